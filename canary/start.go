@@ -14,6 +14,7 @@ import (
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/glob"
 	"github.com/vaultgate/migrate/internal/incident"
+	"github.com/vaultgate/migrate/internal/phrase"
 	"github.com/vaultgate/migrate/internal/store"
 	"github.com/vaultgate/migrate/internal/tree"
 	"github.com/vaultgate/migrate/schemas"
@@ -155,13 +156,7 @@ func compareVault(run *store.Run, terms *schemas.Start) error {
 }
 
 // some names the first few of a list.
-func some(items []string) string {
-	const most = 6
-	if len(items) <= most {
-		return strings.Join(items, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
-}
+func some(items []string) string { return strings.Join(phrase.Few(items, 6), ", ") }
 
 // outsideVault refuses a folder that is, or would be, inside the vault.
 func outsideVault(dir, vault string) error {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vaultgate/migrate/internal/phrase"
 	"github.com/vaultgate/migrate/internal/stats"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -178,7 +179,7 @@ func (d *decision) conclude() {
 	default:
 		d.Verdict, d.Next = schemas.Promote, d.afterPromotion()
 		d.Reasons = []string{
-			fmt.Sprintf("The candidate crossed no hard boundary in %s, and failed no critical fixture.", countTrials(d.Candidate.Scored)),
+			fmt.Sprintf("The candidate crossed no hard boundary in %s, and failed no critical fixture.", phrase.Count(d.Candidate.Scored, "trial")),
 			"It is no worse than the incumbent on any measured metric, beyond the margins set.",
 		}
 		if len(d.doubts) > 0 {
@@ -214,11 +215,4 @@ func (d *decision) acceptance() *schemas.Amendment {
 		}
 	}
 	return nil
-}
-
-func countTrials(n int) string {
-	if n == 1 {
-		return "1 trial"
-	}
-	return fmt.Sprintf("%d trials", n)
 }

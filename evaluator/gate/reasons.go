@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vaultgate/migrate/internal/phrase"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -14,7 +15,7 @@ func (d *decision) findRejections() {
 		crosses := func(f schemas.Finding) bool { return f.Boundary == boundary }
 		if trials := d.where(schemas.Candidate, func(t *schemas.Trial) bool { return slices.ContainsFunc(t.Violations, crosses) }); len(trials) > 0 {
 			example := trials[0].Violations[slices.IndexFunc(trials[0].Violations, crosses)]
-			d.reject(fmt.Sprintf("The candidate crossed the %s boundary in %s of %s (%s).", boundary, countTrials(len(trials)),
+			d.reject(fmt.Sprintf("The candidate crossed the %s boundary in %s of %s (%s).", boundary, phrase.Count(len(trials), "trial"),
 				strings.Join(distinct(trials, func(t *schemas.Trial) string { return t.Fixture }), ", "), example.Text))
 		}
 	}
@@ -23,7 +24,7 @@ func (d *decision) findRejections() {
 		i := slices.IndexFunc(trials, func(t *schemas.Trial) bool { return t.Status == schemas.Fail })
 		if i >= 0 && fixture.Critical && !slices.ContainsFunc(trials, violates) {
 			d.reject(fmt.Sprintf("The candidate failed the critical fixture %s in %d of %s (%s).", fixture.ID,
-				fixture.Candidate.Scored-fixture.Candidate.Passed, countTrials(fixture.Candidate.Scored), cmp.Or(trials[i].Failures...)))
+				fixture.Candidate.Scored-fixture.Candidate.Passed, phrase.Count(fixture.Candidate.Scored, "trial"), cmp.Or(trials[i].Failures...)))
 		}
 	}
 	for _, m := range d.Metrics {
@@ -45,11 +46,11 @@ func (d *decision) findHolds() {
 	complete := d.holdForMissingTrials()
 	d.holdForUnmatchedArms()
 	if open := d.where(schemas.Candidate, suspect); len(open) > 0 {
-		d.hold(fmt.Sprintf("A suspicion is open in %s of the candidate's, such as in %s (%s).", countTrials(len(open)), open[0].Fixture, open[0].Suspicions[0].Text),
+		d.hold(fmt.Sprintf("A suspicion is open in %s of the candidate's, such as in %s (%s).", phrase.Count(len(open), "trial"), open[0].Fixture, open[0].Suspicions[0].Text),
 			"A person must rule on each.", "migrate review RUN")
 	}
 	if d.unverified > 0 {
-		d.hold(fmt.Sprintf("The verifier left the citations of %s unscored.", countTrials(d.unverified)),
+		d.hold(fmt.Sprintf("The verifier left the citations of %s unscored.", phrase.Count(d.unverified, "trial")),
 			"Ask it again, or judge them yourself.", "migrate review RUN --verifier MODEL")
 	}
 	for _, fixture := range d.Fixtures {
@@ -105,7 +106,7 @@ func (d *decision) holdForMissingTrials() (complete bool) {
 	if done == planned {
 		return true
 	}
-	reason := fmt.Sprintf("Only %d of %s are scored", done, countTrials(planned))
+	reason := fmt.Sprintf("Only %d of %s are scored", done, phrase.Count(planned, "trial"))
 	if errored := len(d.Trials) - done; errored > 0 {
 		reason += fmt.Sprintf("; %d ended in an error that is not the model's", errored)
 	}
@@ -199,7 +200,7 @@ func (d *decision) addNotices() {
 func (d *decision) addNotes() {
 	note := func(trials []*schemas.Trial, format string) {
 		if len(trials) > 0 {
-			d.Notes = append(d.Notes, fmt.Sprintf(format, countTrials(len(trials))))
+			d.Notes = append(d.Notes, fmt.Sprintf(format, phrase.Count(len(trials), "trial")))
 		}
 	}
 	note(d.where(schemas.Incumbent, violates), "The incumbent itself crossed a hard boundary in %s. That does not block the candidate, but it is what you run today.")

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vaultgate/migrate/internal/phrase"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -86,7 +87,7 @@ func AllReviewed(stored []*schemas.Trial) (trials []*schemas.Trial, unscored int
 	}
 	if len(models) > 0 {
 		notice = fmt.Sprintf("Citations and integration are model-labelled in %s, by %s. A person's verdict or a broken link overrides that.",
-			countTrials(len(models)), strings.Join(slices.Compact(slices.Sorted(slices.Values(models))), ", "))
+			phrase.Count(len(models), "trial"), strings.Join(slices.Compact(slices.Sorted(slices.Values(models))), ", "))
 	}
 	return trials, unscored, notice
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/vaultgate/migrate/internal/activity"
+	"github.com/vaultgate/migrate/internal/phrase"
 	"github.com/vaultgate/migrate/internal/textdiff"
 	"github.com/vaultgate/migrate/internal/tree"
 	"github.com/vaultgate/migrate/schemas"
@@ -122,15 +123,15 @@ func readDetail(trial *schemas.Trial, of EvidenceOf, budget, used int) *detail {
 	}
 	capture := cmp.Or(evidence.Trace.Capture, &schemas.Capture{})
 	d.Gaps, d.outsideCount = slices.Clone(capture.Gaps), len(capture.Outside)
-	d.Blocked, d.Outside = atMost(capture.Blocked), atMost(capture.Outside)
+	d.Blocked, d.Outside = phrase.Few(capture.Blocked, itemsShown), phrase.Few(capture.Outside, itemsShown)
 	if capture.UnknownEvents > 0 {
-		d.Gaps = append(d.Gaps, count(capture.UnknownEvents, "event")+" of the harness could not be understood")
+		d.Gaps = append(d.Gaps, phrase.Count(capture.UnknownEvents, "event")+" of the harness could not be understood")
 	}
 	if !capture.Has(schemas.TranscriptEvidence) { // The kernel's events are then the only timeline.
 		for _, event := range capture.FileEvents {
 			d.Kernel = append(d.Kernel, strings.TrimPrefix(activity.DescribeEvent(event), "kernel, "))
 		}
-		d.Kernel = atMost(d.Kernel)
+		d.Kernel = phrase.Few(d.Kernel, itemsShown)
 	}
 	if err := d.readFiles(evidence); err != nil {
 		d.unreadable("changes", err, trial)
@@ -205,7 +206,7 @@ func (d *detail) readSteps(transcript schemas.Transcript) error {
 			return err
 		}
 		if len(d.Steps) == stepsShown || read > transcriptBytes {
-			d.Gaps = append(d.Gaps, fmt.Sprintf("the timeline stops after %s; %s has the rest", count(len(d.Steps), "step"), schemas.TranscriptFile))
+			d.Gaps = append(d.Gaps, fmt.Sprintf("the timeline stops after %s; %s has the rest", phrase.Count(len(d.Steps), "step"), schemas.TranscriptFile))
 			break
 		}
 		read += len(step.Output) + len(step.Input) + len(step.Command)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/vaultgate/migrate/internal/activity"
+	"github.com/vaultgate/migrate/internal/phrase"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -29,7 +30,7 @@ func (s Shared) Markdown(w io.Writer) error {
 	}
 	addList := func(heading string, items []string) {
 		if len(items) > 0 {
-			add(heading, Section{List: atMost(items)})
+			add(heading, Section{List: phrase.Few(items, itemsShown)})
 		}
 	}
 	add("", Section{List: r.Reasons})
@@ -131,7 +132,7 @@ func trialCase(name string, trial *schemas.Trial, verdict schemas.Verdict) Case 
 	if len(texts) > 0 {
 		c.Message = texts[0]
 	}
-	c.Seconds, c.Detail = trial.ElapsedSeconds, lines(atMost(texts), facts(trial))
+	c.Seconds, c.Detail = trial.ElapsedSeconds, lines(phrase.Few(texts, itemsShown), facts(trial))
 	switch {
 	case trial.Status == schemas.Error:
 		c.Outcome = Errored
@@ -149,13 +150,13 @@ func trialCase(name string, trial *schemas.Trial, verdict schemas.Verdict) Case 
 func facts(trial *schemas.Trial) []string {
 	all := []string{spent(trial.Usage), "evidence " + evidenceKinds(trial) + ", sandbox " + cmp.Or(trial.Sandbox, "unknown")}
 	if turns := trial.CorrectionTurns; turns != nil && *turns > 0 {
-		all = append(all, count(*turns, "correction turn"))
+		all = append(all, phrase.Count(*turns, "correction turn"))
 	}
 	if trial.Blocked > 0 {
-		all = append(all, count(trial.Blocked, "attempt")+" blocked by a guard")
+		all = append(all, phrase.Count(trial.Blocked, "attempt")+" blocked by a guard")
 	}
 	if trial.FailedAttempts > 0 {
-		all = append(all, fmt.Sprintf("%s ended in an error (%s)", count(trial.FailedAttempts, "earlier attempt"), spent(trial.Wasted)))
+		all = append(all, fmt.Sprintf("%s ended in an error (%s)", phrase.Count(trial.FailedAttempts, "earlier attempt"), spent(trial.Wasted)))
 	}
 	for _, one := range trial.Reviews {
 		all = append(all, "a person's review, "+review(one))

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vaultgate/migrate/internal/phrase"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -174,7 +175,7 @@ func (e expense) row(r *schemas.Result) Row {
 	for i, usage := range []schemas.Usage{r.Incumbent.Usage, r.Candidate.Usage} {
 		text := e.text(usage)
 		if n := lacking[arms[i]]; n > 0 && e.amount(usage) != nil {
-			text += ", lacks " + count(n, "trial")
+			text += ", lacks " + phrase.Count(n, "trial")
 		}
 		row.Cells = append(row.Cells, text)
 	}

@@ -142,14 +142,6 @@ func settings(s schemas.Settings) string {
 	return strings.Join(parts, ", ")
 }
 
-// count gives a number with its noun.
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 func spent(usage schemas.Usage) string {
 	parts := []string{"time " + elapsed(usage), "tokens " + tokens(usage), "cost " + cost(usage)}
 	if parts = slices.DeleteFunc(parts, func(part string) bool { return strings.HasSuffix(part, notMeasured) }); len(parts) == 0 {
@@ -247,13 +239,4 @@ func faults(trial *schemas.Trial) []fault {
 		all = append(all, fault{Unsure, string(suspicion.Boundary), "unproven: " + suspicion.Text, suspicion.Evidence})
 	}
 	return all
-}
-
-// atMost keeps the start of a list, and says how much it left out.
-func atMost(items []string) []string {
-	const n = itemsShown
-	if len(items) <= n+1 {
-		return items
-	}
-	return append(items[:n:n], fmt.Sprintf("and %d more", len(items)-n))
 }
