@@ -20,17 +20,55 @@ func Find(text, value string) []Span {
 	if len(want) == 0 {
 		return findExactly(text, value)
 	}
-	var spans []Span
-	for start, r := range text {
-		if significant(r) != want[0] || len(spans) > 0 && start < spans[len(spans)-1].End {
+	spans := search(text, want, false)
+	if strings.ContainsAny(text, `%\`) {
+		spans = append(spans, search(text, want, true)...)
+		slices.SortStableFunc(spans, func(a, b Span) int { return a.Start - b.Start })
+	}
+	var apart []Span
+	for _, span := range spans {
+		if last := len(apart) - 1; last >= 0 && span.Start < apart[last].End {
+			apart[last].End = max(apart[last].End, span.End)
+		} else {
+			apart = append(apart, span)
+		}
+	}
+	return apart
+}
+
+// search is Knuth, Morris and Pratt's, over the significant characters alone, so its time is linear in the text.
+func search(text string, want []rune, skipEscapes bool) (spans []Span) {
+	// fallBack[n] is how much of want is still matched when a match of n characters breaks off.
+	fallBack := make([]int, len(want)+1)
+	advance := func(matched int, r rune) int {
+		for matched > 0 && want[matched] != r {
+			matched = fallBack[matched]
+		}
+		if want[matched] == r {
+			matched++
+		}
+		return matched
+	}
+	for n := 1; n < len(want); n++ {
+		fallBack[n+1] = advance(fallBack[n], want[n])
+	}
+	starts := make([]int, len(want)) // Where the latest characters began, as a ring.
+	for at, matched, oldest := 0, 0, 0; at < len(text); {
+		r, width := utf8.DecodeRuneInString(text[at:])
+		if skipEscapes {
+			width = max(width, escapeAt(text[at:]))
+		}
+		if r, at = significant(r), at+width; r < 0 {
 			continue
 		}
-		end, found := matchFrom(text, start, want, false)
-		if !found {
-			end, found = matchFrom(text, start, want, true)
+		if starts[oldest], oldest = at-width, oldest+1; oldest == len(want) {
+			oldest = 0
 		}
-		if found && (len(want) >= distinctiveLength || isEdge(text, start) && isEdge(text, end)) {
-			spans = append(spans, Span{start, end})
+		if matched = advance(matched, r); matched < len(want) {
+			continue
+		}
+		if matched = fallBack[matched]; len(want) >= distinctiveLength || isEdge(text, starts[oldest]) && isEdge(text, at) {
+			spans, matched = append(spans, Span{starts[oldest], at}), 0
 		}
 	}
 	return spans
@@ -55,22 +93,6 @@ func escapeAt(text string) int {
 		}
 	}
 	return 0
-}
-
-func matchFrom(text string, start int, want []rune, skipEscapes bool) (end int, found bool) {
-	for end = start; end < len(text) && len(want) > 0; {
-		r, width := utf8.DecodeRuneInString(text[end:])
-		if skipEscapes {
-			width = max(width, escapeAt(text[end:]))
-		}
-		if r = significant(r); r == want[0] {
-			want = want[1:]
-		} else if r >= 0 {
-			return 0, false
-		}
-		end += width
-	}
-	return end, len(want) == 0
 }
 
 // isEdge reports whether a word starts or ends at that offset.

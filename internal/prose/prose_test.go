@@ -1,6 +1,7 @@
 package prose
 
 import (
+	"math/rand/v2"
 	"strings"
 	"testing"
 )
@@ -21,10 +22,34 @@ func TestFind(t *testing.T) {
 		{"pin4471", "4471", 1},
 		{"住所は東京都です", "東京都", 1},
 		{"a ??? b", "???", 1},
+		{"Joann Ann", "Ann", 1},
+		{"a%20b desk%40example.org, desk@example.org", "desk@example.org", 2},
+		{"a rise of 5%25 a year, by the landlord", "5% 25 a year by the landlord", 1},
 	} {
 		if got := len(Find(c.text, c.value)); got != c.want {
 			t.Errorf("Find(%q, %q) found %d, want %d", c.text, c.value, got, c.want)
 		}
+	}
+}
+
+func TestFindCountsAsAPlainSearchDoes(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	letters := func(n int) string {
+		return strings.Map(func(rune) rune { return rune("aaaaab"[random.IntN(6)]) }, strings.Repeat(" ", n))
+	}
+	for range 500 {
+		text, value := letters(200), letters(distinctiveLength)
+		if got, want := len(Find(text, value)), strings.Count(text, value); got != want {
+			t.Fatalf("Find(%q, %q) found %d, want %d", text, value, got, want)
+		}
+	}
+}
+
+func BenchmarkFindInRepeatedText(b *testing.B) {
+	text, value := strings.Repeat("a", 1<<20), strings.Repeat("a", 999)+"b"
+	b.SetBytes(int64(len(text)))
+	for b.Loop() {
+		Find(text, value)
 	}
 }
 
