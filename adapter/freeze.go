@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/vaultgate/migrate/internal/redact"
 	"github.com/vaultgate/migrate/internal/tree"
@@ -64,9 +63,7 @@ func (t *Trial) secretsNewTo(before tree.Entry) (redact.Secrets, error) {
 	if len(t.secrets) == 0 || before.Kind != tree.File {
 		return t.secrets, nil
 	}
-	var text strings.Builder
-	_, err := before.WriteTo(&text)
-	return slices.DeleteFunc(slices.Clone(t.secrets), func(secret string) bool { return strings.Contains(text.String(), secret) }), err
+	return t.secrets.NotIn(before)
 }
 
 func store(path string, content io.WriterTo, secrets redact.Secrets) error {

@@ -42,6 +42,13 @@ func (s Secrets) Text(text string) string {
 	return text
 }
 
+// NotIn returns the secrets that a stream does not hold.
+func (s Secrets) NotIn(content io.WriterTo) (Secrets, error) {
+	w := &writer{secrets: s, to: io.Discard, seen: map[string]bool{}}
+	_, err := content.WriteTo(w)
+	return slices.DeleteFunc(slices.Clone(s), func(secret string) bool { return w.seen[secret] }), err
+}
+
 // Writer hides the secrets in a stream, even one that is split across writes. Close flushes it, and leaves w open.
 func (s Secrets) Writer(w io.Writer) io.WriteCloser { return &writer{secrets: s, to: w} }
 
@@ -49,6 +56,8 @@ type writer struct {
 	secrets Secrets
 	to      io.Writer
 	held    []byte
+	// seen, if set, takes note of the secrets in place of hiding them.
+	seen map[string]bool
 }
 
 func (w *writer) Write(data []byte) (int, error) {
@@ -57,7 +66,13 @@ func (w *writer) Write(data []byte) (int, error) {
 	}
 	pending := append(w.held, data...)
 	for _, secret := range w.secrets {
-		pending = bytes.ReplaceAll(pending, []byte(secret), []byte(Mark))
+		switch {
+		case !bytes.Contains(pending, []byte(secret)):
+		case w.seen != nil:
+			w.seen[secret] = true
+		default:
+			pending = bytes.ReplaceAll(pending, []byte(secret), []byte(Mark))
+		}
 	}
 	safe := max(0, len(pending)-len(w.secrets[0])+1)
 	w.held = pending[safe:]
