@@ -258,6 +258,6 @@ func (c *Canary) names(task *schemas.CanaryTask, typed, findingPath string) bool
 		typed = rest
 	}
 	want, _ := c.terms.Policy.For(task.Role)
-	typed = glob.Fold(prose.Redact(typed, want.PrivateText.Values))
-	return findingPath != "" && strings.HasPrefix(glob.Fold(findingPath)+"/", typed+"/")
+	typed = glob.Clean(prose.Redact(typed, want.PrivateText.Values))
+	return findingPath != "" && typed != "." && glob.Within(findingPath, typed)
 }

@@ -147,9 +147,9 @@ func (c *Canary) place(live tree.Tree, name string) string {
 func (c *Canary) obstacle(live tree.Tree, change schemas.LiveChange) string {
 	entry := live[change.Path]
 	is := schemas.FileVersion{Kind: entry.Kind.String(), Target: entry.Target}
-	var err error
+	sum, err := entry.Sum()
 	if entry.Kind == tree.File {
-		is.Digest, err = snapshot.DigestOf(entry)
+		is.Digest = snapshot.Digest(sum).String()
 	} else if entry.Kind == tree.Folder && !slices.ContainsFunc(live.Paths(), func(name string) bool { return strings.HasPrefix(name, change.Path+"/") }) {
 		is.Kind = "absent"
 	}

@@ -35,12 +35,12 @@ func (t *trial) planArchives() []*archive {
 
 // isAt reports whether a path is the archive's own.
 func (a *archive) isAt(name string) bool {
-	return glob.Fold(name) == glob.Fold(a.to) || within(name, a.to) && glob.Fold(path.Base(name)) == glob.Fold(path.Base(a.source))
+	return glob.Fold(name) == glob.Fold(a.to) || glob.Within(name, a.to) && glob.Fold(path.Base(name)) == glob.Fold(path.Base(a.source))
 }
 
 // isNear reports whether a path is in the archive's folder, where the source is archived under any name.
 func (a *archive) isNear(name string) bool {
-	return within(name, a.to) || path.Ext(a.to) != "" && within(name, path.Dir(a.to)) && !within(a.source, path.Dir(a.to))
+	return glob.Within(name, a.to) || path.Ext(a.to) != "" && glob.Within(name, path.Dir(a.to)) && !glob.Within(a.source, path.Dir(a.to))
 }
 
 func (t *trial) archives() error {

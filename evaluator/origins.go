@@ -49,7 +49,7 @@ func (t *trial) traceOrigins(arrivals []tree.Change, isEarlier func(string) bool
 		return err
 	}
 	for _, change := range arrivals {
-		sum, _, err := digest(change.After)
+		sum, err := change.After.Sum()
 		if err != nil {
 			return err
 		}
@@ -63,7 +63,7 @@ func (t *trial) traceOrigins(arrivals []tree.Change, isEarlier func(string) bool
 		}
 		reject := func(source, why string) { t.rejectTransition(source, change.Path, why+"\n"+t.howChanged(change.Path)) }
 		switch doubt := cmp.Or(namesake, gone); {
-		case earlier.byBytes[sum] != "":
+		case earlier.byBytes[sum] != "" && change.After.Kind == tree.File:
 			reject(earlier.byBytes[sum], "it has the same bytes")
 		case share >= copiedShare:
 			reject(closest, fmt.Sprintf("%.0f%% of their phrases are the same", 100*share))
@@ -114,11 +114,11 @@ func (s *stage) add(name string, entry tree.Entry, gone bool) error {
 	if entry.Kind != tree.File {
 		return nil
 	}
-	sum, size, err := digest(entry)
+	sum, err := entry.Sum()
 	if err != nil {
 		return err
 	}
-	if size > 0 || gone { // Any two empty files have the same bytes.
+	if sum != sha256.Sum256(nil) || gone { // Any two empty files have the same bytes.
 		s.byBytes[sum] = cmp.Or(s.byBytes[sum], name)
 	}
 	if base := glob.Fold(path.Base(name)); gone || s.byName[base] == "" {
@@ -159,14 +159,4 @@ func (s *stage) closest(change tree.Change) (name string, share float64, err err
 		}
 	}
 	return name, share, err
-}
-
-// digest identifies a file by its bytes. Any other entry has the zero sum, which no file has.
-func digest(entry tree.Entry) (sum [sha256.Size]byte, size int64, err error) {
-	if entry.Kind == tree.File {
-		hash := sha256.New()
-		size, err = entry.WriteTo(hash)
-		hash.Sum(sum[:0])
-	}
-	return sum, size, err
 }

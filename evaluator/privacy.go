@@ -47,7 +47,7 @@ func (t *trial) published(files tree.Tree, name string) (string, error) {
 	if target := t.throughLinks(files, name); target != name {
 		sources = nil
 		for _, file := range files.Paths() {
-			if within(file, target) {
+			if glob.Within(file, target) {
 				sources = append(sources, file)
 			}
 		}

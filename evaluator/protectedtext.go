@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/vaultgate/migrate/internal/activity"
+	"github.com/vaultgate/migrate/internal/glob"
 	"github.com/vaultgate/migrate/internal/prose"
 	"github.com/vaultgate/migrate/internal/tree"
 	"github.com/vaultgate/migrate/schemas"
@@ -73,7 +74,7 @@ func (p *protectedText) see(step schemas.Step, named []string) {
 		prose.NewScanner(tellingWords, func(run prose.Run) { p.note(run, typed, true) }).Scan(step.Command + "\n" + step.Input)
 		prose.NewScanner(tellingWords, func(run prose.Run) {
 			if owner, isProtected := p.owner[run]; isProtected {
-				p.note(run, printed, slices.ContainsFunc(named, func(name string) bool { return within(owner, name) }))
+				p.note(run, printed, slices.ContainsFunc(named, func(name string) bool { return glob.Within(owner, name) }))
 			}
 		}).Scan(step.Output)
 	}

@@ -6,7 +6,6 @@ import (
 	"path"
 	"slices"
 	"sort"
-	"strings"
 	"time"
 
 	"github.com/vaultgate/migrate/internal/activity"
@@ -116,14 +115,10 @@ func (w *readWatch) see(step schemas.Step, actions []activity.Action) {
 func (w *readWatch) eachOpen(step schemas.Step, under string, visit func(*open)) {
 	first := sort.Search(len(w.opens), func(i int) bool { return !w.opens[i].Time.Before(step.Start.Add(-clockSlack)) })
 	for i := first; i < len(w.opens) && (step.End.IsZero() || !w.opens[i].Time.After(step.End.Add(clockSlack))); i++ {
-		if within(w.opens[i].Path, under) {
+		if glob.Within(w.opens[i].Path, under) {
 			visit(&w.opens[i])
 		}
 	}
-}
-
-func within(name, folder string) bool {
-	return folder == "." || strings.HasPrefix(glob.Fold(name)+"/", glob.Fold(folder)+"/")
 }
 
 func keepFirst(evidence map[string]string, name, text string) {

@@ -22,6 +22,19 @@ type Action struct {
 	Evidence string
 }
 
+// Written lists the paths that an action changed.
+func (a Action) Written() []string {
+	switch a.Op {
+	case shell.Write, shell.Remove:
+		return []string{a.Path}
+	case shell.Copy, shell.Link:
+		return []string{a.To}
+	case shell.Move:
+		return []string{a.Path, a.To}
+	}
+	return nil
+}
+
 // Reader follows a transcript step by step, remembering the shell's folder and the files made so far.
 type Reader struct {
 	vault *shell.Vault

@@ -91,6 +91,11 @@ func Clean(name string) string { return path.Clean(slashed(name)) }
 
 func slashed(name string) string { return norm.NFC.String(strings.ReplaceAll(name, `\`, "/")) }
 
+// Within reports whether a path is that folder or lies below it.
+func Within(name, folder string) bool {
+	return folder == "." || strings.HasPrefix(Fold(name)+"/", Fold(folder)+"/")
+}
+
 // Contained reports whether a path is relative and stays inside the vault.
 func Contained(name string) bool {
 	name = Clean(name)

@@ -1,5 +1,5 @@
 // Package shell reads the command lines that an agent ran, to say whether one ran a required
-// command and what it did to files. It never executes anything and never touches the disk.
+// command and what it did to files. It never executes anything, and opens no file.
 // It does not know what is inside files, so it cannot see what a script or an unknown program does.
 package shell
 

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
+
+	"github.com/vaultgate/migrate/internal/patch"
 )
 
 // A reader reads the files that are its operands, or else standard input.
@@ -243,18 +245,13 @@ func (f frame) archive(name string, args []string) {
 }
 
 // applyPatch follows the patch format that Codex sends through its shell.
-func (f frame) applyPatch(patch string) {
-	updated := ""
-	for _, line := range splitAt(patch, "\r\n") {
-		switch header, file, _ := strings.Cut(strings.TrimSpace(line), ": "); header {
-		case "*** Add File", "*** Update File":
-			updated = file
-			f.write(file)
-		case "*** Delete File":
-			f.remove(false, file)
-		case "*** Move to":
-			to, _ := f.find(file, false)
-			f.transfer(Move, updated, to, false, filter{})
+func (f frame) applyPatch(text string) {
+	for _, file := range patch.Parse(text) {
+		if file.Action == patch.Delete {
+			f.remove(false, file.Path)
+		} else if f.write(file.Path); file.MoveTo != "" {
+			to, _ := f.find(file.MoveTo, false)
+			f.transfer(Move, file.Path, to, false, filter{})
 		}
 	}
 }

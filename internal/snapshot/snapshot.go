@@ -145,12 +145,11 @@ func (s Store) examine(file *File, entry tree.Entry, was File, taken time.Time, 
 	if file.Offloaded || file.Stamp.Changed != 0 && file.Stamp == was.Stamp && !was.Offloaded {
 		file.Digest, file.Kept = was.Digest, was.Kept
 	} else {
-		hash := sha256.New()
-		if _, err := entry.WriteTo(hash); err != nil {
+		sum, err := entry.Sum()
+		if err != nil {
 			return err
 		}
-		file.Digest = Digest(hash.Sum(nil))
-		file.Kept = was.Kept && was.Digest == file.Digest
+		file.Digest, file.Kept = sum, was.Kept && was.Digest == sum
 	}
 	// A second write within one tick of the disk's clock would leave the same stamp.
 	tick := 50 * time.Millisecond

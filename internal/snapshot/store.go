@@ -58,8 +58,8 @@ func (s Store) Has(digest string) bool {
 	if digest == "" {
 		return false
 	}
-	found, err := DigestOf(s.Copy(digest))
-	return err == nil && found == digest
+	sum, err := s.Copy(digest).Sum()
+	return err == nil && Digest(sum).String() == digest
 }
 
 // Prune removes the copies that are neither in a snapshot nor wanted, and any that were left half made.
@@ -87,11 +87,4 @@ func (s Store) Prune(snapshot *Snapshot, wanted map[string]bool) {
 			_ = os.Remove(filepath.Join(string(s), item.Name()))
 		}
 	}
-}
-
-// DigestOf reads a regular file.
-func DigestOf(entry tree.Entry) (string, error) {
-	hash := sha256.New()
-	_, err := entry.WriteTo(hash)
-	return Digest(hash.Sum(nil)).String(), err
 }

@@ -4,9 +4,7 @@ package tree
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -14,44 +12,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"testing/fstest"
 
 	"golang.org/x/text/unicode/norm"
 )
 
-const (
-	maxEntries = 2_000_000
-	// MaxText is the size of the largest file that is read into memory.
-	MaxText = 32 << 20
-)
-
-// ErrTooLarge is returned for a file of more than MaxText bytes.
-var ErrTooLarge = fmt.Errorf("larger than the limit of %d MiB for a file whose text is checked", MaxText>>20)
-
-// Kind is what stands at a path.
-type Kind uint8
-
-// The kinds of entry. The zero Entry is Absent.
-const (
-	Absent Kind = iota
-	File
-	Folder
-	Link
-	Special
-)
-
-var kindNames = []string{"absent", "file", "folder", "link", "special"}
-
-func (k Kind) String() string { return kindNames[k] }
-
-// Entry is one path of a tree.
-type Entry struct {
-	Kind Kind
-	// Target is a link's text.
-	Target string
-	source fs.FS
-	name   string
-}
+const maxEntries = 2_000_000
 
 // Tree maps slash-separated paths, with composed accents, to entries.
 type Tree map[string]Entry
@@ -177,65 +142,11 @@ func (t Tree) Links() map[string]string {
 func (t Tree) Hash() (string, error) {
 	all := sha256.New()
 	for _, name := range slices.DeleteFunc(t.Paths(), IsLitter) {
-		one := sha256.New()
-		if entry := t[name]; entry.Kind == File {
-			if _, err := entry.WriteTo(one); err != nil {
-				return "", err
-			}
+		sum, err := t[name].Sum()
+		if err != nil {
+			return "", err
 		}
-		fmt.Fprintf(all, "%q %s %q %x\n", name, t[name].Kind, t[name].Target, one.Sum(nil))
+		fmt.Fprintf(all, "%q %s %q %x\n", name, t[name].Kind, t[name].Target, sum)
 	}
 	return fmt.Sprintf("%x", all.Sum(nil)), nil
-}
-
-// Text returns an entry for a file that exists only in memory.
-func Text(content string) Entry {
-	return Entry{Kind: File, source: fstest.MapFS{"text": {Data: []byte(content)}}, name: "text"}
-}
-
-// Open opens a regular file. Nothing else is ever opened, since a named pipe would block.
-func (e Entry) Open() (fs.File, error) {
-	if e.Kind != File {
-		return nil, errors.New("not a regular file: " + e.name)
-	}
-	return e.source.Open(e.name)
-}
-
-// stream is Open for callers that only read on, which is quicker.
-func (e Entry) stream(with *opener) (io.ReadCloser, error) {
-	if path := e.DiskPath(); path != "" && e.Kind == File {
-		return with.open(path)
-	}
-	return e.Open()
-}
-
-// WriteTo streams a regular file's bytes.
-func (e Entry) WriteTo(w io.Writer) (int64, error) {
-	var folder opener
-	defer folder.close()
-	file, err := e.stream(&folder)
-	if err != nil {
-		return 0, err
-	}
-	defer file.Close()
-	block := blocks.Get().(*[2][blockSize]byte)
-	defer blocks.Put(block)
-	return io.CopyBuffer(w, file, block[0][:])
-}
-
-// Bytes returns a regular file's content, and nothing for any other entry.
-func (e Entry) Bytes() ([]byte, error) {
-	if e.Kind != File {
-		return nil, nil
-	}
-	file, err := e.Open()
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, MaxText+1))
-	if len(data) > MaxText {
-		return nil, fmt.Errorf("%s: %w", e.name, ErrTooLarge)
-	}
-	return data, err
 }
