@@ -66,8 +66,8 @@ func (e Entry) Open() (fs.File, error) {
 
 // stream is Open for callers that only read on, which is quicker.
 func (e Entry) stream(with *opener) (io.ReadCloser, error) {
-	if path := e.DiskPath(); path != "" && e.Kind == File {
-		return with.open(path)
+	if dir, onDisk := e.source.(Dir); onDisk && e.Kind == File {
+		return with.open(dir, e.name)
 	}
 	return e.Open()
 }

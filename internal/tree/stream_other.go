@@ -4,11 +4,10 @@ package tree
 
 import (
 	"io"
-	"os"
 )
 
 type opener struct{}
 
-func (*opener) open(path string) (io.ReadCloser, error) { return os.Open(path) }
+func (*opener) open(dir Dir, name string) (io.ReadCloser, error) { return dir.Open(name) }
 
 func (*opener) close() {}

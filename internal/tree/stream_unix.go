@@ -6,7 +6,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"path/filepath"
+	"path"
 
 	"golang.org/x/sys/unix"
 )
@@ -15,38 +15,40 @@ import (
 // on each, to learn that it cannot be polled, which doubles the time for small notes.
 type descriptor struct {
 	fd   int
-	path string
+	dir  Dir
+	name string
 }
 
-// opener keeps the last folder open, so that its next file is found without walking the path again.
+// opener has one file open at a time. It keeps the last folder open too, so that its next file is found without walking the path again.
 type opener struct {
-	folder string
-	fd     int
+	folder *descriptor
+	file   descriptor
 }
 
-func (o *opener) open(path string) (io.ReadCloser, error) {
-	folder, name := filepath.Split(path)
-	if folder += "."; folder != o.folder {
+func (o *opener) open(dir Dir, name string) (io.ReadCloser, error) {
+	o.file = descriptor{dir: dir, name: name}
+	folder, base := path.Split(name)
+	if o.folder == nil || dir != o.folder.dir || folder != o.folder.name {
 		o.close()
-		fd, err := openAt(unix.AT_FDCWD, folder, unix.O_DIRECTORY)
+		fd, err := openAt(unix.AT_FDCWD, dir.join(folder+"."), unix.O_DIRECTORY)
 		if err != nil {
-			return nil, &fs.PathError{Op: "open", Path: path, Err: err}
+			return nil, o.file.failed("open", err)
 		}
-		o.folder, o.fd = folder, fd
+		o.folder = &descriptor{fd, dir, folder}
 	}
 	// A link or a pipe may have taken the file's place since it was listed.
-	fd, err := openAt(o.fd, name, unix.O_NOFOLLOW|unix.O_NONBLOCK)
-	if err != nil {
-		return nil, &fs.PathError{Op: "open", Path: path, Err: err}
+	var err error
+	if o.file.fd, err = openAt(o.folder.fd, base, unix.O_NOFOLLOW|unix.O_NONBLOCK); err != nil {
+		return nil, o.file.failed("open", err)
 	}
-	return descriptor{fd, path}, nil
+	return &o.file, nil
 }
 
 func (o *opener) close() {
-	if o.folder != "" {
-		_ = unix.Close(o.fd)
+	if o.folder != nil {
+		_ = o.folder.Close()
 	}
-	o.folder = ""
+	o.folder = nil
 }
 
 func openAt(folder int, name string, flags int) (int, error) {
@@ -57,12 +59,12 @@ func openAt(folder int, name string, flags int) (int, error) {
 	}
 }
 
-func (d descriptor) Read(into []byte) (int, error) {
+func (d *descriptor) Read(into []byte) (int, error) {
 	switch n, err := unix.Read(d.fd, into); {
 	case errors.Is(err, unix.EINTR):
 		return d.Read(into)
 	case err != nil:
-		return 0, &fs.PathError{Op: "read", Path: d.path, Err: err}
+		return 0, d.failed("read", err)
 	case n == 0 && len(into) > 0:
 		return 0, io.EOF
 	default:
@@ -70,4 +72,8 @@ func (d descriptor) Read(into []byte) (int, error) {
 	}
 }
 
-func (d descriptor) Close() error { return unix.Close(d.fd) }
+func (d *descriptor) Close() error { return unix.Close(d.fd) }
+
+func (d *descriptor) failed(op string, err error) error {
+	return &fs.PathError{Op: op, Path: d.dir.join(d.name), Err: err}
+}

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -43,39 +42,61 @@ func (d Dir) join(name string) string { return filepath.Join(string(d), name) }
 
 // Read lists everything in source. File contents are read only when asked for.
 func Read(source fs.FS) (Tree, error) {
-	t := Tree{}
-	return t, t.add(source, ".", ".")
+	l := listing{source: source}
+	if err := l.add(".", "."); err != nil {
+		return nil, err
+	}
+	t := make(Tree, l.size) // A map that grows entry by entry takes a tenth of a large comparison.
+	for _, folder := range l.folders {
+		for _, item := range folder {
+			t[item.key] = item.Entry
+		}
+	}
+	return t, nil
 }
 
-func (t Tree) add(source fs.FS, folder, folderKey string) error {
-	items, err := fs.ReadDir(source, folder)
+type listing struct {
+	source  fs.FS
+	folders [][]listed
+	size    int
+}
+
+type listed struct {
+	key string
+	Entry
+}
+
+func (l *listing) add(folder, folderKey string) error {
+	items, err := fs.ReadDir(l.source, folder)
 	if err != nil {
 		return err
 	}
-	if len(t)+len(items) > maxEntries {
-		return fmt.Errorf("%v holds more than the limit of %d files", source, maxEntries)
+	if l.size += len(items); l.size > maxEntries {
+		return fmt.Errorf("%v holds more than the limit of %d files", l.source, maxEntries)
 	}
-	for _, item := range items {
-		entry := Entry{Kind: Special, source: source, name: join(folder, item.Name())}
-		key := t.keyFor(folderKey, item.Name(), items)
-		if key == entry.name {
-			key = entry.name // Share the bytes.
+	found, respelt := make([]listed, len(items)), map[string]bool{}
+	for i, item := range items {
+		entry := Entry{Kind: Special, source: l.source, name: join(folder, item.Name())}
+		key := entry.name
+		if name := spell(item.Name(), items, respelt); name != item.Name() || folder != folderKey {
+			key = join(folderKey, name)
 		}
 		switch mode := item.Type(); {
 		case mode.IsRegular():
 			entry.Kind = File
 		case mode.IsDir():
 			entry.Kind = Folder
-			err = t.add(source, entry.name, key)
+			err = l.add(entry.name, key)
 		case mode&fs.ModeSymlink != 0:
 			entry.Kind = Link
-			entry.Target, err = fs.ReadLink(source, entry.name)
+			entry.Target, err = fs.ReadLink(l.source, entry.name)
 		}
 		if err != nil {
 			return err
 		}
-		t[key] = entry
+		found[i] = listed{key, entry}
 	}
+	l.folders = append(l.folders, found)
 	return nil
 }
 
@@ -87,24 +108,22 @@ func join(folder, name string) string {
 	return folder + "/" + name
 }
 
-// keyFor composes a name's accents, unless that would hide one file behind another.
-func (t Tree) keyFor(folder, name string, siblings []fs.DirEntry) string {
+// spell composes a name's accents, unless that would hide one file behind another. Respelt holds what it has made in that folder.
+func spell(name string, siblings []fs.DirEntry, respelt map[string]bool) string {
 	valid := strings.ToValidUTF8(name, "\uFFFD")
-	composed := norm.NFC.String(valid)
-	if composed == name {
-		return join(folder, name)
+	spelt := norm.NFC.String(valid)
+	if spelt == name {
+		return name
 	}
 	taken := func(candidate string) bool {
 		_, found := slices.BinarySearchFunc(siblings, candidate, func(e fs.DirEntry, n string) int { return strings.Compare(e.Name(), n) })
-		return found && candidate != name || t[path.Join(folder, candidate)].Kind != Absent
+		return found && candidate != name || respelt[candidate]
 	}
-	if !taken(composed) {
-		return path.Join(folder, composed)
+	for ; taken(spelt); valid = "\uFFFD" + valid {
+		spelt = valid
 	}
-	for taken(valid) {
-		valid = "\uFFFD" + valid
-	}
-	return path.Join(folder, valid)
+	respelt[spelt] = true
+	return spelt
 }
 
 // With returns t with over laid on top.
