@@ -51,10 +51,7 @@ func (o *accountOptions) account(cmd *cobra.Command) (schemas.Account, error) {
 		Outcome: strings.Replace(strings.ToLower(o.outcome), "completed", "complete", 1), Crossed: schemas.Boundary(o.crossed), Void: o.void,
 		Corrections: given(cmd, "corrections", o.corrections), ReworkMinutes: given(cmd, "rework", o.rework), FellBack: given(cmd, "fell-back", o.fellBack),
 	}
-	var boundaries []string
-	for _, boundary := range schemas.Boundaries() {
-		boundaries = append(boundaries, string(boundary))
-	}
+	boundaries := words(schemas.Boundaries())
 	if cmd.Name() == "amend" {
 		boundaries = append(boundaries, string(schemas.NoBoundary))
 	}

@@ -28,7 +28,7 @@ func (o *gateOptions) register(flags *pflag.FlagSet) {
 	flags.SortFlags = false
 	flags.BoolVar(&o.demo, "demo", false, "compare two scripts, with no key or network; try --candidate careless")
 	o.runOptions.register(flags)
-	flags.StringSliceVar(&o.only, "fixture", nil, "run only this `id`; such a run can never promote")
+	flags.StringSliceVar(&o.only, "fixture", nil, "run only this `id`; part of a suite can never promote")
 	o.trialOptions.register(flags)
 	flags.StringVar(&o.resume, "resume", "", "go on with this `run` as it was started, whatever "+defaultConfig+" says now")
 	flags.BoolVar(&o.FailFast, "fail-fast", false, "stop once reject is certain")

@@ -41,6 +41,9 @@ func main() {
 
 func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := newRootCommand()
+	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
+		completeValues(root)
+	}
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)
@@ -75,6 +78,7 @@ Exit status: 0 pass or promote, 1 fail or reject, 2 could not run, 3 hold.`
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
+	wrapFlagHelp(root)
 	return root
 }
 
@@ -91,14 +95,16 @@ func version() string {
 // group makes a parent command. Left to itself, cobra would answer a mistyped subcommand with exit status 0.
 func group(name, short string, children ...*cobra.Command) *cobra.Command {
 	parent := &cobra.Command{
-		Use: name, Short: short, Args: cobra.ArbitraryArgs, SuggestionsMinimumDistance: 2,
+		Use: name, Short: short, Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				cmd.SetOut(cmd.ErrOrStderr())
 				return errors.Join(cmd.Help(), couldNotRun)
 			}
-			if similar := cmd.SuggestionsFor(args[0]); len(similar) > 0 {
-				return fmt.Errorf("unknown command %q; did you mean `%s %s`?", args[0], cmd.CommandPath(), similar[0])
+			for cmd.SuggestionsMinimumDistance = 1; cmd.SuggestionsMinimumDistance <= 2; cmd.SuggestionsMinimumDistance++ {
+				if similar, start := cmd.SuggestionsFor(args[0]), "`"+cmd.CommandPath()+" "; len(similar) > 0 {
+					return fmt.Errorf("unknown command %q; did you mean %s`?", args[0], start+strings.Join(similar, "` or "+start))
+				}
 			}
 			return fmt.Errorf("unknown command %q; see `%s --help`", args[0], cmd.CommandPath())
 		},

@@ -63,11 +63,7 @@ func checkRepeats(repeats int) error {
 }
 
 func parseMetric(flag, name string) (schemas.Metric, error) {
-	var names []string
-	for _, metric := range schemas.Metrics() {
-		names = append(names, string(metric))
-	}
-	return schemas.Metric(name), oneOf(flag, name, names...)
+	return schemas.Metric(name), oneOf(flag, name, words(schemas.Metrics())...)
 }
 
 func parseMargins(pairs []string) (map[schemas.Metric]float64, error) {
