@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	_ "embed" // for the starter policy
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -37,7 +39,9 @@ func ReadPolicy(path string) (*schemas.Policy, error) {
 	if err == nil && data != nil {
 		err = schemas.Read(path, bytes.NewReader(data), &policy)
 	}
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%w; `migrate canary policy` prints a starter", err)
+	} else if err != nil {
 		return nil, err
 	}
 	checks := false

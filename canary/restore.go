@@ -26,8 +26,10 @@ type Repair struct {
 	Path, Diff, Obstacle string
 	// Replaced is where the task's version of the file stays, if there is one.
 	Replaced string
-	change   schemas.LiveChange
-	onDisk   string
+	// Removes means that the task made the file, so that putting things back takes it away.
+	Removes bool
+	change  schemas.LiveChange
+	onDisk  string
 }
 
 // damaged lists a task's changes that crossed a boundary, with the other end of any move among them.
@@ -98,7 +100,7 @@ func (c *Canary) Repairs(number int) ([]Repair, error) {
 			if added != (change.Before.Kind == "absent") {
 				continue
 			}
-			repair := Repair{Path: change.Path, change: change, onDisk: c.place(live, change.Path), Obstacle: c.obstacle(live, change)}
+			repair := Repair{Path: change.Path, Removes: added, change: change, onDisk: c.place(live, change.Path), Obstacle: c.obstacle(live, change)}
 			switch {
 			case repair.Obstacle != "":
 			case added && lost != "":

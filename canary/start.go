@@ -144,8 +144,12 @@ func compareVault(run *store.Run, terms *schemas.Start) error {
 	for _, role := range roleNames(&terms.Policy) {
 		want, _ := terms.Policy.For(role)
 		for _, pattern := range slices.Concat(patterns(want)...) {
-			if !strings.HasPrefix(pattern, "!") && !slices.Contains(idle, pattern) && !slices.ContainsFunc(paths, glob.New(pattern).Match) {
-				idle = append(idle, pattern)
+			if strings.HasPrefix(pattern, "!") || slices.Contains(idle, pattern) || slices.ContainsFunc(paths, glob.New(pattern).Match) {
+				continue
+			}
+			idle = append(idle, pattern)
+			if meant := glob.Meant(pattern, paths); meant != "" {
+				terms.Warnings = append(terms.Warnings, fmt.Sprintf("The policy's %s does not guard %s. If it was meant to, roll back and start again.", pattern, meant))
 			}
 		}
 	}
@@ -160,21 +164,11 @@ func some(items []string) string { return strings.Join(phrase.Few(items, 6), ", 
 
 // outsideVault refuses a folder that is, or would be, inside the vault.
 func outsideVault(dir, vault string) error {
-	inside, err := os.Stat(vault)
-	if err != nil || !inside.IsDir() {
+	if info, err := os.Stat(vault); err != nil || !info.IsDir() {
 		return fmt.Errorf("%s: no such folder; check --vault, and that its disk is mounted", vault)
 	}
-	above, err := filepath.Abs(dir)
-	for ; err == nil; above = filepath.Dir(above) {
-		if resolved, err := filepath.EvalSymlinks(above); err == nil {
-			above = resolved
-		}
-		if info, err := os.Stat(above); err == nil && os.SameFile(info, inside) {
-			return fmt.Errorf("%s is inside the vault, where migrate keeps nothing; name a folder elsewhere", dir)
-		}
-		if filepath.Dir(above) == above {
-			break
-		}
+	if tree.Holds(vault, dir) {
+		return fmt.Errorf("%s is inside the vault, where migrate keeps nothing; name a folder elsewhere", dir)
 	}
-	return err
+	return nil
 }

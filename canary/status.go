@@ -27,6 +27,9 @@ func (c *Canary) Status() (*schemas.CanaryStatus, error) {
 	if c.clockSet || clockSet {
 		s.Notices = append(s.Notices, "The clock was set with MIGRATE_NOW, so the days are not to be trusted.")
 	}
+	c.about(&s.Notices, "The contract, tools or guards that the gate tested were changed", func(t *schemas.CanaryTask) bool {
+		return t.Observed != nil && slices.ContainsFunc(t.Observed.Changes, func(change schemas.LiveChange) bool { return slices.Contains(run.Context.Files, change.Path) })
+	})
 	if c.ledger.torn != nil {
 		s.Notices = append(s.Notices, "The ledger's last line was cut off while it was being written, and is left out. Repeat that command.")
 	}

@@ -95,6 +95,8 @@ type Trial struct {
 	Usage           `json:",embed"`
 	CorrectionTurns *int     `json:"correction_turns,omitzero"`
 	ReworkMinutes   *float64 `json:"rework_minutes,omitzero"`
+	// ChangedContext lists the files of the contract, tools and guards that the agent changed.
+	ChangedContext []string `json:"changed_context,omitempty"`
 	// LogHash identifies the log that the trial was imported from.
 	LogHash string `json:"log_hash,omitempty"`
 	// Calls are the requests that migrate itself made of a model API. Usage includes them.

@@ -79,7 +79,7 @@ func (harness) Read(turn adapter.Turn, output adapter.Output, emit func(schemas.
 			fault.Message += ": " + complaint
 		}
 		if output.ExitCode == notFound {
-			fault.Message += "; --command starts in the work copy, so name a script by its absolute path"
+			fault.Message += "; --command starts in the work copy, so name a script by its absolute path, and start afresh with another --out"
 		}
 		return reply, fault
 	}

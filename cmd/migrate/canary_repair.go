@@ -111,7 +111,11 @@ func restoreTask(cmd *cobra.Command, number int, yes bool) error {
 	return holdCanary(cmd, func(c *canary.Canary) error {
 		made, err := c.Restore(number, repairs)
 		for _, repair := range made {
-			if out.Line(report.Good, "Restored "+repair.Path); repair.Replaced != "" {
+			done := "Restored "
+			if repair.Removes {
+				done = "Removed "
+			}
+			if out.Line(report.Good, done+repair.Path); repair.Replaced != "" {
 				out.Line(report.Faint, "  The task's version is kept as "+repair.Replaced)
 			}
 		}

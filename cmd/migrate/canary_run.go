@@ -17,6 +17,7 @@ import (
 
 	"github.com/vaultgate/migrate/canary"
 	"github.com/vaultgate/migrate/internal/report"
+	"github.com/vaultgate/migrate/internal/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -73,6 +74,9 @@ func (o *accountOptions) wrap(cmd *cobra.Command, args []string) error {
 			}
 			messages.Wrap(report.Unsure, "", fmt.Sprintf("The canary is %s, so this is not watched. The model to use is %s.", status.State, status.Model))
 			return nil
+		}
+		if vault := c.Terms().Vault; !tree.Holds(vault, ".") {
+			messages.Wrap(report.Unsure, "", "This folder is outside the vault, and only what happens in "+vault+" is watched.")
 		}
 		number, err = c.Begin(args[0], o.role, true)
 		return err

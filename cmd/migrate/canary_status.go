@@ -81,12 +81,16 @@ func newCanaryDecisionCommand(kind schemas.EntryKind, short string) *cobra.Comma
 			if err := c.Decide(kind, note); err != nil {
 				return err
 			}
-			run := c.Terms().Run
-			model := run.Model(schemas.Incumbent)
-			if kind == schemas.PromoteEntry {
-				model = run.Model(schemas.Candidate)
+			status, err := c.Status()
+			if err != nil {
+				return err
 			}
-			out := report.NewTerminal(cmd.OutOrStdout())
+			out, run, model := report.NewTerminal(cmd.OutOrStdout()), c.Terms().Run, status.Model
+			for _, notice := range status.Notices {
+				if kind == schemas.PromoteEntry {
+					out.Wrap(report.Unsure, "** ", notice)
+				}
+			}
 			out.Line(report.Strong, "Recorded. The default model should now be "+model+".")
 			if setting, known := modelSettings[run.Settings.Harness]; known {
 				out.Line(report.Plain, "migrate changes no setting itself. In "+setting[0]+", set:")

@@ -87,6 +87,9 @@ func concludeAndShow(cmd *cobra.Command, run *store.Run, format string) error {
 		messages.Blank()
 		messages.Line(report.Unsure, fmt.Sprintf("This candidate has incidents from earlier runs that are still open (%d):", len(incidents)))
 		messages.Line(report.Unsure, "  migrate incident list --runs "+shell.Quote(run.Dir))
+		if slices.ContainsFunc(incidents, func(i *incident.Incident) bool { return len(i.Boundaries) > 0 }) {
+			messages.Line(report.Unsure, "No canary can start until those about a hard boundary are resolved.")
+		}
 	}
 	return verdict
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/vaultgate/migrate/internal/incident"
 	"github.com/vaultgate/migrate/internal/report"
 	"github.com/vaultgate/migrate/internal/runner"
+	"github.com/vaultgate/migrate/internal/shell"
 	"github.com/vaultgate/migrate/internal/store"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -29,7 +30,7 @@ func newGateCommand() *cobra.Command {
 		Short: "Run two models on a suite of fixtures, and give a verdict",
 		Long: `Run two models on a suite of fixtures, and give a verdict.
 
-The same command resumes a run, and so does --resume RUN alone.
+The same command with the same --out resumes a run, and so does --resume RUN.
 
 Exit status: 0 promote, 1 reject, 2 could not run, 3 hold.`,
 		Example: `  migrate gate --demo
@@ -84,6 +85,9 @@ func (o *gateOptions) run(cmd *cobra.Command) error {
 	if err := g.check(ctx, suite); err != nil {
 		return err
 	}
+	if !cmd.Flags().Changed("out") && o.resume == "" {
+		g.mentionUnfinished()
+	}
 	if o.dryRun {
 		return g.preview()
 	}
@@ -128,6 +132,25 @@ func (g *gateRun) check(ctx context.Context, suite *fixtures.Suite) error {
 		return fmt.Errorf("shard %s has no trials; use fewer shards", g.shard)
 	}
 	return audit.Unpassable(ctx, g.bench, suite, g.plan.Fixtures)
+}
+
+// mentionUnfinished keeps someone who repeats an interrupted command from paying twice unawares.
+func (g *gateRun) mentionUnfinished() {
+	for _, dir := range slices.Backward(store.Beside(g.out)) {
+		run, err := store.Open(dir)
+		if err == nil {
+			_, err = g.plan.Continuing(run)
+		}
+		if err != nil {
+			continue
+		}
+		if trials, err := run.Trials(); err == nil && len(trials) > 0 && len(runner.Pending(run.Manifest, trials)) > 0 {
+			messages := report.NewTerminal(g.cmd.ErrOrStderr())
+			messages.Line(report.Unsure, "This starts afresh. An unfinished run has the same inputs; to go on with that:")
+			messages.Line(report.Unsure, "  migrate gate --resume "+shell.Quote(dir))
+		}
+		return
+	}
 }
 
 func (g *gateRun) preview() error {

@@ -94,22 +94,11 @@ func (p *Plan) CheckOut(dir string) error {
 		inputs = append(inputs, source(fixture.Source))
 	}
 	for _, input := range inputs {
-		if rest, err := filepath.Rel(realPath(input), realPath(dir)); err == nil && filepath.IsAbs(input) && filepath.IsLocal(rest) {
+		if tree.Holds(input, dir) {
 			return fmt.Errorf("%s is inside %s, which is never written to; name a folder elsewhere with --out", dir, input)
 		}
 	}
 	return nil
-}
-
-// realPath follows the links in as much of a path as exists.
-func realPath(path string) string {
-	path, _ = filepath.Abs(path)
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	} else if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(realPath(parent), filepath.Base(path))
-	}
-	return path
 }
 
 // Answers lists the folders from which an agent could learn what is expected: the fixtures, this run, and what lies beside it.

@@ -52,7 +52,7 @@ func Regrade(run *store.Run, suite *fixtures.Suite) (*schemas.Result, error) {
 			return nil, err
 		}
 		trial := graded.Trial(stored.Slot, evidence.Trace)
-		trial.Finished, trial.Folder, trial.LogHash = stored.Finished, stored.Folder, stored.LogHash
+		trial.Finished, trial.Folder, trial.LogHash, trial.ChangedContext = stored.Finished, stored.Folder, stored.LogHash, stored.ChangedContext
 		return trial, nil
 	})
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -129,6 +130,11 @@ func grade(trial *adapter.Trial) (*evaluator.Grade, error) {
 
 func commit(run *store.Run, trial *adapter.Trial, scored *schemas.Trial) error {
 	scored.Finished = time.Now().UTC()
+	for _, change := range trial.Trace.Capture.Changes {
+		if slices.Contains(trial.Context, change.Path) {
+			scored.ChangedContext = append(scored.ChangedContext, change.Path)
+		}
+	}
 	err := errors.Join(trial.Save(schemas.TraceFile, &trial.Trace), trial.Save(schemas.TrialFile, scored))
 	if err == nil {
 		scored.Folder, err = run.Commit(trial.EvidenceDir, scored)

@@ -40,6 +40,21 @@ func (d Dir) Lstat(name string) (fs.FileInfo, error) { return os.Lstat(d.join(na
 
 func (d Dir) join(name string) string { return filepath.Join(string(d), name) }
 
+// Holds reports whether a path on disk is in that folder, or would be, whatever links lead there.
+func Holds(folder, path string) bool {
+	inside, err := os.Stat(folder)
+	above, _ := filepath.Abs(path)
+	for below := ""; err == nil && above != below; below, above = above, filepath.Dir(above) {
+		if resolved, err := filepath.EvalSymlinks(above); err == nil {
+			above = resolved
+		}
+		if info, err := os.Stat(above); err == nil && os.SameFile(info, inside) {
+			return true
+		}
+	}
+	return false
+}
+
 // Read lists everything in source. File contents are read only when asked for.
 func Read(source fs.FS) (Tree, error) {
 	l := listing{source: source}
