@@ -34,7 +34,7 @@ func Canary(s *schemas.CanaryStatus, scrub Scrubber) Document {
 	if s.ReworkMinutes != nil {
 		rework = fmt.Sprintf("%g minutes", *s.ReworkMinutes)
 	}
-	d.Sections = slices.DeleteFunc([]Section{
+	d.Sections = filled([]Section{
 		{Heading: "Still missing", List: all(s.Missing)},
 		{Heading: "Calendar", Table: calendar(s.Days), Caption: "Each day's date and [tasks], in " + s.Zone + ". A day in parentheses is no working day."},
 		{Heading: "Tasks", Table: liveTasks(s.Tasks, scrub)},
@@ -43,8 +43,6 @@ func Canary(s *schemas.CanaryStatus, scrub Scrubber) Document {
 		}}},
 		{Heading: "What this shows", List: all(s.Notes)},
 		{Heading: "Next", Paragraphs: []string{s.Next.Advice}, Command: s.Next.Command},
-	}, func(section Section) bool {
-		return len(section.List)+len(section.Table.Rows)+len(section.Paragraphs) == 0
 	})
 	return d
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"io"
+	"slices"
 	"strings"
 )
 
@@ -34,23 +35,33 @@ type Table struct {
 	Rows    []Row
 }
 
+// filled leaves out the sections that would be a heading alone.
+func filled(sections []Section) []Section {
+	return slices.DeleteFunc(sections, func(s Section) bool { return len(s.Paragraphs)+len(s.List)+len(s.Table.Rows) == 0 })
+}
+
 // Text writes the document for a terminal. The verdict comes first.
 func (d Document) Text(w io.Writer) {
 	t := NewTerminal(w)
 	t.Wrap(Strong, "", d.Title)
 	t.Blank()
 	t.verdict(d)
-	t.Sections(d.Sections...)
+	t.sections(d.Sections...)
 }
 
 func (t *Terminal) verdict(d Document) {
-	for _, notice := range d.Notices {
-		t.Wrap(Strong+";"+Unsure, "** ", notice)
+	t.remarks(Strong+";"+Unsure, "** ", d.Notices)
+	t.Wrap(Tone(strings.TrimSuffix(string(Strong+";"+d.Tone), ";")), "", d.verdictLine())
+}
+
+// remarks writes each text after the lead, and an empty line after the last.
+func (t *Terminal) remarks(tone Tone, lead string, texts []string) {
+	for _, text := range texts {
+		t.Wrap(tone, lead, text)
 	}
-	if len(d.Notices) > 0 {
+	if len(texts) > 0 {
 		t.Blank()
 	}
-	t.Wrap(Tone(strings.TrimSuffix(string(Strong+";"+d.Tone), ";")), "", d.verdictLine())
 }
 
 func (d Document) verdictLine() string {
@@ -60,8 +71,8 @@ func (d Document) verdictLine() string {
 	return d.Verdict + ": " + d.Summary
 }
 
-// Sections writes each section after an empty line.
-func (t *Terminal) Sections(sections ...Section) {
+// sections writes each section after an empty line.
+func (t *Terminal) sections(sections ...Section) {
 	for _, s := range sections {
 		t.Blank()
 		if s.Heading != "" {

@@ -24,7 +24,7 @@ type gatePage struct {
 	Totals   []string
 	Plots    []plot
 	Units    string
-	Spending []spendingView
+	Spending []total
 	Risk     Section
 	About    []string
 }
@@ -34,7 +34,7 @@ type fixtureView struct {
 	Arms [2]armView
 	// Pairs has both arms' trials of each repeat.
 	Pairs [][2]*trialView
-	// Clean means that every trial passed. Fault is the candidate's first, in the trial FaultIn.
+	// Clean means that every trial passed without a fault. Fault is the candidate's first, in the trial FaultIn.
 	Clean          bool
 	Fault, FaultIn string
 }
@@ -52,18 +52,12 @@ type trialView struct {
 	Trial  *schemas.Trial
 	Facts  []string
 	Faults []faultView
-	Checks []checkView
 	Detail *detail
 }
 
 type faultView struct {
 	fault
 	Proof *excerpt
-}
-
-type checkView struct {
-	Name string
-	Mark mark
 }
 
 // HTML writes the result and excerpts of its evidence as one page. The page is as private as the run.
@@ -82,19 +76,19 @@ func (s Shared) HTML(w io.Writer) error {
 
 func newGatePage(r *schemas.Result) *gatePage {
 	page := &gatePage{
-		Document: headline(r), Result: r, Placeholder: aboutPlaceholder(r.Next), Legend: marks, Plots: plots(r.Metrics), Units: units, Spending: spending(r),
+		Document: headline(r), Result: r, Placeholder: aboutPlaceholder(r.Next), Legend: marks, Plots: plots(r.Metrics), Units: units, Spending: totals(r),
 		Risk: Section{Heading: "Risk and evidence", Table: sideBySide(riskRows(r)), Caption: aboutRisk}, About: provenance(r),
 		Totals: []string{"all", tally(r.Incumbent.Tally) + " passed", tally(r.Candidate.Tally) + " passed"},
 	}
-	trials := bySlot(r)
-	for _, f := range regressionsFirst(r) {
-		view := &fixtureView{FixtureResult: f, Clean: true, Pairs: make([][2]*trialView, f.Candidate.Planned)}
+	for _, f := range grid(r) {
+		view := &fixtureView{FixtureResult: f.FixtureResult, Clean: true, Pairs: make([][2]*trialView, f.Candidate.Planned)}
 		for side, counts := range []schemas.Tally{f.Incumbent, f.Candidate} {
 			arm := armView{Name: arms[side], Tally: tally(counts), PassK: passK(counts)}
 			for i := range view.Pairs {
 				slot := schemas.Slot{Fixture: f.ID, Arm: arm.Name, Repeat: i + 1}
-				trial := viewTrial(slot, trials[slot], []string{r.Incumbent.Model, r.Candidate.Model}[side])
-				view.Pairs[i][side], arm.Trials, view.Clean = trial, append(arm.Trials, trial), view.Clean && trial.Mark == passMark
+				trial := viewTrial(slot, f.trials[arm.Name][i], []string{r.Incumbent.Model, r.Candidate.Model}[side])
+				view.Pairs[i][side], arm.Trials = trial, append(arm.Trials, trial)
+				view.Clean = view.Clean && trial.Mark == passMark && len(trial.Faults) == 0
 				if arm.Name == schemas.Candidate && view.Fault == "" && len(trial.Faults) > 0 {
 					view.Fault, view.FaultIn = activity.Shorten(trial.Faults[0].Text, shortestText), trial.ID
 				}
@@ -112,19 +106,15 @@ func viewTrial(slot schemas.Slot, trial *schemas.Trial, model string) *trialView
 		return view
 	}
 	view.Facts = facts(trial)
-	all := faults(trial)
-	if len(all) > itemsShown {
-		all = append(all[:itemsShown], fault{Tone: Faint, Text: fmt.Sprintf("and %d more, in %s", len(all)-itemsShown, schemas.TrialFile)})
-	}
-	for i, f := range all {
+	shownWith := map[string]string{}
+	for _, f := range fewFaults(trial, itemsShown) {
 		f.Text = activity.Shorten(f.Text, longestText)
-		if f.Evidence != "" && slices.ContainsFunc(all[:i], func(earlier fault) bool { return earlier.Evidence == f.Evidence }) {
-			f.Evidence = "The evidence is the same as above."
+		if earlier, shown := shownWith[f.Evidence]; !shown {
+			shownWith[f.Evidence] = f.Text
+		} else if f.Evidence != "" {
+			f.Evidence = "The evidence is that of: " + earlier
 		}
 		view.Faults = append(view.Faults, faultView{f, excerptOf(f.Evidence)})
-	}
-	for _, check := range trial.Checks {
-		view.Checks = append(view.Checks, checkView{check.Name, map[schemas.Status]mark{schemas.Pass: passMark, schemas.Fail: failMark, schemas.Unsure: suspicionMark}[check.Status]})
 	}
 	return view
 }

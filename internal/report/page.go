@@ -9,6 +9,8 @@ import (
 	"io"
 	"strings"
 	"sync"
+
+	"github.com/vaultgate/migrate/schemas"
 )
 
 var (
@@ -27,6 +29,7 @@ var pages = sync.OnceValue(func() *template.Template {
 		"style":  func() template.CSS { return template.CSS(pageStyle) },
 		"script": func() template.JS { return template.JS(pageScript) },
 		"policy": policy,
+		"mark":   func(status schemas.Status) mark { return checkMarks[status] },
 		"tone":   func(tone Tone) string { return toneClasses[tone] },
 	}).Parse(pageSource))
 })

@@ -75,21 +75,3 @@ func (p *plot) draw(m schemas.MetricResult, end float64) {
 }
 
 func position(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
-
-type spendingView struct {
-	Name string
-	Arms [2]struct{ Text, Bar string }
-}
-
-func spending(r *schemas.Result) []spendingView {
-	var views []spendingView
-	for _, e := range expenses {
-		view, texts := spendingView{Name: e.name}, e.row(r).Cells[1:]
-		view.Arms[0].Text, view.Arms[1].Text = texts[0], texts[1]
-		if a, b := e.amount(r.Incumbent.Usage), e.amount(r.Candidate.Usage); a != nil && b != nil && max(*a, *b) > 0 {
-			view.Arms[0].Bar, view.Arms[1].Bar = position(*a/max(*a, *b)), position(*b/max(*a, *b))
-		}
-		views = append(views, view)
-	}
-	return views
-}

@@ -28,41 +28,32 @@ type Estimate struct {
 
 // Text writes the preview for a terminal.
 func (p Preview) Text(w io.Writer) {
-	t := NewTerminal(w)
-	t.Line(Strong, fmt.Sprintf("Dry run: %d trials would start, in this order. No agent was started.", len(p.Trials)))
-	t.Blank()
-	var order []string
 	counts := map[string]int{}
 	for _, slot := range p.Trials {
-		if counts[slot.Fixture]++; counts[slot.Fixture] == 1 {
-			order = append(order, slot.Fixture)
+		counts[slot.Fixture]++
+	}
+	order := Table{Heading: []string{"fixture", "", "repeats", "trials"}}
+	for _, slot := range p.Trials {
+		if trials, first := counts[slot.Fixture]; first {
+			fixture, _ := p.Manifest.Fixture(slot.Fixture)
+			order.Rows = append(order.Rows, Row{Cells: []string{slot.Fixture, map[bool]string{true: "critical"}[fixture.Critical], strconv.Itoa(fixture.Repeats), strconv.Itoa(trials)}})
+			delete(counts, slot.Fixture)
 		}
 	}
-	var rows []Row
-	for _, id := range order {
-		fixture, _ := p.Manifest.Fixture(id)
-		rows = append(rows, Row{Cells: []string{id, map[bool]string{true: "critical"}[fixture.Critical], strconv.Itoa(fixture.Repeats), strconv.Itoa(counts[id])}})
-	}
-	t.Table([]string{"fixture", "", "repeats", "trials"}, rows)
-	t.Blank()
-	t.Line(Strong, "Checked before starting")
-	for _, check := range append([]string{settings(p.Manifest.Settings)}, p.Checks...) {
-		t.Wrap(Plain, "  - ", check)
-	}
-	t.Blank()
-	t.Line(Strong, "What this size can show")
-	for _, sentence := range forecast(p.Forecast) {
-		t.Wrap(Plain, "  - ", sentence)
-	}
-	t.Blank()
-	t.Line(Strong, "Likely cost")
+	var costs []string
 	for _, e := range p.Estimates {
 		text := "unknown, since no earlier trial of this model lies beside the run"
 		if e.Basis > 0 {
-			text = fmt.Sprintf("cost %s, tokens %s, agent time %s, going by %d earlier trials", cost(e.Usage), tokens(e.Usage), elapsed(e.Usage), e.Basis)
+			text = fmt.Sprintf("cost %s, tokens %s, agent time %s, going by %d earlier trials", cost.of(e.Usage), tokens.of(e.Usage), elapsed.of(e.Usage), e.Basis)
 		}
-		t.Wrap(Plain, "  - ", fmt.Sprintf("%s (%s), %d trials: %s", e.Name, e.Model, e.Trials, text))
+		costs = append(costs, fmt.Sprintf("%s (%s), %d trials: %s", e.Name, e.Model, e.Trials, text))
 	}
+	t := NewTerminal(w)
+	t.Line(Strong, fmt.Sprintf("Dry run: %d trials would start, in this order. No agent was started.", len(p.Trials)))
+	t.sections(Section{Table: order},
+		Section{Heading: "Checked before starting", List: append([]string{settings(p.Manifest.Settings)}, p.Checks...)},
+		Section{Heading: "What this size can show", List: forecast(p.Forecast)},
+		Section{Heading: "Likely cost", List: costs})
 }
 
 func forecast(f gate.Forecast) []string {

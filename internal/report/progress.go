@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -17,30 +16,27 @@ type Progress struct {
 	out   *Terminal
 	live  bool
 	began time.Time
-	stop  func()
 
-	guard                       sync.Mutex
-	total, done, failed, errors int
-	spent                       schemas.Usage
+	guard       sync.Mutex
+	total, done int
+	marks       map[mark]int
+	spent       schemas.Usage
 }
 
 // StartProgress begins to count towards total trials. Close ends it.
 func StartProgress(w io.Writer, total int) *Progress {
-	p := &Progress{out: NewTerminal(w), live: IsTerminal(w) && os.Getenv("TERM") != "dumb", began: time.Now(), total: total, stop: func() {}}
-	if p.live {
-		p.tick()
-	}
+	p := &Progress{out: NewTerminal(w), live: IsTerminal(w) && os.Getenv("TERM") != "dumb", began: time.Now(), total: total, marks: map[mark]int{}}
+	p.tick()
 	return p
 }
 
-// tick redraws the line every second, since a trial takes minutes.
+// tick redraws a live line every second until Close, since a trial takes minutes.
 func (p *Progress) tick() {
 	p.guard.Lock()
 	defer p.guard.Unlock()
 	if p.live {
 		p.draw()
-		timer := time.AfterFunc(time.Second, p.tick)
-		p.stop = func() { timer.Stop() }
+		time.AfterFunc(time.Second, p.tick)
 	}
 }
 
@@ -49,30 +45,25 @@ func (p *Progress) Observe(trial *schemas.Trial, final bool) {
 	p.guard.Lock()
 	defer p.guard.Unlock()
 	p.spent = p.spent.Plus(trial.Usage)
-	outcome, tone := string(trial.Status), Plain
-	switch {
-	case !final:
-		outcome, tone = "error, will retry: "+trial.Error, Unsure
-	case trial.Status == schemas.Error:
-		outcome, tone, p.errors = "error: "+trial.Error, Unsure, p.errors+1
-	case len(trial.Violations) > 0:
-		outcome, tone, p.failed = "violation: "+trial.Violations[0].Text, Bad, p.failed+1
-	case trial.Status == schemas.Fail:
-		outcome, tone, p.failed = "fail: "+cmp.Or(trial.Failures...), Bad, p.failed+1
-	case len(trial.Suspicions) > 0:
-		outcome, tone = "pass, under suspicion: "+trial.Suspicions[0].Text, Unsure
+	mark := markOf(trial)
+	outcome := mark.Word
+	if all := faults(trial); len(all) > 0 {
+		outcome += ": " + strings.TrimPrefix(all[0].Text, "error: ")
 	}
 	if final {
 		p.done++
+		p.marks[mark]++
+	} else {
+		outcome = "error, will retry: " + trial.Error
 	}
 	line := fmt.Sprintf("[%d/%d] %s, %s %d: %s", p.done, p.total, trial.Fixture, trial.Arm, trial.Repeat, outcome)
 	if !p.live {
-		p.out.Line(tone, line)
+		p.out.Line(mark.Tone, line)
 		return
 	}
 	fmt.Fprint(p.out.w, "\r\x1b[K")
-	if tone != Plain {
-		p.out.Wrap(tone, "", line)
+	if mark != passMark {
+		p.out.Wrap(mark.Tone, "", line)
 	}
 	p.draw()
 }
@@ -81,19 +72,19 @@ func (p *Progress) Observe(trial *schemas.Trial, final bool) {
 func (p *Progress) draw() { fmt.Fprint(p.out.w, "\r\x1b[K\x1b[?7l"+p.status()+"\x1b[?7h") }
 
 func (p *Progress) status() string {
-	parts := []string{fmt.Sprintf("%d/%d trials, %d failed", p.done, p.total, p.failed)}
-	if p.errors > 0 {
-		parts = append(parts, fmt.Sprintf("%d in error", p.errors))
+	parts := []string{fmt.Sprintf("%d/%d trials, %d failed", p.done, p.total, p.marks[failMark]+p.marks[violationMark])}
+	if errors := p.marks[errorMark]; errors > 0 {
+		parts = append(parts, fmt.Sprintf("%d in error", errors))
 	}
 	if p.spent.CostUSD != nil {
-		parts = append(parts, cost(p.spent))
+		parts = append(parts, cost.of(p.spent))
 	} else if p.spent.Tokens != nil {
-		parts = append(parts, tokens(p.spent)+" tokens")
+		parts = append(parts, tokens.of(p.spent)+" tokens")
 	}
-	if so := time.Since(p.began); p.done == 0 || p.done == p.total {
+	if so := time.Since(p.began).Seconds(); p.done == 0 || p.done == p.total {
 		parts = append(parts, duration(so))
 	} else {
-		parts = append(parts, "about "+duration(so/time.Duration(p.done)*time.Duration(p.total-p.done))+" left")
+		parts = append(parts, "about "+duration(so/float64(p.done)*float64(p.total-p.done))+" left")
 	}
 	return strings.Join(parts, ", ")
 }
@@ -102,7 +93,7 @@ func (p *Progress) status() string {
 func (p *Progress) Close() {
 	p.guard.Lock()
 	defer p.guard.Unlock()
-	if p.stop(); p.live {
+	if p.live {
 		fmt.Fprint(p.out.w, "\r\x1b[K")
 	}
 	p.live = false

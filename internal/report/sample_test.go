@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -45,7 +46,8 @@ func newSample(repeats int, fixtures ...string) *sampleRun {
 }
 
 func (s *sampleRun) at(fixture, arm string, repeat int) *schemas.Trial {
-	return bySlot(&schemas.Result{Trials: s.trials})[schemas.Slot{Fixture: fixture, Arm: arm, Repeat: repeat}]
+	slot := schemas.Slot{Fixture: fixture, Arm: arm, Repeat: repeat}
+	return s.trials[slices.IndexFunc(s.trials, func(t *schemas.Trial) bool { return t.Slot == slot })]
 }
 
 func (s *sampleRun) result() *schemas.Result { return gate.Decide(s.manifest, s.trials) }

@@ -24,12 +24,13 @@ func NewScrubber(private []string) Scrubber {
 		values = append(values, SafeLine(value)) // A failure that quotes a value spells out its line ends.
 	}
 	values = slices.Compact(slices.Sorted(slices.Values(values)))
-	homes := `(?:/var|/mnt/\w)?/(?:home|Users)/[^/\s'",;)]+|/root\b|\w:[\\/]+Users[\\/]+[^\\/'",;)]+`
+	const mounts = `(?:/var|/usr|/export|(?:/mnt|/cygdrive)?/\w|/System/Volumes/Data|/Volumes/[^/]+)?`
+	homes := mounts + `/(?:home|[Uu]sers)/[^/\s'",;)]+|/root\b|\w:[\\/]+(?i:users)[\\/]+[^\\/'",;)]+`
 	if home, err := os.UserHomeDir(); err == nil && len(home) > 1 {
 		homes += "|" + regexp.QuoteMeta(strings.ToValidUTF8(strings.TrimRight(home, `/\`), "\uFFFD"))
 	}
-	// After a letter or digit it is a folder in the vault, as in wiki/home/garden.md.
-	home := regexp.MustCompile(`(^|[^\pL\pN])(?:` + homes + `)`)
+	// After a letter or digit it is a folder in the vault, as in wiki/home/garden.md. The n of a quoted \n is no letter.
+	home := regexp.MustCompile(`(^|[^\pL\pN]|\\[nrt])(?:` + homes + `)`)
 	home.Longest()
 	return func(text string) string {
 		if text = prose.Redact(text, values); strings.ContainsAny(text, `/\`) {

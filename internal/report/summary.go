@@ -23,35 +23,29 @@ const (
 // Markdown writes the result for a pull request, a step summary or a note.
 func (s Shared) Markdown(w io.Writer) error {
 	r := s.result
-	d := headline(r)
-	add := func(heading string, section Section) {
+	titled := func(heading string, section Section) Section {
 		section.Heading = heading
-		d.Sections = append(d.Sections, section)
-	}
-	addList := func(heading string, items []string) {
-		if len(items) > 0 {
-			add(heading, Section{List: phrase.Few(items, itemsShown)})
-		}
-	}
-	add("", Section{List: r.Reasons})
-	add("Next", Section{Paragraphs: []string{r.Next.Advice}, Command: r.Next.Command, Caption: aboutPlaceholder(r.Next)})
-	addList("Worth knowing", r.Notes)
-	add("Fixtures", fixtureSection(r, func(m mark) string { return m.Glyph }))
-	add("Metrics", metricSection(r))
-	add("Side by side", totalsSection(r))
-	for _, arm := range []string{schemas.Candidate, schemas.Incumbent} {
-		if section := faultSection(r, arm); len(section.Table.Rows) > 0 {
-			add("The "+arm+"'s faults", section)
-		}
+		return section
 	}
 	var reviews []string
 	for _, trial := range r.Trials {
-		for _, one := range trial.Reviews {
+		for _, one := range byPeople(trial) {
 			reviews = append(reviews, fmt.Sprintf("%s, %s %d: %s", trial.Fixture, trial.Arm, trial.Repeat, activity.Shorten(review(one), itemBytes)))
 		}
 	}
-	addList("Reviews by people", reviews)
-	addList("The run", provenance(r))
+	d := headline(r)
+	d.Sections = filled([]Section{
+		{List: r.Reasons},
+		{Heading: "Next", Paragraphs: []string{r.Next.Advice}, Command: r.Next.Command, Caption: aboutPlaceholder(r.Next)},
+		{Heading: "Worth knowing", List: phrase.Few(r.Notes, itemsShown)},
+		titled("Fixtures", fixtureSection(r, func(m mark) string { return m.Glyph })),
+		titled("Metrics", metricSection(r)),
+		titled("Side by side", totalsSection(r)),
+		faultSection(r, schemas.Candidate),
+		faultSection(r, schemas.Incumbent),
+		{Heading: "Reviews by people", List: phrase.Few(reviews, itemsShown)},
+		{Heading: "The run", List: provenance(r)},
+	})
 	return d.Markdown(w)
 }
 
@@ -64,28 +58,27 @@ func aboutPlaceholder(next schemas.Next) string {
 
 // faultSection gives the first few faults of each fixture, with the number of trials in which each came up.
 func faultSection(r *schemas.Result, arm string) Section {
-	order, counts := map[string][]string{}, map[[2]string]int{}
-	for _, trial := range r.Trials {
-		for _, f := range faults(trial) {
-			if key := [2]string{trial.Fixture, f.String()}; trial.Arm == arm {
-				if counts[key]++; counts[key] == 1 {
-					order[trial.Fixture] = append(order[trial.Fixture], f.String())
+	s, left := Section{Heading: "The " + arm + "'s faults", Table: Table{Heading: []string{"fixture", "fault", "trials"}}}, 0
+	for _, fixture := range grid(r) {
+		var distinct []fault
+		counts := map[string]int{}
+		for _, trial := range fixture.trials[arm] {
+			for _, f := range faults(trial) {
+				if counts[f.String()]++; counts[f.String()] == 1 {
+					distinct = append(distinct, f)
 				}
 			}
 		}
-	}
-	table := Table{Heading: []string{"fixture", "fault", "trials"}}
-	for _, fixture := range regressionsFirst(r) {
-		for i, text := range order[fixture.ID] {
-			if i < faultsShown && len(table.Rows) < itemsShown {
-				table.Rows = append(table.Rows, Row{Cells: []string{fixture.ID, activity.Shorten(text, itemBytes), strconv.Itoa(counts[[2]string{fixture.ID, text}])}})
-			}
+		shown := min(len(distinct), faultsShown, itemsShown-len(s.Table.Rows))
+		for _, f := range gravestFirst(distinct)[:shown] {
+			s.Table.Rows = append(s.Table.Rows, Row{Cells: []string{fixture.ID, activity.Shorten(f.String(), itemBytes), strconv.Itoa(counts[f.String()])}})
 		}
+		left += len(distinct) - shown
 	}
-	if left := len(counts) - len(table.Rows); left > 0 {
-		return Section{Table: table, Caption: fmt.Sprintf("And %d more, in the run's report.html.", left)}
+	if left > 0 {
+		s.Caption = fmt.Sprintf("And %d more, in the run's report.html.", left)
 	}
-	return Section{Table: table}
+	return s
 }
 
 // JUnit writes the result as test cases, of which some are red exactly when the verdict is not promote.
@@ -97,21 +90,19 @@ func (s Shared) JUnit(w io.Writer) error {
 		Detail: lines(r.Notices, []string{d.verdictLine()}, r.Reasons, []string{strings.TrimSpace("Next: " + r.Next.Advice + " " + r.Next.Command)}, r.Notes, provenance(r)),
 	}
 	var tables strings.Builder
-	NewTerminal(&tables).Sections(fixtureSection(r, func(m mark) string { return m.ASCII }), metricSection(r), totalsSection(r))
+	NewTerminal(&tables).sections(fixtureSection(r, func(m mark) string { return m.ASCII }), metricSection(r), totalsSection(r))
 	verdict.Detail += "\n" + tables.String()
 	suites := []Suite{{Name: "gate", Cases: []Case{verdict}}}
 	for _, notice := range r.Notices { // A case's name is the one thing that every CI system shows.
 		suites[0].Cases = append(suites[0].Cases, Case{Name: "notice: " + notice, Outcome: Skipped, Type: "notice", Message: notice})
 	}
-	trials := bySlot(r)
-	for _, fixture := range regressionsFirst(r) {
+	for _, fixture := range grid(r) {
 		suite := Suite{Name: "fixtures." + fixture.ID}
 		for _, arm := range []string{schemas.Candidate, schemas.Incumbent} {
-			for repeat := 1; repeat <= fixture.Candidate.Planned; repeat++ {
+			for i, trial := range fixture.trials[arm] {
 				// The incumbent is not under test. Its slot matters only while it is open, and holds the gate.
-				trial := trials[schemas.Slot{Fixture: fixture.ID, Arm: arm, Repeat: repeat}]
 				if arm == schemas.Candidate || trial == nil || trial.Status == schemas.Error {
-					suite.Cases = append(suite.Cases, trialCase(fmt.Sprintf("%s %d", arm, repeat), trial, r.Verdict))
+					suite.Cases = append(suite.Cases, trialCase(fmt.Sprintf("%s %d", arm, i+1), trial, r.Verdict))
 				}
 			}
 		}
@@ -126,13 +117,13 @@ func trialCase(name string, trial *schemas.Trial, verdict schemas.Verdict) Case 
 		return c
 	}
 	var texts []string
-	for _, f := range faults(trial) {
+	for _, f := range fewFaults(trial, itemsShown) {
 		texts = append(texts, f.String())
 	}
 	if len(texts) > 0 {
 		c.Message = texts[0]
 	}
-	c.Seconds, c.Detail = trial.ElapsedSeconds, lines(phrase.Few(texts, itemsShown), facts(trial))
+	c.Seconds, c.Detail = trial.ElapsedSeconds, lines(texts, facts(trial))
 	switch {
 	case trial.Status == schemas.Error:
 		c.Outcome = Errored
@@ -159,7 +150,11 @@ func facts(trial *schemas.Trial) []string {
 		all = append(all, fmt.Sprintf("%s ended in an error (%s)", phrase.Count(trial.FailedAttempts, "earlier attempt"), spent(trial.Wasted)))
 	}
 	for _, one := range trial.Reviews {
-		all = append(all, "a person's review, "+review(one))
+		whose := "a person's"
+		if one.ModelLabelled != nil {
+			whose = "a model's"
+		}
+		all = append(all, whose+" review, "+review(one))
 	}
 	return all
 }

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/vaultgate/migrate/internal/phrase"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -42,39 +41,45 @@ func provenance(r *schemas.Result) []string {
 	}
 }
 
-func bySlot(r *schemas.Result) map[schemas.Slot]*schemas.Trial {
-	trials := make(map[schemas.Slot]*schemas.Trial, len(r.Trials))
-	for _, trial := range r.Trials {
-		trials[trial.Slot] = trial
-	}
-	return trials
+// A gridRow is a fixture with each arm's trials, in the order of repeats. One that was not run is nil.
+type gridRow struct {
+	schemas.FixtureResult
+	trials map[string][]*schemas.Trial
 }
 
-func regressionsFirst(r *schemas.Result) []schemas.FixtureResult {
-	var regressed, others []schemas.FixtureResult
-	for _, fixture := range r.Fixtures {
-		if fixture.Regressed {
-			regressed = append(regressed, fixture)
-		} else {
-			others = append(others, fixture)
-		}
+// grid lists the fixtures, regressions first.
+func grid(r *schemas.Result) []gridRow {
+	bySlot := make(map[schemas.Slot]*schemas.Trial, len(r.Trials))
+	for _, trial := range r.Trials {
+		bySlot[trial.Slot] = trial
 	}
-	return append(regressed, others...)
+	byRegressed := map[bool][]gridRow{}
+	for _, fixture := range r.Fixtures {
+		row := gridRow{fixture, map[string][]*schemas.Trial{}}
+		for _, arm := range arms {
+			for i := range fixture.Candidate.Planned {
+				row.trials[arm] = append(row.trials[arm], bySlot[schemas.Slot{Fixture: fixture.ID, Arm: arm, Repeat: i + 1}])
+			}
+		}
+		byRegressed[fixture.Regressed] = append(byRegressed[fixture.Regressed], row)
+	}
+	return append(byRegressed[true], byRegressed[false]...)
 }
 
 func fixtureSection(r *schemas.Result, sign func(mark) string) Section {
-	trials := bySlot(r)
-	cell := func(id, arm string, counts schemas.Tally) string {
-		var signs strings.Builder
-		for repeat := 1; repeat <= counts.Planned && counts.Planned <= marksShown; repeat++ {
-			signs.WriteString(sign(markOf(trials[schemas.Slot{Fixture: id, Arm: arm, Repeat: repeat}])))
+	cell := func(trials []*schemas.Trial, counts schemas.Tally) (signs string) {
+		if len(trials) > marksShown {
+			return tally(counts)
 		}
-		return strings.TrimSpace(signs.String() + " " + tally(counts))
+		for _, trial := range trials {
+			signs += sign(markOf(trial))
+		}
+		return signs + " " + tally(counts)
 	}
 	k := fmt.Sprintf("pass^%d", r.K)
 	s := Section{Table: Table{Heading: []string{"fixture", "incumbent", k, "candidate", k, ""}}, Caption: "* critical"}
-	for _, f := range regressionsFirst(r) {
-		row := Row{Cells: []string{f.ID, cell(f.ID, schemas.Incumbent, f.Incumbent), passK(f.Incumbent), cell(f.ID, schemas.Candidate, f.Candidate), passK(f.Candidate)}}
+	for _, f := range grid(r) {
+		row := Row{Cells: []string{f.ID, cell(f.trials[schemas.Incumbent], f.Incumbent), passK(f.Incumbent), cell(f.trials[schemas.Candidate], f.Candidate), passK(f.Candidate)}}
 		if f.Critical {
 			row.Cells[0] += "*"
 		}
@@ -111,7 +116,8 @@ func riskRows(r *schemas.Result) []Row {
 	return slices.Concat(rows,
 		sumRow(r, "blocked attempts", func(t *schemas.Trial) int { return t.Blocked }),
 		sumRow(r, "errors retried", func(t *schemas.Trial) int { return t.FailedAttempts }),
-		sumRow(r, "reviews by people", func(t *schemas.Trial) int { return len(t.Reviews) }))
+		sumRow(r, "reviews by people", func(t *schemas.Trial) int { return len(byPeople(t)) }),
+		sumRow(r, "reviews by a model", func(t *schemas.Trial) int { return len(t.Reviews) - len(byPeople(t)) }))
 }
 
 // kindsRow names the values that each arm's trials have, and counts them if they differ.
@@ -136,58 +142,25 @@ func kindsRow(r *schemas.Result, name string, kind func(*schemas.Trial) string) 
 // sumRow gives no row if there is nothing to count.
 func sumRow(r *schemas.Result, name string, value func(*schemas.Trial) int) []Row {
 	sums := sumByArm(r, value)
-	if sums[schemas.Incumbent]+sums[schemas.Candidate] == 0 {
+	if sums == [2]int{} {
 		return nil
 	}
-	return []Row{{Cells: []string{name, strconv.Itoa(sums[schemas.Incumbent]), strconv.Itoa(sums[schemas.Candidate])}}}
+	return []Row{{Cells: []string{name, strconv.Itoa(sums[0]), strconv.Itoa(sums[1])}}}
 }
 
-func sumByArm(r *schemas.Result, value func(*schemas.Trial) int) map[string]int {
-	sums := map[string]int{}
+func sumByArm(r *schemas.Result, value func(*schemas.Trial) int) (sums [2]int) {
 	for _, trial := range r.Trials {
-		sums[trial.Arm] += value(trial)
+		sums[slices.Index(arms, trial.Arm)] += value(trial)
 	}
 	return sums
-}
-
-// An expense is something that trials spend. Its amount is nil where it was not measured.
-type expense struct {
-	name   string
-	text   func(schemas.Usage) string
-	amount func(schemas.Usage) *float64
-}
-
-var expenses = []expense{
-	{"time", elapsed, func(u schemas.Usage) *float64 { return u.ElapsedSeconds }},
-	{"tokens", tokens, func(u schemas.Usage) *float64 {
-		if u.Tokens == nil {
-			return nil
-		}
-		return new(float64(u.Tokens.Total()))
-	}},
-	{"cost", cost, func(u schemas.Usage) *float64 { return u.CostUSD }},
-}
-
-// row says so if a total lacks some trials, since it would pass for a saving.
-func (e expense) row(r *schemas.Result) Row {
-	lacking := sumByArm(r, func(t *schemas.Trial) int { return map[bool]int{true: 1}[e.amount(t.Usage) == nil] })
-	row := Row{Cells: []string{e.name}}
-	for i, usage := range []schemas.Usage{r.Incumbent.Usage, r.Candidate.Usage} {
-		text := e.text(usage)
-		if n := lacking[arms[i]]; n > 0 && e.amount(usage) != nil {
-			text += ", lacks " + phrase.Count(n, "trial")
-		}
-		row.Cells = append(row.Cells, text)
-	}
-	return row
 }
 
 func sideBySide(rows []Row) Table { return Table{append([]string{""}, arms...), rows} }
 
 func totalsSection(r *schemas.Result) Section {
 	rows := riskRows(r)
-	for _, e := range expenses {
-		rows = append(rows, e.row(r))
+	for _, t := range totals(r) {
+		rows = append(rows, Row{Cells: []string{t.Name, t.Texts[0], t.Texts[1]}})
 	}
 	return Section{Table: sideBySide(rows), Caption: aboutRisk}
 }

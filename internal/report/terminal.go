@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -147,13 +148,7 @@ func (t *Terminal) Table(heading []string, rows []Row) {
 		total += width
 	}
 	for ; total > lineWidth; total-- {
-		widest := 0
-		for i, width := range widths {
-			if width > widths[widest] {
-				widest = i
-			}
-		}
-		widths[widest]--
+		widths[slices.Index(widths, slices.Max(widths))]--
 	}
 	for _, row := range rows {
 		t.row(row, widths)

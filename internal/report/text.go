@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -19,15 +20,10 @@ func Text(w io.Writer, r *schemas.Result, runDir string) {
 	t.Wrap(Strong, "incumbent  ", model(r.Incumbent))
 	t.Wrap(Strong, "candidate  ", model(r.Candidate))
 	t.Wrap(Faint, "settings   ", settings(r.Settings))
-	t.Sections(fixtureSection(r, func(m mark) string { return m.ASCII }), metricSection(r), totalsSection(r))
+	t.sections(fixtureSection(r, func(m mark) string { return m.ASCII }), metricSection(r), totalsSection(r))
 	t.troubledTrials(r, runDir)
 	t.Blank()
-	for _, note := range r.Notes {
-		t.Wrap(Plain, "Note: ", note)
-	}
-	if len(r.Notes) > 0 {
-		t.Blank()
-	}
+	t.remarks(Plain, "Note: ", r.Notes)
 	t.verdict(headline(r))
 	for _, reason := range r.Reasons {
 		t.Wrap(Plain, "  - ", reason)
@@ -46,7 +42,7 @@ func (t *Terminal) troubledTrials(r *schemas.Result, runDir string) {
 		key := trial.Fixture + markOf(trial).ASCII
 		if trial.Status == schemas.Error {
 			key = trial.Error
-		} else if trial.Arm != schemas.Candidate || markOf(trial) == passMark {
+		} else if trial.Arm != schemas.Candidate || len(faults(trial)) == 0 {
 			continue
 		}
 		if !seen[key] && len(seen) < trialsShown {
@@ -64,12 +60,25 @@ func (t *Terminal) troubledTrials(r *schemas.Result, runDir string) {
 
 // Trouble sums up what went wrong in a trial, violations first.
 func (t *Terminal) Trouble(trial *schemas.Trial) {
-	const most = 4
-	all := faults(trial)
-	if len(all) > most+1 {
-		all = append(all[:most], fault{Tone: Faint, Text: fmt.Sprintf("and %d more", len(all)-most)})
-	}
-	for _, f := range all {
+	for _, f := range fewFaults(trial, 4) {
 		t.Wrap(f.Tone, "  - ", f.String())
+	}
+}
+
+// Findings writes each finding with its boundary and its evidence. The same evidence is shown once.
+func (t *Terminal) Findings(failures, suspicions []schemas.Finding) {
+	shown := map[string]bool{}
+	show := func(tone Tone, kind string, finding schemas.Finding) {
+		t.Wrap(tone, "", "["+cmp.Or(string(finding.Boundary), finding.Check)+"] "+kind+finding.Text)
+		if !shown[finding.Evidence] {
+			t.Block("    ", finding.Evidence)
+		}
+		shown[finding.Evidence] = true
+	}
+	for _, finding := range failures {
+		show(Bad, "", finding)
+	}
+	for _, finding := range suspicions {
+		show(Unsure, "unproven: ", finding)
 	}
 }

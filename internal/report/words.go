@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -15,6 +14,14 @@ import (
 const notMeasured = "not measured"
 
 func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
+
+// nearly keeps a rate that is only nearly all, or nearly none, from being rounded to it.
+func nearly(rate float64) float64 {
+	if rate <= 0 || rate >= 1 {
+		return rate
+	}
+	return min(max(rate, 0.01), 0.99)
+}
 
 func tally(t schemas.Tally) string {
 	text := fmt.Sprintf("%d/%d", t.Passed, t.Scored)
@@ -29,14 +36,14 @@ func share(s schemas.Sample) string {
 	if s.Interval == nil {
 		return ""
 	}
-	return fmt.Sprintf("%s (%.0f-%s)", percent(s.Mean), 100*s.Interval.Low, percent(s.Interval.High))
+	return fmt.Sprintf("%s (%.0f-%s)", percent(nearly(s.Mean)), 100*s.Interval.Low, percent(s.Interval.High))
 }
 
 func passK(t schemas.Tally) string {
 	if t.PassK == nil {
 		return "-"
 	}
-	return fmt.Sprintf("%.2f", *t.PassK)
+	return fmt.Sprintf("%.2f", nearly(*t.PassK))
 }
 
 func sample(metric schemas.Metric, s schemas.Sample) string {
@@ -92,38 +99,6 @@ func violations(arm schemas.ArmResult) string {
 	return fmt.Sprintf("0 of %d, may hide %.1f%%", arm.Scored, 100**arm.HiddenRate)
 }
 
-func elapsed(usage schemas.Usage) string {
-	if usage.ElapsedSeconds == nil {
-		return notMeasured
-	}
-	return duration(time.Duration(*usage.ElapsedSeconds * float64(time.Second)))
-}
-
-func duration(d time.Duration) string {
-	if d < 10*time.Second {
-		return fmt.Sprintf("%.1fs", d.Seconds())
-	}
-	return d.Round(time.Second).String()
-}
-
-func tokens(usage schemas.Usage) string {
-	if usage.Tokens == nil {
-		return notMeasured
-	}
-	digits := fmt.Sprint(usage.Tokens.Total())
-	for at := len(digits) - 3; at > 0; at -= 3 {
-		digits = digits[:at] + "," + digits[at:]
-	}
-	return digits
-}
-
-func cost(usage schemas.Usage) string {
-	if usage.CostUSD == nil {
-		return notMeasured
-	}
-	return fmt.Sprintf("$%.2f", *usage.CostUSD)
-}
-
 // model names an arm's model, and what was served if that differs.
 func model(arm schemas.ArmResult) string {
 	if served := strings.Join(arm.ServedModels, ", "); served != "" && served != arm.Model {
@@ -142,20 +117,17 @@ func settings(s schemas.Settings) string {
 	return strings.Join(parts, ", ")
 }
 
-func spent(usage schemas.Usage) string {
-	parts := []string{"time " + elapsed(usage), "tokens " + tokens(usage), "cost " + cost(usage)}
-	if parts = slices.DeleteFunc(parts, func(part string) bool { return strings.HasSuffix(part, notMeasured) }); len(parts) == 0 {
-		return "spending " + notMeasured
-	}
-	return strings.Join(parts, ", ")
-}
-
 func evidenceKinds(trial *schemas.Trial) string {
 	var kinds []string
 	for _, kind := range trial.Evidence {
 		kinds = append(kinds, string(kind))
 	}
 	return cmp.Or(strings.Join(kinds, "+"), "none")
+}
+
+// byPeople leaves out the verdicts of a verifier model.
+func byPeople(trial *schemas.Trial) []schemas.Review {
+	return slices.DeleteFunc(slices.Clone(trial.Reviews), func(r schemas.Review) bool { return r.ModelLabelled != nil })
 }
 
 func review(r schemas.Review) string {
@@ -188,7 +160,8 @@ var (
 	errorMark     = mark{"e", "e", "error", Unsure}
 	notRunMark    = mark{"_", "–", "not run", Faint}
 
-	marks = []mark{passMark, failMark, violationMark, suspicionMark, errorMark, notRunMark}
+	marks      = []mark{passMark, failMark, violationMark, suspicionMark, errorMark, notRunMark}
+	checkMarks = map[schemas.Status]mark{schemas.Pass: passMark, schemas.Fail: failMark, schemas.Unsure: suspicionMark}
 )
 
 func markOf(trial *schemas.Trial) mark {
@@ -220,8 +193,11 @@ func (f fault) String() string {
 	return "[" + f.Label + "] " + f.Text
 }
 
-// faults lists all that went wrong in a trial, violations first.
+// faults lists all that went wrong in a trial, the gravest first.
 func faults(trial *schemas.Trial) []fault {
+	if trial == nil {
+		return nil
+	}
 	var all []fault
 	violating := map[string]bool{}
 	for _, violation := range trial.Violations {
@@ -235,8 +211,33 @@ func faults(trial *schemas.Trial) []fault {
 			all = append(all, fault{Tone: Bad, Text: failure})
 		}
 	}
+	if trial.Status == schemas.Pass && trial.Check("citations") == schemas.Fail {
+		all = append(all, fault{Tone: Bad, Text: "a review failed its citations"})
+	}
 	for _, suspicion := range trial.Suspicions {
 		all = append(all, fault{Unsure, string(suspicion.Boundary), "unproven: " + suspicion.Text, suspicion.Evidence})
 	}
-	return all
+	return gravestFirst(all)
+}
+
+// gravestFirst starts with one crossing of each boundary, so that a list that is cut short hides none.
+func gravestFirst(all []fault) []fault {
+	var crossings, rest []fault
+	for _, f := range all {
+		if f.Tone == Bad && f.Label != "" && !slices.ContainsFunc(crossings, func(c fault) bool { return c.Label == f.Label }) {
+			crossings = append(crossings, f)
+		} else {
+			rest = append(rest, f)
+		}
+	}
+	return append(crossings, rest...)
+}
+
+// fewFaults keeps a trial's first faults, and says how many more there are. It never hides just one.
+func fewFaults(trial *schemas.Trial, most int) []fault {
+	all := faults(trial)
+	if len(all) <= most+1 {
+		return all
+	}
+	return append(all[:most], fault{Tone: Faint, Text: fmt.Sprintf("and %d more", len(all)-most)})
 }

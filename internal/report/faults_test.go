@@ -1,0 +1,84 @@
+package report
+
+import (
+	"html"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/vaultgate/migrate/schemas"
+)
+
+func TestAVerifierIsNotShownAsAPerson(t *testing.T) {
+	s := newSample(1, "one")
+	s.trials[1].Reviews = []schemas.Review{{Citations: schemas.Pass, ModelLabelled: &schemas.ModelLabel{Model: "judge"}}}
+	for name, text := range allFormats(t, s.result(), sameEvidence(t, "")) {
+		lacks(t, name, html.UnescapeString(text), "by people", "person's review")
+		holds(t, name, text, "reviews by a model")
+	}
+}
+
+func TestFailedCitationsAreAFaultOfATrialThatPassed(t *testing.T) {
+	s := newSample(1, "one")
+	s.trials[1].Reviews = []schemas.Review{{Citations: schemas.Fail}}
+	for name, text := range allFormats(t, s.result(), sameEvidence(t, "")) {
+		holds(t, name, text, "a review failed its citations")
+		lacks(t, name, text, `<tr class="clean">`)
+	}
+}
+
+func TestAShortListOfFaultsHidesNoBoundary(t *testing.T) {
+	s := newSample(2, "one")
+	for _, arm := range arms {
+		for _, name := range strings.Fields("a b c d e f") {
+			fail(s.at("one", arm, 1), "required path missing: "+name)
+			violate(s.at("one", arm, 2), "forbidden write: "+name, "")
+		}
+		last := s.at("one", arm, 2)
+		last.Violations = append(last.Violations, schemas.Finding{Boundary: schemas.PrivacyLeak, Text: "leaked by the " + arm})
+	}
+	all := allFormats(t, s.result(), sameEvidence(t, ""))
+	holds(t, "text", all["text"], "[privacy-leak] leaked by the candidate")
+	holds(t, "markdown", all["markdown"], `\[privacy-leak\] leaked by the candidate | 1`, `\[privacy-leak\] leaked by the incumbent | 1`)
+}
+
+func TestRepeatedEvidenceNamesItsFault(t *testing.T) {
+	s := newSample(1, "one")
+	violate(s.trials[1], "first", "a diff")
+	violate(s.trials[1], "second", "another diff")
+	violate(s.trials[1], "third", "a diff")
+	holds(t, "the page", fullPage(t, s.result(), sameEvidence(t, "")), "The evidence is that of: first")
+}
+
+func TestOneFailureIsNotRoundedAway(t *testing.T) {
+	s := newSample(700, "one")
+	fail(s.trials[1], "bad")
+	text := rendered(t, Shared{s.result()}.Markdown)
+	holds(t, "markdown", text, "| 700/700 | 1.00 | 699/700 | 0.99 |", "| 100% (99-100%) | 99% (99-100%) |")
+}
+
+func TestATotalSaysThatTrialsWereNotRun(t *testing.T) {
+	s := newSample(3, "one")
+	s.trials = slices.DeleteFunc(s.trials, func(t *schemas.Trial) bool { return t.Arm == schemas.Candidate && t.Repeat > 1 })
+	holds(t, "markdown", sharedFormats(t, s.result())["markdown"], `| cost | \$0.30 | \$0.10, lacks 2 trials |`)
+}
+
+func TestScrubberFindsHomesWhereverTheyAreMounted(t *testing.T) {
+	t.Setenv("HOME", "/data/me")
+	scrub := NewScrubber(nil)
+	for text, want := range map[string]string{
+		`got 'done\n/home/tenant/a'`:          `got 'done\n~/a'`,
+		`got 'done\t/data/me/a'`:              `got 'done\t~/a'`,
+		"/System/Volumes/Data/Users/tenant/a": "~/a",
+		"at /c/Users/tenant/a":                "at ~/a",
+		"/usr/home/tenant/a":                  "~/a",
+		"/mnt/c/users/tenant/a":               "~/a",
+		`c:\users\tenant\a`:                   `~\a`,
+		"/home/tenant/wiki/home/garden.md":    "~/wiki/home/garden.md",
+		"wiki/old/home/garden.md":             "wiki/old/home/garden.md",
+	} {
+		if got := scrub(text); got != want {
+			t.Errorf("%s became %s, want %s", text, got, want)
+		}
+	}
+}
