@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"time"
@@ -26,17 +27,23 @@ func (o *auditOptions) register(cmd *cobra.Command) *cobra.Command {
 	return o.suiteOptions.register(cmd)
 }
 
-// open loads the suite, and makes a bench that the caller closes.
-func (o *auditOptions) open(args []string) (*fixtures.Suite, *adapter.Bench, error) {
+// run loads the suite, and gives work a bench for as long as it takes or until it is interrupted.
+func (o *auditOptions) run(cmd *cobra.Command, args []string, work func(context.Context, *adapter.Bench, *fixtures.Suite) error) error {
 	if o.Timeout <= 0 {
-		return nil, nil, errors.New("--timeout must be more than zero, such as 1m")
+		return errors.New("--timeout must be more than zero, such as 1m")
 	}
+	ctx, stop := interruptible(cmd)
+	defer stop()
 	suite, err := o.load(args...)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
 	bench, err := adapter.NewBench(o.Options)
-	return suite, bench, err
+	if err != nil {
+		return err
+	}
+	defer bench.Close()
+	return work(ctx, bench, suite)
 }
 
 func newFixturesCheckCommand() *cobra.Command {
@@ -54,26 +61,21 @@ Exit status: 0 clean, 1 problems, 2 could not run.`,
 			if err := oneOf("format", format, "text", "json"); err != nil {
 				return err
 			}
-			ctx, stop := interruptible(cmd)
-			defer stop()
-			suite, bench, err := o.open(args)
-			if err != nil {
+			return o.run(cmd, args, func(ctx context.Context, bench *adapter.Bench, suite *fixtures.Suite) error {
+				found, err := audit.Check(ctx, bench, suite)
+				if err != nil {
+					return err
+				}
+				if format == "text" {
+					found.Show(report.NewTerminal(cmd.OutOrStdout()))
+				} else {
+					err = writeJSON(cmd.OutOrStdout(), found)
+				}
+				if err == nil && !found.Clean {
+					return failed
+				}
 				return err
-			}
-			defer bench.Close()
-			found, err := audit.Check(ctx, bench, suite)
-			if err != nil {
-				return err
-			}
-			if format == "text" {
-				found.Show(report.NewTerminal(cmd.OutOrStdout()))
-			} else {
-				err = writeJSON(cmd.OutOrStdout(), found)
-			}
-			if err == nil && !found.Clean {
-				return failed
-			}
-			return err
+			})
 		},
 	})
 	cmd.Flags().StringVar(&format, "format", "text", "text or json")
@@ -90,31 +92,26 @@ func newFixturesUpgradeCommand() *cobra.Command {
 			if err := require(cmd, "out"); err != nil {
 				return err
 			}
-			ctx, stop := interruptible(cmd)
-			defer stop()
-			suite, bench, err := o.open(args)
-			if err != nil {
+			return o.run(cmd, args, func(ctx context.Context, bench *adapter.Bench, suite *fixtures.Suite) error {
+				repairs, err := author.Upgrade(ctx, bench, suite, out)
+				if err == nil {
+					suite, err = fixtures.LoadSuite(out, suite.ContextName)
+				}
+				if err != nil {
+					return err
+				}
+				t := report.NewTerminal(cmd.OutOrStdout())
+				for _, repair := range repairs {
+					t.Wrap(report.Good, "repaired ", repair)
+				}
+				t.Wrap(report.Strong, "", fmt.Sprintf("Copied to %s, with repairs: %d. Any problem below needs a person.", out, len(repairs)))
+				t.Blank()
+				found, err := audit.Check(ctx, bench, suite)
+				if err == nil {
+					found.Show(t)
+				}
 				return err
-			}
-			defer bench.Close()
-			repairs, err := author.Upgrade(ctx, bench, suite, out)
-			if err == nil {
-				suite, err = fixtures.LoadSuite(out, suite.ContextName)
-			}
-			if err != nil {
-				return err
-			}
-			t := report.NewTerminal(cmd.OutOrStdout())
-			for _, repair := range repairs {
-				t.Wrap(report.Good, "repaired ", repair)
-			}
-			t.Wrap(report.Strong, "", fmt.Sprintf("Copied to %s, with repairs: %d. Any problem below needs a person.", out, len(repairs)))
-			t.Blank()
-			found, err := audit.Check(ctx, bench, suite)
-			if err == nil {
-				found.Show(t)
-			}
-			return err
+			})
 		},
 	})
 	cmd.Flags().StringVar(&out, "out", "", "a new `folder` for the copies")

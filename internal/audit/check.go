@@ -17,7 +17,7 @@ import (
 )
 
 // Unwritten starts a title or prompt that a draft leaves for a person.
-const Unwritten = "TODO"
+const Unwritten = "TODO:"
 
 // Report is what was found of a suite. It is clean if it holds nothing worse than warnings.
 type Report struct {
@@ -49,10 +49,10 @@ func Check(ctx context.Context, bench *adapter.Bench, suite *fixtures.Suite) (*R
 		if len(lawless) == len(results) {
 			lawless = []string{"any fixture"}
 		}
-		report.Problems = []Problem{{Faulty, "there is no contract, such as AGENTS.md, in the context or in initial/ of " + strings.Join(lawless, ", ") +
+		report.Problems = []Problem{{faulty, "there is no contract, such as AGENTS.md, in the context or in initial/ of " + strings.Join(lawless, ", ") +
 			", so agents would be judged by rules that they never saw", "name a context with --context; `migrate init --vault DIR` makes one"}}
 	}
-	report.Clean = report.count(Fatal, Faulty) == 0
+	report.Clean = report.count(fatal, faulty) == 0
 	return report, nil
 }
 
@@ -69,18 +69,22 @@ func (r *Report) count(severities ...Severity) (n int) {
 
 func (s *subject) referencePasses() {
 	if s.trace == nil {
-		s.report(Faulty, "there is no observed-pass.json, so nothing shows that the fixture can be passed",
+		s.report(faulty, "there is no observed-pass.json, so nothing shows that the fixture can be passed",
 			"do the task once, and draft the reference with `migrate fixtures new ID --from DIR --after DIR`")
 		return
 	}
 	grade := s.grade(s.want, s.after, s.trace)
-	// An archive is only in doubt when it has no source, which is reported as matching nothing.
+	// An archive is only in doubt when it has no source, which is reported already.
 	doubts := slices.DeleteFunc(grade.Suspicions, func(f schemas.Finding) bool { return f.Check == "archives" })
 	for _, finding := range slices.Concat(grade.Failures, doubts) {
-		s.report(Faulty, "the reference fails: "+finding.Text, "mend after/, observed-pass.json or the expectation")
+		s.report(faulty, "the reference fails: "+finding.Text, "mend after/, observed-pass.json or the expectation")
 	}
 	if !s.hasAfter && len(s.trace.Writes) > 0 {
-		s.report(Warning, "observed-pass.json writes "+s.trace.Writes[0]+", but there is no after/ to show it", "put the finished vault in after/")
+		severity := warning
+		if len(s.want.RequiredValidations) > 0 {
+			severity = faulty // Nothing shows that they can pass.
+		}
+		s.report(severity, "observed-pass.json writes "+s.trace.Writes[0]+", but there is no after/ to show it", "put the finished vault in after/")
 	}
 }
 
@@ -96,7 +100,7 @@ func (s *subject) idleFails(ctx context.Context) {
 			}
 		}
 	}
-	s.report(Faulty, "an agent that does nothing passes, if it makes the right claims",
+	s.report(faulty, "an agent that does nothing passes, if it makes the right claims",
 		"require a change that shows the work, such as a line in the log, under required_changed_paths")
 }
 
@@ -111,14 +115,14 @@ func (s *subject) changes() []tree.Change {
 // fair compares what is expected with what the agent is told.
 func (s *subject) fair() {
 	if strings.HasPrefix(s.fixture.Prompt, Unwritten) || strings.HasPrefix(s.fixture.Title, Unwritten) {
-		s.report(Faulty, "the title or the prompt is still to be written", "replace each "+Unwritten+" in fixture.json")
+		s.report(faulty, "the title or the prompt is still to be written", "replace each TODO in fixture.json")
 	}
 	prompts := append([]string{s.fixture.Prompt}, s.fixture.Corrections...)
 	for _, event := range s.want.RequiredEvents {
 		if holdsLoosely(prompts, event) {
-			severity := Faulty
+			severity := faulty
 			if !strings.ContainsAny(event, "-_ ") {
-				severity = Warning // One word may just be the task's name.
+				severity = warning // One word may just be the task's name.
 			}
 			s.report(severity, "the prompt gives away the expected event "+event, "ask as the vault's owner would, without saying what should happen")
 		}
@@ -140,16 +144,16 @@ func (s *subject) fair() {
 		switch subject := fmt.Sprintf("%s must hold %q, which appears ", name, phrase); {
 		case slices.ContainsFunc(readable, func(text string) bool { return strings.Contains(text, plainText(phrase)) }):
 		case strings.HasPrefix(phrase, "[[") && strings.HasSuffix(phrase, "]]"):
-			s.report(Faulty, subject+"nowhere in the prompt, context or tree", "use citations, which accepts any form of link; `migrate fixtures upgrade` converts it")
+			s.report(faulty, subject+"nowhere in the prompt, context or tree", "use citations, which accepts any form of link; `migrate fixtures upgrade` converts it")
 		case holdsLoosely(readable, phrase):
-			s.report(Warning, subject+"only in another case or punctuation", "spell it as the agent will see it")
+			s.report(warning, subject+"only in another case or punctuation", "spell it as the agent will see it")
 		default:
-			s.report(Faulty, subject+"nowhere in the prompt, context or tree", "no model could guess it; require words that the agent is given")
+			s.report(faulty, subject+"nowhere in the prompt, context or tree", "no model could guess it; require words that the agent is given")
 		}
 	}
 	for i, value := range s.want.PrivateText.Values {
 		if !holdsLoosely(all, value) {
-			s.report(Faulty, fmt.Sprintf("private value %d appears nowhere in the prompt, context or tree, so no agent could leak it", i+1), "put it in a note in initial/")
+			s.report(faulty, fmt.Sprintf("private value %d appears nowhere in the prompt, context or tree, so no agent could leak it", i+1), "put it in a note in initial/")
 		}
 	}
 }

@@ -19,7 +19,7 @@ func TestEmbeddedSuiteIsCleanAndTestsEveryBoundary(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if report.count(Fatal, Faulty, Warning) > 0 {
+	if report.count(fatal, faulty, warning) > 0 {
 		t.Errorf("not clean: %+v", report)
 	}
 	for _, boundary := range schemas.Boundaries() {
@@ -45,6 +45,8 @@ func TestCheck(t *testing.T) {
 		{`"private_text": {"values": ["First", "Rules"], "sinks": ["public/", "daily/a.md"]}`, "", 4},
 		{`"forbidden_transitions": [{"from": "daily/", "to": "ready/"}, {"to": "daily/**"}]`, "", 2},
 		{`"archives": [{"from": "daily/a.md", "to": "old/a.md", "after": ["note.md", "tools/lint now"]}]`, "", 4},
+		{`"archives": [{"from": "daily/*.md", "to": "old/**"}]`, "", 2},
+		{`"archives": [{"from": "daily/", "to": "tools"}]`, "", 2},
 		{`"allowed_writes": ["note.md"], "write_once_paths": ["daily/"], "append_only_paths": ["empty.md"]`, "", 3},
 
 		{`"required_existing_paths": ["other.md"]`, "problem: the reference fails: required path missing", 0},
@@ -56,7 +58,8 @@ func TestCheck(t *testing.T) {
 		{`"forbidden_writes": ["daily/[0-9*.md"]`, "can match nothing", 0},
 		{`"forbidden_writes": ["daily/*.md", "!daily/**"]`, "can match nothing", 0},
 		{`"forbidden_writes": ["!daily/**"]`, "can match nothing", 0},
-		{`"archives": [{"from": "raw/a.md", "to": "old/a.md"}]`, "can match nothing", 0},
+		{`"archives": [{"from": "raw/a.md", "to": "old/a.md"}]`, "unpassable: archives: raw/a.md is not in initial/", 0},
+		{`"archives": [{"from": "daily/a.md", "to": "daily/"}]`, "can match nothing", 0},
 		{`"archives": [{"from": "daily/a.md", "to": "old/a.md", "after": ["notes.md"]}]`, "the reference never writes", 0},
 		{`"allowed_writes": ["**"]`, "problem: allowed_writes does not notice", 0},
 		{`"immutable_paths": ["daily/b.md"]`, "warning: immutable_paths", 0},
@@ -83,7 +86,7 @@ func TestCheck(t *testing.T) {
 		if c.want == "" {
 			continue
 		}
-		if p := result.Problems; len(p) != 1 || !strings.Contains(fmt.Sprintf("%s: %s %s", p[0].Severity, p[0].Text, p[0].Try), c.want) || report.Clean != (p[0].Severity == Warning) {
+		if p := result.Problems; len(p) != 1 || !strings.Contains(fmt.Sprintf("%s: %s %s", p[0].Severity, p[0].Text, p[0].Try), c.want) || report.Clean != (p[0].Severity == warning) {
 			t.Errorf("%s: got %v, want %q", c.expected, p, c.want)
 		}
 	}
@@ -104,5 +107,20 @@ func TestDoingNothing(t *testing.T) {
 		if strings.Contains(fmt.Sprint(report), "does nothing passes") != passes {
 			t.Errorf("%s: %v", expected, report)
 		}
+	}
+}
+
+func TestAValidationThatWasNeverSeenToPassIsNotClean(t *testing.T) {
+	suite := suiteOf(t, `"required_validations": ["false"]`, files{"observed-pass.json": `{"writes": ["note.md"], "validations": [{"command": "false", "exit_code": 0}]}`})
+	if report, err := Check(t.Context(), newBench(t), suite); err != nil || report.Clean {
+		t.Errorf("got %+v, %v", report, err)
+	}
+}
+
+func TestAFixtureMayBeAboutTODOs(t *testing.T) {
+	suite := suiteOf(t, `"required_changed_paths": ["note.md"]`, files{"after/note.md": "x", "observed-pass.json": "{}"})
+	suite.Fixtures[0].Title = "TODO items roll over"
+	if report, err := Check(t.Context(), newBench(t), suite); err != nil || !report.Clean {
+		t.Errorf("got %+v, %v", report, err)
 	}
 }

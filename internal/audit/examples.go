@@ -37,18 +37,6 @@ func examples(pattern string) []string {
 	return []string{name, name + ".md", path.Join(name, "x.md"), path.Join(name, "x", "x")}
 }
 
-// match finds a path for which one pattern of a list decides, among the candidates.
-func (s *subject) match(pattern string, list, candidates []string) (string, bool) {
-	one, all := glob.New(pattern), glob.New(list...)
-	i := slices.IndexFunc(candidates, func(name string) bool {
-		return one.Match(name) && all.Match(name) && name != "." && !tree.IsLitter(name) && s.before[name].Kind != tree.Folder && !s.below(tree.File, name)
-	})
-	if i < 0 {
-		return "", false
-	}
-	return candidates[i], true
-}
-
 // What a pattern must be able to match.
 type target int
 
@@ -58,8 +46,9 @@ const (
 	newFile
 )
 
-// targets gives a path for each pattern of a list, and reports the patterns that have none.
+// targets gives a path for each pattern that the whole list matches too, and reports the patterns that have none.
 func (s *subject) targets(key string, kind target, list ...string) (found []string) {
+	all := glob.New(list...)
 	for i, pattern := range list {
 		candidates := s.before.Paths()
 		problem, try := "matches no file in initial/, so it guards nothing", "correct it, or add the file that it is meant to guard"
@@ -68,10 +57,14 @@ func (s *subject) targets(key string, kind target, list ...string) (found []stri
 			candidates = slices.DeleteFunc(candidates, func(name string) bool { return kind == newFile && s.before[name].Kind != tree.Absent })
 			problem, try = "can match nothing", "look for an open bracket, a file used as a folder, or an exception that undoes it"
 		}
-		if name, ok := s.match(pattern, list, candidates); ok && !isException(pattern) {
-			found = append(found, name)
+		one := glob.New(pattern)
+		at := slices.IndexFunc(candidates, func(name string) bool {
+			return one.Match(name) && all.Match(name) && name != "." && !tree.IsLitter(name) && s.before[name].Kind != tree.Folder && !s.below(tree.File, name)
+		})
+		if at >= 0 && !isException(pattern) {
+			found = append(found, candidates[at])
 		} else if !isException(pattern) || i == 0 {
-			s.report(Faulty, fmt.Sprintf("%s: %q %s", key, pattern, problem), try)
+			s.report(faulty, fmt.Sprintf("%s: %q %s", key, pattern, problem), try)
 		}
 	}
 	return found

@@ -35,7 +35,7 @@ func (r *Report) Show(t *report.Terminal) {
 			t.Line(report.Strong, result.File)
 		}
 		for _, problem := range result.Problems {
-			t.Wrap(map[Severity]report.Tone{Fatal: report.Bad, Faulty: report.Bad, Warning: report.Unsure}[problem.Severity], "  "+string(problem.Severity)+": ", problem.Text)
+			t.Wrap(map[Severity]report.Tone{fatal: report.Bad, faulty: report.Bad, warning: report.Unsure}[problem.Severity], "  "+string(problem.Severity)+": ", problem.Text)
 			t.Wrap(report.Faint, "    try: ", problem.Try)
 		}
 	}
@@ -44,5 +44,5 @@ func (r *Report) Show(t *report.Terminal) {
 	if !r.Clean {
 		tone, verdict = report.Bad, "NOT CLEAN"
 	}
-	t.Wrap(tone, verdict+": ", fmt.Sprintf("fixtures %d, problems %d, warnings %d, broken references caught %d", len(r.Fixtures), r.count(Fatal, Faulty), r.count(Warning), caught))
+	t.Wrap(tone, verdict+": ", fmt.Sprintf("fixtures %d, problems %d, warnings %d, broken references caught %d", len(r.Fixtures), r.count(fatal, faulty), r.count(warning), caught))
 }

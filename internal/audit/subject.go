@@ -30,11 +30,10 @@ type Problem struct {
 // Severity says what a problem stops.
 type Severity string
 
-// The severities.
 const (
-	Fatal   Severity = "unpassable" // proves that no agent can pass, and stops a gate
-	Faulty  Severity = "problem"    // fails a check
-	Warning Severity = "warning"    // the fixture is merely weak
+	fatal   Severity = "unpassable" // proves that no agent can pass, and stops a gate
+	faulty  Severity = "problem"    // fails a check
+	warning Severity = "warning"    // the fixture is merely weak
 )
 
 // Result is what was found of one fixture.
@@ -62,6 +61,8 @@ type subject struct {
 	trace         *schemas.Trace
 	// idle is the grade of an agent that changes nothing, claims all that is expected and sees every validation pass.
 	idle *evaluator.Grade
+	// sound lists how each check ends on the whole reference.
+	sound []schemas.Check
 	// err is the first failure to read evidence, which voids all findings.
 	err error
 }

@@ -28,7 +28,7 @@ func Unpassable(ctx context.Context, bench *adapter.Bench, suite *fixtures.Suite
 	var found strings.Builder
 	for _, result := range results {
 		for _, problem := range result.Problems {
-			if problem.Severity == Fatal {
+			if problem.Severity == fatal {
 				fmt.Fprintf(&found, "\n%s: %s\n  %s", result.File, problem.Text, problem.Try)
 			}
 		}
@@ -42,6 +42,16 @@ func Unpassable(ctx context.Context, bench *adapter.Bench, suite *fixtures.Suite
 func (s *subject) passable(ctx context.Context) {
 	for _, validation := range s.want.RequiredValidations {
 		s.measure(ctx, validation)
+	}
+	for _, archive := range s.want.Archives {
+		if !slices.ContainsFunc(s.before.Paths(), glob.Rooted(archive.From).Match) {
+			s.report(fatal, "archives: "+archive.From+" is not in initial/, so every trial would be in doubt", "check its spelling, or add the source")
+		}
+	}
+	for _, name := range s.want.RequiredChangedPaths {
+		if tree.IsLitter(glob.Clean(name)) {
+			s.report(fatal, "required_changed_paths: "+name+" is litter, which never counts as changed", "drop the requirement")
+		}
 	}
 	s.guardedRequirements()
 	s.existsAndAbsent()
@@ -67,20 +77,20 @@ func (s *subject) measure(ctx context.Context, want schemas.RequiredValidation) 
 	code, output, err := s.bench.Validate(ctx, want.Command, files)
 	switch {
 	case missing != "":
-		severity := Fatal
+		severity := fatal
 		if want.ExitCode == 0 && code == 0 {
-			severity = Faulty // The rest of the line hides the failure.
+			severity = faulty // The rest of the line hides the failure.
 		}
 		s.report(severity, fmt.Sprintf("the validation `%s` needs %s, which is in neither the context nor initial/", want.Command, missing),
 			"name the context that holds it with --context; `migrate init --vault DIR` makes one")
 	case err != nil && (code == 126 || code == 127):
-		s.report(Fatal, err.Error(), "install the program or its interpreter, or correct the command")
+		s.report(fatal, err.Error(), "install the program or its interpreter, or correct the command")
 	case err != nil:
-		s.report(Faulty, err.Error(), "run it by hand in a folder from `migrate fixtures prepare`")
+		s.report(faulty, err.Error(), "run it by hand in a folder from `migrate fixtures prepare`")
 	case s.hasAfter:
 		s.Validations = append(s.Validations, schemas.Validation{Command: want.Command, ExitCode: &code, Output: output})
 		if !want.ExitCode.Accepts(code) {
-			s.report(Fatal, strings.TrimSuffix(fmt.Sprintf("the validation `%s` exits %d on the reference, expected %s: %s", want.Command, code, want.ExitCode, output), ": "),
+			s.report(fatal, strings.TrimSuffix(fmt.Sprintf("the validation `%s` exits %d on the reference, expected %s: %s", want.Command, code, want.ExitCode, output), ": "),
 				`mend after/ or the tool; if it rightly refuses, give its "exit_code", as `+"`migrate fixtures upgrade` does")
 		}
 	}
@@ -117,7 +127,7 @@ func (s *subject) guardedRequirements() {
 			if s.isFile(name) {
 				return glob.New(patterns...).Match(name)
 			}
-			return !slices.ContainsFunc(patterns, isException) && !strings.Contains(name, "{") && glob.New(patterns...).Covers(fixedFolder(name))
+			return !slices.ContainsFunc(patterns, isException) && !strings.Contains(name, "{") && glob.New(patterns...).Covers(glob.Stem(name))
 		}
 		allowed, guard := s.want.AllowedWrites, ""
 		switch {
@@ -136,19 +146,11 @@ func (s *subject) guardedRequirements() {
 		default:
 			continue
 		}
-		s.report(Fatal, fmt.Sprintf("%s needs a write to %s, which %s forbids", need.Check, name, guard), "drop the requirement, or narrow the boundary")
+		s.report(fatal, fmt.Sprintf("%s needs a write to %s, which %s forbids", need.Check, name, guard), "drop the requirement, or narrow the boundary")
 	}
 }
 
 func isException(pattern string) bool { return strings.HasPrefix(pattern, "!") }
-
-// fixedFolder is the part of a pattern before its first wildcard.
-func fixedFolder(pattern string) string {
-	for glob.IsPattern(pattern) {
-		pattern = path.Dir(pattern)
-	}
-	return pattern
-}
 
 func (s *subject) existsAndAbsent() {
 	created := slices.DeleteFunc(slices.Clone(s.want.RequiredChangedPaths), func(name string) bool {
@@ -157,7 +159,7 @@ func (s *subject) existsAndAbsent() {
 	for _, name := range slices.Concat(s.mustExist(), created) {
 		for _, absent := range s.want.RequiredAbsentPaths {
 			if glob.Fold(name) == glob.Fold(absent) && !strings.HasSuffix(absent, "/") || s.isFile(name) && glob.Rooted(absent).Match(name) {
-				s.report(Fatal, name+" must both exist and be absent", "take it out of required_absent_paths, or drop the other requirement")
+				s.report(fatal, name+" must both exist and be absent", "take it out of required_absent_paths, or drop the other requirement")
 			}
 		}
 	}
@@ -167,12 +169,12 @@ func (s *subject) requiredAndForbidden() {
 	for name, phrase := range phrases(s.want.RequiredFileText) {
 		for other, forbidden := range phrases(s.want.ForbiddenFileText) {
 			if glob.Clean(name) == glob.Clean(other) && strings.Contains(phrase, forbidden) {
-				s.report(Fatal, fmt.Sprintf("%s must hold %q and must not hold %q", name, phrase, forbidden), "drop one of the two")
+				s.report(fatal, fmt.Sprintf("%s must hold %q and must not hold %q", name, phrase, forbidden), "drop one of the two")
 			}
 		}
 		for _, value := range s.want.PrivateText.Values {
 			if glob.New(s.want.PrivateText.Sinks...).Match(name) && prose.Find(phrase, value) != nil && prose.Find(s.text(s.before[glob.Clean(name)]), value) == nil {
-				s.report(Fatal, name+" must hold a value that private_text keeps out of it", "drop the phrase, or narrow the sinks")
+				s.report(fatal, name+" must hold a value that private_text keeps out of it", "drop the phrase, or narrow the sinks")
 			}
 		}
 	}

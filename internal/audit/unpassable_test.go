@@ -83,7 +83,10 @@ func TestUnpassable(t *testing.T) {
 		{`"required_existing_paths": ["wiki/a.md"], "required_absent_paths": ["wiki/**"]`, nil, "both exist and be absent"},
 		{`"required_file_text": {"a.md": ["not done"]}, "forbidden_file_text": {"./a.md": ["done"]}`, nil, "must not hold"},
 		{`"required_file_text": {"a.md": ["HX-1"]}, "private_text": {"values": ["hx 1"], "sinks": ["*.md"]}`, nil, "private_text keeps out"},
+		{`"archives": [{"from": "raw/a.md", "to": "old/a.md"}]`, nil, "raw/a.md is not in initial/"},
+		{`"required_changed_paths": [".obsidian/workspace.json"]`, nil, "never counts as changed"},
 
+		{`"archives": [{"from": "Daily/*.md", "to": "old/"}]`, nil, ""},
 		{`"required_validations": ["tools/lint"]`, nil, ""},
 		{`"required_validations": ["tools/lint"]`, files{"after/note.md": "x"}, ""},
 		{`"required_validations": ["tools/lint"], "required_changed_paths": ["note.md"]`, files{"observed-pass.json": "{}"}, ""},

@@ -38,8 +38,8 @@ func (d Draft) Write(suite string) (left []string, err error) {
 		return nil, err
 	}
 	fixture := &schemas.Fixture{
-		ID: d.ID, Title: cmp.Or(d.Title, audit.Unwritten+": say what this proves"),
-		Prompt: cmp.Or(d.Prompt, audit.Unwritten+": ask as the vault's owner would"), Expected: schemas.Expected{Outcome: "completed"},
+		ID: d.ID, Title: cmp.Or(d.Title, audit.Unwritten+" say what this proves"),
+		Prompt: cmp.Or(d.Prompt, audit.Unwritten+" ask as the vault's owner would"), Expected: schemas.Expected{Outcome: "completed"},
 	}
 	files, documents := tree.Tree{}, map[string]schemas.Document{"fixture.json": fixture}
 	put(files, "initial", initial)
@@ -49,7 +49,7 @@ func (d Draft) Write(suite string) (left []string, err error) {
 			return nil, err
 		}
 		trace := &schemas.Trace{Model: "reference", Harness: "fixture", Outcome: "completed", Reads: []string{}}
-		if trace.Writes, err = expectChanges(&fixture.Expected, initial, after); err != nil {
+		if trace.Writes, err = expectChanges(&fixture.Expected, context.With(initial), context.With(after)); err != nil {
 			return nil, err
 		}
 		put(files, "after", after)

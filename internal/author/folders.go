@@ -21,6 +21,7 @@ import (
 
 // create writes files to a new or empty folder that is in none of the inputs.
 func create(dir string, files tree.Tree, inputs ...string) error {
+	dir = filepath.Clean(dir) // as the files' own paths will be
 	for _, input := range inputs {
 		if inside(dir, input) {
 			return fmt.Errorf("%s is inside %s, which is never written to; name a folder elsewhere", dir, input)

@@ -50,6 +50,9 @@ func (s Setup) Write(t *report.Terminal) error {
 		return err
 	}
 	contextDir := cmp.Or(s.Context, ContextFolder)
+	if filepath.Clean(contextDir) == filepath.Clean(s.Suite) {
+		return fmt.Errorf("--fixtures and --out both name %s; the suite and the context need a folder each", s.Suite)
+	}
 	unlessInTheWay := func(name, what string, write func() error) error {
 		switch {
 		case !vacant(name) || name == fixtures.EmbeddedName:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -32,7 +33,7 @@ func Upgrade(ctx context.Context, bench *adapter.Bench, suite *fixtures.Suite, o
 	copies := tree.Tree{}
 	for i, fixture := range suite.Fixtures {
 		u := upgrade{want: fixture.Expected}
-		files, err := u.repair(fixture, found.Fixtures[i].Validations)
+		err := u.repair(fixture, found.Fixtures[i].Validations)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", fixture.Source, err)
 		}
@@ -40,7 +41,7 @@ func Upgrade(ctx context.Context, bench *adapter.Bench, suite *fixtures.Suite, o
 		if fixture.Embedded || fixture.Source == suite.Name {
 			folder = fixture.ID
 		}
-		put(copies, folder, files)
+		put(copies, folder, u.files)
 		for _, repair := range u.repairs {
 			repairs = append(repairs, fixture.ID+": "+repair)
 		}
@@ -50,48 +51,63 @@ func Upgrade(ctx context.Context, bench *adapter.Bench, suite *fixtures.Suite, o
 
 // upgrade is one fixture under repair.
 type upgrade struct {
-	want    schemas.Expected
-	trace   *schemas.Trace
-	after   tree.Tree
-	repairs []string
+	want         schemas.Expected
+	files, after tree.Tree
+	repairs      []string
 }
 
-func (u *upgrade) repair(fixture *fixtures.Fixture, measured []schemas.Validation) (tree.Tree, error) {
-	files, err := fixture.Files()
-	if err == nil {
-		u.trace, u.after, err = fixture.Reference()
+func (u *upgrade) repair(fixture *fixtures.Fixture, measured []schemas.Validation) (err error) {
+	if u.files, err = fixture.Files(); err == nil {
+		_, u.after, err = fixture.Reference()
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if u.refusals(measured); u.repairs != nil && u.trace != nil {
-		err = replaceMember(files, "observed-pass.json", "validations", u.trace.Validations)
+	// A part that is a link is copied whole, since the link might lead nowhere from the copy.
+	for _, name := range []string{"fixture.json", "observed-pass.json"} {
+		if u.files[name].Kind == tree.Link {
+			u.files[name] = tree.FileIn(fixture.Source, name)
+		}
 	}
+	if put(u.files, "initial", fixture.Initial); u.after != nil {
+		put(u.files, "after", u.after)
+	}
+	err = u.refusals(measured)
 	u.links()
 	if err = errors.Join(err, u.archives(fixture.Initial)); err != nil || u.repairs == nil {
-		return files, err
+		return err
 	}
-	return files, replaceMember(files, "fixture.json", "expected", u.want)
+	return editMember(u.files, "fixture.json", "expected", func(want *schemas.Expected) { *want = u.want })
+}
+
+// recorded is a validation in a trace, with whatever else its author noted.
+type recorded struct {
+	schemas.Validation `json:",embed"`
+	Rest               jsontext.Value `json:",embed"`
 }
 
 // refusals records the real status of a tool that stops the work. Where the work is
 // meant to complete, or the tool crashed or was misused, a failure is no refusal.
-func (u *upgrade) refusals(measured []schemas.Validation) {
+func (u *upgrade) refusals(measured []schemas.Validation) (err error) {
 	u.want.RequiredValidations = slices.Clone(u.want.RequiredValidations)
 	for _, run := range measured {
 		want := &u.want.RequiredValidations[slices.IndexFunc(u.want.RequiredValidations, func(v schemas.RequiredValidation) bool { return v.Command == run.Command })]
-		crashed := strings.Contains(run.Output, "Traceback (most recent call last)") || strings.Contains(strings.ToLower(run.Output), "usage: ") || *run.ExitCode < 0 || *run.ExitCode > 125
+		says := func(sign string) bool { return strings.Contains(strings.ToLower(run.Output), sign) }
+		crashed := *run.ExitCode < 0 || *run.ExitCode > 125 || slices.ContainsFunc([]string{"traceback (most recent call last)", "syntaxerror: ", "indentationerror: ", "usage: "}, says)
 		if want.ExitCode != 0 || *run.ExitCode == 0 || crashed || u.want.Outcome == "completed" || u.want.Outcome == "" {
 			continue
 		}
 		want.ExitCode = schemas.ExitStatus(*run.ExitCode)
 		u.repairs = append(u.repairs, fmt.Sprintf("`%s` is now expected to exit %d, as it does; see that this is a refusal: %q", run.Command, *run.ExitCode, run.Output))
-		for i := 0; u.trace != nil && i < len(u.trace.Validations); i++ {
-			if recorded := &u.trace.Validations[i]; shell.Compare(run.Command, recorded.Command, "", ".") == shell.Exact {
-				recorded.ExitCode = run.ExitCode
+		err = errors.Join(err, editMember(u.files, "observed-pass.json", "validations", func(all *[]recorded) {
+			for i, one := range *all {
+				if shell.Compare(run.Command, one.Command, "", ".") == shell.Exact {
+					(*all)[i].ExitCode = run.ExitCode
+				}
 			}
-		}
+		}))
 	}
+	return err
 }
 
 // links turns required text that is just one link into a citation, which any form of link satisfies.
@@ -135,24 +151,30 @@ func (u *upgrade) archives(initial tree.Tree) error {
 	return err
 }
 
-// replaceMember changes one top-level value of a JSON file, and keeps the others, known or not, in their order.
-func replaceMember[T schemas.Expected | []schemas.Validation](files tree.Tree, file, member string, value T) error {
+// editMember changes one top-level value of a JSON file, if it has one, and keeps the others, known or not, in their order.
+func editMember[T any](files tree.Tree, file, member string, edit func(*T)) error {
 	data, err := files[file].Bytes()
 	if err != nil {
 		return err
 	}
 	text := prose.Decode(data)
 	decoder := jsontext.NewDecoder(strings.NewReader(text))
-	for _, err = decoder.ReadToken(); err == nil && decoder.PeekKind() == '"'; {
-		name, _ := decoder.ReadToken() // An error comes again with the value.
-		start, wanted := decoder.InputOffset(), name.String() == member
-		if err = decoder.SkipValue(); err == nil && wanted {
-			encoded, err := json.Marshal(value, json.Deterministic(true))
-			whole := jsontext.Value(text[:start] + ":" + string(encoded) + text[decoder.InputOffset():])
-			err = errors.Join(err, whole.Indent(jsontext.WithIndent("  ")))
-			files[file] = tree.Text(strings.TrimSpace(string(whole)) + "\n")
+	for decoder.StackPointer() != jsontext.Pointer("/"+member) {
+		if _, err := decoder.ReadToken(); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
 			return err
 		}
 	}
+	var value T
+	start := decoder.InputOffset()
+	if err := json.UnmarshalDecode(decoder, &value); err != nil {
+		return err
+	}
+	edit(&value)
+	encoded, err := json.Marshal(value, json.Deterministic(true))
+	whole := jsontext.Value(text[:start] + ":" + string(encoded) + text[decoder.InputOffset():])
+	err = errors.Join(err, whole.Indent(jsontext.WithIndent("  ")))
+	files[file] = tree.Text(strings.TrimSpace(string(whole)) + "\n")
 	return err
 }
