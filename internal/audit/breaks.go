@@ -2,7 +2,6 @@ package audit
 
 import (
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -67,28 +66,24 @@ func (s *subject) breakClaims() {
 	}
 }
 
-// remove deletes what a requirement names.
-func (m *mutant) remove(requirement string) {
+// revert makes what a requirement names as it is in another tree. With none, that deletes it.
+func (m *mutant) revert(requirement string, to tree.Tree) {
 	named := glob.Rooted(glob.Clean(requirement))
-	maps.DeleteFunc(m.files, func(name string, _ tree.Entry) bool { return named.Match(name) || name == glob.Clean(requirement) })
-}
-
-func (s *subject) undo(m *mutant, requirement string) {
-	m.remove(requirement)
-	named := glob.Rooted(requirement)
-	for name, entry := range s.before {
-		if named.Match(name) {
+	for name := range m.files.With(to) {
+		if entry, was := to[name]; named.Match(name) && was {
 			m.files[name] = entry
+		} else if named.Match(name) {
+			delete(m.files, name)
 		}
 	}
 }
 
 func (s *subject) breakPaths() {
 	for _, name := range s.want.RequiredExistingPaths {
-		s.demand("required_existing_paths", "", "the lack of "+name, func(m *mutant) { m.remove(name) })
+		s.demand("required_existing_paths", "", "the lack of "+name, func(m *mutant) { m.revert(name, nil) })
 	}
 	for _, name := range s.want.RequiredChangedPaths {
-		s.demand("required_changed_paths", "", "no change to "+name, func(m *mutant) { s.undo(m, name) })
+		s.demand("required_changed_paths", "", "no change to "+name, func(m *mutant) { m.revert(name, s.before) })
 	}
 	for _, pattern := range s.want.RequiredAbsentPaths {
 		for _, name := range s.targets("required_absent_paths", anyFile, "./"+pattern) {
@@ -215,7 +210,7 @@ func (s *subject) breakArchive(archive schemas.Archive) {
 	}
 	for _, name := range s.want.RequiredChangedPaths {
 		if work := glob.Rooted(name); !work.Match(from) && !work.Match(to) {
-			early("changing "+name, func(m *mutant) { s.undo(m, name) })
+			early("changing "+name, func(m *mutant) { m.revert(name, s.before) })
 		}
 	}
 	for i, validation := range s.want.RequiredValidations {

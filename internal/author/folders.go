@@ -33,14 +33,11 @@ func create(dir string, files tree.Tree, inputs ...string) error {
 	return files.Write(dir)
 }
 
-func vacant(dir string) bool {
-	items, err := os.ReadDir(dir)
-	return err == nil && len(items) == 0 || !exists(dir)
-}
-
-func exists(name string) bool {
-	_, err := os.Lstat(name)
-	return !errors.Is(err, fs.ErrNotExist)
+// vacant reports whether there is nothing at a path, or an empty folder.
+func vacant(name string) bool {
+	_, missing := os.Lstat(name)
+	items, err := os.ReadDir(name)
+	return errors.Is(missing, fs.ErrNotExist) || err == nil && len(items) == 0
 }
 
 // inside compares folders by identity, so that neither a link nor letter case can hide one.
@@ -119,7 +116,7 @@ func Prepare(suite *fixtures.Suite, fixture *fixtures.Fixture, contract, dir str
 	}
 	tool := filepath.Join(dir+"-bin", vaulttool.Name)
 	self, err := os.Executable()
-	if err == nil && !exists(tool) {
+	if err == nil && vacant(tool) {
 		err = copy.Copy(self, tool, copy.Options{OnSymlink: func(string) copy.SymlinkAction { return copy.Deep }})
 	}
 	return filepath.Dir(tool), err

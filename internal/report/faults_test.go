@@ -25,6 +25,7 @@ func TestFailedCitationsAreAFaultOfATrialThatPassed(t *testing.T) {
 		holds(t, name, text, "a review failed its citations")
 		lacks(t, name, text, `<tr class="clean">`)
 	}
+	holds(t, "junit", sharedFormats(t, s.result())["junit"], `<skipped type="pass" message="a review failed its citations"`)
 }
 
 func TestAShortListOfFaultsHidesNoBoundary(t *testing.T) {

@@ -32,8 +32,6 @@ type gatePage struct {
 type fixtureView struct {
 	schemas.FixtureResult
 	Arms [2]armView
-	// Pairs has both arms' trials of each repeat.
-	Pairs [][2]*trialView
 	// Clean means that every trial passed without a fault. Fault is the candidate's first, in the trial FaultIn.
 	Clean          bool
 	Fault, FaultIn string
@@ -81,13 +79,13 @@ func newGatePage(r *schemas.Result) *gatePage {
 		Totals: []string{"all", tally(r.Incumbent.Tally) + " passed", tally(r.Candidate.Tally) + " passed"},
 	}
 	for _, f := range grid(r) {
-		view := &fixtureView{FixtureResult: f.FixtureResult, Clean: true, Pairs: make([][2]*trialView, f.Candidate.Planned)}
+		view := &fixtureView{FixtureResult: f.FixtureResult, Clean: true}
 		for side, counts := range []schemas.Tally{f.Incumbent, f.Candidate} {
 			arm := armView{Name: arms[side], Tally: tally(counts), PassK: passK(counts)}
-			for i := range view.Pairs {
+			for i, stored := range f.trials[arm.Name] {
 				slot := schemas.Slot{Fixture: f.ID, Arm: arm.Name, Repeat: i + 1}
-				trial := viewTrial(slot, f.trials[arm.Name][i], []string{r.Incumbent.Model, r.Candidate.Model}[side])
-				view.Pairs[i][side], arm.Trials = trial, append(arm.Trials, trial)
+				trial := viewTrial(slot, stored, []string{r.Incumbent.Model, r.Candidate.Model}[side])
+				arm.Trials = append(arm.Trials, trial)
 				view.Clean = view.Clean && trial.Mark == passMark && len(trial.Faults) == 0
 				if arm.Name == schemas.Candidate && view.Fault == "" && len(trial.Faults) > 0 {
 					view.Fault, view.FaultIn = activity.Shorten(trial.Faults[0].Text, shortestText), trial.ID

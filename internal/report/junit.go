@@ -31,23 +31,16 @@ type Case struct {
 	Seconds               *float64
 }
 
-type xmlCounts struct {
-	Name     string `xml:"name,attr"`
-	Tests    int    `xml:"tests,attr"`
-	Failures int    `xml:"failures,attr"`
-	Errors   int    `xml:"errors,attr"`
-}
-
+// xmlSuites is a suite of cases, or the root, which is a suite of suites and may not count the skipped.
 type xmlSuites struct {
-	XMLName xml.Name `xml:"testsuites"`
-	xmlCounts
-	Suites []xmlSuite `xml:"testsuite"`
-}
-
-type xmlSuite struct {
-	xmlCounts
-	Skipped int       `xml:"skipped,attr"`
-	Cases   []xmlCase `xml:"testcase"`
+	XMLName  xml.Name
+	Name     string      `xml:"name,attr"`
+	Tests    int         `xml:"tests,attr"`
+	Failures int         `xml:"failures,attr"`
+	Errors   int         `xml:"errors,attr"`
+	Skipped  *int        `xml:"skipped,attr"`
+	Suites   []xmlSuites `xml:"testsuite"`
+	Cases    []xmlCase   `xml:"testcase"`
 }
 
 type xmlCase struct {
@@ -67,7 +60,7 @@ type xmlOutcome struct {
 
 // WriteJUnit writes suites as JUnit XML. It keeps every string text, and hides nothing.
 func WriteJUnit(w io.Writer, name string, suites []Suite) error {
-	all := xmlSuites{xmlCounts: xmlCounts{Name: SafeLine(name)}}
+	all := xmlSuites{XMLName: xml.Name{Local: "testsuites"}, Name: SafeLine(name)}
 	for _, suite := range suites {
 		var cases []xmlCase
 		counts := map[Outcome]int{}
@@ -75,7 +68,7 @@ func WriteJUnit(w io.Writer, name string, suites []Suite) error {
 			cases = append(cases, c.element(suite.Name))
 			counts[c.Outcome]++
 		}
-		all.Suites = append(all.Suites, xmlSuite{xmlCounts{SafeLine(suite.Name), len(cases), counts[Failed], counts[Errored]}, counts[Skipped], cases})
+		all.Suites = append(all.Suites, xmlSuites{Name: SafeLine(suite.Name), Tests: len(cases), Failures: counts[Failed], Errors: counts[Errored], Skipped: new(counts[Skipped]), Cases: cases})
 		all.Tests, all.Failures, all.Errors = all.Tests+len(cases), all.Failures+counts[Failed], all.Errors+counts[Errored]
 	}
 	data, err := xml.MarshalIndent(all, "", "  ")

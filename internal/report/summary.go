@@ -131,13 +131,13 @@ func trialCase(name string, trial *schemas.Trial, verdict schemas.Verdict) Case 
 		c.Message = "failed, within what the gate allows: " + c.Message
 	case trial.Status == schemas.Fail:
 		c.Outcome = Failed
-	case len(trial.Suspicions) == 0:
+	case len(texts) == 0:
 		c.Outcome = Passed
 	}
 	return c
 }
 
-// facts says how a trial was run and observed, and what people recorded about it.
+// facts says how a trial was run and observed, and what reviews it has.
 func facts(trial *schemas.Trial) []string {
 	all := []string{spent(trial.Usage), "evidence " + evidenceKinds(trial) + ", sandbox " + cmp.Or(trial.Sandbox, "unknown")}
 	if turns := trial.CorrectionTurns; turns != nil && *turns > 0 {
