@@ -3,6 +3,7 @@ package prose
 import (
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -37,7 +38,7 @@ func Find(text, value string) []Span {
 }
 
 // search is Knuth, Morris and Pratt's, over the significant characters alone, so its time is linear in the text.
-func search(text string, want []rune, skipEscapes bool) (spans []Span) {
+func search(text string, want []rune, unescape bool) (spans []Span) {
 	// fallBack[n] is how much of want is still matched when a match of n characters breaks off.
 	fallBack := make([]int, len(want)+1)
 	advance := func(matched int, r rune) int {
@@ -55,8 +56,8 @@ func search(text string, want []rune, skipEscapes bool) (spans []Span) {
 	starts := make([]int, len(want)) // Where the latest characters began, as a ring.
 	for at, matched, oldest := 0, 0, 0; at < len(text); {
 		r, width := utf8.DecodeRuneInString(text[at:])
-		if skipEscapes {
-			width = max(width, escapeAt(text[at:]))
+		if unescape && (r == '%' || r == '\\') {
+			r, width = unescaped(text[at:])
 		}
 		if r, at = significant(r), at+width; r < 0 {
 			continue
@@ -82,17 +83,18 @@ func significant(r rune) rune {
 	return -1
 }
 
-// escapeAt gives the width of a space or sign as a link spells it (%20, %40), or of a line end in JSON.
-func escapeAt(text string) int {
-	if strings.HasPrefix(text, `\n`) {
-		return 2
-	}
-	if len(text) >= 3 && text[0] == '%' {
-		if char, err := url.PathUnescape(text[:3]); err == nil && significant(rune(char[0])) < 0 {
-			return 3
+// unescaped reads the first character as a link spells it (%20, %C3%AB) or as JSON does (\n, \u00eb).
+func unescaped(text string) (r rune, width int) {
+	for width = 3; text[0] == '%' && width <= min(len(text), 3*utf8.UTFMax); width += 3 {
+		char, _ := url.PathUnescape(text[:width])
+		if r, _ = utf8.DecodeRuneInString(char); utf8.FullRuneInString(char) && r != utf8.RuneError {
+			return r, width
 		}
 	}
-	return 0
+	if r, _, rest, err := strconv.UnquoteChar(text, '"'); err == nil {
+		return r, len(text) - len(rest)
+	}
+	return rune(text[0]), 1
 }
 
 // isEdge reports whether a word starts or ends at that offset.
