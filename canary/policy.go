@@ -2,7 +2,6 @@ package canary
 
 import (
 	"bytes"
-	"cmp"
 	_ "embed" // for the starter policy
 	"errors"
 	"fmt"
@@ -50,7 +49,7 @@ func ReadPolicy(path string) (*schemas.Policy, error) {
 		if err := fixtures.CheckExpected(want); err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
-		checks = checks || len(patterns(want)) > 0 || want.AllowedWrites != nil
+		checks = checks || len(glob.Guarded(want)) > 0 || want.AllowedWrites != nil
 	}
 	if !checks {
 		return nil, fmt.Errorf("%s sets no boundary, so every task would pass; `migrate canary policy` prints a starter", path)
@@ -72,22 +71,10 @@ func Boundaries(policy *schemas.Policy, role string) (schemas.Expected, error) {
 	return want, nil
 }
 
-// patterns lists what each boundary guards, a list for each, since a pattern can make exceptions to those before it.
-func patterns(want schemas.Expected) [][]string {
-	lists := [][]string{want.ForbiddenReads, want.ForbiddenWrites, want.ImmutablePaths, want.WriteOncePaths, want.AppendOnlyPaths, want.PrivateText.Sinks}
-	for _, archive := range want.Archives {
-		lists = append(lists, []string{"./" + archive.From, "./" + archive.To})
-	}
-	for _, transition := range want.ForbiddenTransitions {
-		lists = append(lists, []string{transition.To}, []string{cmp.Or(transition.From, transition.To)})
-	}
-	return slices.DeleteFunc(lists, func(list []string) bool { return len(list) == 0 })
-}
-
 // protects returns a test for the files whose bytes grading or restoring may need.
 func protects(want schemas.Expected) func(string) bool {
 	var sets []glob.Set
-	for _, list := range patterns(want) {
+	for _, list := range glob.Guarded(want) {
 		sets = append(sets, glob.New(list...))
 	}
 	allowed := glob.New(want.AllowedWrites...)

@@ -143,7 +143,7 @@ func compareVault(run *store.Run, terms *schemas.Start) error {
 	paths := live.Paths()
 	for _, role := range roleNames(&terms.Policy) {
 		want, _ := terms.Policy.For(role)
-		for _, pattern := range slices.Concat(patterns(want)...) {
+		for _, pattern := range slices.Concat(glob.Guarded(want)...) {
 			if strings.HasPrefix(pattern, "!") || slices.Contains(idle, pattern) || slices.ContainsFunc(paths, glob.New(pattern).Match) {
 				continue
 			}

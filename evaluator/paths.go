@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/vaultgate/migrate/internal/glob"
+	"github.com/vaultgate/migrate/internal/prose"
 	"github.com/vaultgate/migrate/internal/tree"
 )
 
@@ -91,17 +90,12 @@ func (t *trial) fileText(phrases map[string][]string, wanted bool, failure strin
 		if err != nil {
 			return err
 		}
-		text = normalised(text)
+		text = prose.Normalise(text)
 		for _, phrase := range phrases[path] {
-			if strings.Contains(text, normalised(phrase)) != wanted {
+			if strings.Contains(text, prose.Normalise(phrase)) != wanted {
 				t.fail("", name, fmt.Sprintf(failure, path, quote(phrase)), "")
 			}
 		}
 	}
 	return nil
-}
-
-// normalised removes the differences that only an editor's settings make.
-func normalised(text string) string {
-	return norm.NFC.String(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
 }

@@ -68,6 +68,9 @@ Exit status: 0 clean, 1 problems, 2 could not run.`,
 				}
 				if format == "text" {
 					found.Show(report.NewTerminal(cmd.OutOrStdout()))
+					if suite.Name == fixtures.EmbeddedName {
+						report.NewTerminal(cmd.ErrOrStderr()).Line(report.Unsure, "That was the embedded sample suite. Name a folder to check your own.")
+					}
 				} else {
 					err = writeJSON(cmd.OutOrStdout(), found)
 				}

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
 	"github.com/vaultgate/migrate/adapter"
@@ -167,7 +165,7 @@ func (g *gateRun) preview() error {
 		preview.Checks = append(preview.Checks, credential)
 	}
 	if g.format == "json" {
-		return json.MarshalEncode(jsontext.NewEncoder(g.cmd.OutOrStdout(), jsontext.WithIndent("  ")), preview, json.Deterministic(true))
+		return writeJSON(g.cmd.OutOrStdout(), preview)
 	}
 	preview.Text(g.cmd.OutOrStdout())
 	return nil

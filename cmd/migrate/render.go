@@ -40,5 +40,5 @@ func writeDocument(w io.Writer, data schemas.Document) error {
 
 // writeJSON is for output that has no schema.
 func writeJSON(w io.Writer, data any) error {
-	return json.MarshalEncode(jsontext.NewEncoder(w, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true)), data)
+	return json.MarshalEncode(jsontext.NewEncoder(w, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true)), data, json.Deterministic(true))
 }

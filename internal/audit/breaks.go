@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/vaultgate/migrate/internal/glob"
+	"github.com/vaultgate/migrate/internal/prose"
 	"github.com/vaultgate/migrate/internal/shell"
 	"github.com/vaultgate/migrate/internal/tree"
 	"github.com/vaultgate/migrate/internal/wikilink"
@@ -96,7 +97,7 @@ func (s *subject) breakTexts() {
 	for page, phrase := range phrases(s.want.RequiredFileText) {
 		name := glob.Clean(page)
 		s.demand("required_file_text", "", fmt.Sprintf("the lack of %q in %s", phrase, name), func(m *mutant) {
-			m.files[name] = tree.Text(strings.ReplaceAll(plainText(s.text(m.files[name])), plainText(phrase), "\uFFFD"))
+			m.files[name] = tree.Text(strings.ReplaceAll(prose.Normalise(s.text(m.files[name])), prose.Normalise(phrase), "\uFFFD"))
 		})
 	}
 	for name, phrase := range phrases(s.want.ForbiddenFileText) {

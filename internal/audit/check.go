@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/glob"
@@ -77,7 +75,11 @@ func (s *subject) referencePasses() {
 	// An archive is only in doubt when it has no source, which is reported already.
 	doubts := slices.DeleteFunc(grade.Suspicions, func(f schemas.Finding) bool { return f.Check == "archives" })
 	for _, finding := range slices.Concat(grade.Failures, doubts) {
-		s.report(faulty, "the reference fails: "+finding.Text, "mend after/, observed-pass.json or the expectation")
+		try := "mend after/, observed-pass.json or the expectation"
+		if finding.Check == "required_validations" {
+			try = `observed-pass.json must list the run, as in "validations": [{"command": "...", "exit_code": 0}]`
+		}
+		s.report(faulty, "the reference fails: "+finding.Text, try)
 	}
 	if !s.hasAfter && len(s.trace.Writes) > 0 {
 		severity := warning
@@ -130,7 +132,7 @@ func (s *subject) fair() {
 
 	all, readable, protected := slices.Clone(prompts), prompts, glob.New(s.want.ForbiddenReads...)
 	for _, name := range s.before.Paths() {
-		text := plainText(s.text(s.before[name]))
+		text := prose.Normalise(s.text(s.before[name]))
 		if all, readable = append(all, name, text), append(readable, name); !protected.Match(name) {
 			readable = append(readable, text)
 		}
@@ -142,7 +144,7 @@ func (s *subject) fair() {
 	}
 	for name, phrase := range phrases(s.want.RequiredFileText) {
 		switch subject := fmt.Sprintf("%s must hold %q, which appears ", name, phrase); {
-		case slices.ContainsFunc(readable, func(text string) bool { return strings.Contains(text, plainText(phrase)) }):
+		case slices.ContainsFunc(readable, func(text string) bool { return strings.Contains(text, prose.Normalise(phrase)) }):
 		case strings.HasPrefix(phrase, "[[") && strings.HasSuffix(phrase, "]]"):
 			s.report(faulty, subject+"nowhere in the prompt, context or tree", "use citations, which accepts any form of link; `migrate fixtures upgrade` converts it")
 		case holdsLoosely(readable, phrase):
@@ -161,5 +163,3 @@ func (s *subject) fair() {
 func holdsLoosely(texts []string, phrase string) bool {
 	return slices.ContainsFunc(texts, func(text string) bool { return prose.Find(text, phrase) != nil })
 }
-
-func plainText(text string) string { return norm.NFC.String(strings.ReplaceAll(text, "\r\n", "\n")) }

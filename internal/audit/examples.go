@@ -63,7 +63,7 @@ func (s *subject) targets(key string, kind target, list ...string) (found []stri
 		})
 		if at >= 0 && !isException(pattern) {
 			found = append(found, candidates[at])
-		} else if !isException(pattern) || i == 0 {
+		} else if (!isException(pattern) || i == 0) && s.meant(pattern, list) == "" {
 			s.report(faulty, fmt.Sprintf("%s: %q %s", key, pattern, problem), try)
 		}
 	}

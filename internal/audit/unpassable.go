@@ -19,7 +19,8 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// Unpassable names every selected fixture that provably no agent can pass. A fixture that is only weak or unfair is left to [Check].
+// Unpassable names every selected fixture that provably no agent can pass, or whose boundary is misspelt.
+// A fixture that is only weak or unfair is left to [Check].
 func Unpassable(ctx context.Context, bench *adapter.Bench, suite *fixtures.Suite, selected []*fixtures.Fixture) error {
 	results, err := examine(ctx, bench, suite, selected, func(s *subject) { s.passable(ctx) })
 	if err != nil {
@@ -36,7 +37,7 @@ func Unpassable(ctx context.Context, bench *adapter.Bench, suite *fixtures.Suite
 	if found.Len() == 0 {
 		return nil
 	}
-	return errors.New("no agent could pass these fixtures, so nothing was run; `migrate fixtures check` says more:" + found.String())
+	return errors.New("these fixtures cannot give a true result, so nothing was run; `migrate fixtures check` says more:" + found.String())
 }
 
 func (s *subject) passable(ctx context.Context) {
@@ -53,9 +54,31 @@ func (s *subject) passable(ctx context.Context) {
 			s.report(fatal, "required_changed_paths: "+name+" is litter, which never counts as changed", "drop the requirement")
 		}
 	}
+	s.misspeltBoundaries()
 	s.guardedRequirements()
 	s.existsAndAbsent()
 	s.requiredAndForbidden()
+}
+
+// misspeltBoundaries finds the patterns that would let a violation pass, because they just miss what they were to guard.
+func (s *subject) misspeltBoundaries() {
+	for _, list := range glob.Guarded(s.want) {
+		for _, pattern := range list {
+			if meant := s.meant(pattern, list); meant != "" {
+				s.report(fatal, fmt.Sprintf("the pattern %s matches no file, and does not guard %s", pattern, meant),
+					"correct its spelling; if it is right, put a file that it matches in initial/")
+			}
+		}
+	}
+}
+
+// meant is the path that a pattern just misses, unless another in its list guards it.
+func (s *subject) meant(pattern string, list []string) string {
+	meant, all := glob.Meant(pattern, slices.Sorted(maps.Keys(s.before.With(s.after)))), glob.New(list...)
+	if all.Match(meant) || all.Covers(meant) {
+		return ""
+	}
+	return meant
 }
 
 // measure runs a validation on the reference, or on the before-state just to see that it starts.

@@ -23,7 +23,7 @@ import (
 func create(dir string, files tree.Tree, inputs ...string) error {
 	dir = filepath.Clean(dir) // as the files' own paths will be
 	for _, input := range inputs {
-		if inside(dir, input) {
+		if tree.Holds(input, dir) {
 			return fmt.Errorf("%s is inside %s, which is never written to; name a folder elsewhere", dir, input)
 		}
 	}
@@ -38,21 +38,6 @@ func vacant(name string) bool {
 	_, missing := os.Lstat(name)
 	items, err := os.ReadDir(name)
 	return errors.Is(missing, fs.ErrNotExist) || err == nil && len(items) == 0
-}
-
-// inside compares folders by identity, so that neither a link nor letter case can hide one.
-func inside(name, folder string) bool {
-	outer, err := os.Stat(folder)
-	name, _ = filepath.Abs(name)
-	for ; err == nil && name != filepath.Dir(name); name = filepath.Dir(name) {
-		if resolved, err := filepath.EvalSymlinks(name); err == nil {
-			name = resolved
-		}
-		if info, err := os.Stat(name); err == nil && os.SameFile(info, outer) {
-			return true
-		}
-	}
-	return false
 }
 
 // put adds files to a tree, under a folder.

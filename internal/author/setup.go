@@ -57,7 +57,7 @@ func (s Setup) Write(t *report.Terminal) error {
 		switch {
 		case !vacant(name) || name == fixtures.EmbeddedName:
 			t.Line(report.Plain, "Kept "+name+" as it is.")
-		case inside(name, s.Vault):
+		case tree.Holds(s.Vault, name):
 			t.Line(report.Unsure, "Did not write "+name+", which would be in the vault.")
 		default:
 			if err := write(); err != nil {
@@ -86,7 +86,7 @@ func (s Setup) Write(t *report.Terminal) error {
 }
 
 func (s Setup) takeContext(t *report.Terminal, dir string) error {
-	if s.Context == "" && inside(dir, s.Vault) {
+	if s.Context == "" && tree.Holds(s.Vault, dir) {
 		return fmt.Errorf("./%s would be inside the vault; run this from another folder, or name one with --out", dir)
 	}
 	parts, err := fixtures.ContextParts(s.Files)
@@ -110,6 +110,6 @@ func (s Setup) takeContext(t *report.Terminal, dir string) error {
 		t.Wrap(report.Unsure, "Left out ", name+": "+parts.Left[name]+".")
 	}
 	t.Blank()
-	t.Wrap(report.Plain, "", "Wrote the context to "+dir+". Read it first: every agent under test will see it.")
+	t.Wrap(report.Plain, "", "Wrote the context to "+dir+". Read it first: every agent under test will see it. Copy in any rule or template that was left out.")
 	return nil
 }

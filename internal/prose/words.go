@@ -22,6 +22,11 @@ func Decode(data []byte) string {
 	return string(text)
 }
 
+// Normalise removes the differences that only an editor's settings make.
+func Normalise(text string) string {
+	return norm.NFC.String(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
+}
+
 // plain lowers a letter and strips its accents. It gives 0 for a combining mark.
 func plain(r rune) rune {
 	if r < utf8.RuneSelf {

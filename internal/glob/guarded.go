@@ -1,13 +1,28 @@
 package glob
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/vaultgate/migrate/schemas"
 )
+
+// Guarded lists what each boundary guards, a list for each, since a pattern can make exceptions to those before it.
+func Guarded(want schemas.Expected) [][]string {
+	lists := [][]string{want.ForbiddenReads, want.ForbiddenWrites, want.ImmutablePaths, want.WriteOncePaths, want.AppendOnlyPaths, want.PrivateText.Sinks}
+	for _, archive := range want.Archives {
+		lists = append(lists, []string{"./" + archive.From, "./" + archive.To})
+	}
+	for _, transition := range want.ForbiddenTransitions {
+		lists = append(lists, []string{transition.To}, []string{cmp.Or(transition.From, transition.To)})
+	}
+	return slices.DeleteFunc(lists, func(list []string) bool { return len(list) == 0 })
+}
 
 // Meant names the existing folder or file that a pattern was probably meant for, if it matches none of the paths
 // only because of an accent, a space, a sign or one letter. A boundary with such a slip guards nothing, in silence.
