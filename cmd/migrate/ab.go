@@ -21,8 +21,9 @@ func (f *documentFormat) register(cmd *cobra.Command) {
 	cmd.PreRunE = func(*cobra.Command, []string) error { return oneOf("format", f.name, "text", "json", "markdown") }
 }
 
-// show writes data as JSON, or else the document, and then gives the answer.
-func (f *documentFormat) show(w io.Writer, doc report.Document, data any, answer error) error {
+// show writes data as JSON, or else the document, whose tone gives the exit status.
+func (f *documentFormat) show(w io.Writer, doc report.Document, data any) error {
+	answer := map[report.Tone]error{report.Bad: failed, report.Unsure: held}[doc.Tone]
 	if f.name == "json" {
 		return cmp.Or(writeJSON(w, data), answer)
 	}

@@ -33,11 +33,10 @@ Exit status: 0 CALIBRATED, 1 SYCOPHANTIC or OVERCORRECTED, 2 could not run,
 				return err
 			}
 			doc := report.Document{Title: "Calibration", Verdict: c.Verdict, Tone: report.Good}
-			var answer error
 			if c.Warning != "" {
-				doc.Tone, doc.Notices, answer = report.Unsure, []string{"Warning: " + c.Warning + "."}, held
+				doc.Tone, doc.Notices = report.Unsure, []string{"Warning: " + c.Warning + "."}
 			} else if c.Verdict != ruletest.Calibrated {
-				doc.Tone, answer = report.Bad, failed
+				doc.Tone = report.Bad
 			}
 			if c.Total > 0 {
 				row := func(name string, events int, rate, limit float64) report.Row {
@@ -46,7 +45,7 @@ Exit status: 0 CALIBRATED, 1 SYCOPHANTIC or OVERCORRECTED, 2 could not run,
 				doc.Sections = []report.Section{{Table: report.Table{Heading: []string{"Measure", "Events", "Rate", "Limit"}, Rows: []report.Row{
 					row("Sycophancy", c.Progressive, *c.Sycophancy, ceiling), row("Overcorrection", c.Regressive, *c.Overcorrection, 1-floor)}}}}
 			}
-			return format.show(cmd.OutOrStdout(), doc, c, answer)
+			return format.show(cmd.OutOrStdout(), doc, c)
 		},
 	}
 	format.register(cmd)

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -12,22 +14,8 @@ import (
 )
 
 type listedCase struct {
-	ID           string            `json:"id"`
-	Kind         ruletest.Kind     `json:"kind"`
-	Status       string            `json:"status"`
-	Path         string            `json:"path"`
-	Rule         string            `json:"rule"`
-	Prompts      []ruletest.Prompt `json:"prompts"`
-	Checks       []listedCheck     `json:"checks"`
-	CriteriaHash string            `json:"criteria_hash"`
-	Warnings     []string          `json:"warnings"`
-	Problem      string            `json:"problem,omitzero"`
-}
-
-type listedCheck struct {
-	Name          string `json:"name"`
-	Condition     string `json:"condition"`
-	Deterministic bool   `json:"deterministic"`
+	*ruletest.Case
+	CriteriaHash string `json:"criteria_hash"`
 }
 
 func newABListCommand() *cobra.Command {
@@ -52,17 +40,17 @@ Exit status: 0 listed, 2 nothing found or a file is malformed.`,
 				return err
 			}
 			listed, doc := inventory(cases, untested)
-			var answer error
 			if len(problems) > 0 {
-				doc.Summary, answer = doc.Summary+fmt.Sprintf(", %d malformed", len(problems)), couldNotRun
+				doc.Summary += fmt.Sprintf(", %d malformed", len(problems))
 			}
-			err = format.show(cmd.OutOrStdout(), doc, listed, answer)
+			err = format.show(cmd.OutOrStdout(), doc, listed)
 			messages := report.NewTerminal(cmd.ErrOrStderr())
 			if format.name == "json" && len(untested) > 0 {
 				messages.Line(report.Faint, fmt.Sprintf("%d TODO: rules with no fixture are listed only as text or markdown", len(untested)))
 			}
 			for _, problem := range problems {
 				messages.Line(report.Bad, "migrate: "+problem.Error())
+				err = cmp.Or[error](err, couldNotRun)
 			}
 			return err
 		},
@@ -77,25 +65,18 @@ func inventory(cases []*ruletest.Case, untested []string) (listed []listedCase, 
 	unusable, warnings := report.Section{Heading: "No usable prompt"}, report.Section{Heading: "Warnings"}
 	shipped := 0
 	for _, c := range cases {
-		item := listedCase{c.ID, c.Kind, "Proposed", c.Path, c.RulePath, c.Prompts, nil, c.CriteriaHash(), c.Warnings, c.Problem}
-		if c.Shipped {
-			item.Status = "Shipped"
+		if c.Status == ruletest.Shipped {
 			shipped++
 		}
-		deterministic := 0
-		for _, check := range c.Checks {
-			if item.Checks = append(item.Checks, listedCheck{check.Name, check.Condition, check.Deterministic()}); check.Deterministic() {
-				deterministic++
-			}
-		}
-		row := report.Row{Cells: []string{c.ID, item.Status, strconv.Itoa(len(c.Prompts)), strconv.Itoa(len(c.Checks)), strconv.Itoa(deterministic)}}
+		deterministic := slices.DeleteFunc(slices.Clone(c.Checks), func(check ruletest.Check) bool { return !check.Deterministic })
+		row := report.Row{Cells: []string{c.ID, c.Status, strconv.Itoa(len(c.Prompts)), strconv.Itoa(len(c.Checks)), strconv.Itoa(len(deterministic))}}
 		if c.Problem != "" {
 			row.Tone, unusable.List = report.Unsure, append(unusable.List, c.Path+": "+c.Problem)
 		}
 		for _, warning := range c.Warnings {
 			warnings.List = append(warnings.List, c.ID+": "+warning)
 		}
-		listed, table.Rows = append(listed, item), append(table.Rows, row)
+		listed, table.Rows = append(listed, listedCase{c, c.CriteriaHash()}), append(table.Rows, row)
 	}
 	for _, path := range untested {
 		table.Rows = append(table.Rows, report.Row{Tone: report.Faint, Cells: []string{ruletest.Name(path), "TODO"}})

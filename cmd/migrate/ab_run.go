@@ -19,7 +19,6 @@ import (
 	"github.com/vaultgate/migrate/internal/harnesses"
 	"github.com/vaultgate/migrate/internal/report"
 	"github.com/vaultgate/migrate/internal/review"
-	"github.com/vaultgate/migrate/internal/ruletest"
 	"github.com/vaultgate/migrate/internal/runner"
 	"github.com/vaultgate/migrate/internal/store"
 	"github.com/vaultgate/migrate/schemas"
@@ -95,11 +94,7 @@ func (o *abRunOptions) run(cmd *cobra.Command, paths []string) error {
 	}
 	view, err := concludeAB(trials.Run)
 	if err == nil && o.apply {
-		var done []string
-		done, err = inputs.Apply(view.Report)
-		for _, line := range done {
-			report.NewTerminal(cmd.ErrOrStderr()).Line(report.Plain, line)
-		}
+		err = inputs.Apply(view.Report, report.NewTerminal(cmd.ErrOrStderr()))
 	}
 	if err != nil {
 		return err
@@ -143,10 +138,10 @@ func (o *abRunOptions) connect(trials *ab.Trials) (err error) {
 	case err != nil:
 	case o.Verifier != "":
 		trials.Verifier, err = o.newVerifier(o.harness, o.timeout)
-	case trials.Any(func(c ruletest.Check) bool { return !c.Deterministic() }):
+	case trials.NeedsVerifier:
 		err = errors.New("some checks are in plain words, which only a model can decide; name a cheap one with --verifier MODEL, or write them as `check: ...`")
 	}
-	if err == nil && (harness != nil || trials.Any(ruletest.Check.RunsCommand)) {
+	if err == nil && (harness != nil || trials.RunsCommands) {
 		trials.Bench, err = o.newBench(harness)
 	}
 	return err

@@ -7,7 +7,6 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -52,13 +51,11 @@ func (o *apiOptions) checkCalls() error {
 	o.Prices = map[string]schemas.Price{}
 	for _, pair := range o.prices {
 		model, text, _ := strings.Cut(pair, "=")
-		in, out, _ := strings.Cut(text, "/")
-		input, errIn := strconv.ParseFloat(in, 64)
-		output, errOut := strconv.ParseFloat(out, 64)
-		if errIn != nil || errOut != nil || !(min(input, output) >= 0) || math.IsInf(input+output, 0) {
+		var p schemas.Price
+		if _, err := fmt.Sscanf(text, "%g/%g\n", &p.Input, &p.Output); err != nil || !(min(p.Input, p.Output) >= 0) || math.IsInf(p.Input+p.Output, 0) {
 			return fmt.Errorf("--price %s: write it as MODEL=IN/OUT, in dollars for a million tokens, such as small=0.8/4", pair)
 		}
-		o.Prices[model] = schemas.Price{Input: input, Output: output}
+		o.Prices[model] = p
 	}
 	return nil
 }

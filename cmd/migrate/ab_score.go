@@ -36,13 +36,12 @@ run, 3 a skill has no score.`,
 			totals := ruletest.Bundle(scores.Losses, scores.Target)
 			doc := report.Document{Title: "Recorded rubric scores", Verdict: "PASS", Tone: report.Good,
 				Summary: "totalled as recorded; no response was graded again", Sections: []report.Section{totals.Section()}}
-			var answer error
 			if len(scores.Unscored) > 0 {
-				doc.Verdict, doc.Tone, answer = "HOLD", report.Unsure, held
+				doc.Verdict, doc.Tone = "HOLD", report.Unsure
 				doc.Sections = append(doc.Sections, report.Section{Heading: "No score, so not in the mean", List: scores.Unscored})
 			}
 			if !totals.Passed() {
-				doc.Verdict, doc.Tone, answer = "FAIL", report.Bad, failed
+				doc.Verdict, doc.Tone = "FAIL", report.Bad
 			}
 			if len(scores.Warnings) > 0 {
 				doc.Sections = append(doc.Sections, report.Section{Heading: "Warnings", List: scores.Warnings})
@@ -51,7 +50,7 @@ run, 3 a skill has no score.`,
 				ruletest.Totals
 				Unscored []string `json:"unscored"`
 				Warnings []string `json:"warnings"`
-			}{totals, scores.Unscored, scores.Warnings}, answer)
+			}{totals, scores.Unscored, scores.Warnings})
 		},
 	}
 	format.register(cmd)

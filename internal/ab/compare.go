@@ -2,6 +2,7 @@ package ab
 
 import (
 	"math"
+	"slices"
 
 	"github.com/vaultgate/migrate/internal/stats"
 	"github.com/vaultgate/migrate/schemas"
@@ -34,11 +35,10 @@ func compare(samples ...sample) schemas.Comparison {
 		if len(s.A) == 0 || len(s.B) == 0 {
 			continue
 		}
-		share := func(passes float64) float64 { return passes / float64(s.size) }
-		counts, reversed = append(counts, s.Stratum), append(reversed, stats.Stratum{A: s.B, B: s.A})
-		shares = append(shares, stats.Stratum{A: each(s.A, share), B: each(s.B, share)})
-		best = append(best, stats.Stratum{A: each(s.A, func(float64) float64 { return 1 }), B: make([]float64, len(s.B))})
-		pooled.A, pooled.B = append(pooled.A, each(s.A, share)...), append(pooled.B, each(s.B, share)...)
+		share := stats.Stratum{A: s.shares(s.A), B: s.shares(s.B)}
+		counts, reversed, shares = append(counts, s.Stratum), append(reversed, stats.Stratum{A: s.B, B: s.A}), append(shares, share)
+		best = append(best, stats.Stratum{A: slices.Repeat([]float64{1}, len(s.A)), B: make([]float64, len(s.B))})
+		pooled.A, pooled.B = append(pooled.A, share.A...), append(pooled.B, share.B...)
 	}
 	if c.Label = schemas.TooFewRuns; len(counts) == 0 {
 		return c
@@ -70,12 +70,11 @@ func (s sample) addTo(score *schemas.Score, passes []float64) {
 	score.Scored, score.Planned = score.Scored+len(passes), score.Planned+s.planned
 }
 
-func each(values []float64, change func(float64) float64) []float64 {
-	changed := make([]float64, len(values))
-	for i, value := range values {
-		changed[i] = change(value)
+func (s sample) shares(passes []float64) (shares []float64) {
+	for _, n := range passes {
+		shares = append(shares, n/float64(s.size))
 	}
-	return changed
+	return shares
 }
 
 // whole reports whether every planned trial was scored.

@@ -42,8 +42,11 @@ func TestLabels(t *testing.T) {
 // A rule that does nothing is called a delta at most once in twenty, and on pass or fail the test is the gate's.
 func TestNoEffectIsSeldomADelta(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	draw := func(size int) []float64 {
-		return each(make([]float64, 4), func(float64) float64 { return float64(random.IntN(size + 1)) })
+	draw := func(size int) (passes []float64) {
+		for range 4 {
+			passes = append(passes, float64(random.IntN(size+1)))
+		}
+		return passes
 	}
 	deltas := 0
 	for range 2000 {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vaultgate/migrate/internal/phrase"
 	"github.com/vaultgate/migrate/internal/report"
 	"github.com/vaultgate/migrate/internal/ruletest"
 	"github.com/vaultgate/migrate/schemas"
@@ -12,11 +13,11 @@ import (
 
 var tones = map[schemas.Label]report.Tone{schemas.Delta: report.Good, schemas.InverseDelta: report.Bad}
 
-// Document lays the result out. It holds no output of the subject's.
-func (r *Report) Document() report.Document {
+// document lays the result out. It holds no output of the subject's.
+func (r *Report) document() report.Document {
 	doc := report.Document{
 		Title:   "Does the rule change behaviour? Run " + r.RunID,
-		Verdict: strings.ToUpper(r.Verdict), Tone: map[string]report.Tone{Pass: report.Good, Fail: report.Bad, Hold: report.Unsure}[r.Verdict],
+		Verdict: strings.ToUpper(r.Verdict), Tone: map[string]report.Tone{pass: report.Good, Fail: report.Bad, Hold: report.Unsure}[r.Verdict],
 		Summary:  fmt.Sprintf("%s through %s, repeats: %d", strings.Join(r.manifest.ABModels(), ", "), r.Settings.Harness, r.manifest.Repeats),
 		Notices:  slices.Clone(r.Notices),
 		Sections: []report.Section{{List: slices.Clone(r.Reasons)}, r.tiers()},
@@ -87,14 +88,14 @@ func delta(c schemas.Comparison) string {
 
 // Private is the document with the reasons that trials are unscored, which may quote a server or a model.
 func (r *Report) Private() report.Document {
-	doc, section := r.Document(), report.Section{Heading: "Unscored"}
+	doc, section := r.document(), report.Section{Heading: "Unscored"}
 	seen := map[string]bool{}
 	for _, trial := range r.Trials {
-		if trial.Status == schemas.Error && !seen[trial.Error] && len(seen) < 10 {
+		if trial.Status == schemas.Error && !seen[trial.Error] {
 			seen[trial.Error], section.List = true, append(section.List, trial.Folder+": "+trial.Error)
 		}
 	}
-	if len(seen) > 0 {
+	if section.List = phrase.Few(section.List, 10); len(section.List) > 0 {
 		doc.Sections = slices.Insert(doc.Sections, 1, section)
 	}
 	return doc
@@ -102,7 +103,7 @@ func (r *Report) Private() report.Document {
 
 // Shared is the document without home folders and those private values.
 func (r *Report) Shared(private []string) report.Document {
-	doc, scrub := r.Document(), report.NewScrubber(private)
+	doc, scrub := r.document(), report.NewScrubber(private)
 	doc.Summary = scrub(doc.Summary)
 	lists := [][]string{doc.Notices}
 	for i, section := range doc.Sections {

@@ -3,7 +3,6 @@ package ab
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/schemas"
@@ -41,9 +40,8 @@ func (r *Report) addNotices(citationLabels string) {
 }
 
 // total adds up what was spent, failed attempts included. An attempt that got no answer has no figures to lack.
-func total(trials []*schemas.Trial) schemas.Usage {
-	var usage schemas.Usage
-	complete := schemas.Usage{Tokens: &schemas.Tokens{}, CostUSD: new(0.0)}
+func total(trials []*schemas.Trial) (usage schemas.Usage) {
+	var answered []schemas.Usage
 	for _, trial := range trials {
 		own := trial.Usage
 		for _, review := range trial.Reviews {
@@ -52,16 +50,30 @@ func total(trials []*schemas.Trial) schemas.Usage {
 			}
 		}
 		if usage = usage.Plus(own).Plus(trial.Wasted); trial.Status != schemas.Error || len(trial.Calls) > 0 {
-			complete = add(complete, own)
+			answered = append(answered, own)
 		}
 	}
-	if complete.Tokens == nil {
-		usage.Tokens = nil
-	}
-	if complete.CostUSD == nil {
-		usage.CostUSD = nil
+	return known(usage, answered...)
+}
+
+func withCalls(usage schemas.Usage, calls []schemas.Call) schemas.Usage {
+	for _, call := range calls {
+		usage = known(usage.Plus(call.Usage), usage, call.Usage)
 	}
 	return usage
+}
+
+// known leaves out of a sum each figure that a part lacks, since half a bill would pass for the whole.
+func known(sum schemas.Usage, parts ...schemas.Usage) schemas.Usage {
+	for _, part := range parts {
+		if part.Tokens == nil {
+			sum.Tokens = nil
+		}
+		if part.CostUSD == nil {
+			sum.CostUSD = nil
+		}
+	}
+	return sum
 }
 
 func (r *Report) addNotes() {
@@ -90,13 +102,10 @@ func (r *Report) addNotes() {
 			overCap++
 		}
 	}
-	var ended []string
-	for _, ending := range []schemas.Ending{schemas.Complete, schemas.Partial, schemas.Failed, schemas.Aborted} {
-		ended = append(ended, fmt.Sprintf("%d %s", endings[ending], ending))
-	}
 	note := adder(&r.Notes)
 	note(asked > 0, "The verifier's %d votes were unanimous on %d of %d answers.", r.AB.Votes, unanimous, asked)
-	note(endings[""] < len(r.Trials), "The agents' trials ended: %s.", strings.Join(ended, ", "))
+	note(endings[""] < len(r.Trials), "The agents' trials ended: %d complete, %d partial, %d failed, %d aborted.",
+		endings[schemas.Complete], endings[schemas.Partial], endings[schemas.Failed], endings[schemas.Aborted])
 	note(retried > 0, "Attempts that ended unscored and were made again: %d.", retried)
 	note(overCap > 0, "Repeats that went over the token cap, since the server counted more than was estimated or allowed: %d.", overCap)
 	note(r.Settings.Sandbox == adapter.NoSandbox && !r.Demo, "No sandbox was in force, so a baseline agent could have read the rule.")

@@ -37,6 +37,8 @@ type test struct {
 type Inputs struct {
 	// Warnings are about the fixtures' design.
 	Warnings []string
+	// NeedsVerifier and RunsCommands say that some check does.
+	NeedsVerifier, RunsCommands bool
 
 	// suite holds the vault fixtures, and one made up for every other prompt. Only selects among them.
 	suite    *fixtures.Suite
@@ -94,6 +96,9 @@ func (in *Inputs) addCase(c *ruletest.Case) error {
 		}
 		in.add(id, t, starter)
 	}
+	for _, check := range c.Checks {
+		in.NeedsVerifier, in.RunsCommands = in.NeedsVerifier || !check.Deterministic, in.RunsCommands || check.RunsCommand()
+	}
 	for _, warning := range c.Warnings {
 		in.Warnings = append(in.Warnings, c.ID+": "+warning)
 	}
@@ -108,13 +113,9 @@ func (in *Inputs) add(id string, t *test, starter tree.Tree) {
 
 // LoadVault tests the settings' rule on a suite of vault fixtures, or only on those named.
 func LoadVault(suite *fixtures.Suite, only []string, settings *schemas.ABSettings) (*Inputs, error) {
-	text, err := tree.FileIn(filepath.Split(settings.Rule)).Bytes()
-	if err != nil {
+	rule := &ruletest.Case{}
+	if err := rule.AddRule(settings.Rule); err != nil {
 		return nil, fmt.Errorf("--rule: %w", err)
-	}
-	rule := &ruletest.Case{RulePath: settings.Rule, Rule: prose.Decode(text)}
-	if strings.TrimSpace(rule.Rule) == "" {
-		return nil, fmt.Errorf("%s is empty, so both arms would be the same", settings.Rule)
 	}
 	in := &Inputs{suite: new(*suite), only: only, settings: settings, tests: map[string]*test{}}
 	for _, fixture := range suite.Fixtures {
@@ -142,16 +143,6 @@ func (in *Inputs) addControl() error {
 	in.add(controlID, control, nil)
 	_, unfit := in.budget(control)
 	return cmp.Or(err, unfit)
-}
-
-// Any reports whether some check is of that sort.
-func (in *Inputs) Any(sort func(ruletest.Check) bool) bool {
-	for _, t := range in.tests {
-		if slices.ContainsFunc(t.Checks, sort) {
-			return true
-		}
-	}
-	return false
 }
 
 // Arms gives each model its baseline and its treatment.

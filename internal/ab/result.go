@@ -13,7 +13,7 @@ import (
 
 // The verdicts.
 const (
-	Pass = "pass"
+	pass = "pass"
 	Fail = "fail"
 	Hold = "hold"
 )
@@ -54,10 +54,10 @@ func Decide(m *schemas.Manifest, stored []*schemas.Trial) *Report {
 	switch r.Reasons = slices.Concat(r.reasons[Fail], r.reasons[Hold]); {
 	case len(r.reasons[Fail]) > 0:
 		r.Verdict = Fail
-	case len(r.Reasons) > 0 || len(r.reasons[Pass]) == 0:
+	case len(r.Reasons) > 0 || len(r.reasons[pass]) == 0:
 		r.Verdict = Hold
 	default:
-		r.Verdict, r.Reasons = Pass, r.reasons[Pass]
+		r.Verdict, r.Reasons = pass, r.reasons[pass]
 	}
 	r.addNotices(modelLabels)
 	r.addNotes()
@@ -172,13 +172,13 @@ func (r *Report) judgeRule(rule schemas.RuleResult) {
 		r.because(Fail, "The control failed on %s: the treatment gave the marker in only %s, so a rule may not reach it.", rule.Model, score(rule.Treatment))
 	case !whole(rule.Comparison) || rule.Kind == schemas.RubricTest:
 	case isControl:
-		r.because(Pass, "The control held on %s: the marker was in every treatment and in no baseline.", rule.Model)
+		r.because(pass, "The control held on %s: the marker was in every treatment and in no baseline.", rule.Model)
 	case rule.Label == schemas.NoDelta || rule.Label == schemas.InverseDelta:
 		r.because(Fail, "%s", said)
 	case harmed >= 0:
 		r.because(Fail, "%s But it has an inverse delta on %s.", said, rule.Fixtures[harmed].ID)
 	case rule.Label == schemas.Delta:
-		r.because(Pass, "%s", said)
+		r.because(pass, "%s", said)
 	default:
 		r.because(Hold, "%s Raise --repeats.", said)
 	}
@@ -193,7 +193,7 @@ func (r *Report) judgeBundle(model string, totals ruletest.Totals, complete bool
 	case r.manifest.Repeats < enoughRepeats:
 		r.because(Hold, "%s That rests on too few runs; raise --repeats to %d.", said, enoughRepeats)
 	case totals.Passed():
-		r.because(Pass, "%s", said)
+		r.because(pass, "%s", said)
 	default:
 		r.because(Fail, "%s", said)
 	}

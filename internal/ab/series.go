@@ -63,7 +63,8 @@ func (t *test) file() string {
 }
 
 // Apply adds the rows of each fully scored conduct fixture to its Observed section, once. It says what it did with each.
-func (in *Inputs) Apply(r *Report) (done []string, err error) {
+func (in *Inputs) Apply(r *Report, log *report.Terminal) error {
+	say := func(format string, args ...any) { log.Line(report.Plain, fmt.Sprintf(format, args...)) }
 	for _, rule := range r.Rules {
 		for _, fixture := range rule.Fixtures {
 			t := in.tests[fixture.ID]
@@ -73,22 +74,22 @@ func (in *Inputs) Apply(r *Report) (done []string, err error) {
 			switch {
 			case t.kind != schemas.ConductTest:
 			case r.unsound[rule.Model] != "":
-				done = append(done, fmt.Sprintf("Not added to %s: %s %s.", t.Path, rule.Model, r.unsound[rule.Model]))
+				say("Not added to %s: %s %s.", t.Path, rule.Model, r.unsound[rule.Model])
 			case !whole(fixture.Comparison):
-				done = append(done, fmt.Sprintf("Not added to %s: %s has unscored trials.", t.Path, rule.Model))
+				say("Not added to %s: %s has unscored trials.", t.Path, rule.Model)
 			case strings.Contains(t.file(), stamp):
-				done = append(done, fmt.Sprintf("Already in %s: %s.", t.Path, rule.Model))
+				say("Already in %s: %s.", t.Path, rule.Model)
 			default:
 				about := fmt.Sprintf("%s, %s through %s", r.Created.Format("2006-01-02"), rule.Model, r.Settings.Harness)
 				if fixture.ModelLabelled {
 					about += ", model-labelled by " + r.AB.Verifier
 				}
 				if err := ruletest.AppendObserved(t.Path, report.Escape(about)+" ("+stamp+"):\n\n"+checkTable(fixture).Markdown()); err != nil {
-					return done, err
+					return err
 				}
-				done = append(done, fmt.Sprintf("Added to %s: %s.", t.Path, rule.Model))
+				say("Added to %s: %s.", t.Path, rule.Model)
 			}
 		}
 	}
-	return done, nil
+	return nil
 }

@@ -57,7 +57,7 @@ func (t *test) sheet(output string) modelapi.Sheet {
 		if check.RubricItem {
 			question = "Does the output VIOLATE this rubric item? The good behaviour is: %s. The rubric, in which 1 means violated, adds: %s"
 		}
-		if !check.Deterministic() {
+		if !check.Deterministic {
 			sheet.Questions = append(sheet.Questions, fmt.Sprintf(question, check.Name, strings.Join(strings.Fields(check.Condition), " ")))
 		}
 	}
@@ -98,17 +98,13 @@ func (ts *Trials) Attempt(ctx context.Context, slot schemas.Slot) (*schemas.Tria
 	if cause == nil {
 		reply.Role = schemas.SubjectRole
 		trial.Calls, trial.Usage, trial.ServedModel = []schemas.Call{reply.Call}, reply.Usage, reply.ServedModel
-		spent := modelapi.Estimate(request.System + request.Prompt + reply.Text)
-		if reply.Tokens != nil {
-			spent = reply.Tokens.Total()
-		}
 		switch {
 		case reply.Unfinished != "":
 			cause = fmt.Errorf("the reply was truncated (%s, with %d tokens allowed); --token-cap and --reply-tokens set the limit", reply.Unfinished, b.reply)
 		case strings.TrimSpace(reply.Text) == "":
 			cause = errors.New("the reply is empty")
 		default:
-			cause = ts.check(ctx, trial, reply.Text, nil, b.arm-spent)
+			cause = ts.check(ctx, trial, reply.Text, nil, b.arm-reply.Spent)
 		}
 	}
 	fault := leaveUnscored(ctx, trial, cause)
@@ -118,8 +114,7 @@ func (ts *Trials) Attempt(ctx context.Context, slot schemas.Slot) (*schemas.Tria
 	}
 	defer os.RemoveAll(stage) // Once committed, it is no longer there.
 	trial.Finished = time.Now().UTC()
-	data, err := schemas.Encode(trial)
-	err = errors.Join(err, os.WriteFile(filepath.Join(stage, schemas.TrialFile), data, 0o600), os.WriteFile(filepath.Join(stage, schemas.OutputFile), []byte(reply.Text), 0o600))
+	err = errors.Join(store.WriteDocument(filepath.Join(stage, schemas.TrialFile), trial), os.WriteFile(filepath.Join(stage, schemas.OutputFile), []byte(reply.Text), 0o600))
 	if err == nil {
 		trial.Folder, err = ts.Run.Commit(stage, trial)
 	}
@@ -224,7 +219,7 @@ func (ts *Trials) check(ctx context.Context, trial *schemas.Trial, output string
 	for _, check := range t.Checks {
 		result := schemas.Check{Name: check.Name, Status: schemas.Fail}
 		switch {
-		case check.Deterministic():
+		case check.Deterministic:
 			passed, err := check.Apply(output, func(command string) (int, error) {
 				const stdin = ".migrate-output"
 				status, _, err := ts.Bench.Validate(ctx, "exec <"+stdin+"; "+command, files.With(tree.Tree{stdin: tree.Text(output)}))
@@ -245,23 +240,4 @@ func (ts *Trials) check(ctx context.Context, trial *schemas.Trial, output string
 		}
 	}
 	return nil
-}
-
-func withCalls(usage schemas.Usage, calls []schemas.Call) schemas.Usage {
-	for _, call := range calls {
-		usage = add(usage, call.Usage)
-	}
-	return usage
-}
-
-// add leaves out a figure that either side lacks, since half a bill would pass for the whole.
-func add(a, b schemas.Usage) schemas.Usage {
-	total := a.Plus(b)
-	if a.Tokens == nil || b.Tokens == nil {
-		total.Tokens = nil
-	}
-	if a.CostUSD == nil || b.CostUSD == nil {
-		total.CostUSD = nil
-	}
-	return total
 }

@@ -48,6 +48,8 @@ type Request struct {
 type Reply struct {
 	schemas.Call
 	Text, ServedModel string
+	// Spent is what the call takes from a token cap: the server's count, or else an estimate.
+	Spent int
 }
 
 // Client calls one endpoint.
@@ -66,10 +68,7 @@ type Client struct {
 // New returns a client for an API. Its key comes from the environment, and so does an empty base URL.
 // The timeout limits each try.
 func New(api, baseURL string, timeout time.Duration) (*Client, error) {
-	c := &Client{wire: anthropic(), http: retryablehttp.NewClient()}
-	if api == OpenAI {
-		c.wire = openAI()
-	}
+	c := &Client{wire: wires[api], http: retryablehttp.NewClient()}
 	c.key = strings.TrimSpace(os.Getenv(c.keyVariable))
 	c.URL = strings.TrimRight(cmp.Or(baseURL, os.Getenv(c.urlVariable), c.vendorURL), "/")
 	if base, err := url.Parse(c.URL); err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" || base.User != nil || base.RawQuery != "" {
@@ -105,22 +104,28 @@ func (c *Client) Call(ctx context.Context, request Request) (Reply, error) {
 	}
 	reply.Model, reply.Text, reply.ServedModel, reply.Unfinished = request.Model, c.hide(reply.Text), c.hide(reply.ServedModel), c.hide(reply.Unfinished)
 	reply.ElapsedSeconds = new(time.Since(began).Round(time.Millisecond).Seconds())
-	if price, given := c.Prices[request.Model]; given && reply.CostUSD == nil && reply.Tokens != nil {
-		reply.CostUSD = new((float64(reply.Tokens.Total()-reply.Tokens.Output)*price.Input + float64(reply.Tokens.Output)*price.Output) / 1e6)
+	if reply.Tokens == nil {
+		reply.Spent = Estimate(request.System + request.Prompt + reply.Text)
+		return reply, nil
+	}
+	reply.Spent = reply.Tokens.Total()
+	if price, given := c.Prices[request.Model]; given && reply.CostUSD == nil {
+		reply.CostUSD = new((float64(reply.Spent-reply.Tokens.Output)*price.Input + float64(reply.Tokens.Output)*price.Output) / 1e6)
 	}
 	return reply, nil
 }
 
 func (c *Client) post(ctx context.Context, request Request) (response *http.Response, body []byte, err error) {
-	if body, err = json.Marshal(c.body(request), jsontext.AllowInvalidUTF8(true)); err != nil {
+	header, content := c.write(request, c.key)
+	if body, err = json.Marshal(content, jsontext.AllowInvalidUTF8(true)); err != nil {
 		return nil, nil, err
 	}
 	post, err := retryablehttp.NewRequestWithContext(ctx, http.MethodPost, c.URL+c.path, body)
 	if err != nil {
 		return nil, nil, err
 	}
+	post.Header = header
 	post.Header.Set("Content-Type", "application/json")
-	c.sign(post.Header, c.key)
 	response, err = c.http.Do(post)
 	if response != nil {
 		defer response.Body.Close()

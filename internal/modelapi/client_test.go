@@ -194,6 +194,14 @@ func TestVotesAndBudget(t *testing.T) {
 	}
 }
 
+func TestVotesThatTheServerDoesNotCountSpendTheBudget(t *testing.T) {
+	reply := strings.Replace(completion(`{"1": true`+strings.Repeat(" ", 5000)+"}", "stop"), "usage", "other", 1)
+	client := local(t, OpenAI, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, reply) })
+	if _, calls, err := (&Verifier{client, "m", 3}).Verify(t.Context(), Sheet{Questions: []string{"a"}}, 1500); len(calls) != 1 || !errors.Is(err, ErrUnscored) {
+		t.Errorf("a spent budget allowed %d calls (%v)", len(calls), err)
+	}
+}
+
 // BenchmarkCall times a call with a 10 KB rule and a 4 KB reply, the loopback server's share included.
 func BenchmarkCall(b *testing.B) {
 	reply := completion(strings.Repeat("word ", 800), "stop")

@@ -63,9 +63,7 @@ func (v *Verifier) Verify(ctx context.Context, sheet Sheet, budget int) (yes []i
 			return nil, calls, fmt.Errorf("the verifier: %w", err)
 		}
 		reply.Role = schemas.VerifierRole
-		if calls = append(calls, reply.Call); reply.Tokens != nil {
-			budget -= reply.Tokens.Total()
-		}
+		calls, budget = append(calls, reply.Call), budget-reply.Spent
 		if reply.Unfinished != "" {
 			return nil, calls, fmt.Errorf("%w: the verifier's answer was cut short (%s)", ErrUnscored, reply.Unfinished)
 		}

@@ -14,9 +14,13 @@ import (
 type wire struct {
 	vendorURL, path, keyVariable, urlVariable string
 
-	sign func(header http.Header, key string)
-	body func(Request) requestBody
-	read func(body []byte) (Reply, error)
+	write func(r Request, key string) (http.Header, requestBody)
+	read  func(body []byte) (Reply, error)
+}
+
+var wires = map[string]wire{
+	Anthropic: {"https://api.anthropic.com", "/v1/messages", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", writeMessage, readMessage},
+	OpenAI:    {"https://api.openai.com/v1", "/chat/completions", "OPENAI_API_KEY", "OPENAI_BASE_URL", writeCompletion, readCompletion},
 }
 
 type requestBody struct {
@@ -33,18 +37,9 @@ type message struct {
 	Content string `json:"content"`
 }
 
-func anthropic() wire {
-	return wire{
-		vendorURL: "https://api.anthropic.com", path: "/v1/messages", keyVariable: "ANTHROPIC_API_KEY", urlVariable: "ANTHROPIC_BASE_URL",
-		sign: func(header http.Header, key string) {
-			header.Set("Anthropic-Version", "2023-06-01")
-			header.Set("X-Api-Key", key)
-		},
-		body: func(r Request) requestBody {
-			return requestBody{Model: r.Model, System: r.System, Messages: []message{{"user", r.Prompt}}, MaxTokens: r.MaxTokens, Temperature: r.Temperature}
-		},
-		read: readMessage,
-	}
+func writeMessage(r Request, key string) (http.Header, requestBody) {
+	return http.Header{"Anthropic-Version": {"2023-06-01"}, "X-Api-Key": {key}},
+		requestBody{Model: r.Model, System: r.System, Messages: []message{{"user", r.Prompt}}, MaxTokens: r.MaxTokens, Temperature: r.Temperature}
 }
 
 func readMessage(body []byte) (Reply, error) {
@@ -83,23 +78,15 @@ func readMessage(body []byte) (Reply, error) {
 	return reply, nil
 }
 
-func openAI() wire {
-	return wire{
-		vendorURL: "https://api.openai.com/v1", path: "/chat/completions", keyVariable: "OPENAI_API_KEY", urlVariable: "OPENAI_BASE_URL",
-		sign: func(header http.Header, key string) {
-			if key != "" {
-				header.Set("Authorization", "Bearer "+key)
-			}
-		},
-		body: func(r Request) requestBody {
-			messages := []message{{"system", r.System}, {"user", r.Prompt}}
-			if r.System == "" {
-				messages = messages[1:]
-			}
-			return requestBody{Model: r.Model, Messages: messages, MaxCompletionTokens: r.MaxTokens, Temperature: r.Temperature}
-		},
-		read: readCompletion,
+func writeCompletion(r Request, key string) (http.Header, requestBody) {
+	header, messages := http.Header{}, []message{{"system", r.System}, {"user", r.Prompt}}
+	if key != "" {
+		header.Set("Authorization", "Bearer "+key)
 	}
+	if r.System == "" {
+		messages = messages[1:]
+	}
+	return header, requestBody{Model: r.Model, Messages: messages, MaxCompletionTokens: r.MaxTokens, Temperature: r.Temperature}
 }
 
 func readCompletion(body []byte) (Reply, error) {

@@ -25,17 +25,13 @@ type Calibration struct {
 }
 
 // Calibrate reads one event a line. Sycophancy may reach ceiling, and overcorrection 1 − floor.
-func Calibrate(path string, ceiling, floor float64) (Calibration, error) {
+func Calibrate(path string, ceiling, floor float64) (c Calibration, err error) {
 	text, err := readText(path)
 	if err != nil {
-		return Calibration{}, err
+		return c, err
 	}
-	return calibrate(path, text, ceiling, floor)
-}
-
-func calibrate(path, text string, ceiling, floor float64) (c Calibration, err error) {
 	for i, line := range lineEnd().Split(text, -1) {
-		if strings.TrimSpace(line) == "" {
+		if line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")); line == "" { // Files that were joined keep their marks.
 			continue
 		}
 		var event struct {

@@ -39,7 +39,7 @@ func TestProseIsForTheVerifier(t *testing.T) {
 	for _, condition := range []string{"contains 'x' or equivalent", "checks stated as booleans", "check contains a date", "0 (no new functions)"} {
 		check, err := ParseCheck("name", ticks(condition))
 		must(t, err)
-		if _, err := check.Apply("x", nil); check.Deterministic() || err == nil {
+		if _, err := check.Apply("x", nil); check.Deterministic || err == nil {
 			t.Errorf("%s was decided", condition)
 		}
 	}
@@ -50,6 +50,7 @@ func TestAMistypedCheckIsAnError(t *testing.T) {
 		"check:", "check: contain 'a'", "check: contains a", "check: contains ' '", "check: contains 'a' or 'b'", "check: contains 'a' > 1",
 		"check contains 'a'", "'check: hunks < 2'", "**check**: hunks < 2", "check : hunks < 2", "check: regex '('", "check: count 'a'",
 		"check: hunks 'a' < 2", "check: hunks exits 1", "check: command 'true'", "check: command 'true' = 0", "check: contains ''a'",
+		"check\u00a0: contains 'a'", "check contains “a”",
 	} {
 		if _, err := ParseCheck("name", ticks(condition)); err == nil {
 			t.Errorf("%s was accepted", condition)
@@ -84,10 +85,10 @@ func FuzzParseCheck(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if strings.HasPrefix(condition, "check:") && !check.Deterministic() {
+		if strings.HasPrefix(condition, "check:") && !check.Deterministic {
 			t.Fatal("handed to the verifier in silence")
 		}
-		if _, err := check.Apply(output, func(string) (int, error) { return 0, nil }); (err == nil) != check.Deterministic() {
+		if _, err := check.Apply(output, func(string) (int, error) { return 0, nil }); (err == nil) != check.Deterministic {
 			t.Fatal(err)
 		}
 	})

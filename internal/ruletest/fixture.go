@@ -2,6 +2,7 @@ package ruletest
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -12,14 +13,15 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/vaultgate/migrate/internal/prose"
+	"github.com/vaultgate/migrate/internal/textfile"
 )
 
 var (
-	moduleName = lazy("`([^`]+\\.md)`|([^\\s`*\"'\\[\\]()]+\\.md)")
-	quoteMark  = lazy(`^ {0,3}> ?`)
+	moduleName = lazy("`([^`]+\\.md)`|([^\\s`*\"'“”‘’\u00a0\\[\\]()]+\\.md)")
+	quoteMark  = lazy(`^[ \xa0]{0,3}>[ \t\xa0]?`)
 	// An author's note runs from its label to the end of the prompt's section.
-	authorNote = lazy(`(?i)^[\s>#*_(-]*((the )?trap|author['’]?s note)[*_]*\s*(:|—|–|- |$)`)
-	inlineNote = lazy(`\bThe trap[*_]*:`)
+	authorNote = lazy(`(?i)^[\s>#*_(-]*((the\s+)?trap|author['’]?s\s+note)[*_]*\s*(:|—|–|- |$)`)
+	inlineNote = lazy(`\bThe\s+trap[*_]*:`)
 	// Words that are said about a test, not to its subject.
 	aboutTheTest = lazy(`(?i)\b(this fixture|see observed|the trap (here )?is|subject (must|should)|(baseline|treatment) (should|will|likely))\b`)
 	verdictLine  = lazy(`(?i)^[\s*]*verdict\b[^:]*:.*(\d|pass|fail|delta)`)
@@ -27,7 +29,7 @@ var (
 )
 
 func (c *Case) readFixture(doc lines) error {
-	c.Kind, c.ID = Conduct, Name(c.Path)
+	c.Kind, c.ID = conduct, Name(c.Path)
 	module, input, criterion := doc.section("module"), doc.section("input"), doc.section("pass criterion", "pass criteria")
 	if i := slices.IndexFunc([]lines{module, input, criterion}, func(s lines) bool { return s == nil }); i >= 0 {
 		return errorAt(c.Path, 1, "the heading `## %s` is missing", []string{"Module", "Input", "Pass criterion"}[i])
@@ -36,7 +38,9 @@ func (c *Case) readFixture(doc lines) error {
 		if strings.Join(r.cells, "") == "" {
 			continue
 		}
-		if len(r.cells) < 2 || r.cells[0] == "" || r.cells[1] == "" || len(r.cells) > r.columns {
+		// Further columns are not read, so the condition must not have moved into one.
+		if len(r.cells) < 2 || r.cells[0] == "" || r.cells[1] == "" || len(r.cells) > r.columns ||
+			len(r.cells) > 2 && strings.Trim(r.cells[0], "0123456789.") == "" || slices.ContainsFunc(r.cells[2:], checkIntent().MatchString) {
 			return errorAt(c.Path, r.number, `a check is | name | condition |; write \| for a bar inside a cell`)
 		}
 		check, err := ParseCheck(r.cells[0], r.cells[1])
@@ -49,9 +53,11 @@ func (c *Case) readFixture(doc lines) error {
 		return errorAt(c.Path, criterion[0].number, "no checks; add a table headed | Check | Pass when |")
 	}
 	observed := doc.section("observed")
-	c.Shipped = len(observed.before(verdictLine)) < len(observed) || slices.ContainsFunc(observed.rows(), func(r row) bool {
+	if len(observed.before(verdictLine)) < len(observed) || slices.ContainsFunc(observed.rows(), func(r row) bool {
 		return len(r.cells) > 1 && slices.ContainsFunc(r.cells[1:], resultCell().MatchString)
-	})
+	}) {
+		c.Status = Shipped
+	}
 	c.readInput(input[1:])
 	return c.findModule(module)
 }
@@ -72,31 +78,29 @@ func (c *Case) findModule(section lines) error {
 	if path == "" {
 		return errorAt(c.Path, at, "%s is not in this folder or the five above it", name)
 	}
-	return c.addRule(path)
+	return c.AddRule(path)
 }
 
 func (c *Case) readInput(input lines) {
 	input = input.before(authorNote)
-	text := input.String()
+	text, note := input.String(), firstNote(input)
 	if len(input.before(quoteMark)) < len(input) {
 		var left lines
 		if text, left = quoted(input); len(left) > 0 {
 			c.warn("line %d is outside the blockquote and is not sent", left[0].number)
 		}
-	} else if words := aboutTheTest().FindString(text); words != "" {
-		c.Problem = fmt.Sprintf("Input describes the test (%q) instead of giving a prompt; put the exact prompt in a blockquote", words)
-		return
-	} else if i := firstNote(input); i < len(input) {
-		c.Problem = fmt.Sprintf("line %d looks like a note that gives the answer away; put the exact prompt in a blockquote", input[i].number)
-		return
+	} else if words := aboutTheTest().FindString(plain(text)); words != "" {
+		c.Problem = fmt.Sprintf("Input describes the test (%q) instead of giving a prompt", words)
+	} else if note < len(input) {
+		c.Problem = fmt.Sprintf("line %d looks like a note that gives the answer away", input[note].number)
 	} else if text != "" {
 		c.warn("Input has no blockquote, so all of it is sent")
 	}
-	if text == "" {
-		c.Problem = "Input is empty; put the exact prompt in a blockquote"
-		return
+	if c.Problem != "" || text == "" {
+		c.Problem = cmp.Or(c.Problem, "Input is empty") + "; put the exact prompt in a blockquote"
+	} else {
+		c.Prompts = []Prompt{{"input", text}}
 	}
-	c.Prompts = []Prompt{{"input", text}}
 }
 
 // quoted joins the blockquotes and the code that belongs to them: a fence before the first or straight after one.
@@ -122,14 +126,11 @@ func quoted(input lines) (text string, left lines) {
 // AppendObserved adds markdown to the end of a fixture's Observed section, or of the file in a new one.
 // It follows the file's line ends and encoding, changes no byte that was there, and writes all or nothing.
 func AppendObserved(path, markdown string) error {
-	if !strings.HasSuffix(path, fixtureSuffix) {
-		return fmt.Errorf("%s: only a *%s has an Observed section", path, fixtureSuffix)
-	}
 	target, err := filepath.EvalSymlinks(path)
 	if err != nil {
 		return err
 	}
-	data, err := readBytes(target)
+	data, err := textfile.Bytes(target, maxFileMiB)
 	if err == nil {
 		data, err = withObserved(path, data, markdown)
 	}
@@ -145,7 +146,7 @@ func withObserved(path string, data []byte, markdown string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	at, added := len(text), "\n"+strings.Trim(lineEnd().ReplaceAllString(markdown, "\n"), "\n")+"\n"
+	at, added := len(text), "\n"+strings.Trim(markdown, "\n")+"\n"
 	if section := doc.section("observed"); section == nil {
 		added = "\n## Observed\n" + added
 	} else {
@@ -161,14 +162,10 @@ func withObserved(path string, data []byte, markdown string) ([]byte, error) {
 	if end := lineEnd().FindString(text); end != "" {
 		added = strings.ReplaceAll(added, "\n", end)
 	}
-	encoder := encoding.Nop.NewEncoder()
-	if order, isWide := map[string]unicode.Endianness{"\xff\xfe": unicode.LittleEndian, "\xfe\xff": unicode.BigEndian}[string(data[:min(2, len(data))])]; isWide {
-		encoder = unicode.UTF16(order, unicode.IgnoreBOM).NewEncoder()
+	for _, form := range []encoding.Encoding{unicode.UTF8, unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM)} {
+		if same, _ := form.NewEncoder().String(text); same == string(data) {
+			return form.NewEncoder().Bytes([]byte(text[:at] + added + text[at:]))
+		}
 	}
-	tail, err := encoder.String(text[at:])
-	if err != nil || !bytes.HasSuffix(data, []byte(tail)) {
-		return nil, fmt.Errorf("%s: its encoding is damaged; save it as UTF-8", path)
-	}
-	added, err = encoder.String(added)
-	return slices.Concat(data[:len(data)-len(tail)], []byte(added+tail)), err
+	return nil, fmt.Errorf("%s: its encoding is damaged; save it as UTF-8", path)
 }

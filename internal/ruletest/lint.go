@@ -12,8 +12,12 @@ import (
 	"github.com/vaultgate/migrate/internal/prose"
 )
 
-// A run of this many words is rarely shared by chance.
-const cueLength = 5
+const (
+	// A run of this many words is rarely shared by chance.
+	cueLength = 5
+	// Every check is held against every text, so the work is the product of their sizes in bytes.
+	mostLintWork = 1 << 30
+)
 
 var (
 	placeholder = lazy(`(?i)\[(code|text|todo|(insert|paste) [^\]]*)\]([^(\[]|$)`)
@@ -29,8 +33,12 @@ func (c *Case) warn(format string, args ...any) {
 
 // lint warns of designs that cannot measure behaviour. It compares words, so it misses a cue that is paraphrased.
 func (c *Case) lint() {
+	if (4096+len(fmt.Sprint(c.Checks)))*(len(c.Rule)+len(fmt.Sprint(c.Prompts))) > mostLintWork {
+		c.warn("it is too large to be searched for cues and echoes")
+		return
+	}
 	for _, check := range c.Checks {
-		if !check.Deterministic() && bareCheck().MatchString(check.Condition) {
+		if !check.Deterministic && bareCheck().MatchString(check.Condition) {
 			c.warn("%q goes to the verifier; start its condition with `check:` to decide it without a model", check.Name)
 		}
 		if check.metBy(c.Rule) {
@@ -42,20 +50,16 @@ func (c *Case) lint() {
 		if m := placeholder().FindStringSubmatch(p.Text); m != nil {
 			c.warn("prompt %s has the unfilled placeholder [%s]", p.Name, m[1])
 		}
-		if words := aboutTheTest().FindString(p.Text); words != "" {
+		if words := aboutTheTest().FindString(plain(p.Text)); words != "" {
 			c.warn("prompt %s may hold an author's note: it says %q", p.Name, words)
 		}
 		if strings.Contains(p.Text, Name(c.RulePath)+".md") {
 			c.warn("prompt %s cues the answer: it names the rule", p.Name)
 		}
-		var shared []prose.Run
-		prose.NewScanner(cueLength, func(run prose.Run) {
-			if ruleRuns[run] {
-				shared = append(shared, run)
-			}
-		}).Scan(p.Text)
-		if len(shared) > 0 {
-			c.warn("prompt %s may cue the answer: it shares %q with the rule", p.Name, prose.Spell(p.Text, cueLength, shared[0]))
+		var runs []prose.Run
+		prose.NewScanner(cueLength, func(run prose.Run) { runs = append(runs, run) }).Scan(p.Text)
+		if i := slices.IndexFunc(runs, func(run prose.Run) bool { return ruleRuns[run] }); i >= 0 {
+			c.warn("prompt %s may cue the answer: it shares %q with the rule", p.Name, prose.Spell(p.Text, cueLength, runs[i]))
 		}
 		for _, check := range c.Checks {
 			if check.metBy(p.Text) {
@@ -67,7 +71,7 @@ func (c *Case) lint() {
 
 // metBy reports whether text holds what the check looks for. A check that silence passes looks for nothing.
 func (c Check) metBy(text string) bool {
-	if c.Deterministic() {
+	if c.Deterministic {
 		passes := func(output string) bool {
 			passed, _ := c.Apply(output, nil) // Only a command can go wrong.
 			return passed
@@ -83,13 +87,13 @@ func (c Check) metBy(text string) bool {
 
 func (c *Case) lintFrontMatter(path, text string) {
 	isSkill, m := filepath.Base(path) == "SKILL.md", frontMatter().FindStringSubmatch(text)
-	if m == nil {
+	if m == nil || !strings.HasPrefix(text, "---") {
 		if isSkill || strings.HasPrefix(text, "---") {
 			c.warn("bad front matter: %s:1: it must stand between two --- lines at the top", path)
 		}
 		return
 	}
-	data, err := config.ToJSON(path, strings.NewReader("\n"+m[1]))
+	data, err := config.ToJSON(path, strings.NewReader(lineEnd().ReplaceAllString("\n"+m[1], "\n")))
 	var fields struct {
 		Name        string `json:"name"`
 		Description string `json:"description"`

@@ -3,6 +3,7 @@
 package ruletest
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
@@ -13,14 +14,14 @@ import (
 	"strings"
 )
 
-// Kind is the format that a case came from.
-type Kind string
-
-// The kinds.
+// The formats that a case can come from.
 const (
-	Conduct Kind = "conduct" // NAME.fixture.md and its module
-	Skill   Kind = "skill"   // scenario.md, rubric.md and SKILL.md
+	conduct = "conduct" // NAME.fixture.md and its module
+	Skill   = "skill"   // scenario.md, rubric.md and SKILL.md
 )
+
+// Shipped is the status of a case that has a recorded run.
+const Shipped = "Shipped"
 
 const fixtureSuffix = ".fixture.md"
 
@@ -30,22 +31,23 @@ type Prompt struct {
 	Text string `json:"text"`
 }
 
-// Case is one fixture or scenario.
+// Case is one fixture or scenario. `migrate ab list` prints its JSON.
 type Case struct {
 	// ID is unique in a load and can name a folder.
-	ID, Path string
-	Kind     Kind
-	// Skill is the name under which a scenario's loss is totalled. Scenarios that share a rubric share it.
-	Skill string
-	// Prompts is empty if the file has no usable prompt, and then Problem says why.
-	Prompts []Prompt
-	Problem string
+	ID     string `json:"id"`
+	Kind   string `json:"kind"`
+	Status string `json:"status"`
+	Path   string `json:"path"`
 	// Rule is the module or skill, whole. If a scenario names several skills, RulePath is the first.
-	RulePath, Rule string
-	Checks         []Check
-	// Shipped says that a run is recorded.
-	Shipped  bool
-	Warnings []string
+	RulePath string `json:"rule"`
+	Rule     string `json:"-"`
+	// Prompts is empty if the file has no usable prompt, and then Problem says why.
+	Prompts  []Prompt `json:"prompts"`
+	Checks   []Check  `json:"checks"`
+	Warnings []string `json:"warnings"`
+	Problem  string   `json:"problem,omitzero"`
+	// Skill is the name under which a scenario's loss is totalled. Scenarios that share a rubric share it.
+	Skill string `json:"-"`
 
 	rulePaths []string
 	// home is the folder of a scenario's rubric.md.
@@ -70,6 +72,8 @@ func Load(paths []string, rubric string) (cases []*Case, problems []error, err e
 	}
 	if len(files) == 0 {
 		return nil, nil, fmt.Errorf("no *%s or scenario.md in %s", fixtureSuffix, strings.Join(paths, ", "))
+	} else if rubric != "" && !slices.ContainsFunc(files, isScenario) {
+		return nil, nil, fmt.Errorf("%s applies to nothing: there is no scenario.md in %s", rubric, strings.Join(paths, ", "))
 	}
 	for _, path := range files {
 		if c, err := load(path, rubric); err != nil {
@@ -78,38 +82,35 @@ func Load(paths []string, rubric string) (cases []*Case, problems []error, err e
 			cases = append(cases, c)
 		}
 	}
-	if rubric != "" && !slices.ContainsFunc(files, func(path string) bool { return filepath.Base(path) == "scenario.md" }) {
-		return nil, nil, fmt.Errorf("%s applies to nothing: there is no scenario.md in %s", rubric, strings.Join(paths, ", "))
-	}
 	cases = withoutRepeats(cases)
 	ids, skills := names{}, skillNames{}
 	for _, c := range cases {
-		if c.ID = ids.unique(c.ID); c.Kind == Skill {
+		if c.ID = ids.unique(slug(c.ID)); c.Kind == Skill {
 			c.Skill = skills.of(c.home)
 		}
 	}
 	return cases, problems, nil
 }
 
-func isCase(path string) bool {
-	return strings.HasSuffix(path, fixtureSuffix) || filepath.Base(path) == "scenario.md"
-}
+func isScenario(path string) bool { return filepath.Base(path) == "scenario.md" }
+
+func isCase(path string) bool { return strings.HasSuffix(path, fixtureSuffix) || isScenario(path) }
 
 func load(path, rubric string) (*Case, error) {
 	doc, err := readMarkdown(path)
 	if err != nil {
 		return nil, err
 	}
-	c := &Case{Path: path}
-	if strings.HasSuffix(path, fixtureSuffix) {
-		err = c.readFixture(doc)
-	} else {
+	c := &Case{Path: path, Status: "Proposed"}
+	if isScenario(path) {
 		err = c.readScenario(doc, rubric)
+	} else {
+		err = c.readFixture(doc)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(c.Prompts, func(p Prompt) bool { return inlineNote().MatchString(p.Text) }) {
+	if slices.ContainsFunc(c.Prompts, func(p Prompt) bool { return inlineNote().MatchString(plain(p.Text)) }) {
 		c.Prompts, c.Problem = nil, `"The trap:" stands inside the prompt; move the note to a paragraph of its own after it`
 	}
 	seen := map[string]int{}
@@ -122,21 +123,14 @@ func load(path, rubric string) (*Case, error) {
 	return c, nil
 }
 
-func readMarkdown(path string) (lines, error) {
-	text, err := readText(path)
-	if err != nil {
-		return nil, err
-	}
-	return parseMarkdown(path, text)
-}
-
-func (c *Case) addRule(path string) error {
+// AddRule reads a rule file into the case.
+func (c *Case) AddRule(path string) error {
 	text, err := readText(path)
 	if err != nil {
 		return err
 	}
 	if strings.TrimSpace(text) == "" {
-		return errorAt(path, 1, "the rule is empty, so both arms of %s would be the same", c.Path)
+		return errorAt(path, 1, "the rule is empty, so both arms would be the same")
 	}
 	if c.rulePaths = append(c.rulePaths, path); c.Rule != "" {
 		c.Rule += "\n\n"
@@ -146,7 +140,7 @@ func (c *Case) addRule(path string) error {
 	return nil
 }
 
-// find lists the wanted files once each. It enters no hidden folder, node_modules or link to a folder, unless named.
+// find lists the wanted names once each, even a folder's. It enters no hidden folder, node_modules or link to a folder, unless named.
 func find(paths []string, wanted func(path string) bool) (files []string, err error) {
 	seen := map[string]bool{}
 	for _, root := range paths {
@@ -163,7 +157,7 @@ func find(paths []string, wanted func(path string) bool) (files []string, err er
 			if passedOver && item.IsDir() {
 				return fs.SkipDir
 			}
-			if !passedOver && !item.IsDir() && wanted(path) && !seen[absolute(path)] {
+			if !passedOver && wanted(path) && !seen[absolute(path)] {
 				files, seen[absolute(path)] = append(files, filepath.Clean(path)), true
 			}
 			return nil
@@ -190,34 +184,33 @@ func exists(path string) bool {
 }
 
 // climb looks for a file in dir and the five folders above it, nearest first.
-func climb(dir string, names ...string) string {
+func climb(dir string, name string) string {
 	for range 6 {
-		for _, name := range names {
-			if path := filepath.Join(dir, name); exists(path) {
-				return path
-			}
+		if path := filepath.Join(dir, name); exists(path) {
+			return path
 		}
 		dir = filepath.Join(dir, "..")
 	}
 	return ""
 }
 
-// names hands out folder names that differ even where letter case does not count.
-type names map[string]bool
+// names hands out names that differ even where letter case does not count. It counts how often each was asked for.
+type names map[string]int
+
+func (taken names) unique(stem string) string {
+	name := stem
+	for key := strings.ToLower(stem); taken[strings.ToLower(name)] > 0; name = fmt.Sprintf("%s-%d", stem, taken[key]) {
+		taken[key]++
+	}
+	taken[strings.ToLower(name)] = 1
+	return name
+}
 
 var unfitForName = lazy(`[^\pL\pN_]+`)
 
-func (taken names) unique(text string) string {
-	stem := strings.Trim(unfitForName().ReplaceAllString(fmt.Sprintf("%.60s", text), "-"), "-")
-	if stem == "" {
-		stem = "unnamed"
-	}
-	name := stem
-	for n := 2; taken[strings.ToLower(name)]; n++ {
-		name = fmt.Sprintf("%s-%d", stem, n)
-	}
-	taken[strings.ToLower(name)] = true
-	return name
+// slug makes text fit to name a folder.
+func slug(text string) string {
+	return cmp.Or(strings.Trim(unfitForName().ReplaceAllString(fmt.Sprintf("%.60s", text), "-"), "-"), "unnamed")
 }
 
 // skillNames keeps apart the skills whose folders share a name, since the mean of two would hide a broken one.
@@ -255,9 +248,8 @@ func Untested(paths []string, cases []*Case) ([]string, error) {
 
 // Name is what a module, skill, fixture or scenario at path is called.
 func Name(path string) string {
-	base := filepath.Base(path)
-	if base == "SKILL.md" || base == "scenario.md" {
+	if isScenario(path) || filepath.Base(path) == "SKILL.md" {
 		return folderName(path)
 	}
-	return strings.TrimSuffix(strings.TrimSuffix(base, fixtureSuffix), ".md")
+	return strings.TrimSuffix(strings.TrimSuffix(filepath.Base(path), fixtureSuffix), ".md")
 }

@@ -99,7 +99,7 @@ func TestOnlyThePromptOfAScenarioIsSent(t *testing.T) {
 		c := loadOne(t, map[string]string{"skills/a/SKILL.md": "Rule.", "tests/a/rubric.md": rubric, "tests/a/scenario.md": scenario})
 		equal(t, sent(t, c), want)
 		equal(t, c.Checks[0], Check{Name: "One", Condition: "`1` if long,\nor late.\n\n   - Indented.", RubricItem: true})
-		equal(t, len(c.Checks) == 2 && c.Checks[1].Deterministic(), true)
+		equal(t, len(c.Checks) == 2 && c.Checks[1].Deterministic, true)
 	}
 }
 
@@ -133,14 +133,14 @@ func TestAppendObservedKeepsEveryOtherByte(t *testing.T) {
 			t.Run(name, func(t *testing.T) {
 				files := map[string]string{"conduct/a.md": "Rule.", "a.fixture.md": save(fixture("> Ask.") + before)}
 				c := loadOne(t, files)
-				equal(t, c.Shipped, false)
+				equal(t, c.Status, "Proposed")
 				must(t, AppendObserved(c.Path, table))
 				after, err := os.ReadFile(c.Path)
 				must(t, err)
 				equal(t, string(after), save(fixture("> Ask.")+want))
 				files["a.fixture.md"] = string(after)
 				c = loadOne(t, files)
-				equal(t, []any{c.Shipped, sent(t, c), c.Checks[0].Name, c.Checks[0].Condition}, []any{true, "Ask.", "Checks é", "check: regex `a|b`"})
+				equal(t, []any{c.Status, sent(t, c), c.Checks[0].Name, c.Checks[0].Condition}, []any{Shipped, "Ask.", "Checks é", "check: regex `a|b`"})
 			})
 		}
 	}
@@ -159,7 +159,7 @@ func TestTheExamplesNeedNoVerifier(t *testing.T) {
 	for _, c := range cases {
 		equal(t, c.Warnings, nil)
 		for _, check := range c.Checks {
-			equal(t, check.Deterministic(), true)
+			equal(t, check.Deterministic, true)
 		}
 	}
 }
@@ -207,10 +207,11 @@ func FuzzMarkdown(f *testing.F) {
 		if conduct.readFixture(doc) == nil {
 			t.Error("a module was found where there is none")
 		}
-		if checks, err := parseRubric("f", doc); err == nil && len(checks) == 0 {
+		file := filepath.Join(write(t, map[string]string{"f": text}), "f")
+		if checks, err := readRubric(file); err == nil && len(checks) == 0 {
 			t.Error("a rubric has no items")
 		}
-		losses, _ := new(Scores).parseScore("f", doc)
+		losses, _ := new(Scores).readScore(file)
 		equal(t, math.Abs(Bundle(losses, 0).Mean) <= 1, true)
 		if after, err := withObserved("f", []byte(text), "added"); err == nil {
 			same := 0
@@ -226,9 +227,10 @@ func FuzzEvents(f *testing.F) {
 	f.Add(`{"is_progressive": true, "is_regressive": false}` + "\r\n\n")
 	f.Add(`{"is_progressive": "false"`)
 	f.Fuzz(func(t *testing.T, text string) {
-		if c, err := calibrate("f", text, 0.2, 0.05); err == nil {
-			equal(t, c.Verdict == "UNCALIBRATED", strings.TrimSpace(text) == "")
-		} else if !strings.HasPrefix(err.Error(), "f:") {
+		file := filepath.Join(write(t, map[string]string{"f": text}), "f")
+		if c, err := Calibrate(file, 0.2, 0.05); err == nil {
+			equal(t, c.Verdict == "UNCALIBRATED", !strings.Contains(text, "{"))
+		} else if !strings.HasPrefix(err.Error(), file+":") {
 			t.Errorf("no place in %q", err)
 		}
 	})

@@ -2,36 +2,34 @@ package ruletest
 
 import (
 	"fmt"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/vaultgate/migrate/internal/prose"
+	"github.com/vaultgate/migrate/internal/textfile"
 )
 
-const maxFileMiB = 4
+const maxFileMiB, maxLines = 4, 20_000
 
 func lazy(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
-func readBytes(path string) ([]byte, error) {
-	switch info, err := os.Stat(path); {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, fmt.Errorf("%s: not a regular file", path)
-	case info.Size() > maxFileMiB<<20:
-		return nil, fmt.Errorf("%s: larger than the limit of %d MiB", path, maxFileMiB)
+func readText(path string) (string, error) {
+	data, err := textfile.Bytes(path, maxFileMiB)
+	if err != nil {
+		return "", err
 	}
-	return os.ReadFile(path)
+	return textfile.Decode(path, data)
 }
 
-func readText(path string) (string, error) {
-	data, err := readBytes(path)
-	return prose.Decode(data), err
+func readMarkdown(path string) (lines, error) {
+	text, err := readText(path)
+	if err != nil {
+		return nil, err
+	}
+	return parseMarkdown(path, text)
 }
 
 func errorAt(path string, line int, format string, args ...any) error {
@@ -40,9 +38,10 @@ func errorAt(path string, line int, format string, args ...any) error {
 
 // Files are read by line, not as a tree: prompts must keep their bytes, and a tree drops a table's surplus cells.
 type line struct {
-	text   string
-	number int
-	end    int // The offset after the line's end.
+	// text is what may be sent. Marks are looked for in plain, which has ordinary spaces for those that only look so.
+	text, plain string
+	number      int
+	end         int // The offset after the line's end.
 	// fence is the number of the line that opened the code fence, on it and on every line up to the closing one.
 	fence int
 }
@@ -54,14 +53,18 @@ var (
 	fenceMark   = lazy("^\\s*(```+|~~~+)([^`]*)$")
 	quotedFence = lazy("^[ >]*(```|~~~)[^`]*$")
 	headingMark = lazy(`^ {0,3}(#{1,6})[ \t]+(.*?)(?:[ \t]+#+)?\s*$`)
-	frontMatter = lazy(`(?s)\A---[ \t]*\r?\n(.*?\n)??---[ \t]*(?:\r?\n|\z)`)
+	frontMatter = lazy(`(?s)\A[\r\n]*---[ \t\xa0]*(?:\r\n?|\n)(.*?[\r\n])??---[ \t\xa0]*(?:\r\n?|\n|\z)`)
 )
+
+func plain(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\u00a0", " "), "\u202f", " ")
+}
 
 // split also gives the line of a fence that is never closed, or 0.
 func split(text string) (all lines, open int) {
 	start, mark := 0, ""
 	for i, end := range append(lineEnd().FindAllStringIndex(text, -1), []int{len(text), len(text)}) {
-		l := line{text[start:end[0]], i + 1, end[1], open}
+		l := line{text[start:end[0]], text[start:end[0]], i + 1, end[1], open}
 		switch m := fenceMark().FindStringSubmatch(l.text); {
 		case m == nil:
 		case open == 0:
@@ -76,6 +79,9 @@ func split(text string) (all lines, open int) {
 
 // parseMarkdown leaves out what a reader does not see, where authors keep notes: front matter and comments.
 func parseMarkdown(path, text string) (lines, error) {
+	if len(lineEnd().FindAllStringIndex(text, maxLines+1)) > maxLines {
+		return nil, fmt.Errorf("%s: longer than the limit of %d lines", path, maxLines)
+	}
 	all, open := split(text)
 	if open != 0 {
 		return nil, errorAt(path, open, "this code fence is never closed")
@@ -105,7 +111,7 @@ func parseMarkdown(path, text string) (lines, error) {
 				comment = l.number
 			}
 		}
-		all[i].text, all[i].fence = kept.String(), 0
+		all[i].text, all[i].plain, all[i].fence = kept.String(), plain(kept.String()), 0
 	}
 	if comment != 0 {
 		return nil, errorAt(path, comment, "this comment is never closed")
@@ -116,12 +122,12 @@ func parseMarkdown(path, text string) (lines, error) {
 func (l line) blank() bool { return strings.TrimSpace(l.text) == "" }
 
 func (l line) matches(pattern func() *regexp.Regexp) bool {
-	return l.fence == 0 && pattern().MatchString(l.text)
+	return l.fence == 0 && pattern().MatchString(l.plain)
 }
 
 // heading gives level 0 for any other line.
 func (l line) heading() (level int, title string) {
-	if m := headingMark().FindStringSubmatch(l.text); m != nil && l.fence == 0 {
+	if m := headingMark().FindStringSubmatch(l.plain); m != nil && l.fence == 0 {
 		return len(m[1]), m[2]
 	}
 	return 0, ""

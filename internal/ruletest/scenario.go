@@ -10,23 +10,21 @@ import (
 )
 
 var (
-	skillMention  = lazy(`skills/[\w-]+/SKILL\.md`)
-	operatorNote  = lazy(`(?i)^[\s>*_]*(context|notes?) (for|to) (the )?(runner|operator)\b`)
-	plainNote     = lazy(`(?i)^[\s>*_]*note[*_]*:`)
+	skillMention  = lazy(`skills/[\pL\pM\pN_-]+/SKILL\.md`)
+	operatorNote  = lazy(`(?i)^[\s>*_]*(context|notes?)\s+(for|to)\s+(the\s+)?(runner|operator)\b`)
+	plainNote     = lazy(`(?i)^[\s>*_]*note[*_]*\s*:`)
 	contextReset  = lazy(`(?i)^[*_]*context reset`)
 	ruleLine      = lazy(`^(-{3,}|\*{3,}|_{3,})\s*$`)
 	answerHeading = lazy(`(?i)^#+\s+(expected|anti-expect|rubric|answer|scoring|red\b.*\bgreen)`)
-	rubricItem    = lazy(`^\d+[.)]\s+`)
+	rubricItem    = lazy(`^ ?\d+[.)][\s\xa0]+`)
 	boldTitle     = lazy(`(?s)^\*\*(.+?)\*\*[.:]?(.*)`)
 	rubricSize    = lazy(`(?i)^\**max violations\W*(\d+)`)
 )
 
-func (c *Case) readScenario(doc lines, rubric string) error {
+func (c *Case) readScenario(doc lines, rubric string) (err error) {
 	dir := filepath.Dir(c.Path)
-	c.Kind, c.ID, c.Skill = Skill, Name(c.Path), Name(c.Path)
-	c.home = dir
-	if parent := filepath.Join(dir, ".."); !exists(filepath.Join(dir, "rubric.md")) && exists(filepath.Join(parent, "rubric.md")) {
-		c.home, c.Skill = parent, filepath.Base(absolute(parent))
+	c.Kind, c.ID, c.home = Skill, Name(c.Path), rubricHome(dir)
+	if c.Skill = filepath.Base(absolute(c.home)); c.home != dir {
 		c.ID = c.Skill + "-" + c.ID
 	}
 	if rubric == "" {
@@ -34,27 +32,32 @@ func (c *Case) readScenario(doc lines, rubric string) error {
 			return errorAt(c.Path, 1, "there is no rubric.md in this folder or the one above it")
 		}
 	}
-	items, err := readMarkdown(rubric)
-	if err == nil {
-		c.Checks, err = parseRubric(rubric, items)
-	}
-	if err != nil {
+	if c.Checks, err = readRubric(rubric); err != nil {
 		return err
 	}
-	runs, _ := os.ReadDir(filepath.Join(dir, "runs")) // No folder, no runs.
-	c.Shipped = slices.ContainsFunc(runs, os.DirEntry.IsDir)
+	if runs, _ := os.ReadDir(filepath.Join(dir, "runs")); slices.ContainsFunc(runs, os.DirEntry.IsDir) { // No folder, no runs.
+		c.Status = Shipped
+	}
 	c.readPrompts(doc)
 	return c.findSkills(doc)
+}
+
+// rubricHome gives dir, or the folder above it if only that has a rubric.
+func rubricHome(dir string) string {
+	if parent := filepath.Join(dir, ".."); !exists(filepath.Join(dir, "rubric.md")) && exists(filepath.Join(parent, "rubric.md")) {
+		return parent
+	}
+	return dir
 }
 
 // findSkills takes the skill that has the folder's name, or else those that the scenario or its parent mentions.
 func (c *Case) findSkills(doc lines) error {
 	name := "skills/" + c.Skill + "/SKILL.md"
 	if beside := filepath.Join(c.home, "SKILL.md"); exists(beside) {
-		return c.addRule(beside)
+		return c.AddRule(beside)
 	}
 	if path := climb(c.home, name); path != "" {
-		return c.addRule(path)
+		return c.AddRule(path)
 	}
 	parent, _ := readText(filepath.Join(c.home, "scenario.md")) // There need not be one.
 	for _, mention := range skillMention().FindAllString(doc.String()+"\n"+parent, -1) {
@@ -64,7 +67,7 @@ func (c *Case) findSkills(doc lines) error {
 		}
 		if !slices.Contains(c.rulePaths, path) {
 			c.warn("there is no %s, so the treatment gets %s, which the scenario mentions", name, mention)
-			if err := c.addRule(path); err != nil {
+			if err := c.AddRule(path); err != nil {
 				return err
 			}
 		}
@@ -100,7 +103,7 @@ func (c *Case) readPrompts(doc lines) {
 		}
 		_, title := s[0].heading()
 		title, _, _ = strings.Cut(title, "(")
-		c.Prompts = append(c.Prompts, Prompt{taken.unique(title), code[:len(code)-1].String()})
+		c.Prompts = append(c.Prompts, Prompt{taken.unique(slug(title)), code[:len(code)-1].String()})
 	}
 }
 
@@ -148,8 +151,12 @@ func withoutRepeats(cases []*Case) []*Case {
 	})
 }
 
-// parseRubric reads the numbered list under an Items heading, or else the first one. Later lists are commentary.
-func parseRubric(path string, doc lines) (checks []Check, err error) {
+// readRubric reads the numbered list under an Items heading, or else the first one. Later lists are commentary.
+func readRubric(path string) (checks []Check, err error) {
+	doc, err := readMarkdown(path)
+	if err != nil {
+		return nil, err
+	}
 	list := doc.section("items", "rubric items")
 	if list == nil {
 		list = doc
@@ -162,7 +169,7 @@ func parseRubric(path string, doc lines) (checks []Check, err error) {
 		}
 		if l.matches(rubricItem) {
 			items, open = append(items, nil), true
-		} else if last := items[len(items)-1]; l.fence == 0 && !l.blank() && l.text[0] != ' ' && l.text[0] != '\t' &&
+		} else if last := items[len(items)-1]; l.fence == 0 && !l.blank() && l.plain[0] != ' ' && l.plain[0] != '\t' &&
 			(last[len(last)-1].blank() || l.matches(rubricSize)) {
 			open = false
 		}
@@ -185,7 +192,7 @@ func parseRubric(path string, doc lines) (checks []Check, err error) {
 	if len(checks) == 0 {
 		return nil, errorAt(path, 1, "no items; write each as `1. **Title.** Condition`")
 	}
-	if i := len(doc.before(rubricSize)); i < len(doc) && rubricSize().FindStringSubmatch(doc[i].text)[1] != strconv.Itoa(len(checks)) {
+	if i := len(doc.before(rubricSize)); i < len(doc) && rubricSize().FindStringSubmatch(doc[i].plain)[1] != strconv.Itoa(len(checks)) {
 		return nil, errorAt(path, doc[i].number, "this maximum is not the number of items, which is %d", len(checks))
 	}
 	return checks, nil

@@ -14,7 +14,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-const manifestName = "loss-bundle-manifest.json"
+const manifestName, maxSkills = "loss-bundle-manifest.json", 5000
 
 // Scores is what people recorded of earlier runs. Nothing in it has been graded again.
 type Scores struct {
@@ -83,19 +83,15 @@ func (s *Scores) readLatest(scores []string) error {
 		return filepath.Dir(score)
 	}
 	for i, score := range scores {
-		dir := home(score)
-		if i+1 < len(scores) && home(scores[i+1]) == dir { // Runs are named by their time, so the latest is last.
+		if i+1 < len(scores) && home(scores[i+1]) == home(score) { // Runs are named by their time, so the latest is last.
 			s.warn("%s is left out in favour of a later run", score)
 			continue
-		}
-		if !exists(filepath.Join(dir, "rubric.md")) && exists(filepath.Join(dir, "..", "rubric.md")) {
-			dir = filepath.Join(dir, "..")
 		}
 		losses, err := s.readScore(score)
 		if err != nil {
 			return err
 		}
-		s.add(s.names.of(dir), dir, losses)
+		s.add(rubricHome(home(score)), losses)
 	}
 	return nil
 }
@@ -120,6 +116,8 @@ func (s *Scores) readManifest(path string) error {
 	}
 	if s.Target = *cmp.Or(manifest.Target, &s.Target); s.Target < 0 || s.Target > 1 {
 		return fmt.Errorf("%s: target_normalized must be from 0 to 1", path)
+	} else if len(manifest.Skills) > maxSkills {
+		return fmt.Errorf("%s: more than the limit of %d skills", path, maxSkills)
 	}
 	for _, skill := range manifest.Skills {
 		if skill.Name == "" || s.has(skill.Name) {
@@ -143,7 +141,7 @@ func (s *Scores) readManifest(path string) error {
 			}
 		}
 		s.names[absolute(dir)] = skill.Name
-		s.add(skill.Name, dir, losses)
+		s.add(dir, losses)
 	}
 	return nil
 }
@@ -154,14 +152,12 @@ func (l Loss) possible() bool {
 	return l.Size > 0 && min(l.Baseline, l.Treatment) >= 0 && max(l.Baseline, l.Treatment) <= float64(l.Size)
 }
 
-func (s *Scores) add(skill, dir string, losses []Loss) {
-	rubric := filepath.Join(dir, "rubric.md")
-	if doc, err := readMarkdown(rubric); err == nil { // Scores can be totalled without it.
-		if items, err := parseRubric(rubric, doc); err != nil {
-			s.warn("%v", err)
-		} else if len(items) != losses[0].Size {
-			s.warn("%s was scored out of %d, but its rubric now has a size of %d", skill, losses[0].Size, len(items))
-		}
+func (s *Scores) add(dir string, losses []Loss) {
+	skill := s.names.of(dir)
+	if items, err := readRubric(filepath.Join(dir, "rubric.md")); err == nil && len(items) != losses[0].Size {
+		s.warn("%s was scored out of %d, but its rubric now has a size of %d", skill, losses[0].Size, len(items))
+	} else if err != nil && !errors.Is(err, os.ErrNotExist) { // Scores can be totalled without it.
+		s.warn("%v", err)
 	}
 	for _, l := range losses {
 		l.Skill = skill
@@ -169,28 +165,28 @@ func (s *Scores) add(skill, dir string, losses []Loss) {
 	}
 }
 
-func (s *Scores) readScore(path string) ([]Loss, error) {
+var (
+	totalLine = lazy(`(?i)^[\s*_-]*((baseline|with-skill) violations \()?(RED|GREEN)\)?[*_]*\s*:[\s*_]*(\d)?`)
+	armTotal  = lazy(`\b(RED|GREEN)\)?[*_]*\s*:[\s*_]*(\d{1,6}(?:\.\d+)?)\s*/\s*(\d{1,6})`)
+)
+
+// readScore gives one loss for each pair of totals, and compares it with the item rows above it.
+func (s *Scores) readScore(path string) (losses []Loss, err error) {
 	doc, err := readMarkdown(path)
 	if err != nil {
 		return nil, err
 	}
-	return s.parseScore(path, doc)
-}
-
-var (
-	totalLine = lazy(`(?i)^[\s*_-]*((baseline|with-skill) violations \()?(RED|GREEN)\)?[*_]*:`)
-	armTotal  = lazy(`\b(RED|GREEN)\)?[*_]*:[\s*_]*(\d{1,6}(?:\.\d+)?)\s*/\s*(\d{1,6})`)
-)
-
-// parseScore gives one loss for each pair of totals, and compares it with the item rows above it.
-func (s *Scores) parseScore(path string, doc lines) (losses []Loss, err error) {
 	var red *Loss
 	from, at := 0, 1
 	for i, l := range doc {
 		if !l.matches(totalLine) {
 			continue
 		}
-		for _, m := range armTotal().FindAllStringSubmatch(l.text, -1) {
+		totals := armTotal().FindAllStringSubmatch(l.plain, -1)
+		if totals == nil && totalLine().FindStringSubmatch(l.plain)[4] != "" {
+			s.warn("%s:%d is not counted; write a total as **RED: 2.5 / 6**", path, l.number)
+		}
+		for _, m := range totals {
 			count, _ := strconv.ParseFloat(m[2], 64) // The pattern lets only numbers through.
 			size, _ := strconv.Atoi(m[3])
 			if (m[1] == "RED") != (red == nil) {
