@@ -13,6 +13,8 @@ import (
 	"github.com/vaultgate/migrate/internal/guard"
 )
 
+const maxPayloadMiB = 64
+
 type guardOptions struct{ policy, role, vault string }
 
 func newGuardCommand() *cobra.Command {
@@ -51,9 +53,9 @@ func (o guardOptions) judge(stdin io.Reader) (reason string, err error) {
 			err = fmt.Errorf("internal fault: %v", cause)
 		}
 	}()
-	payload, err := io.ReadAll(stdin)
-	if err != nil {
-		return "", err
+	payload, err := io.ReadAll(io.LimitReader(stdin, maxPayloadMiB<<20+1))
+	if err != nil || len(payload) > maxPayloadMiB<<20 {
+		return "", cmp.Or(err, fmt.Errorf("the payload is larger than the limit of %d MiB", maxPayloadMiB))
 	}
 	policy, err := canary.ReadPolicy(o.policy)
 	if err != nil {

@@ -1,10 +1,17 @@
 package guard
 
 import (
+	"cmp"
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/vaultgate/migrate/internal/patch"
+	"github.com/vaultgate/migrate/internal/textfile"
 )
+
+// Past these limits an edit is not followed, and so is blocked.
+const maxTextMiB, maxEdits = 32, 100
 
 // edit is one replacement by an editing tool. With no old text it adds to the end.
 type edit struct {
@@ -18,71 +25,63 @@ func (g *guard) extends(name string) bool {
 	if info, err := os.Lstat(g.onDisk(name)); err != nil || !info.Mode().IsRegular() || g.matches(g.protected, name) {
 		return false
 	}
-	var edits []edit
+	data, err := textfile.Bytes(g.onDisk(name), maxTextMiB)
+	before, edits := string(data), []edit(nil)
 	switch g.call.Tool {
 	case "Write":
+		return err == nil && strings.HasPrefix(g.call.text("content"), before)
 	case "Edit":
-		edits = make([]edit, 1)
-		if decode(g.call.Input, &edits[0]) != nil {
-			return false
-		}
+		err = cmp.Or(err, decode(slices.Concat([]byte("["), g.call.Input, []byte("]")), &edits))
 	case "MultiEdit":
-		if decode(g.call.arguments["edits"], &edits) != nil || len(edits) == 0 {
-			return false
-		}
+		err = cmp.Or(err, decode(g.call.arguments["edits"], &edits))
 	case patchTool:
-		if edits = g.hunks(name); edits == nil {
-			return false
-		}
-	default:
+		edits = g.hunks(name)
+	}
+	if err != nil || len(edits) == 0 || len(edits) > maxEdits {
 		return false
 	}
-	before, err := os.ReadFile(g.onDisk(name))
-	after := string(before)
-	if edits == nil {
-		after = g.call.text("content")
-	}
+	after := before
 	for _, e := range edits {
-		switch {
+		switch found := strings.Count(after, e.Old); {
 		case e.Old == "":
 			after += e.New
-		case !strings.Contains(after, e.Old): // The tools match loosely, so it might still apply.
+		case found == 0: // The tools match loosely, so it might still apply.
 			return false
-		case e.All:
-			after = strings.ReplaceAll(after, e.Old, e.New)
-		default:
+		case !e.All:
 			after = strings.Replace(after, e.Old, e.New, 1)
+		case len(after)+found*len(e.New) > maxTextMiB<<20:
+			return false
+		default:
+			after = strings.ReplaceAll(after, e.Old, e.New)
 		}
 	}
-	return err == nil && strings.HasPrefix(after, string(before))
+	return strings.HasPrefix(after, before)
 }
 
 // hunks reads a patch's changes to one file. There are none if it does more to the file than update it.
 func (g *guard) hunks(name string) (edits []edit) {
-	inFile := false
-	for line := range strings.Lines(g.call.text("command")) {
-		header, file, _ := strings.Cut(strings.TrimSpace(line), ": ")
-		switch {
-		case slices.Contains([]string{"*** Add File", "*** Update File", "*** Delete File", "*** Move to"}, header):
-			if inFile = g.vault.Resolve(file, g.call.Dir) == name; inFile && header != "*** Update File" {
-				return nil
-			} else if inFile {
-				edits = append(edits, edit{})
-			}
-		case !inFile, strings.HasPrefix(line, "*** "):
-		case strings.HasPrefix(line, "@@"):
-			anchor := strings.TrimLeft(line[2:], " \n")
-			edits = append(edits, edit{Old: anchor, New: anchor})
-		default:
-			hunk := &edits[len(edits)-1]
+	isIt := func(file string) bool { return file != "" && g.vault.Resolve(file, g.call.Dir) == name }
+	for _, file := range patch.Parse(g.call.text("command")) {
+		if !isIt(file.Path) && !isIt(file.MoveTo) {
+			continue
+		} else if file.Action != patch.Update || file.MoveTo != "" {
+			return nil
+		}
+		var old, changed strings.Builder
+		for _, line := range append(file.Lines, "@@") {
 			if line == "\n" {
 				line = " \n"
 			}
+			if anchor, isNext := strings.CutPrefix(line, "@@"); isNext {
+				edits, line = append(edits, edit{Old: old.String(), New: changed.String()}), " "+strings.TrimLeft(anchor, " \n")
+				old.Reset()
+				changed.Reset()
+			}
 			if line[0] != '+' {
-				hunk.Old += line[1:]
+				old.WriteString(line[1:])
 			}
 			if line[0] != '-' {
-				hunk.New += line[1:]
+				changed.WriteString(line[1:])
 			}
 		}
 	}

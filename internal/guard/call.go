@@ -13,6 +13,7 @@ import (
 
 	"github.com/vaultgate/migrate/adapter/claude"
 	"github.com/vaultgate/migrate/internal/shell"
+	"github.com/vaultgate/migrate/internal/textfile"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -37,9 +38,13 @@ func decode[T any](data []byte, into *T) error {
 }
 
 func readCall(payload []byte) (c call, err error) {
-	switch err = decode(payload, &c); {
+	text, err := textfile.Decode("the payload", payload)
+	if err != nil {
+		return c, err
+	}
+	switch err = decode([]byte(text), &c); {
 	case err != nil:
-		return c, errors.New("the payload is not one JSON object of the PreToolUse form")
+		return c, fmt.Errorf("the payload is not one JSON object of the PreToolUse form: %w", err)
 	case c.Event != "" && c.Event != "PreToolUse":
 		return c, fmt.Errorf("the payload is for %q; register the guard under PreToolUse alone", c.Event)
 	case c.Tool == "" || c.Input.Kind() != '{':
@@ -84,12 +89,7 @@ func (g *guard) effects() (effects []shell.Effect, err error) {
 		command = ripgrep(step)
 	case command != "" && (g.call.Tool == "Bash" || g.call.Tool == "Monitor"):
 	case command != "" && g.call.Tool == patchTool:
-		// Codex allows white space around a header.
-		var lines []string
-		for line := range strings.Lines(command) {
-			lines = append(lines, strings.TrimSpace(line))
-		}
-		command = patchTool + " " + shell.Quote(strings.Join(lines, "\n"))
+		command = patchTool + " " + shell.Quote(command)
 	case slices.Contains([]string{"Bash", "Read", "Write", "Edit", "MultiEdit", "NotebookEdit", patchTool}, g.call.Tool):
 		return nil, fmt.Errorf("the %s call names no file or command", g.call.Tool)
 	default: // What another tool does with a file is not known.

@@ -164,7 +164,7 @@ func (g *guard) reached(search shell.Effect) (found string) {
 }
 
 func within(name, folder string) bool {
-	return folder == "." && glob.Contained(name) || strings.HasPrefix(glob.Fold(name)+"/", glob.Fold(folder)+"/")
+	return glob.Within(name, folder) && (folder != "." || glob.Contained(name))
 }
 
 func (g *guard) write(e shell.Effect, name string) string {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -138,6 +139,9 @@ func TestTools(t *testing.T) {
 		{patchTool, patch("*** Update File: log.md\n@@\n-two\n+three"), "append_only"},
 		{patchTool, patch("*** Add File: log.md\n+three"), "append_only"},
 		{patchTool, patch("*** Update File: log.md\n*** Move to: old.md\n@@\n+three"), "append_only"},
+		{patchTool, patch("*** Update File: notes/a.md\n*** Move to: log.md\n@@\n+three"), "append_only"},
+		{patchTool, patch("*** Update File: log.md\n@@\n+three\n*** Update File:log.md\n@@\n-one\n+1"), "append_only"},
+		{"MultiEdit", multiEdit(slices.Repeat([]edit{{Old: "two\n", New: strings.Repeat("two\n", 8), All: true}}, 20)...), "append_only"},
 		{patchTool, patch("  *** Add File: daily/100%s.md \n+x"), "daily/100%s.md must not"},
 	} {
 		expect(t, rules, "", c.tool, c.input, c.want)
@@ -154,5 +158,17 @@ func TestWhereTheVaultIs(t *testing.T) {
 	expect(t, rules, home+"/alias", "Bash", arguments{"command": "cat private/diary.md"}, "must not be read")
 	for _, rules.Vault = range []string{home + "/absent", home + "/vault/log.md"} {
 		expect(t, rules, "", "Bash", arguments{"command": "ls"}, "cannot find the vault")
+	}
+}
+
+func TestPayloadEncodings(t *testing.T) {
+	_, rules := newVault(t)
+	const payload = `{"tool_name": "Write", "tool_input": {"file_path": "daily/café.md"}}`
+	reason, err := Check([]byte("\ufeff"+payload+"\r\n"), rules)
+	if err != nil || !strings.HasPrefix(reason, "daily/café.md must not be written") {
+		t.Errorf("with a byte order mark: %q, %v", reason, err)
+	}
+	if _, err = Check([]byte(strings.Replace(payload, "daily/café", "caf\xe9", 1)), rules); err == nil || !strings.Contains(err.Error(), "not UTF-8") {
+		t.Errorf("in Windows-1252: %v", err)
 	}
 }

@@ -60,15 +60,12 @@ func Compare(file string) (*Drift, error) {
 		if data, found := have[name]; !found || !bytes.Equal(data, want) {
 			d.Changed = append(d.Changed, name)
 		}
+		delete(have, name)
 	}
 	for name := range have {
-		_, wanted := d.want[name]
-		_, generated := d.want[strings.TrimSuffix(name, path.Ext(name))+".json"]
-		switch {
-		case wanted:
-		case generated && slices.Contains(sidecars, path.Ext(name)):
+		if _, generated := d.want[strings.TrimSuffix(name, path.Ext(name))+".json"]; generated && slices.Contains(sidecars, path.Ext(name)) {
 			d.Changed = append(d.Changed, name)
-		default:
+		} else {
 			d.Strays = append(d.Strays, name)
 		}
 	}

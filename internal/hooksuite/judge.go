@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -20,7 +21,7 @@ const brokenHook = "the hook has a syntax error, or lacks a program or file"
 var (
 	// loadFailure is how a shell or a common tool says that a part of the hook is broken or missing. That often ends in exit 2.
 	loadFailure = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m): (line )?\d+: ([sS]yntax error|unexpected EOF while|cannot open |.*: (command not found|not found|No such file))` +
+		return regexp.MustCompile(`(?m): (line )?\d+: ([sS]yntax error|unexpected EOF while|cannot open |exit: .*numeric argument required|.*: (command not found|not found|No such file))` +
 			`|^\S*(python\S*|bash|env|grep|awk|sed|jq): .*No such file`)
 	})
 	// decidingEvents take "decision": "block". For PreToolUse that form is deprecated, and still obeyed.
@@ -32,6 +33,10 @@ var (
 
 // judge compares what a hook did with what a step expects.
 func judge(s step, payload []byte, out output, limit time.Duration) (detail string, passed bool, oddities []string) {
+	// A hook that cannot parse its payload mostly lets it through, which passes for a negative.
+	if !strings.HasPrefix(s.name, "edge/") && bytes.ContainsRune(s.payload, '{') && (!utf8.Valid(s.payload) || members(s.payload) == nil) {
+		oddities = append(oddities, "the payload is not JSON; save it as UTF-8 with straight quotes and no byte order mark, or move it to edge/")
+	}
 	event := text(members(payload)["hook_event_name"])
 	if form := map[string]schemas.Document{"PreToolUse": &schemas.PreToolUse{}, "Stop": &schemas.Stop{}}[event]; form != nil {
 		if faults := misfit(payload, form); faults != "" {

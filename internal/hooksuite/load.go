@@ -5,20 +5,22 @@ package hooksuite
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
+	"unicode/utf8"
 
 	"github.com/vaultgate/migrate/internal/config"
-	"github.com/vaultgate/migrate/internal/prose"
+	"github.com/vaultgate/migrate/internal/textfile"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -27,11 +29,19 @@ const (
 	Folder         = "tests/stress"
 	settingsFile   = "hook.yaml"
 	defaultTimeout = "10s"
+	maxFileMiB     = 32
 	blocks         = 2 // the exit status
 )
 
-// sidecars are the endings that may replace a fixture's .json.
-var sidecars = []string{".expected", ".expected-stdout", ".env", ".advance"}
+var (
+	categories = []string{"positive", "negative", "edge", "sequence"}
+	// sidecars are the endings that may replace a fixture's .json.
+	sidecars = []string{".expected", ".expected-stdout", ".env", ".advance"}
+	// A value in envLine is in straight quotes, or bare and then with nothing that may be meant as a quote or a comment.
+	envLine = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:export[\s\xa0]+)?([^\s\xa0=]+)=[\s\xa0]*(?:"(.*)"|'(.*)'|((?:[^\s\xa0"'“‘„]\S*(?:\s+[^\s#]\S*)*)?))$`)
+	})
+)
 
 // Suite is the hooks under one root.
 type Suite struct {
@@ -114,7 +124,7 @@ func (s *Suite) load(name string, askedFor bool) error {
 	if err != nil {
 		return err
 	}
-	for _, category := range []string{"positive", "negative", "edge", "sequence"} {
+	for _, category := range categories {
 		for _, file := range slices.Sorted(maps.Keys(files)) {
 			parts := strings.Split(file, "/")
 			if parts[0] != category || path.Ext(file) != ".json" || len(parts) != cmp.Or(map[string]int{"sequence": 3}[category], 2) {
@@ -153,14 +163,20 @@ func (s *Suite) warn(format string, values ...any) {
 }
 
 func (s *Suite) configure(h *hook, file string) (err error) {
-	if err := readYAML(file, &h.HookSettings); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
+	if _, err := os.Lstat(file); err == nil {
+		if err := readYAML(file, &h.HookSettings); err != nil {
+			return err
+		}
 	}
 	if h.timeout, err = time.ParseDuration(cmp.Or(h.Timeout, defaultTimeout)); err != nil || h.timeout <= 0 {
 		return fmt.Errorf("%s: the timeout cannot be %q; write one such as 5s", file, h.Timeout)
 	}
-	if script, _ := os.ReadFile(filepath.Join(s.root, h.script())); h.Command == "" && len(bytes.TrimSpace(script)) == 0 {
+	switch script, _ := textfile.Bytes(filepath.Join(s.root, h.script()), maxFileMiB); {
+	case h.Command != "":
+	case len(bytes.TrimSpace(script)) == 0:
 		return fmt.Errorf("%s is missing, empty or unreadable; write it, or give a command in %s/%s/%s", h.script(), Folder, h.name, settingsFile)
+	case bytes.ContainsAny(script, "\r\x00\ufeff") || !utf8.Valid(script):
+		s.warn("%s has a carriage return, a byte order mark or another encoding than UTF-8, which bash misreads; save it as plain UTF-8 with LF line ends", h.script())
 	}
 	return nil
 }
@@ -173,7 +189,10 @@ func isFolder(name string) bool {
 }
 
 func readYAML(file string, into schemas.Document) error {
-	data, err := config.FileToJSON(file)
+	data, err := textfile.Bytes(file, maxFileMiB)
+	if err == nil {
+		data, err = config.ToJSON(file, bytes.NewReader(data))
+	}
 	if err != nil {
 		return err
 	}
@@ -186,60 +205,65 @@ func fixtureFiles(dir string) (map[string][]byte, error) {
 	var visit fs.WalkDirFunc
 	visit = func(name string, entry fs.DirEntry, err error) error {
 		switch ending := path.Ext(name); {
-		case err != nil || entry.IsDir() || strings.HasPrefix(entry.Name(), "."):
+		case err != nil:
+			err = fmt.Errorf("%s: %w", dir, err)
+		case strings.HasPrefix(entry.Name(), ".") || entry.IsDir() && path.Dir(name) == "sequence":
 		case ending == ".json" || slices.Contains(sidecars, ending):
-			files[name], err = fs.ReadFile(folder, name)
+			files[name], err = textfile.Bytes(filepath.Join(dir, name), maxFileMiB)
+		case entry.IsDir():
 		case strings.Count(name, "/") < 2 && isFolder(filepath.Join(dir, name)): // Hooks may share a category or a sequence by a link.
 			err = fs.WalkDir(folder, name, visit)
-		case name == "hook.yml", strings.Contains(name, "/") && ending != ".md":
+		case name == "hook.yml", slices.Contains(categories, name), strings.Contains(name, "/") && ending != ".md":
 			files[name] = nil
 		}
 		return err
 	}
-	if err := fs.WalkDir(folder, ".", visit); err != nil {
-		return nil, fmt.Errorf("%s: %w", dir, err)
-	}
-	return files, nil
+	return files, fs.WalkDir(folder, ".", visit)
 }
 
 // takeStep reads a payload and its sidecars, and removes them from files.
 func takeStep(files map[string][]byte, base string) (s step, err error) {
-	take := func(ending string) (string, bool) {
-		data, found := files[base+ending]
-		delete(files, base+ending)
-		return strings.TrimSpace(prose.Decode(data)), found
-	}
 	s = step{name: base + ".json", payload: files[base+".json"]}
-	delete(files, s.name)
-	if text, found := take(".expected"); found {
-		if s.expected, err = strconv.Atoi(text); err != nil || s.expected < 0 || s.expected > 255 {
-			return s, fmt.Errorf("%s.expected: %q is not an exit status; write a number such as 2", base, text)
-		}
-	} else if strings.HasPrefix(base, "positive/") {
+	if delete(files, s.name); strings.HasPrefix(base, "positive/") {
 		s.expected = blocks
 	}
-	if text, found := take(".expected-stdout"); found {
-		s.stdout = &text
-	}
-	if text, found := take(".advance"); found {
-		if s.advance, err = time.ParseDuration(text); err != nil {
-			return s, fmt.Errorf("%s.advance: %q is not a length of time; write one such as 90s or 24h", base, text)
+	for _, ending := range sidecars {
+		if data, found := files[base+ending]; found {
+			text, err := textfile.Decode(base+ending, data)
+			if err != nil {
+				return s, err
+			} else if err := s.set(ending, strings.TrimSpace(strings.ReplaceAll(text, "\r", "\n"))); err != nil {
+				return s, fmt.Errorf("%s%s: %w", base, ending, err)
+			}
+			delete(files, base+ending)
 		}
-	}
-	text, _ := take(".env")
-	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
-			continue
-		}
-		key, value, found := strings.Cut(strings.TrimPrefix(line, "export "), "=")
-		if !found || key == "" || strings.ContainsAny(key, " \t") {
-			return s, fmt.Errorf("%s.env: %q is not KEY=value; the file is read as data, and never run", base, line)
-		}
-		value = strings.TrimSpace(value)
-		if last := len(value) - 1; last > 0 && value[0] == value[last] && (value[0] == '"' || value[0] == '\'') {
-			value = value[1:last]
-		}
-		s.env = append(s.env, key+"="+value)
 	}
 	return s, nil
+}
+
+func (s *step) set(sidecar, text string) (err error) {
+	switch sidecar {
+	case ".expected":
+		if s.expected, err = strconv.Atoi(text); err != nil || s.expected < 0 || s.expected > 255 {
+			return fmt.Errorf("%.40q is not an exit status; write a number such as 2", text)
+		}
+	case ".expected-stdout":
+		s.stdout = &text
+	case ".advance":
+		if s.advance, err = time.ParseDuration(text); err != nil {
+			return fmt.Errorf("%.40q is not a length of time; write one such as 90s or 24h", text)
+		}
+	case ".env":
+		for line := range strings.Lines(text) {
+			if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+				continue
+			}
+			m := envLine().FindStringSubmatch(line)
+			if m == nil {
+				return fmt.Errorf("%.200q is not KEY=value; the file is read as data, so use straight quotes, and give a comment its own line", line)
+			}
+			s.env = append(s.env, m[1]+"="+m[2]+m[3]+m[4])
+		}
+	}
+	return nil
 }

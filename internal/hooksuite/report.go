@@ -23,9 +23,6 @@ func verdict(passed bool) (string, report.Tone) {
 func Document(r *schemas.HookReport) report.Document {
 	d := report.Document{Title: "Hook stress report", Summary: fmt.Sprintf("%d passed, %d failed", r.Passed, r.Failed), Notices: r.Warnings}
 	d.Verdict, d.Tone = verdict(r.Failed == 0)
-	if len(r.LeftOut) > 0 {
-		d.Summary += fmt.Sprintf(", with --hook leaving out %d of the hooks", len(r.LeftOut))
-	}
 	table := report.Table{Heading: []string{"Verdict", "Fixture", "Result"}}
 	for _, f := range r.Fixtures {
 		word, tone := verdict(f.Passed)
@@ -33,6 +30,7 @@ func Document(r *schemas.HookReport) report.Document {
 	}
 	d.Sections = []report.Section{{Table: table}}
 	if len(r.LeftOut) > 0 {
+		d.Summary += fmt.Sprintf(", with --hook leaving out %d of the hooks", len(r.LeftOut))
 		d.Sections[0].Caption = "Not run: " + strings.Join(r.LeftOut, ", ")
 	}
 	return d
