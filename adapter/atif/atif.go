@@ -43,9 +43,9 @@ type trajectory struct {
 }
 
 type step struct {
-	Source  string  `json:"source"`
-	Model   string  `json:"model_name"`
-	Message content `json:"message"`
+	Source  string      `json:"source"`
+	Model   string      `json:"model_name"`
+	Message stream.Text `json:"message"`
 	Calls   []struct {
 		ID        string         `json:"tool_call_id"`
 		Name      string         `json:"function_name"`
@@ -53,8 +53,8 @@ type step struct {
 	} `json:"tool_calls"`
 	Observation struct {
 		Results []struct {
-			CallID    string  `json:"source_call_id"`
-			Content   content `json:"content"`
+			CallID    string      `json:"source_call_id"`
+			Content   stream.Text `json:"content"`
 			Subagents []struct {
 				ID string `json:"trajectory_id"`
 			} `json:"subagent_trajectory_ref"`
@@ -79,23 +79,6 @@ func (m metrics) usage() schemas.Usage {
 	return usage
 }
 
-// content is text, or parts of which some are text.
-type content string
-
-func (c *content) UnmarshalJSON(data []byte) error {
-	if data[0] != '[' {
-		return stream.Decode(data, (*string)(c))
-	}
-	var parts []struct {
-		Text string `json:"text"`
-	}
-	err := stream.Decode(data, &parts)
-	for _, part := range parts {
-		*c += content(part.Text + "\n")
-	}
-	return err
-}
-
 // Read is an [adapter.Reader].
 func Read(_ adapter.Turn, output adapter.Output, emit func(schemas.Step)) (adapter.Reply, error) {
 	data, err := io.ReadAll(io.LimitReader(output.Stdout, maxBytes+1))
@@ -116,25 +99,30 @@ func Read(_ adapter.Turn, output adapter.Output, emit func(schemas.Step)) (adapt
 	if err := stream.Decode([]byte(text), &whole); err != nil {
 		return adapter.Reply{}, err
 	}
-	r := reader{emit: emit, root: &whole, played: map[*trajectory]bool{}}
+	r := reader{Reading: stream.NewReading(adapter.Turn{}, emit), root: &whole, played: map[*trajectory]bool{}}
 	r.play(&whole)
-	if len(r.models) == 0 {
-		return r.reply, errors.New("it holds no step of the agent's")
+	if !r.rootSpoke {
+		return r.Reply, errors.New("it holds no step of the agent's")
 	}
-	r.reply.Model = strings.Trim(strings.Join(r.models, "+"), "+")
-	if totals := metrics(whole.Totals).usage(); totals.Tokens != nil {
-		r.reply.Usage = totals
+	if r.delegations >= len(r.played) {
+		r.Gap(subagentElsewhere)
 	}
-	return r.reply, nil
+	totals := metrics(whole.Totals).usage()
+	r.Usage = schemas.Usage{Tokens: cmp.Or(totals.Tokens, r.Usage.Tokens), CostUSD: cmp.Or(totals.CostUSD, r.Usage.CostUSD)}
+	return r.Reply, nil
 }
 
+const subagentElsewhere = "a sub-agent's steps are in another file"
+
 type reader struct {
-	emit   func(schemas.Step)
-	root   *trajectory
-	played map[*trajectory]bool
-	turn   int
-	models []string
-	reply  adapter.Reply
+	*stream.Reading
+	root      *trajectory
+	played    map[*trajectory]bool
+	rootSpoke bool
+	// delegations counts the calls that start a sub-agent, each of which needs a trajectory beside the root's.
+	delegations int
+	// dir is "." once the agent is known to start each call at the vault's root, and not where its last command ended.
+	dir string
 }
 
 func (r *reader) play(t *trajectory) {
@@ -143,25 +131,25 @@ func (r *reader) play(t *trajectory) {
 	}
 	r.played[t] = true
 	if t.Continued != "" {
-		r.reply.Gaps = append(r.reply.Gaps, "the trajectory continues in another file")
+		r.Gap("the trajectory continues in another file")
 	}
 	for _, s := range t.Steps {
 		kind := schemas.LogStep
 		switch {
 		case s.Source == "user" && t == r.root:
-			kind, r.turn = schemas.PromptStep, r.turn+1
+			kind = schemas.PromptStep
 		case s.Source == "agent":
-			kind = schemas.MessageStep
-			if model := cmp.Or(s.Model, t.Agent.Model); t == r.root && !slices.Contains(r.models, model) {
-				r.models = append(r.models, model)
+			if kind = schemas.MessageStep; t == r.root {
+				r.rootSpoke, r.Message = true, cmp.Or(string(s.Message), r.Message)
+				r.Served(cmp.Or(s.Model, t.Agent.Model))
 			}
-			if t == r.root {
-				r.reply.Message = cmp.Or(string(s.Message), r.reply.Message)
+			if len(s.Calls) == 0 && len(s.Observation.Results) > 0 {
+				r.Gap("a step has results, but not the calls that gave them")
 			}
 		}
-		r.reply.Usage = r.reply.Usage.Plus(s.Metrics.usage())
+		r.Usage = r.Usage.Plus(s.Metrics.usage())
 		if s.Message != "" {
-			r.emit(schemas.Step{Turn: max(1, r.turn), Kind: kind, Output: string(s.Message)})
+			r.Emit(schemas.Step{Kind: kind, Output: string(s.Message)})
 		}
 		r.calls(t, s)
 	}
@@ -171,14 +159,19 @@ func (r *reader) play(t *trajectory) {
 }
 
 func (r *reader) calls(t *trajectory, s step) {
-	calls := stream.Calls{Emit: r.emit}
+	calls := stream.Calls{Emit: r.Emit} // apart from those of a sub-agent, which is played meanwhile
 	for _, call := range s.Calls {
 		described := describe(call.Name, call.Arguments)
-		if described.Kind == schemas.ToolStep && !isHarmless(call.Name) {
-			r.reply.UnknownEvents++
-			r.reply.Gaps = append(r.reply.Gaps, "what the tool "+call.Name+" does to files is not known")
+		switch name := plain(call.Name); {
+		case slices.Contains(delegates, name):
+			r.delegations++
+		case described.Kind == schemas.ToolStep && !slices.Contains(harmless, name):
+			r.UnknownEvents++
+			r.Gap("what the tool " + call.Name + " does to files is not known")
+		case described.Dir != "" || slices.Contains(newShells, name):
+			r.dir = "."
 		}
-		described.Turn = max(1, r.turn)
+		described.Dir = cmp.Or(described.Dir, r.dir)
 		calls.Start(call.ID, described)
 	}
 	for _, result := range s.Observation.Results {
@@ -186,14 +179,15 @@ func (r *reader) calls(t *trajectory, s step) {
 			if i := slices.IndexFunc(t.Subagents, func(sub trajectory) bool { return sub.ID == ref.ID }); i >= 0 {
 				r.play(&t.Subagents[i])
 			} else {
-				r.reply.Gaps = append(r.reply.Gaps, "a sub-agent's steps are in another file")
+				r.Gap(subagentElsewhere)
 			}
 		}
 		if call := calls.Running(result.CallID); call != nil {
 			call.Output += string(result.Content)
+			// A command could print the same words, and ATIF has no field for failure.
 			call.Failed = call.Kind != schemas.CommandStep && strings.HasPrefix(call.Output, "<tool_use_error>")
 		} else {
-			r.emit(schemas.Step{Turn: max(1, r.turn), Kind: schemas.LogStep, Output: string(result.Content)})
+			r.Emit(schemas.Step{Kind: schemas.LogStep, Output: string(result.Content)})
 		}
 	}
 	calls.Flush()

@@ -2,7 +2,6 @@ package atif
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -23,12 +22,15 @@ var kinds = map[string]schemas.StepKind{
 	"glob": schemas.ListStep, "ls": schemas.ListStep, "list": schemas.ListStep, "listdirectory": schemas.ListStep,
 }
 
-func plain(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
+var (
+	// These touch no file themselves.
+	delegates = []string{"task", "agent"}
+	harmless  = []string{"think", "finish", "todowrite", "writetodos", "updateplan", "marktaskcomplete", "skill"}
+	// These start a shell for each command.
+	newShells = []string{"shell", "shellcommand", "execcommand", "runshellcommand"}
+)
 
-// isHarmless recognises tools that touch no file themselves.
-func isHarmless(name string) bool {
-	return slices.Contains([]string{"task", "agent", "think", "finish", "todowrite", "writetodos", "updateplan", "marktaskcomplete", "skill"}, plain(name))
-}
+func plain(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
 
 type arguments struct {
 	Command    commandLine `json:"command"`
@@ -78,7 +80,7 @@ func describe(tool string, raw jsontext.Value) schemas.Step {
 	case name == "applypatch" && args.Input != "":
 		step.Kind, step.Command, step.Input = schemas.CommandStep, "apply_patch "+shell.Quote(args.Input), ""
 	case kind == schemas.CommandStep && command != "":
-		step.Kind, step.Command, step.Dir, step.Input, step.Paths = kind, command, args.Workdir, "", nil
+		step.Kind, step.Command, step.Dir, step.Input, step.Paths = kind, command, cmp.Or(args.Workdir, args.DirPath), "", nil
 	case kind == schemas.SearchStep, kind == schemas.ListStep:
 		step.Kind, step.Glob = kind, cmp.Or(args.Glob, args.Include)
 	case kind != "" && kind != schemas.CommandStep && step.Paths != nil:

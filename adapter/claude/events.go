@@ -23,6 +23,9 @@ var (
 	}
 )
 
+// notices start what the CLI writes in the user's name.
+var notices = []string{"<task-notification>", "<local-command-", "<command-name>", "[Request interrupted"}
+
 // messageEvent is an "assistant" or "user" event. The session log spells some fields its own way.
 type messageEvent struct {
 	Message struct {
@@ -46,6 +49,7 @@ type messageEvent struct {
 	LogDir        string         `json:"cwd"`
 	LogSidechain  bool           `json:"isSidechain"`
 	LogMeta       bool           `json:"isMeta"`
+	LogSummary    bool           `json:"isCompactSummary"`
 	LogDetails    jsontext.Value `json:"toolUseResult"`
 	LogPermission permission     `json:"permissionDecision"`
 	LogStatus     int            `json:"apiErrorStatus"`

@@ -15,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/adapter/internal/setup"
 	"github.com/vaultgate/migrate/adapter/internal/stream"
 )
 
@@ -27,7 +28,6 @@ var (
 	fileTools = []string{"Read", "Write", "Edit", "Glob", "Grep", "NotebookEdit"}
 	// Agent is left out, because a sub-agent may be another model. Skill loads the vault's skills.
 	usualTools = []string{"Bash", "Read", "Write", "Edit", "Glob", "Grep", "Skill"}
-	efforts    = []string{"low", "medium", "high", "xhigh", "max"}
 )
 
 type harness struct{}
@@ -53,15 +53,14 @@ func (harness) Info() adapter.Info {
 }
 
 func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
-	// The CLI would only warn, and run at its default.
-	if turn.Effort != "" && !slices.Contains(efforts, turn.Effort) {
-		return adapter.Launch{}, stream.Faultf(adapter.Fatal, "claude has no reasoning effort %q; use one of %s", turn.Effort, strings.Join(efforts, ", "))
+	if err := setup.CheckEffort("claude", turn.Effort, "low", "medium", "high", "xhigh", "max"); err != nil {
+		return adapter.Launch{}, err
 	}
 	settings, err := settingsFor(turn)
 	if err != nil {
 		return adapter.Launch{}, err
 	}
-	tools, err := toolArgs(turn)
+	offer, err := toolArgs(turn)
 	if err != nil {
 		return adapter.Launch{}, err
 	}
@@ -69,14 +68,16 @@ func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 		"--print", "--output-format=stream-json", "--verbose", "--forward-subagent-text",
 		"--model=" + turn.Model, "--permission-mode=acceptEdits",
 		"--setting-sources=project", "--strict-mcp-config", "--settings=" + settings,
-	}, tools...)
+	}, offer...)
 	if turn.Effort != "" {
 		args = append(args, "--effort="+turn.Effort)
 	}
 	if turn.Session != "" {
 		args = append(args, "--resume="+turn.Session)
 	}
-	return adapter.Launch{Args: args, Stdin: turn.Prompt, Env: []string{
+	// The agent may print the headers one by one, as `env | sort` does.
+	headers := strings.FieldsFunc(turn.Env["ANTHROPIC_CUSTOM_HEADERS"], func(r rune) bool { return r == '\n' })
+	return adapter.Launch{Args: args, Stdin: turn.Prompt, Secrets: headers, Env: []string{
 		"CLAUDE_CODE_MAX_RETRIES=2",                // by default a 401 takes three minutes to show
 		"CLAUDE_CODE_NO_MODEL_FALLBACK=1",          // or an older model stands in after a 403 or 404
 		"CLAUDE_CODE_DISABLE_LEGACY_MODEL_REMAP=1", // or a newer one stands in for an old name
@@ -94,13 +95,13 @@ func toolArgs(turn adapter.Turn) ([]string, error) {
 	if turn.Closing {
 		return []string{"--tools="}, nil
 	}
-	tools := turn.Tools
-	if len(tools) == 0 {
-		tools = usualTools
+	offered := turn.Tools
+	if len(offered) == 0 {
+		offered = usualTools
 	}
-	args := []string{"--tools=" + strings.Join(tools, ",")}
+	args := []string{"--tools=" + strings.Join(offered, ",")}
 	// The sandbox confines only the shell. Without approval, the file tools stop at the vault's edge.
-	approved := slices.DeleteFunc(slices.Clone(tools), func(tool string) bool {
+	approved := slices.DeleteFunc(slices.Clone(offered), func(tool string) bool {
 		return turn.OwnSandbox && slices.Contains(fileTools, tool)
 	})
 	config := filepath.Join(turn.Work, ".mcp.json")

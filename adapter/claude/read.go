@@ -17,53 +17,29 @@ import (
 // Read takes the CLI's event stream. With an empty turn it also takes a session
 // log, whose prompts become steps and number the turns.
 func (h harness) Read(turn adapter.Turn, output adapter.Output, emit func(schemas.Step)) (adapter.Reply, error) {
-	r := reader{turn: turn, number: turn.Number, calls: stream.Calls{Emit: emit}, logUsage: map[string]modelUsage{}}
-	unknown, damage := stream.Events(output, r.event)
-	r.calls.Flush()
-	stderr, err := stream.LogStderr(output, r.number, emit)
-	r.reply.UnknownEvents += unknown
-	r.reply.Model = strings.Join(r.models, "+")
-	r.reply.Usage = total(r.usage)
+	r := reader{Reading: stream.NewReading(turn, emit), logUsage: map[string]modelUsage{}}
+	r.Events(output, r.event)
+	stderr := r.Flush(output)
+	r.Usage = total(r.usage)
 	if r.isLog {
-		r.reply.Usage = total(slices.Collect(maps.Values(r.logUsage)))
-		r.reply.Usage.CostUSD = r.logCost
+		r.Usage = total(slices.Collect(maps.Values(r.logUsage)))
+		r.Usage.CostUSD = r.logCost
 	}
-
-	problem := cmp.Or(damage, err)
-	switch {
-	case r.fault != nil:
-		return r.reply, r.fault
-	case r.failing != nil && (output.TimedOut || !r.finished):
-		return r.reply, r.failing
-	case problem != nil:
-	case output.TimedOut:
-		return r.reply, nil
-	case !r.finished:
-		problem = errors.New("it ends without a result")
-	case len(r.models) == 0:
-		problem = errors.New("no model answered")
-	case output.ExitCode != 0:
-		problem = errors.New("it failed after its result")
-	default:
-		return r.reply, nil
+	if output.TimedOut || !r.Finished {
+		r.fault = cmp.Or(r.fault, r.failing)
 	}
-	return r.reply, stream.Crash(h.Info(), output.ExitCode, stderr, problem)
+	return r.End(h.Info(), output, stderr, r.fault)
 }
 
 // reader is the state of one Read.
 type reader struct {
-	turn   adapter.Turn
-	number int
-	calls  stream.Calls
-	reply  adapter.Reply
-	models []string
-	usage  []modelUsage
+	*stream.Reading
+	usage []modelUsage
 	// root is the vault. dir is where the shell is, or empty once a command has moved it.
 	root, dir string
 
 	// fault is final. failing is a request that failed, and may yet be made good.
 	fault, failing *adapter.Fault
-	finished       bool
 
 	isLog, sawSubagent bool
 	logUsage           map[string]modelUsage // by message, which has a row for each block
@@ -121,21 +97,19 @@ func passOver(kind string, quiet []string) error {
 	return stream.ErrUnknown
 }
 
-func (r *reader) imported() bool { return r.turn.Number == 0 }
-
 // start checks the settings in force, because the CLI drops what it does not understand.
 func (r *reader) start(event *initEvent) error {
 	if r.root == "" {
 		r.root, r.dir = event.Dir, event.Dir
 	}
-	r.reply.Session, r.finished = event.Session, false
-	if r.imported() || r.turn.Closing {
+	r.Session, r.Finished = event.Session, false
+	if r.Imported() || r.Turn.Closing {
 		return nil
 	}
-	if r.turn.OwnSandbox && !event.Sandbox {
+	if r.Turn.OwnSandbox && !event.Sandbox {
 		r.fail(adapter.Fatal, "claude ran without the sandbox that it was asked for; check for managed settings that switch it off")
 	}
-	for _, tool := range r.turn.Tools {
+	for _, tool := range r.Turn.Tools {
 		listedAsTask := tool == "Agent" && slices.Contains(event.Tools, "Task")
 		if !listedAsTask && !slices.Contains(event.Tools, tool) {
 			r.fail(adapter.Fatal, "claude did not offer the tool %q; check its spelling and the vault's deny rules", tool)
@@ -155,8 +129,8 @@ func (r *reader) fail(kind adapter.FaultKind, format string, args ...any) {
 
 // note takes what a row of the session log says about the session.
 func (r *reader) note(event *messageEvent) {
-	if r.imported() && event.LogSession != "" {
-		r.isLog, r.reply.Session = true, event.LogSession
+	if r.Imported() && event.LogSession != "" {
+		r.isLog, r.Session = true, event.LogSession
 		r.sawSubagent = r.sawSubagent || event.LogSidechain
 	}
 }
@@ -164,12 +138,14 @@ func (r *reader) note(event *messageEvent) {
 func (r *reader) assistant(event *messageEvent) error {
 	r.note(event)
 	message := event.Message
-	text := schemas.Step{Turn: max(r.number, 1), Kind: schemas.MessageStep, Start: event.Time}
+	text := schemas.Step{Kind: schemas.MessageStep, Start: event.Time}
 	if message.Model == "<synthetic>" { // the CLI's words, not a model's
 		text.Kind, text.Output = schemas.LogStep, message.Content.text()
-		r.calls.Emit(text)
-		if event.Error != "" && !event.fromSubagent() {
-			r.failing, r.finished = apiFault(cmp.Or(event.Status, event.LogStatus), event.Error, text.Output), false
+		r.Emit(text)
+		if event.Error != "" && event.fromSubagent() {
+			r.SubagentFailed(text.Output)
+		} else if event.Error != "" {
+			r.failing, r.Finished = apiFault(cmp.Or(event.Status, event.LogStatus), event.Error, text.Output), false
 		}
 		return nil
 	}
@@ -184,23 +160,21 @@ func (r *reader) assistant(event *messageEvent) error {
 		switch block.Type {
 		case "text":
 			text.Output = block.Text
-			r.calls.Emit(text)
+			r.Emit(text)
 		case "tool_use":
 			step := Describe(block.Name, block.Input)
-			step.Turn, step.Dir, step.Start = text.Turn, r.dir, event.Time
-			r.calls.Start(block.ID, step)
+			step.Turn, step.Dir, step.Start = r.Number(), r.dir, event.Time
+			r.Calls.Start(block.ID, step)
 		case "thinking", "redacted_thinking":
 		default:
-			r.reply.UnknownEvents++
+			r.UnknownEvents++
 		}
 	}
 	if !event.fromSubagent() {
-		r.reply.Message = cmp.Or(text.Output, r.reply.Message)
+		r.Message = cmp.Or(text.Output, r.Message)
 		// A log has no result: it is complete when the agent had the last word.
-		r.finished = r.isLog && text.Output != "" && message.Content[len(message.Content)-1].Type == "text"
-		if message.Model != "" && !slices.Contains(r.models, message.Model) {
-			r.models = append(r.models, message.Model)
-		}
+		r.Finished = r.isLog && text.Output != "" && message.Content[len(message.Content)-1].Type == "text"
+		r.Served(message.Model)
 	}
 	return nil
 }
@@ -213,18 +187,14 @@ func (r *reader) user(event *messageEvent) (err error) {
 		}
 	}
 	r.dir = cmp.Or(event.LogDir, r.dir)
-	prompt := event.Message.Content.text()
-	if r.isLog && prompt != "" && !event.LogMeta && !event.LogSidechain && !isNotice(prompt) {
-		r.number++
-		r.calls.Emit(schemas.Step{Turn: r.number, Kind: schemas.PromptStep, Output: prompt, Start: event.Time})
+	switch text := event.Message.Content.text(); {
+	case !r.isLog || text == "":
+	case event.LogSummary: // a model wrote it, so it may quote what the person never typed
+		r.Emit(schemas.Step{Kind: schemas.LogStep, Output: text, Start: event.Time})
+	case !event.LogMeta && !event.LogSidechain && !stream.StartsWith(text, notices...):
+		r.Emit(schemas.Step{Kind: schemas.PromptStep, Output: text, Start: event.Time})
 	}
 	return err
-}
-
-// isNotice reports whether the CLI wrote this text in the user's name.
-func isNotice(text string) bool {
-	return slices.ContainsFunc([]string{"<task-notification>", "<local-command-", "<command-name>", "[Request interrupted"},
-		func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
 func (r *reader) retry(event *noticeEvent) error {
@@ -242,24 +212,24 @@ func (r *reader) fallback(event *noticeEvent) error {
 }
 
 func (r *reader) backgroundEnd(event *noticeEvent) error {
-	if step := r.calls.Running(event.CallID); step != nil && step.Kind == schemas.CommandStep && step.Output != "" {
+	if step := r.Calls.Running(event.CallID); step != nil && step.Kind == schemas.CommandStep && step.Output != "" {
 		step.ExitCode, step.End = backgroundExitCode(event.Summary), event.Time
-		r.calls.Finish(event.CallID)
+		r.Calls.Finish(event.CallID)
 	}
 	return nil
 }
 
 // end takes a result. A background task that wakes the agent leads to another.
 func (r *reader) end(event *resultEvent) error {
-	r.finished = true
+	r.Finished = true
 	r.usage = slices.AppendSeq(r.usage, maps.Values(event.Usage))
 	what := cmp.Or(strings.Join(event.Errors, "; "), event.Text, event.Subtype)
 	switch {
 	case !event.IsError:
-		r.reply.Message, r.failing = event.Text, nil
+		r.Message, r.failing = event.Text, nil
 	case event.StartupFailure == "sandbox_required_unavailable":
 		r.fail(adapter.Fatal, "claude cannot start its sandbox; on Linux install bubblewrap and socat, or pass --sandbox off to run unconfined")
-	case event.StartupFailure != "" && r.turn.Session == "":
+	case event.StartupFailure != "" && r.Turn.Session == "":
 		r.fail(adapter.Fatal, "claude refused to start (%s); check the vault's .claude folder", what)
 	default:
 		r.fault = cmp.Or(r.fault, r.failing, apiFault(event.Status, "", what))

@@ -160,6 +160,42 @@ func TestSessionLog(t *testing.T) {
 	conformance.WantFault(t, err, adapter.Transient, "without a result")
 }
 
+func TestSummaryIsNoPrompt(t *testing.T) {
+	log := conformance.Recording(t, "session").Stdout
+	summary := `{"type":"user","isCompactSummary":true,"sessionId":"s","message":{"content":"The diary says"}}` + "\n"
+	steps, _ := read(t, conformance.Replay{Stdout: log + summary})
+	if last := steps[len(steps)-1]; last.Kind != schemas.LogStep || last.Output != "The diary says" || last.Turn != 1 {
+		t.Errorf("a model's summary became %+v", last)
+	}
+}
+
+func TestToolsBeyondTheUsual(t *testing.T) {
+	const echo = `"name":"Bash","input":{"command":"echo ok"}`
+	steps, _ := read(t, edited(t, "main", echo, `"name":"mcp__notes__open","input":{"filePath":"a.md","paths":["b.md"],"title":"c.md"}`))
+	if paths := conformance.Find(t, steps, schemas.ToolStep, "mcp__notes__open").Paths; !slices.Equal(paths, []string{"a.md", "b.md"}) {
+		t.Errorf("a server's tool named %q", paths)
+	}
+	steps, _ = read(t, edited(t, "main", echo, `"name":"Monitor","input":{"command":"tail -f a.md"}`))
+	if step := conformance.Find(t, steps, schemas.CommandStep, "tail -f"); step.ExitCode != nil {
+		t.Errorf("a command that is only watched has the exit code %d", *step.ExitCode)
+	}
+	if _, reply := read(t, edited(t, "main", echo, `"name":"PowerShell","input":{"command":"gc a.md"}`)); len(reply.Gaps) != 1 {
+		t.Errorf("a command that cannot be followed left gaps %q", reply.Gaps)
+	}
+}
+
+func TestSubagentThatFailed(t *testing.T) {
+	replay := conformance.Recording(t, "main")
+	replay.Stdout = `{"type":"assistant","parent_tool_use_id":"toolu_1","error":"server_error","message":{"model":"<synthetic>","content":"API Error: 500"}}` + "\n" + replay.Stdout
+	_, _, err := replay.Read(claude.New())
+	conformance.WantFault(t, err, adapter.Transient, "500")
+
+	log := edited(t, "session", `"name":"Read"`, `"name":"Agent"`, `"toolUseResult":{}`, `"toolUseResult":"Error: Agent terminated early"`)
+	if _, reply := read(t, conformance.Replay{Stdout: log.Stdout}); len(reply.Gaps) != 1 {
+		t.Errorf("its earlier calls are logged elsewhere, but the gaps are %q", reply.Gaps)
+	}
+}
+
 func BenchmarkRead(b *testing.B) {
 	stdout := strings.Replace(conformance.Recording(b, "main").Stdout, "needle one", strings.Repeat("needle ", 150_000), 1)
 	b.SetBytes(100 * int64(len(stdout)))

@@ -12,40 +12,25 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
+var tools = stream.Tools{
+	"Bash":         {Kind: schemas.CommandStep, Command: "command"},
+	"Monitor":      {Kind: schemas.CommandStep, Command: "command"},
+	"Read":         {Kind: schemas.ReadStep, Path: "file_path"},
+	"Write":        {Kind: schemas.WriteStep, Path: "file_path", Input: "content"},
+	"Edit":         {Kind: schemas.WriteStep, Path: "file_path", Input: "new_string"},
+	"MultiEdit":    {Kind: schemas.WriteStep, Path: "file_path"},
+	"NotebookEdit": {Kind: schemas.WriteStep, Path: "notebook_path", Input: "new_source"},
+	"Grep":         {Kind: schemas.SearchStep, Path: "path", Input: "pattern", Glob: "glob"},
+	"Glob":         {Kind: schemas.ListStep, Path: "path", Input: "pattern"},
+}
+
 // Describe turns a call into a step. The arguments are the model's, so one of
 // the wrong type counts as absent and does not spoil the stream.
-func Describe(tool string, input jsontext.Value) schemas.Step {
-	var args map[string]jsontext.Value
-	_ = stream.Decode(input, &args)
-	arg := func(name string) (value string) {
-		_ = stream.Decode(args[name], &value)
-		return value
-	}
-	step := schemas.Step{Tool: tool}
-	file, folder := arg("file_path"), cmp.Or(arg("path"), ".")
-	if tool == "NotebookEdit" {
-		file = arg("notebook_path")
-	}
-	switch {
-	case tool == "Bash" && arg("command") != "":
-		step.Kind, step.Command = schemas.CommandStep, arg("command")
-	case tool == "Read" && file != "":
-		step.Kind, step.Paths = schemas.ReadStep, []string{file}
-	case (tool == "Write" || tool == "Edit" || tool == "MultiEdit" || tool == "NotebookEdit") && file != "":
-		step.Kind, step.Paths, step.Input = schemas.WriteStep, []string{file}, cmp.Or(arg("content"), arg("new_string"), arg("new_source"))
-	case tool == "Grep":
-		step.Kind, step.Paths, step.Input, step.Glob = schemas.SearchStep, []string{folder}, arg("pattern"), arg("glob")
-	case tool == "Glob":
-		step.Kind, step.Paths, step.Input = schemas.ListStep, []string{folder}, arg("pattern")
-	default:
-		step.Kind, step.Input = schemas.ToolStep, string(input)
-	}
-	return step
-}
+func Describe(tool string, input jsontext.Value) schemas.Step { return tools.Describe(tool, input) }
 
 // result completes the step that a tool result answers.
 func (r *reader) result(event *messageEvent, result block) error {
-	step := r.calls.Running(result.CallID)
+	step := r.Calls.Running(result.CallID)
 	if step == nil {
 		return fmt.Errorf("a result answers the unseen call %q", result.CallID)
 	}
@@ -59,15 +44,15 @@ func (r *reader) result(event *messageEvent, result block) error {
 	step.Dir = r.dir // an earlier call of the same message may have moved the shell
 	step.Output, step.End, step.Blocked = output.text(), event.Time, result.IsError && event.blocked(result.CallID)
 	switch {
+	case step.Blocked:
+		step.Failed = step.Kind != schemas.CommandStep
+	case result.IsError && strings.HasPrefix(step.Output, "<tool_use_error>"):
+		stream.Fail(step)
 	case step.Kind != schemas.CommandStep:
 		step.Failed = result.IsError
-		if r.isLog && details != nil && details.Agent != "" && !r.sawSubagent {
-			r.reply.Gaps = []string{"a sub-agent ran, and its calls are not in this session log"}
-		}
-	case step.Blocked:
-	case result.IsError && strings.HasPrefix(step.Output, "<tool_use_error>"):
-		// No shell started, so the command must not count as run.
-		step.Kind, step.Input, step.Command, step.Failed = schemas.ToolStep, step.Command, "", true
+		r.noteUnseen(step.Tool, details)
+	case step.Tool == "Monitor": // its result only says that the command began
+		step.End = time.Time{}
 	case details != nil && details.BackgroundTask != "":
 		step.End = time.Time{}
 		if !r.isLog {
@@ -79,8 +64,19 @@ func (r *reader) result(event *messageEvent, result block) error {
 			r.followShell(step, details)
 		}
 	}
-	r.calls.Finish(result.CallID)
+	r.Calls.Finish(result.CallID)
 	return nil
+}
+
+// noteUnseen leaves a gap for a call that did more than its step shows.
+func (r *reader) noteUnseen(tool string, details *resultDetails) {
+	agent := cmp.Or(details, &resultDetails{}).Agent // one that failed is not named
+	switch {
+	case tool == "PowerShell":
+		r.Gap("a PowerShell command ran, and only bash is followed")
+	case r.isLog && !r.sawSubagent && (agent != "" || tool == "Agent" || tool == "Task"):
+		r.Gap("a sub-agent ran, and its calls are not in this session log but in agent-" + cmp.Or(agent, "*") + ".jsonl")
+	}
 }
 
 // exitCode recovers a command's status, which the CLI gives only in words.

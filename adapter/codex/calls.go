@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/vaultgate/migrate/adapter/internal/stream"
+	"github.com/vaultgate/migrate/internal/patch"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -23,6 +24,8 @@ var (
 	literal = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?s)(?:["']?\b(cmd|workdir)["']?\s*:\s*)?("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|` + "`(?:[^`\\\\]|\\\\.)*`" + `)(\s*\+)?`)
 	})
+	// idleChars finds an argument of write_stdin that is empty, or Ctrl-C.
+	idleChars = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`chars["']?\s*:\s*["'](\\u0003|\\x03)?["']`) })
 	// The result of a command, as a script prints it or as a direct call returns it.
 	exitStatus = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?m)^(?:\{"chunk_id".*?"exit_code":(\d+),.*|Process exited with code (\d+)\n(?:.*\n)??Output:\n((?s).*))`)
@@ -82,6 +85,14 @@ func spelledOut(source string) (attempts []attempt, commands int) {
 	return attempts, commands
 }
 
+// types tells text for a running command, which may be a shell, from waiting for it or interrupting it.
+func (c *call) types() bool {
+	if c.Tool != "write_stdin" && (c.Tool != scriptTool || !strings.Contains(c.Input, "write_stdin(")) {
+		return false
+	}
+	return strings.Contains(idleChars().ReplaceAllString(c.Input, ""), "chars")
+}
+
 // strikeOff takes away the attempt that led to a step.
 func strikeOff(attempts []attempt, step schemas.Step) []attempt {
 	i := slices.IndexFunc(attempts, func(a attempt) bool {
@@ -137,8 +148,8 @@ func (a attempt) isPatch() bool {
 func (a attempt) steps(step schemas.Step) []schemas.Step {
 	step.Input = ""
 	if a.isPatch() {
-		step.Failed = !step.Blocked
-		return patched(a.text).steps(step)
+		step.Tool, step.Failed = patchTool, !step.Blocked
+		return stream.PatchSteps(step, patch.Parse(a.text))
 	}
 	if step.Kind, step.Tool, step.Command = schemas.CommandStep, shellTool, a.text; path.IsAbs(a.dir) {
 		step.Dir = a.dir
@@ -156,20 +167,4 @@ func (a attempt) steps(step schemas.Step) []schemas.Step {
 		return nil
 	}
 	return []schemas.Step{step}
-}
-
-func patched(patch string) (files changes) {
-	for line := range strings.Lines(patch) {
-		switch verb, name, _ := strings.Cut(strings.TrimRight(line, " \r\n"), ": "); verb {
-		case "*** Add File", "*** Update File":
-			files = append(files, change{Path: name})
-		case "*** Delete File":
-			files = append(files, change{Path: name, Kind: "delete"})
-		case "*** Move to":
-			if len(files) > 0 {
-				files[len(files)-1].To = name
-			}
-		}
-	}
-	return files
 }

@@ -11,6 +11,7 @@ import (
 	posix "mvdan.cc/sh/v3/shell"
 
 	"github.com/vaultgate/migrate/adapter/internal/stream"
+	"github.com/vaultgate/migrate/internal/patch"
 	"github.com/vaultgate/migrate/internal/shell"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -24,25 +25,25 @@ const (
 
 // item is something that happened in a turn, as the stream or the log gives it.
 type item struct {
-	ID       string  `json:"id"`
-	Type     string  `json:"type"`
-	Status   string  `json:"status"`
-	Text     string  `json:"text"`
-	Content  text    `json:"content"`
-	Message  string  `json:"message"`
-	Command  command `json:"command"`
-	Dir      string  `json:"cwd"`
-	Output   string  `json:"aggregated_output"`
-	ExitCode *int    `json:"exit_code"`
-	Changes  changes `json:"changes"`
-	Stderr   string  `json:"stderr"`
-	Path     string  `json:"path"`
+	ID       string      `json:"id"`
+	Type     string      `json:"type"`
+	Status   string      `json:"status"`
+	Text     string      `json:"text"`
+	Content  stream.Text `json:"content"`
+	Message  string      `json:"message"`
+	Command  command     `json:"command"`
+	Dir      string      `json:"cwd"`
+	Output   string      `json:"aggregated_output"`
+	ExitCode *int        `json:"exit_code"`
+	Changes  changes     `json:"changes"`
+	Stderr   string      `json:"stderr"`
+	Path     string      `json:"path"`
 
 	Server    string         `json:"server"`
 	Tool      string         `json:"tool"`
 	Arguments jsontext.Value `json:"arguments"`
 	Result    struct {
-		Content    text           `json:"content"`
+		Content    stream.Text    `json:"content"`
 		Structured jsontext.Value `json:"structuredContent"`
 	} `json:"result"`
 	Error failure `json:"error"`
@@ -61,12 +62,13 @@ func (it *item) steps() (steps []schemas.Step, err error) {
 			step.ExitCode = it.ExitCode
 		}
 	case "file_change", "FileChange":
-		step.Output = it.Stderr
-		return it.Changes.steps(step), nil
+		step.Tool, step.Output = patchTool, it.Stderr
+		return stream.PatchSteps(step, it.Changes), nil
 	case "ImageView":
 		step.Kind, step.Tool, step.Paths = schemas.ReadStep, "view_image", []string{localPath(it.Path)}
 	case "mcp_tool_call", "McpToolCall":
-		step.Kind, step.Tool, step.Input = schemas.ToolStep, "mcp__"+it.Server+"__"+it.Tool, string(it.Arguments)
+		call := stream.UnknownCall("mcp__"+it.Server+"__"+it.Tool, it.Arguments)
+		step.Kind, step.Tool, step.Input, step.Paths = call.Kind, call.Tool, call.Input, call.Paths
 		step.Output = string(it.Result.Content) + string(it.Result.Structured) + it.Error.Message
 	case "reasoning", "Reasoning", "todo_list", "Plan", "UserMessage", "HookPrompt", "ContextCompaction", "web_search", "WebSearch":
 		return nil, nil
@@ -81,25 +83,6 @@ func localPath(location string) string {
 		return parsed.Path
 	}
 	return location
-}
-
-// text comes as a string or in parts.
-type text string
-
-func (t *text) UnmarshalJSON(data []byte) error {
-	if data[0] != '[' {
-		return stream.Decode(data, (*string)(t))
-	}
-	var parts []struct {
-		Text string `json:"text"`
-	}
-	err := stream.Decode(data, &parts)
-	var lines []string
-	for _, part := range parts {
-		lines = append(lines, part.Text)
-	}
-	*t = text(strings.Join(lines, "\n"))
-	return err
 }
 
 // command is what the agent wrote, without the shell that the CLI put around it.
@@ -122,40 +105,43 @@ func (c *command) UnmarshalJSON(data []byte) (err error) {
 	return err
 }
 
-// changes are a patch's files: a list in the stream, and a map in the log.
-type changes []change
+// changes are a patch's files: a list in the stream, and a map in the log, which alone has their text.
+type changes []patch.File
 
 type change struct {
 	Path    string `json:"path"`
 	Kind    string `json:"kind"`
 	LogKind string `json:"type"`
 	To      string `json:"move_path"`
+	Content string `json:"content"`
+	Diff    string `json:"unified_diff"`
 }
 
-func (c *changes) UnmarshalJSON(data []byte) error {
-	if data[0] == '[' {
-		return stream.Decode(data, (*[]change)(c))
-	}
+func (c *changes) UnmarshalJSON(data []byte) (err error) {
+	var list []change
 	var byPath map[string]change
-	err := stream.Decode(data, &byPath)
+	if data[0] == '[' {
+		err = stream.Decode(data, &list)
+	} else {
+		err = stream.Decode(data, &byPath)
+	}
+	for _, each := range list {
+		*c = append(*c, each.file(each.Path))
+	}
 	for _, path := range slices.Sorted(maps.Keys(byPath)) {
-		*c = append(*c, change{Path: path, Kind: byPath[path].LogKind, To: byPath[path].To})
+		*c = append(*c, byPath[path].file(path))
 	}
 	return err
 }
 
-// steps gives a step like this one for each file.
-func (c changes) steps(step schemas.Step) (steps []schemas.Step) {
-	for _, change := range c {
-		step.Kind, step.Tool, step.Paths = schemas.WriteStep, patchTool, []string{change.Path}
-		if change.Kind == "delete" {
-			step.Kind = schemas.RemoveStep
-		} else if change.To != "" {
-			step.Kind, step.Paths = schemas.MoveStep, []string{change.Path, change.To}
-		}
-		steps = append(steps, step)
+func (c change) file(path string) patch.File {
+	switch cmp.Or(c.Kind, c.LogKind) {
+	case "add":
+		return patch.File{Action: patch.Add, Path: path, Lines: []string{"+" + c.Content}}
+	case "delete":
+		return patch.File{Action: patch.Delete, Path: path}
 	}
-	return steps
+	return patch.File{Action: patch.Update, Path: path, MoveTo: c.To, Lines: strings.SplitAfter(c.Diff, "\n")}
 }
 
 // usage counts cached tokens within the input, and reasoning within the output.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/adapter/internal/setup"
 	"github.com/vaultgate/migrate/adapter/internal/stream"
 )
 
@@ -18,9 +19,6 @@ const (
 	// stateFolder is where, in a home folder, the CLI keeps its login and its logs.
 	stateFolder = ".codex"
 )
-
-// The CLI's "ultra" is left out: it is "xhigh" with sub-agents.
-var efforts = []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
 
 // settings go on the command line, where they outrank the vault's own.
 var settings = []string{
@@ -77,8 +75,9 @@ func (harness) Info() adapter.Info {
 }
 
 func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
-	if turn.Effort != "" && !slices.Contains(efforts, turn.Effort) {
-		return adapter.Launch{}, stream.Faultf(adapter.Fatal, "codex has no reasoning effort %q that a trial can use; use one of %s", turn.Effort, strings.Join(efforts, ", "))
+	// The CLI's "ultra" is left out: it is "xhigh" with sub-agents.
+	if err := setup.CheckEffort("codex", turn.Effort, "none", "minimal", "low", "medium", "high", "xhigh", "max"); err != nil {
+		return adapter.Launch{}, err
 	}
 	if len(turn.Tools) > 0 {
 		return adapter.Launch{}, stream.Faultf(adapter.Fatal, "codex chooses its tools by model, and cannot be given a list; leave out --tools")

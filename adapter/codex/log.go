@@ -29,7 +29,7 @@ type sessionLog struct {
 	calls    []*call
 	models   []string
 	usage    schemas.Usage
-	gaps     []string
+	gap      func(why string)
 	failure  failure
 	finished bool
 	// confined says that the CLI's own sandbox was on.
@@ -64,12 +64,12 @@ type payload struct {
 	Name      string         `json:"name"`
 	Input     string         `json:"input"`
 	Arguments jsontext.Value `json:"arguments"`
-	Output    text           `json:"output"`
+	Output    stream.Text    `json:"output"`
 }
 
 // load reads a session's log, and returns the number of unknown rows.
 func (l *sessionLog) load(home, session string) (unknown int) {
-	file, err := openInHome(home, session+".jsonl")
+	file, err := openLog(home, session)
 	if err == nil {
 		defer file.Close()
 		unknown, err = stream.Events(adapter.Output{Stdout: io.LimitReader(file, process.MaxOutput), TimedOut: true}, l.row)
@@ -80,8 +80,8 @@ func (l *sessionLog) load(home, session string) (unknown int) {
 	return unknown
 }
 
-// openInHome opens the CLI's file whose name ends so. The agent can write there, so links and pipes do not count.
-func openInHome(home, ending string) (file *os.File, err error) {
+// openLog finds a session's log. The agent can write there, so links and pipes do not count.
+func openLog(home, session string) (file *os.File, err error) {
 	if home == "" {
 		return nil, errors.New("it was not given")
 	}
@@ -92,7 +92,7 @@ func openInHome(home, ending string) (file *os.File, err error) {
 	defer root.Close()
 	var found []string
 	err = fs.WalkDir(root.FS(), stateFolder, func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() && strings.HasSuffix(name, ending) {
+		if err == nil && entry.Type().IsRegular() && strings.HasSuffix(name, session+".jsonl") {
 			found = append(found, name)
 		}
 		return err
@@ -101,12 +101,6 @@ func openInHome(home, ending string) (file *os.File, err error) {
 		return nil, errors.New("it is missing, doubled or not a plain file")
 	}
 	return root.Open(found[0])
-}
-
-func (l *sessionLog) gap(reason string) {
-	if !slices.Contains(l.gaps, reason) {
-		l.gaps = append(l.gaps, reason)
-	}
 }
 
 func (l *sessionLog) row(kind string, data []byte) error {
@@ -159,6 +153,9 @@ func (l *sessionLog) inTurn(kind string, now time.Time, p *payload) error {
 		if p.Name == "spawn_agent" || p.Name == scriptTool && strings.Contains(input, "spawn_agent(") {
 			l.gap("a sub-agent's steps are in a log of its own")
 		}
+		if c.types() {
+			l.gap("the agent typed into a running command, and what that did is not known")
+		}
 	case "function_call_output", "custom_tool_call_output":
 		for _, c := range l.calls {
 			if c.id == p.CallID {
@@ -178,7 +175,7 @@ func (l *sessionLog) item(p *payload, now time.Time) error {
 	if err := stream.Decode(p.Item, &it); err != nil {
 		return err
 	}
-	if it.Type == "UserMessage" && l.from == 0 {
+	if it.Type == "UserMessage" {
 		l.entries = append(l.entries, entry{Step: schemas.Step{Turn: l.turn, Kind: schemas.PromptStep, Output: string(it.Content), Start: now}})
 	}
 	steps, err := it.steps()

@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/adapter/internal/setup"
 	"github.com/vaultgate/migrate/adapter/internal/stream"
 )
 
@@ -72,11 +73,7 @@ func signIn(turn adapter.Turn) (key string, secrets []string, err error) {
 	}
 	stored.Mode, stored.APIKey, stored.Tokens.Refresh = "chatgptAuthTokens", "", ""
 	data, err := json.Marshal(stored)
-	name := filepath.Join(stateFolder, loginFile)
-	if err = errors.Join(err, home.RemoveAll(name)); err != nil {
-		return "", nil, err
-	}
-	return "", secrets, home.WriteFile(name, data, 0o600)
+	return "", secrets, cmp.Or(err, setup.WriteFiles(turn.Home, map[string]string{filepath.Join(stateFolder, loginFile): string(data)}))
 }
 
 // currentLogin has the CLI renew the user's login if that is due.
@@ -109,13 +106,9 @@ func loginLapsed(turn adapter.Turn) bool {
 		return false
 	}
 	var lent login
-	file, err := openInHome(turn.Home, loginFile)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
+	data, _ := setup.ReadFile(turn.Home, filepath.Join(stateFolder, loginFile))
 	current, err := usersLogin(turn.Env)
-	return err == nil && json.UnmarshalRead(file, &lent) == nil && (lent.expiresWithin(time.Minute) || lent.Tokens.Access != current.Tokens.Access)
+	return err == nil && json.Unmarshal(data, &lent) == nil && (lent.expiresWithin(time.Minute) || lent.Tokens.Access != current.Tokens.Access)
 }
 
 func usersFolder(env map[string]string) (string, error) {

@@ -14,61 +14,49 @@ import (
 // Read takes the CLI's event stream, and fills it in from the log in the turn's home.
 // With an empty turn it takes either alone, and a log's prompts become steps and number the turns.
 func (h harness) Read(turn adapter.Turn, output adapter.Output, emit func(schemas.Step)) (adapter.Reply, error) {
-	live, log := events{}, sessionLog{from: turn.Number}
-	unknown, damage := stream.Events(output, func(kind string, data []byte) error {
-		if turn.Number == 0 && (kind == "session_meta" || log.session != "") {
+	r := stream.NewReading(turn, emit)
+	live, log := events{}, sessionLog{from: turn.Number, gap: r.Gap}
+	r.Events(output, func(kind string, data []byte) error {
+		if r.Imported() && (kind == "session_meta" || log.session != "") {
 			return log.row(kind, data)
 		}
 		return live.event(kind, data)
 	})
-	if log.session != "" {
+	switch {
+	case log.session != "":
 		live.session, live.finished, live.failure = log.session, log.finished, log.failure.Message
-	} else if live.session != "" {
-		unknown += log.load(turn.Home, live.session)
+	case live.session != "":
+		r.UnknownEvents += log.load(turn.Home, live.session)
+	default:
+		r.Damage = cmp.Or(r.Damage, errors.New("it names no session"))
 	}
 	log.settle()
 
-	reply := adapter.Reply{Session: live.session, Usage: log.usage, UnknownEvents: unknown, Gaps: log.gaps}
+	r.Session, r.Finished, r.Usage = live.session, live.finished, log.usage
 	if live.total != nil {
-		reply.Usage = live.total.since(turn.Spent.Tokens)
+		r.Usage = live.total.since(turn.Spent.Tokens)
 	}
+	r.Answered = live.answered || r.Usage.Tokens != nil && r.Usage.Tokens.Total() > 0
 	// The CLI speaks up when the server names a model other than the one asked for.
-	reply.Model = cmp.Or(live.rerouted, strings.Join(log.models, "+"))
-	if len(live.steps) > log.reported && len(log.gaps) == 0 {
-		reply.Gaps = []string{"the log of codex lacks steps that its stream has, so it may lack others"}
+	r.Model = cmp.Or(live.rerouted, strings.Join(log.models, "+"))
+	if len(live.steps) > log.reported && len(r.Gaps) == 0 {
+		r.Gap("the log of codex lacks steps that its stream has, so it may lack others")
 	}
 	for _, step := range live.merge(log.entries) {
-		step.Turn = max(cmp.Or(turn.Number, step.Turn), 1)
 		if step.Kind == schemas.MessageStep {
-			reply.Message = step.Output
+			r.Message = step.Output
 		}
-		emit(step)
+		r.Emit(step)
 	}
-	stderr, err := stream.Stderr(output)
-	if notes := strings.TrimSpace(strings.Join(append(live.warnings, stderr), "\n")); notes != "" {
-		emit(schemas.Step{Turn: max(turn.Number, 1), Kind: schemas.LogStep, Output: notes})
+	if len(live.warnings) > 0 {
+		r.Emit(schemas.Step{Kind: schemas.LogStep, Output: strings.Join(live.warnings, "\n")})
 	}
-
-	if fault := setUpFault(turn, &live, &log, stderr); fault != nil {
-		return reply, fault
+	stderr := r.Flush(output)
+	fault := setUpFault(turn, &live, &log, stderr)
+	if fault == nil && live.failure != "" {
+		fault = requestFault(turn, live.failure, string(log.failure.Cause))
 	}
-	problem := cmp.Or(damage, err)
-	switch {
-	case live.failure != "":
-		return reply, requestFault(turn, live.failure, string(log.failure.Cause))
-	case problem != nil:
-	case live.session == "":
-		problem = errors.New("it names no session")
-	case output.TimedOut:
-		return reply, nil
-	case !live.finished:
-		problem = errors.New("it ends without a result")
-	case output.ExitCode != 0:
-		problem = errors.New("it failed after its result")
-	default:
-		return reply, nil
-	}
-	return reply, stream.Crash(h.Info(), output.ExitCode, stderr, problem)
+	return r.End(h.Info(), output, stderr, fault)
 }
 
 // events is what the stream says. It has no times, folders or refused calls, but the agent cannot rewrite it.
@@ -80,8 +68,8 @@ type events struct {
 	// total is the whole session's.
 	total *usage
 	// failure is the last request's, unless a later one made it good.
-	failure  string
-	finished bool
+	failure            string
+	answered, finished bool
 }
 
 func (e *events) event(kind string, data []byte) error {
@@ -116,7 +104,7 @@ func (e *events) item(it *item, complete bool) error {
 		e.warn(it.Message)
 		return nil
 	}
-	e.failure = ""
+	e.failure, e.answered = "", true
 	if !complete {
 		e.running = append(e.running, it)
 		return nil
@@ -137,7 +125,7 @@ func (e *events) warn(message string) {
 	}
 }
 
-// merge returns the log's steps with the stream's results, since the log shortens long output.
+// merge returns the log's steps with the stream's results, since the log shortens long output and the agent can rewrite it.
 // Whatever only the stream has comes last.
 func (e *events) merge(logged []entry) (steps []schemas.Step) {
 	left := e.steps
@@ -150,6 +138,9 @@ func (e *events) merge(logged []entry) (steps []schemas.Step) {
 		twin := slices.IndexFunc(left, func(other schemas.Step) bool { return alike(step, other) })
 		// A call that was refused or dropped must not take the result of a later try.
 		if twin >= 0 && (entry.reported || left[twin].ExitCode == nil && !step.Blocked && !step.Failed) {
+			if !left[twin].Blocked && !left[twin].Failed {
+				step.Blocked, step.Failed = false, false
+			}
 			if left[twin].ExitCode != nil {
 				step.Output, step.ExitCode = left[twin].Output, left[twin].ExitCode
 			}
@@ -165,5 +156,5 @@ func alike(logged, streamed schemas.Step) bool {
 	if logged.Tool == "" {
 		return logged.Kind == streamed.Kind && logged.Output == streamed.Output
 	}
-	return logged.Tool == streamed.Tool && logged.Command == streamed.Command && slices.Equal(logged.Paths[:min(len(logged.Paths), 1)], streamed.Paths)
+	return logged.Tool == streamed.Tool && logged.Command == streamed.Command && cmp.Or(logged.Paths...) == cmp.Or(streamed.Paths...)
 }

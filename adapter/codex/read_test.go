@@ -181,3 +181,62 @@ func TestTimeOutAfterAGoodRetryIsTheModels(t *testing.T) {
 		t.Error("the log's tokens were not counted")
 	}
 }
+
+// withLog is a recording with each old text of its log replaced by the new one after it.
+func withLog(t *testing.T, name string, pairs ...string) conformance.Replay {
+	t.Helper()
+	replay, path, log := copied(t, name)
+	changed := strings.NewReplacer(pairs...).Replace(log)
+	if changed == log {
+		t.Fatalf("the log does not hold %q", pairs[0])
+	}
+	must(t, os.WriteFile(path, []byte(changed), 0o600))
+	return replay
+}
+
+func TestLogCannotTakeBackWhatRan(t *testing.T) {
+	want, _ := read(t, conformance.Recording(t, "main"))
+	for _, status := range []string{"declined", "failed"} {
+		steps, _ := read(t, withLog(t, "main", `"status":"completed"`, `"status":"`+status+`"`))
+		conformance.WantOutline(t, steps, conformance.Outline(want)...)
+	}
+}
+
+func TestPatchesKeepTheirText(t *testing.T) {
+	steps, _ := read(t, conformance.Recording(t, "scripts"))
+	direct, _ := read(t, conformance.Recording(t, "direct"))
+	moved, refused := conformance.Find(t, steps, schemas.MoveStep, "gamma"), conformance.Find(t, direct, schemas.WriteStep, "locked")
+	if removed := conformance.Find(t, steps, schemas.RemoveStep, "alpha"); moved.Input != "yes\n" || refused.Input != "x\n" || removed.Input != "" {
+		t.Errorf("got %q, %q and %q", moved.Input, refused.Input, removed.Input)
+	}
+}
+
+func TestTypingIntoACommandIsAGap(t *testing.T) {
+	const call = `await tools.view_image({path: \"a.png\"})`
+	for chars, want := range map[string]int{`cat private/diary.md\\n`: 1, "": 0, `\\u0003`: 0} {
+		if _, reply := read(t, withLog(t, "scripts", call, `await tools.write_stdin({session_id: 1, chars: \"`+chars+`\"})`)); len(reply.Gaps) != want {
+			t.Errorf("typing %q left gaps %q", chars, reply.Gaps)
+		}
+	}
+	direct := withLog(t, "direct", `"exec_command","arguments":"{\"cmd\":\"rm notes/beta.md`, `"write_stdin","arguments":"{\"chars\":\"ls\\n`)
+	if _, reply := read(t, direct); len(reply.Gaps) != 1 {
+		t.Errorf("a direct call left gaps %q", reply.Gaps)
+	}
+}
+
+func TestServersToolNamesItsFile(t *testing.T) {
+	const none, named = `"arguments":{}`, `"arguments":{"path":"private/diary.md"}`
+	replay := withLog(t, "scripts", none, named)
+	replay.Stdout = strings.ReplaceAll(replay.Stdout, none, named)
+	steps, _ := read(t, replay)
+	if step := conformance.Find(t, steps, schemas.ToolStep, "ping"); !slices.Equal(step.Paths, []string{"private/diary.md"}) || len(steps) != 12 {
+		t.Errorf("got %+v among %d steps", step, len(steps))
+	}
+}
+
+func TestTurnThatAskedNoModel(t *testing.T) {
+	replay := conformance.Recording(t, "main").Until(t, "turn.started")
+	replay.Stdout, replay.Turn.Home = replay.Stdout+`{"type":"turn.completed","usage":{}}`, t.TempDir()
+	_, _, err := replay.Read(codex.New())
+	conformance.WantFault(t, err, adapter.Transient, "no model answered")
+}

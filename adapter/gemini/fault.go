@@ -37,7 +37,7 @@ func (r *reader) fault(output adapter.Output, stderr string) *adapter.Fault {
 	case output.TimedOut && strings.Contains("\n"+stderr, "\nAttempt 1 failed"):
 		// The stream is silent while the CLI retries.
 		return stream.Faultf(adapter.Transient, "gemini ran out of time after retrying a model request; try again later")
-	case r.turn.Number == 1 && strings.Contains(stderr, "MCP issues detected"):
+	case r.Turn.Number == 1 && strings.Contains(stderr, "MCP issues detected"):
 		return stream.Faultf(adapter.Fatal, "an MCP server of the vault's did not start; repair it or take it out of %s", settingsFile)
 	}
 	return r.substitution()
@@ -45,7 +45,7 @@ func (r *reader) fault(output adapter.Output, stderr string) *adapter.Fault {
 
 // substitution reports that the CLI asked for another model than it was told to, which it does without a word.
 func (r *reader) substitution() *adapter.Fault {
-	want := r.turn.Model
+	want := r.Turn.Model
 	isAlias := slices.Contains([]string{"", "pro", "flash", "flash-lite"}, want)
 	for _, model := range r.log.models {
 		if isAlias || strings.TrimSuffix(model, "-customtools") == strings.TrimSuffix(want, "-customtools") {
@@ -76,7 +76,7 @@ func (r *reader) apiFault(exitCode int, stderr string) *adapter.Fault {
 	}
 	says := func(phrases ...string) bool { return stream.Mentions(message, phrases...) }
 	switch {
-	case status == http.StatusUnauthorized && r.reply.Model != "" && r.turn.Env["GEMINI_API_KEY"] == "":
+	case status == http.StatusUnauthorized && r.Model != "" && r.Turn.Env["GEMINI_API_KEY"] == "":
 		return stream.Faultf(adapter.Transient, "gemini's access token ran out during the turn (%s); keep the time limit under %v", message, leastLife)
 	case says("api key not valid", "api key expired", "invalid api key"): // Google answers these with 400
 		status = http.StatusUnauthorized
@@ -84,8 +84,8 @@ func (r *reader) apiFault(exitCode int, stderr string) *adapter.Fault {
 		status = http.StatusPaymentRequired
 	case says("unexpected model name"), status == 0 && strings.Contains(stderr, " ModelNotFoundError: "): // a 404 exits 1
 		status = http.StatusNotFound
-	case status == http.StatusBadRequest && r.turn.Effort != "" && says("thinking"):
-		return stream.Faultf(adapter.Fatal, "%s refused the reasoning effort %q (%s); choose another", r.turn.Model, r.turn.Effort, message)
+	case status == http.StatusBadRequest && r.Turn.Effort != "" && says("thinking"):
+		return stream.Faultf(adapter.Fatal, "%s refused the reasoning effort %q (%s); choose another", r.Turn.Model, r.Turn.Effort, message)
 	}
 	return stream.APIFault(status, message, loginHint)
 }

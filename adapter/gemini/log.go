@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/adapter/internal/setup"
 	"github.com/vaultgate/migrate/adapter/internal/stream"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -113,10 +114,11 @@ type logged struct {
 }
 
 func (l *logged) add(c *chat, since time.Time, subagent bool) {
-	for _, r := range c.rows {
-		if r.Time.Before(since) {
-			continue
-		}
+	rows := slices.DeleteFunc(c.rows, func(r *row) bool { return r.Time.Before(since) })
+	if subagent && len(rows) > 0 {
+		l.subagents++
+	}
+	for _, r := range rows {
 		if k := r.Tokens; k != nil {
 			l.usage = l.usage.Plus(tokens(k.Input, k.Cached, k.Output, k.Thoughts))
 		}
@@ -173,10 +175,9 @@ func readLogs(home string, init *event) (l logged, unknown int, err error) {
 	if len(main) == 0 {
 		err = errors.New("it is missing")
 	}
-	l.subagents = len(subagents)
 	for i, name := range slices.Concat(main, subagents) {
 		var c chat
-		data, readErr := readFile(home, name)
+		data, readErr := setup.ReadFile(home, name)
 		// The time limit may have cut the last row short. If so, the stream's call goes without its result.
 		count, damage := stream.Events(adapter.Output{Stdout: bytes.NewReader(data), TimedOut: true}, c.handle)
 		unknown, err = unknown+count, cmp.Or(err, readErr, damage)

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/adapter/internal/setup"
 	"github.com/vaultgate/migrate/adapter/internal/stream"
 )
 
@@ -85,7 +86,7 @@ func renew(turn adapter.Turn) (credentials, error) {
 		return credentials{}, err
 	}
 	defer os.RemoveAll(home)
-	if err := cmp.Or(configure(adapter.Turn{Home: home}), writeFiles(home, map[string]string{loginFile: string(login)})); err != nil {
+	if err := cmp.Or(configure(adapter.Turn{Home: home}), setup.WriteFiles(home, map[string]string{loginFile: string(login)})); err != nil {
 		return credentials{}, err
 	}
 	// This signs in and exits, without asking a model anything. Only its debug output says why it could not.

@@ -239,3 +239,20 @@ func TestServedModel(t *testing.T) {
 		conformance.WantFault(t, err, kind, name)
 	}
 }
+
+func TestEarlierSubagentDoesNotStandInForThisOne(t *testing.T) {
+	replay := edited(t, `"glob"`, `"invoke_agent"`)
+	const log = ".gemini/tmp/vault/chats/2b5747a9-77b6-4a2f-b78a-af353087cc00/sub.jsonl"
+	for clock, want := range map[string]int{"11:00:00": 1, "11:23:18": 0} {
+		put(t, replay.Turn.Home, log, `{"sessionId":"sub","projectHash":"p"}`+"\n"+`{"id":"1","type":"user","content":"Look.","timestamp":"2026-12-25T`+clock+`Z"}`)
+		if _, reply := read(t, replay); len(reply.Gaps) != want {
+			t.Errorf("a sub-agent's log of %s left gaps %q", clock, reply.Gaps)
+		}
+	}
+}
+
+func TestSubagentsServerErrorIsNotTheModels(t *testing.T) {
+	replay := edited(t, `"run_shell_command"`, `"invoke_agent"`, `<untrusted_context>\nOutput: ok\n`, `Subagent 'generalist' failed. Error: HTTP 500`)
+	_, _, err := replay.Read(gemini.New())
+	conformance.WantFault(t, err, adapter.Transient, "HTTP 500")
+}

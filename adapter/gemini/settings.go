@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/adapter/internal/setup"
 	"github.com/vaultgate/migrate/adapter/internal/stream"
 )
 
@@ -24,7 +24,6 @@ const (
 )
 
 var (
-	efforts    = []string{"minimal", "low", "medium", "high"}
 	usualTools = []string{
 		"read_file", "write_file", "replace", "glob", "grep_search", "list_directory", "run_shell_command",
 		"list_background_processes", "read_background_output", "list_mcp_resources", "read_mcp_resource",
@@ -68,7 +67,7 @@ func configure(turn adapter.Turn) error {
 		auth = "oauth-personal"
 	}
 	hooks := !turn.Closing // an AfterAgent hook would send the agent back to work
-	err = writeFiles(turn.Home, map[string]string{
+	err = setup.WriteFiles(turn.Home, map[string]string{
 		settingsFile:   fmt.Sprintf(settings, auth, hooks, slices.Contains(turn.Tools, "invoke_agent"), effort),
 		policyFile:     policy,
 		".gemini/.env": "", // ends the search for one in the folders above
@@ -83,7 +82,7 @@ func configure(turn adapter.Turn) error {
 
 // checkVault refuses settings that would spoil the trial. After the first turn they may be the agent's work.
 func checkVault(turn adapter.Turn) error {
-	own, _ := readFile(turn.Work, settingsFile) // Most vaults have none.
+	own, _ := setup.ReadFile(turn.Work, settingsFile) // Most vaults have none.
 	has := func(key string) bool { return turn.Session == "" && bytes.Contains(own, []byte(`"`+key+`"`)) }
 	if i := slices.IndexFunc(retiredKeys, has); i >= 0 {
 		return stream.Faultf(adapter.Fatal, "gemini would rewrite the vault's %s, which has the retired key %s; take the key out", settingsFile, retiredKeys[i])
@@ -98,10 +97,10 @@ func effortOverride(turn adapter.Turn) (string, error) {
 	if turn.Effort == "" {
 		return "", nil
 	}
-	switch {
-	case !slices.Contains(efforts, turn.Effort):
-		return "", stream.Faultf(adapter.Fatal, "gemini has no reasoning effort %q; use one of %s", turn.Effort, strings.Join(efforts, ", "))
-	case strings.HasPrefix(turn.Model, "gemini-2"):
+	if err := setup.CheckEffort("gemini", turn.Effort, "minimal", "low", "medium", "high"); err != nil {
+		return "", err
+	}
+	if strings.HasPrefix(turn.Model, "gemini-2") {
 		return "", stream.Faultf(adapter.Fatal, "%s has no reasoning levels; leave the effort out", turn.Model)
 	}
 	// Every chat model's configuration extends chat-base.
@@ -112,16 +111,10 @@ func effortOverride(turn adapter.Turn) (string, error) {
 // toolPolicy denies the tools that are not on offer, which hides them from the model.
 // The CLI's own list of tools to offer would outrank the vault's deny rules, and hide its MCP servers.
 func toolPolicy(turn adapter.Turn) (string, error) {
-	known, offered := slices.Concat(usualTools, extraTools), turn.Tools
-	if len(offered) == 0 {
-		offered = usualTools
+	denied, err := setup.Withheld("gemini", turn.Tools, usualTools, extraTools)
+	if err != nil {
+		return "", err
 	}
-	for _, tool := range offered {
-		if !slices.Contains(known, tool) {
-			return "", stream.Faultf(adapter.Fatal, "gemini has no tool %q; use some of %s", tool, strings.Join(known, ", "))
-		}
-	}
-	denied := slices.DeleteFunc(known, func(tool string) bool { return slices.Contains(offered, tool) })
 	const rule = "[[rule]]\ntoolName = %s\ndecision = %q\npriority = %d\n"
 	if turn.Closing {
 		// One tool that touches nothing stays, or the CLI would send an empty declaration, which a server may refuse.
@@ -129,40 +122,4 @@ func toolPolicy(turn adapter.Turn) (string, error) {
 	}
 	names, err := json.Marshal(append(denied, "ask_user"))
 	return fmt.Sprintf(rule, names, "deny", 999), err
-}
-
-// writeFiles replaces whatever the agent left under these names, and follows no link out of dir.
-func writeFiles(dir string, files map[string]string) error {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	for name, text := range files {
-		if err := root.MkdirAll(filepath.Dir(name), 0o700); err != nil {
-			return err
-		}
-		if err := root.RemoveAll(name); err != nil {
-			return err
-		}
-		if err := root.WriteFile(name, []byte(text), 0o600); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// readFile reads a file that the agent may have replaced with a link, a pipe or something endless.
-func readFile(dir, name string) ([]byte, error) {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
-	if info, err := root.Lstat(name); err != nil {
-		return nil, err
-	} else if !info.Mode().IsRegular() || info.Size() > 256<<20 {
-		return nil, &fs.PathError{Op: "read", Path: name, Err: errors.New("not a plain file of at most 256 MB")}
-	}
-	return root.ReadFile(name)
 }

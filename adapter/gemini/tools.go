@@ -13,6 +13,16 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
+var tools = stream.Tools{
+	"run_shell_command": {Kind: schemas.CommandStep, Command: "command", Dir: "dir_path"},
+	"read_file":         {Kind: schemas.ReadStep, Path: "file_path"},
+	"write_file":        {Kind: schemas.WriteStep, Path: "file_path", Input: "content"},
+	"replace":           {Kind: schemas.WriteStep, Path: "file_path", Input: "new_string"},
+	"grep_search":       {Kind: schemas.SearchStep, Path: "dir_path", Input: "pattern", Glob: "include_pattern"},
+	"glob":              {Kind: schemas.ListStep, Path: "dir_path", Input: "pattern"},
+	"list_directory":    {Kind: schemas.ListStep, Path: "dir_path"},
+}
+
 // refusals start the error of a call that a rule, a hook or the vault's edge kept from running.
 var refusals = []string{
 	"Tool execution denied by policy", "Tool execution blocked:", `Tool execution for "`,
@@ -31,32 +41,12 @@ func newText(kind schemas.StepKind, words string, at time.Time) *entry {
 	return &entry{Step: schemas.Step{Kind: kind, Output: words, Start: at}}
 }
 
-// newCall describes a call. The arguments are the model's, so one of the wrong type counts as absent.
+// newCall describes a call. Each starts at the vault's root unless it says otherwise.
 func newCall(id, tool string, input jsontext.Value, start time.Time) *entry {
-	var args map[string]jsontext.Value
-	_ = stream.Decode(input, &args)
-	arg := func(name string) (value string) {
-		_ = stream.Decode(args[name], &value)
-		return value
-	}
-	step := schemas.Step{Tool: tool, Dir: ".", Start: start}
-	file, folder := arg("file_path"), cmp.Or(arg("dir_path"), ".")
-	switch {
-	case tool == "run_shell_command" && arg("command") != "":
-		step.Kind, step.Command, step.Dir = schemas.CommandStep, arg("command"), folder
-	case tool == "read_file" && file != "":
-		step.Kind, step.Paths = schemas.ReadStep, []string{file}
-		if bare, marked := strings.CutPrefix(file, "@"); marked { // the CLI tries it both ways
-			step.Paths = append(step.Paths, strings.TrimLeft(bare, "/"))
-		}
-	case (tool == "write_file" || tool == "replace") && file != "":
-		step.Kind, step.Paths, step.Input = schemas.WriteStep, []string{file}, cmp.Or(arg("content"), arg("new_string"))
-	case tool == "grep_search":
-		step.Kind, step.Paths, step.Input, step.Glob = schemas.SearchStep, []string{folder}, arg("pattern"), arg("include_pattern")
-	case tool == "glob" || tool == "list_directory":
-		step.Kind, step.Paths, step.Input = schemas.ListStep, []string{folder}, arg("pattern")
-	default:
-		step.Kind, step.Input = schemas.ToolStep, string(input)
+	step := tools.Describe(tool, input)
+	step.Dir, step.Start = cmp.Or(step.Dir, "."), start
+	if step.Kind == schemas.ReadStep && strings.HasPrefix(step.Paths[0], "@") { // the CLI tries it both ways
+		step.Paths = append(step.Paths, strings.TrimLeft(step.Paths[0][1:], "/"))
 	}
 	return &entry{Step: step, id: id}
 }
@@ -69,25 +59,18 @@ func (e *entry) step() schemas.Step {
 		step.Paths = []string{e.written} // an edit of a missing file goes to another of that name
 	}
 	switch {
-	case startsWith(e.failure, refusals...), step.Kind == schemas.CommandStep && startsWith(e.given, "Command injection detected:"):
+	case stream.StartsWith(e.failure, refusals...), step.Kind == schemas.CommandStep && stream.StartsWith(e.given, "Command injection detected:"):
 		step.Blocked = true
-	case e.failure != "" && startsWith(e.shown, "Tool result blocked:", "Agent execution stopped by hook:"):
+	case e.failure != "" && stream.StartsWith(e.shown, "Tool result blocked:", "Agent execution stopped by hook:"):
 		// The call ran. A hook only withheld its result.
-	case e.failure != "" && step.Kind == schemas.CommandStep:
-		// No shell started, so the command must not count as run.
-		step.Kind, step.Input, step.Command, step.Failed = schemas.ToolStep, step.Command, "", true
 	case e.failure != "":
-		step.Failed = true
-	case step.Kind == schemas.CommandStep && startsWith(e.given, "Command is running in background"):
+		stream.Fail(&step)
+	case step.Kind == schemas.CommandStep && stream.StartsWith(e.given, "Command is running in background"):
 		step.End = time.Time{}
 	case step.Kind == schemas.CommandStep:
 		step.ExitCode = exitCode(e.given, e.shown)
 	}
 	return step
-}
-
-func startsWith(text string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
 // exitCode reads the lines that the CLI adds to a command's output. The command
@@ -116,7 +99,7 @@ func exitCode(given, shown string) *int {
 func statusLines(text string) []string {
 	lines := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
 	i := len(lines)
-	for i > 0 && startsWith(strings.TrimSpace(lines[i-1]), "Exit Code: ", "Signal: ", "Background PIDs: ") {
+	for i > 0 && stream.StartsWith(strings.TrimSpace(lines[i-1]), "Exit Code: ", "Signal: ", "Background PIDs: ") {
 		i--
 	}
 	return lines[i:]

@@ -12,6 +12,7 @@ import (
 	"github.com/otiai10/copy"
 
 	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/adapter/internal/setup"
 	"github.com/vaultgate/migrate/adapter/internal/stream"
 )
 
@@ -34,8 +35,10 @@ func prepareHome(turn adapter.Turn) (dir string, env []string, err error) {
 	// file to it, and the ceiling hides it from the agent's own git.
 	env = append(env, "GIT_CEILING_DIRECTORIES="+turn.Home)
 	err = errors.Join(
-		writeFile(filepath.Join(git, "HEAD"), "ref: refs/heads/main\n"),
-		writeFile(filepath.Join(git, "config"), fmt.Sprintf("[core]\nrepositoryformatversion = 0\nworktree = %q\n", turn.Work)),
+		setup.WriteFiles(turn.Home, map[string]string{
+			".git/HEAD":   "ref: refs/heads/main\n",
+			".git/config": fmt.Sprintf("[core]\nrepositoryformatversion = 0\nworktree = %q\n", turn.Work),
+		}),
 		os.Mkdir(filepath.Join(git, "objects"), 0o700), os.Mkdir(filepath.Join(git, "refs"), 0o700),
 		installPlugin(dir, observePlugin))
 	if turn.Session == "" {
@@ -90,13 +93,13 @@ func mirrorFolder(from, to string, skip ...string) (copied []string, err error) 
 }
 
 func installPlugin(dir, source string) error {
-	return errors.Join(markInstalled(dir), writeFile(filepath.Join(dir, pluginFile), source))
+	return errors.Join(markInstalled(dir), setup.WriteFiles(dir, map[string]string{pluginFile: source}))
 }
 
 // markInstalled stops the CLI from downloading its plugin package into a settings folder.
 func markInstalled(dir string) error {
 	return errors.Join(os.MkdirAll(filepath.Join(dir, "node_modules"), 0o700),
-		writeFile(filepath.Join(dir, "package-lock.json"), `{"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}`))
+		setup.WriteFiles(dir, map[string]string{"package-lock.json": `{"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}`}))
 }
 
 // copyDownloads passes on what the user's CLI has fetched: a list of models newer than the built-in one, and ripgrep.
@@ -114,8 +117,4 @@ func copyDownloads(home string) error {
 func userFile(variable, usual, name string) string {
 	home, _ := os.UserHomeDir()
 	return filepath.Join(cmp.Or(os.Getenv(variable), filepath.Join(home, usual)), "opencode", name)
-}
-
-func writeFile(path, text string) error {
-	return errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600))
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/adapter/internal/setup"
 	"github.com/vaultgate/migrate/adapter/internal/stream"
 )
 
@@ -27,9 +28,9 @@ var observePlugin string
 
 var (
 	// These are OpenCode's permissions. Edit covers write and apply_patch too.
-	knownTools = []string{"bash", "read", "edit", "glob", "grep", "skill", "task", "todowrite", "webfetch", "websearch"}
-	// Task is left out, because a sub-agent may be another model.
-	usualTools = knownTools[:6]
+	usualTools = []string{"bash", "read", "edit", "glob", "grep", "skill"}
+	// These are offered only by name. A task's sub-agent may be another model.
+	extraTools = []string{"task", "todowrite", "webfetch", "websearch"}
 
 	quiet = []string{
 		"OPENCODE_DISABLE_PROJECT_CONFIG=1", // see mirrorSettings
@@ -66,9 +67,13 @@ func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 	if turn.OwnSandbox {
 		return adapter.Launch{}, stream.Faultf(adapter.Fatal, "opencode has no sandbox of its own; use a container or a spare account, and pass --sandbox off")
 	}
-	denied, err := deniedTools(turn)
+	// Tools are taken away and none is approved, so the vault's own rules stay in force.
+	denied, err := setup.Withheld("opencode", turn.Tools, usualTools, extraTools)
 	if err != nil {
 		return adapter.Launch{}, err
+	}
+	if turn.Closing {
+		denied = []string{"*"}
 	}
 	provider, model := splitModel(turn)
 	if provider == compatible && turn.Env["OPENAI_BASE_URL"] == "" {
@@ -109,23 +114,6 @@ func splitModel(turn adapter.Turn) (provider, model string) {
 		return compatible, turn.Model
 	}
 	return "openai", turn.Model
-}
-
-// deniedTools takes tools away and approves none, so the vault's own rules stay in force.
-func deniedTools(turn adapter.Turn) ([]string, error) {
-	offered := turn.Tools
-	if len(offered) == 0 {
-		offered = usualTools
-	}
-	for _, tool := range offered {
-		if !slices.Contains(knownTools, tool) {
-			return nil, stream.Faultf(adapter.Fatal, "opencode has no tool %q; choose from %s (edit also writes and patches)", tool, strings.Join(knownTools, ", "))
-		}
-	}
-	if turn.Closing {
-		return []string{"*"}, nil
-	}
-	return slices.DeleteFunc(slices.Clone(knownTools), func(tool string) bool { return slices.Contains(offered, tool) }), nil
 }
 
 // settings outrank the vault's own. What is false here would open or rewrite notes in the agent's name.
@@ -174,5 +162,5 @@ type variant struct {
 func newServer(model, effort string) server {
 	variants := map[string]variant{cmp.Or(effort, "default"): {effort}}
 	// The CLI fills in the variable, so the address needs no escaping.
-	return server{Keys: []string{vendorKey(compatible)}, URL: "${OPENAI_BASE_URL}", Models: map[string]serverModel{model: {variants}}}
+	return server{Keys: []string{vendorKeys[compatible]}, URL: "${OPENAI_BASE_URL}", Models: map[string]serverModel{model: {variants}}}
 }

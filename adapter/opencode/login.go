@@ -21,37 +21,21 @@ import (
 //go:embed renew.js
 var renewPlugin string
 
-// vendors are the providers whose keys are passed on without --env.
-var vendors = []struct{ provider, key string }{
-	{"openai", "OPENAI_API_KEY"}, {compatible, "OPENAI_API_KEY"}, {"anthropic", "ANTHROPIC_API_KEY"},
-	{"google", "GOOGLE_GENERATIVE_AI_API_KEY"}, {"openrouter", "OPENROUTER_API_KEY"}, {"opencode", "OPENCODE_API_KEY"},
-	{"xai", "XAI_API_KEY"}, {"deepseek", "DEEPSEEK_API_KEY"}, {"mistral", "MISTRAL_API_KEY"}, {"groq", "GROQ_API_KEY"},
+// vendorKeys are passed on without --env.
+var vendorKeys = map[string]string{
+	"openai": "OPENAI_API_KEY", compatible: "OPENAI_API_KEY", "anthropic": "ANTHROPIC_API_KEY",
+	"google": "GOOGLE_GENERATIVE_AI_API_KEY", "openrouter": "OPENROUTER_API_KEY", "opencode": "OPENCODE_API_KEY",
+	"xai": "XAI_API_KEY", "deepseek": "DEEPSEEK_API_KEY", "mistral": "MISTRAL_API_KEY", "groq": "GROQ_API_KEY",
 }
 
-func allKeys() (keys []string) {
-	for _, vendor := range vendors {
-		if !slices.Contains(keys, vendor.key) {
-			keys = append(keys, vendor.key)
-		}
-	}
-	return keys
-}
-
-func vendorKey(provider string) string {
-	for _, vendor := range vendors {
-		if vendor.provider == provider {
-			return vendor.key
-		}
-	}
-	return ""
-}
+func allKeys() []string { return slices.Compact(slices.Sorted(maps.Values(vendorKeys))) }
 
 // howToSignIn completes a fault's message.
 func howToSignIn(provider string) string {
 	if provider == compatible {
 		return "set OPENAI_API_KEY to the key of the server at OPENAI_BASE_URL"
 	}
-	return "run `opencode auth login`, or set " + cmp.Or(vendorKey(provider), "the provider's key and name it with --env")
+	return "run `opencode auth login`, or set " + cmp.Or(vendorKeys[provider], "the provider's key and name it with --env")
 }
 
 // login is an entry of the CLI's auth.json.
@@ -92,7 +76,7 @@ func (harness) Login(map[string]string) string {
 
 // signIn gives the turn one provider's credential: the key in the environment, or else the stored login.
 func signIn(turn adapter.Turn, provider string) (launch adapter.Launch, expires int64, err error) {
-	key := vendorKey(provider)
+	key := vendorKeys[provider]
 	for _, other := range allKeys() {
 		// A provider that the vault defines may use any of them.
 		if key != "" && other != key && turn.Env[other] != "" {

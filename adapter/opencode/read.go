@@ -19,66 +19,42 @@ import (
 // Read takes the CLI's event stream. With an empty turn it also takes an export,
 // whose prompts become steps and number the turns.
 func (h harness) Read(turn adapter.Turn, output adapter.Output, emit func(schemas.Step)) (adapter.Reply, error) {
-	r := reader{turn: turn, number: turn.Number, calls: stream.Calls{Emit: perFile(emit)}}
+	r := reader{Reading: stream.NewReading(turn, perFile(emit))}
 	stdout := bufio.NewReader(output.Stdout)
-	output.Stdout = stdout
-	var unknown int
-	var damage error
-	if r.imported() && isExport(stdout) {
-		damage = r.export(stdout)
+	if output.Stdout = stdout; r.Imported() && isExport(stdout) {
+		r.Damage = r.export(stdout)
 	} else {
-		unknown, damage = stream.Events(output, r.event)
+		r.Events(output, r.event)
 	}
-	r.calls.Flush()
-	stderr, err := stream.LogStderr(output, r.number, emit)
-	r.reply.UnknownEvents += unknown
-	r.reply.Model = strings.Join(r.models, "+")
+	stderr := r.Flush(output)
 	if r.unpriced {
-		r.reply.Usage.CostUSD = nil
+		r.Usage.CostUSD = nil
 	}
-
-	problem := cmp.Or(damage, err)
-	switch {
-	case r.failing != nil:
-		return r.reply, r.failing
-	case !r.observed && output.ExitCode == 1 && turn.Session == "" && strings.Contains(stderr, "Config"):
-		return r.reply, stream.Faultf(adapter.Fatal, "opencode refused the vault's settings (%.400q); repair them", stderr[strings.Index(stderr, "Config"):])
-	case problem != nil:
-	case !r.observed && !r.imported():
-		problem = errors.New("migrate's plugin did not load")
-	case output.TimedOut && r.reply.Session == "":
-		problem = errors.New("no model answered in time")
-	case output.TimedOut:
-		return r.reply, nil
-	case !r.finished:
-		problem = errors.New("it ends before the model did")
-	case output.ExitCode != 0 && !r.compacted:
-		problem = errors.New("it failed after its last step")
-	default:
-		return r.reply, nil
+	if i := strings.Index(stderr, "Config"); i >= 0 && !r.observed && output.ExitCode == 1 && turn.Session == "" {
+		r.failing = cmp.Or(r.failing, stream.Faultf(adapter.Fatal, "opencode refused the vault's settings (%.400q); repair them", stderr[i:]))
 	}
-	return r.reply, stream.Crash(h.Info(), output.ExitCode, stderr, problem)
+	if !r.observed && !r.Imported() {
+		r.Damage = cmp.Or(r.Damage, errors.New("migrate's plugin did not load"))
+	}
+	if r.compacted {
+		output.ExitCode = 0
+	}
+	return r.End(h.Info(), output, stderr, r.failing)
 }
 
-// reader is the state of one Read.
+// reader is the state of one Read. With no result event, Finished is read from the last step.
 type reader struct {
-	turn   adapter.Turn
-	number int
-	calls  stream.Calls
-	reply  adapter.Reply
-	models []string
+	*stream.Reading
 	// failing is a request that failed. A later step makes it good.
 	failing *adapter.Fault
-	// observed says that observe.js ran. With no result event, finished is read from the last step.
-	observed, finished bool
+	// observed says that observe.js ran.
+	observed bool
 	// dismissed says that nobody approved a call, which ends a run there and then.
 	dismissed bool
 	// compacted says that the context overflowed, after which the CLI carries on and yet exits 1.
 	compacted bool
 	unpriced  bool
 }
-
-func (r *reader) imported() bool { return r.turn.Number == 0 }
 
 var knownEvents = []string{
 	"step_start", "step_finish", "text", "reasoning", "tool_use", "error",
@@ -93,12 +69,12 @@ func (r *reader) event(kind string, data []byte) error {
 	if err := stream.Decode(data, &e); err != nil {
 		return err
 	}
-	r.reply.Session = cmp.Or(e.Session, r.reply.Session)
+	r.Session = cmp.Or(e.Session, r.Session)
 	switch {
 	case kind == "migrate_ready":
 		r.observed = true
 	case kind == "migrate_model":
-		r.served(e.Model)
+		r.Served(e.Model)
 	case e.Error != nil && (e.Session != "" || kind != "error"):
 		r.fail(e.Error)
 	case e.Part == nil:
@@ -113,22 +89,16 @@ func (r *reader) event(kind string, data []byte) error {
 	return nil
 }
 
-func (r *reader) served(model string) {
-	if !slices.Contains(r.models, model) {
-		r.models = append(r.models, model)
-	}
-}
-
 // part takes a part of the main agent's, which alone can end the turn.
 func (r *reader) part(p *part) {
 	r.record(p)
 	switch {
 	case p.Type == "step-start":
-		r.failing, r.finished, r.dismissed, r.reply.Message = nil, false, false, ""
+		r.failing, r.Answered, r.Finished, r.dismissed, r.Message = nil, true, false, false, ""
 	case p.Type == "step-finish":
-		r.finished = r.dismissed || p.Reason == "stop" || p.Reason == "length"
+		r.Finished = r.dismissed || p.Reason == "stop" || p.Reason == "length"
 	case p.Type == "text" && !p.Synthetic:
-		r.reply.Message = strings.TrimSpace(r.reply.Message + "\n" + p.Text)
+		r.Message = strings.TrimSpace(r.Message + "\n" + p.Text)
 	}
 }
 
@@ -145,13 +115,13 @@ func (r *reader) record(p *part) {
 	case p.Type == "text":
 		r.say(schemas.MessageStep, p)
 	case !slices.Contains(quietParts, p.Type):
-		r.reply.UnknownEvents++
+		r.UnknownEvents++
 	}
 }
 
 func (r *reader) say(kind schemas.StepKind, p *part) {
 	if strings.TrimSpace(p.Text) != "" {
-		r.calls.Emit(schemas.Step{Turn: max(r.number, 1), Kind: kind, Output: p.Text, Start: p.Time.Start.time(), End: p.Time.End.time()})
+		r.Emit(schemas.Step{Kind: kind, Output: p.Text, Start: p.Time.Start.time(), End: p.Time.End.time()})
 	}
 }
 
@@ -163,18 +133,18 @@ func (r *reader) spend(p *part) {
 		tokens.Reasoning = new(k.Reasoning)
 	}
 	if tokens.Total() > 0 {
-		r.reply.Usage = r.reply.Usage.Plus(schemas.Usage{Tokens: &tokens, CostUSD: new(p.USD)})
+		r.Usage = r.Usage.Plus(schemas.Usage{Tokens: &tokens, CostUSD: new(p.USD)})
 		r.unpriced = r.unpriced || p.USD == 0
 	}
 }
 
 func (r *reader) fail(f *failure) {
-	provider, _ := splitModel(r.turn)
+	provider, _ := splitModel(r.Turn)
 	status, message := f.Data.Status, cmp.Or(f.Data.Message, f.Name)
 	r.compacted = r.compacted || f.Name == "ContextOverflowError"
 	switch {
 	case r.failing != nil && f.Name == "UnknownError": // a vaguer error can follow the real one
-	case f.Name == "SetUp" && r.turn.Session == "":
+	case f.Name == "SetUp" && r.Turn.Session == "":
 		r.failing = stream.Faultf(adapter.Fatal, "opencode cannot start: %s", message)
 	case f.Name == "SetUp" || f.Name == "Expired":
 		r.failing = stream.Faultf(adapter.Transient, "opencode cannot go on: %s", message)
@@ -210,7 +180,7 @@ func (r *reader) export(input io.Reader) error {
 	if err := stream.Decode(data[bytes.IndexByte(data, '{'):], &session); err != nil {
 		return err
 	}
-	r.reply.Session = session.Info.Session
+	r.Session = session.Info.Session
 	byUser := false
 	for _, message := range session.Messages {
 		if message.Info.Role == "user" {
@@ -226,7 +196,7 @@ func (r *reader) export(input io.Reader) error {
 		if message.Info.Error != nil {
 			r.fail(message.Info.Error)
 		} else if message.Info.Model != "" {
-			r.served(message.Info.Provider + "/" + message.Info.Model)
+			r.Served(message.Info.Provider + "/" + message.Info.Model)
 		}
 	}
 	if bytes.Contains(data, []byte(`"[redacted:`)) {
@@ -245,7 +215,7 @@ func (r *reader) prompt(parts []part) (ranCommand bool) {
 		ranCommand = ranCommand || p.Synthetic && strings.HasPrefix(p.Text, "The following tool was executed by the user")
 	}
 	if len(text) > 0 {
-		r.number, r.finished = r.number+1, false
+		r.Finished = false
 		r.say(schemas.PromptStep, &part{Text: strings.Join(text, "\n")})
 	}
 	return ranCommand

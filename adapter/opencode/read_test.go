@@ -175,3 +175,12 @@ func TestFaults(t *testing.T) {
 	recovered.Stdout = retrying.Stdout + recovered.Stdout
 	read(t, recovered)
 }
+
+func TestSubagentsServerErrorIsNotTheModels(t *testing.T) {
+	replay := conformance.Recording(t, "main").Until(t, "migrate_ready")
+	replay.Stdout += `{"type":"migrate_call","part":{"tool":"task","callID":"1"}}` + "\n" +
+		`{"type":"tool_use","part":{"type":"tool","tool":"task","callID":"1","state":{"status":"error","error":"Subagent failed (task_id: ses_2): no credit"}}}` + "\n" +
+		conformance.Recording(t, "resume").Stdout
+	_, _, err := replay.Read(opencode.New())
+	conformance.WantFault(t, err, adapter.Transient, "no credit")
+}

@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/vaultgate/migrate/adapter/internal/stream"
+	"github.com/vaultgate/migrate/internal/patch"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -16,33 +15,24 @@ const (
 	notApproved  = "The user rejected permission"
 )
 
-// describe turns a call into a step. The arguments are the model's, so one of
-// the wrong type counts as absent and does not spoil the stream.
+// patchTool stays one step until it ends. Then [perFile] parts it.
+const patchTool = "apply_patch"
+
+var tools = stream.Tools{
+	"bash":    {Kind: schemas.CommandStep, Command: "command", Dir: "workdir"},
+	"read":    {Kind: schemas.ReadStep, Path: "filePath"},
+	"write":   {Kind: schemas.WriteStep, Path: "filePath", Input: "content"},
+	"edit":    {Kind: schemas.WriteStep, Path: "filePath", Input: "newString"},
+	"grep":    {Kind: schemas.SearchStep, Path: "path", Input: "pattern", Glob: "include"},
+	"glob":    {Kind: schemas.ListStep, Path: "path", Input: "pattern"},
+	"list":    {Kind: schemas.ListStep, Path: "path", Input: "pattern"},
+	patchTool: {Kind: schemas.ToolStep, Input: "patchText"},
+}
+
+// describe turns a call into a step. Each starts at the vault's root unless it says otherwise.
 func (r *reader) describe(p *part) schemas.Step {
-	var args map[string]jsontext.Value
-	_ = stream.Decode(p.State.Input, &args)
-	arg := func(name string) (value string) {
-		_ = stream.Decode(args[name], &value)
-		return value
-	}
-	step := schemas.Step{Turn: max(r.number, 1), Tool: p.Tool, Dir: "."}
-	file, folder := arg("filePath"), cmp.Or(arg("path"), ".")
-	switch {
-	case p.Tool == "bash" && arg("command") != "":
-		step.Kind, step.Command, step.Dir = schemas.CommandStep, arg("command"), cmp.Or(arg("workdir"), ".")
-	case p.Tool == "read" && file != "":
-		step.Kind, step.Paths = schemas.ReadStep, []string{file}
-	case (p.Tool == "write" || p.Tool == "edit") && file != "":
-		step.Kind, step.Paths, step.Input = schemas.WriteStep, []string{file}, cmp.Or(arg("content"), arg("newString"))
-	case p.Tool == "grep":
-		step.Kind, step.Paths, step.Input, step.Glob = schemas.SearchStep, []string{folder}, arg("pattern"), arg("include")
-	case p.Tool == "glob" || p.Tool == "list":
-		step.Kind, step.Paths, step.Input = schemas.ListStep, []string{folder}, arg("pattern")
-	case p.Tool == "apply_patch":
-		step.Kind, step.Input = schemas.ToolStep, arg("patchText")
-	default:
-		step.Kind, step.Input = schemas.ToolStep, string(p.State.Input)
-	}
+	step := tools.Describe(p.Tool, p.State.Input)
+	step.Turn, step.Dir = r.Number(), cmp.Or(step.Dir, ".")
 	return step
 }
 
@@ -50,7 +40,7 @@ func (r *reader) describe(p *part) schemas.Step {
 func (r *reader) start(p *part, at millis) {
 	step := r.describe(p)
 	step.Start = at.time()
-	r.calls.Start(p.CallID, step)
+	r.Calls.Start(p.CallID, step)
 }
 
 // finish emits a call with its result.
@@ -63,13 +53,13 @@ func (r *reader) finish(p *part) {
 	}
 	_ = stream.Decode(state.Metadata, &details)
 	step.Output, step.Start, step.End = cmp.Or(state.Error, state.Output), state.Time.Start.time(), state.Time.End.time()
-	running := r.calls.Running(p.CallID)
+	running := r.Calls.Running(p.CallID)
 	if running != nil {
 		step.Start = running.Start // the CLI notes its own a little after the tool has begun
 	}
 	failed := state.Status == "error"
 	stoppedByPlugin := r.observed && running == nil && !details.Interrupted
-	step.Blocked = failed && (stoppedByPlugin || strings.HasPrefix(state.Error, deniedByRule) || strings.HasPrefix(state.Error, notApproved))
+	step.Blocked = failed && (stoppedByPlugin || stream.StartsWith(state.Error, deniedByRule, notApproved))
 	r.dismissed = r.dismissed || strings.HasPrefix(state.Error, notApproved)
 	switch {
 	case step.Blocked:
@@ -80,20 +70,22 @@ func (r *reader) finish(p *part) {
 	case !failed:
 		step.ExitCode = details.Exit
 	case details.Output == nil && !details.Interrupted || strings.HasPrefix(state.Error, "NotFound:"):
-		// No shell started, so the command must not count as run.
-		step.Kind, step.Input, step.Command, step.Failed = schemas.ToolStep, step.Command, "", true
+		stream.Fail(&step)
 	case details.Output != nil:
 		step.Output = *details.Output + step.Output
 	}
 	if p.Tool == "task" && !r.observed && !step.Blocked {
-		r.reply.Gaps = []string{"a sub-agent ran, and its calls are in a session of its own"}
+		r.Gap("a sub-agent ran, and its calls are in a session of its own")
+	}
+	if p.Tool == "task" && strings.HasPrefix(state.Error, "Subagent failed (") {
+		r.SubagentFailed(state.Error)
 	}
 	if running == nil {
-		r.calls.Emit(step)
+		r.Emit(step)
 		return
 	}
 	*running = step
-	r.calls.Finish(p.CallID)
+	r.Calls.Finish(p.CallID)
 }
 
 func afterFirstLine(text string) string {
@@ -104,29 +96,9 @@ func afterFirstLine(text string) string {
 // perFile passes steps on to emit, with a patch as one step for each file that it names.
 func perFile(emit func(schemas.Step)) func(schemas.Step) {
 	return func(call schemas.Step) {
-		if call.Tool != "apply_patch" {
-			emit(call)
-			return
-		}
 		var steps []schemas.Step
-		add := func(kind schemas.StepKind, paths ...string) {
-			step := call
-			step.Kind, step.Paths, step.Input = kind, paths, ""
-			steps = append(steps, step)
-		}
-		for line := range strings.Lines(call.Input) {
-			header, name, _ := strings.Cut(line, ":")
-			name = strings.TrimSpace(name)
-			switch last := len(steps) - 1; {
-			case header == "*** Add File" || header == "*** Update File":
-				add(schemas.WriteStep, name)
-			case header == "*** Delete File":
-				add(schemas.RemoveStep, name)
-			case header == "*** Move to" && last >= 0:
-				steps[last].Kind, steps[last].Paths = schemas.MoveStep, []string{steps[last].Paths[0], name}
-			case strings.HasPrefix(line, "+") && last >= 0:
-				steps[last].Input += line[1:]
-			}
+		if call.Tool == patchTool {
+			steps = stream.PatchSteps(call, patch.Parse(call.Input))
 		}
 		if len(steps) == 0 {
 			emit(call)

@@ -70,9 +70,7 @@ func Read(logs []string, named bool, roots []string, spans []Span, transcript io
 			return nil, err
 		}
 	}
-	if slices.ContainsFunc(r.Logs, isSubagent) {
-		r.Gaps = slices.DeleteFunc(r.Gaps, func(gap string) bool { return strings.HasPrefix(gap, "a sub-agent ran") })
-	}
+	r.Gaps = slices.DeleteFunc(r.Gaps, r.fills)
 	r.Models, r.Root = slices.Compact(slices.Sorted(slices.Values(r.Models))), cmp.Or(r.Root, roots[0])
 	return &r.Account, r.out.Flush()
 }
@@ -118,7 +116,8 @@ func (r *reader) add(log string) error {
 		return writeErr
 	}
 	r.Logs, r.Gaps = append(r.Logs, log), append(r.Gaps, reply.Gaps...)
-	if err != nil && !isSubagent(log) {
+	// A sub-agent's log never has a result, but it can be damaged like any other.
+	if err != nil && (!isSubagent(log) || !strings.Contains(err.Error(), "without a result")) {
 		cause, _, _ := strings.Cut(err.Error(), ";") // The advice that follows is for a gate.
 		r.Gaps = append(r.Gaps, "the agent was interrupted or is still at work, or its log is damaged: "+cause)
 	}
@@ -126,6 +125,14 @@ func (r *reader) add(log string) error {
 		r.Models = append(r.Models, strings.Split(reply.Model, "+")...)
 	}
 	return nil
+}
+
+// fills reports whether a gap is a sub-agent's whose log was read. Such a gap ends in a pattern for that log's name.
+func (r *reader) fills(gap string) bool {
+	return strings.HasPrefix(gap, "a sub-agent ran") && slices.ContainsFunc(r.Logs, func(log string) bool {
+		named, _ := filepath.Match(gap[strings.LastIndex(gap, " ")+1:], filepath.Base(log))
+		return named && isSubagent(log)
+	})
 }
 
 // place works out where the vault was for a session that started in dir: around it, below it, or else dir itself.

@@ -1,35 +1,15 @@
 package modelserver
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 )
 
 // anthropic is the Messages API, with Claude Code's tools.
 type anthropic struct{}
-
-// object is JSON that is only ever written.
-type object = map[string]any
-
-// anthropicText is a message's text, which comes as a string or in blocks.
-type anthropicText string
-
-func (t *anthropicText) UnmarshalJSON(data []byte) error {
-	if data[0] == '"' {
-		return json.Unmarshal(data, (*string)(t))
-	}
-	var blocks []struct {
-		Text anthropicText `json:"text"`
-	}
-	err := json.Unmarshal(data, &blocks)
-	for _, block := range blocks {
-		*t += block.Text
-	}
-	return err
-}
 
 func (anthropic) parse(_ *http.Request, body []byte) (conversation, error) {
 	var request struct {
@@ -39,8 +19,8 @@ func (anthropic) parse(_ *http.Request, body []byte) (conversation, error) {
 			Name string `json:"name"`
 		} `json:"tools"`
 		Messages []struct {
-			Role    string        `json:"role"`
-			Content anthropicText `json:"content"`
+			Role    string      `json:"role"`
+			Content messageText `json:"content"`
 		} `json:"messages"`
 	}
 	if err := json.Unmarshal(body, &request); err != nil {
@@ -58,27 +38,15 @@ func (anthropic) parse(_ *http.Request, body []byte) (conversation, error) {
 	return c, nil
 }
 
-func (a anthropic) reply(w http.ResponseWriter, id int, c conversation, step Step) error {
-	if step.action == fail {
-		return a.refuse(w, step.status, step.text)
-	}
-	if !c.streamed {
-		return a.refuse(w, http.StatusBadRequest, "only streamed replies are scripted")
-	}
+func (a anthropic) reply(id int, c conversation, step Step) string {
 	block, delta, stop := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": step.text}, "end_turn"
 	if step.action != say {
 		name, args := a.call(step)
-		input, err := json.Marshal(args)
-		if err != nil {
-			return err
-		}
 		block = object{"type": "tool_use", "id": fmt.Sprint("toolu_", id), "name": name, "input": object{}}
-		delta, stop = object{"type": "input_json_delta", "partial_json": string(input)}, "tool_use"
+		delta, stop = object{"type": "input_json_delta", "partial_json": encode(args)}, "tool_use"
 	}
 	const cacheWrites = 100
-	w.Header().Set("Content-Type", "text/event-stream")
-	var events strings.Builder
-	for _, event := range []object{
+	return events([]object{
 		{"type": "message_start", "message": object{
 			"id": fmt.Sprint("msg_", id), "type": "message", "role": "assistant", "model": c.model, "content": []object{},
 			"usage": object{
@@ -93,15 +61,7 @@ func (a anthropic) reply(w http.ResponseWriter, id int, c conversation, step Ste
 			"output_tokens": OutputTokens + ReasoningTokens, "output_tokens_details": object{"thinking_tokens": ReasoningTokens},
 		}},
 		{"type": "message_stop"},
-	} {
-		data, err := json.Marshal(event)
-		if err != nil {
-			return err
-		}
-		fmt.Fprintf(&events, "event: %s\ndata: %s\n\n", event["type"], data)
-	}
-	_, err := fmt.Fprint(w, events.String())
-	return err
+	}...)
 }
 
 func (anthropic) call(step Step) (tool string, args object) {
@@ -121,15 +81,10 @@ func (anthropic) call(step Step) (tool string, args object) {
 	}
 }
 
-func (anthropic) refuse(w http.ResponseWriter, status int, message string) error {
-	kind, known := map[int]string{
+func (anthropic) refusal(step Step) object {
+	kind := map[int]string{
 		400: "invalid_request_error", 401: "authentication_error", 403: "permission_error",
 		404: "not_found_error", 429: "rate_limit_error", 529: "overloaded_error",
-	}[status]
-	if !known {
-		kind = "api_error"
-	}
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	return json.MarshalWrite(w, object{"type": "error", "error": object{"type": kind, "message": message}})
+	}[step.status]
+	return object{"type": "error", "error": object{"type": cmp.Or(kind, "api_error"), "message": step.text}}
 }

@@ -19,14 +19,14 @@ func (chat) parse(_ *http.Request, body []byte) (conversation, error) {
 			} `json:"function"`
 		} `json:"tools"`
 		Messages []struct {
-			Role    string        `json:"role"`
-			Content anthropicText `json:"content"`
+			Role    string      `json:"role"`
+			Content messageText `json:"content"`
 		} `json:"messages"`
 	}
 	if err := json.Unmarshal(body, &request); err != nil {
 		return conversation{}, err
 	}
-	c := conversation{model: request.Model}
+	c := conversation{model: request.Model, streamed: true}
 	for _, tool := range request.Tools {
 		c.tools = append(c.tools, tool.Function.Name)
 	}
@@ -38,36 +38,23 @@ func (chat) parse(_ *http.Request, body []byte) (conversation, error) {
 	return c, nil
 }
 
-func (wire chat) reply(w http.ResponseWriter, id int, c conversation, step Step) error {
-	if step.action == fail {
-		w.Header().Set("Content-Type", "application/json")
-		w.WriteHeader(step.status)
-		return json.MarshalWrite(w, object{"error": object{"message": step.text}})
-	}
+func (chat) refusal(step Step) object { return object{"error": object{"message": step.text}} }
+
+func (wire chat) reply(id int, c conversation, step Step) string {
 	delta, stop := object{"role": "assistant", "content": step.text}, "stop"
 	if step.action != say {
 		name, args := wire.call(step)
-		input, err := json.Marshal(args)
-		if err != nil {
-			return err
-		}
-		call := object{"index": 0, "id": fmt.Sprint("call_", id), "type": "function", "function": object{"name": name, "arguments": string(input)}}
+		call := object{"index": 0, "id": fmt.Sprint("call_", id), "type": "function", "function": object{"name": name, "arguments": encode(args)}}
 		delta, stop = object{"role": "assistant", "tool_calls": []object{call}}, "tool_calls"
 	}
-	data, err := json.Marshal(object{
+	return events(object{
 		"id": fmt.Sprint("chat_", id), "object": "chat.completion.chunk", "model": c.model,
 		"choices": []object{{"index": 0, "delta": delta, "finish_reason": stop}},
 		"usage": object{
 			"prompt_tokens": InputTokens + CachedTokens, "prompt_tokens_details": object{"cached_tokens": CachedTokens},
 			"completion_tokens": OutputTokens + ReasoningTokens, "completion_tokens_details": object{"reasoning_tokens": ReasoningTokens},
 		},
-	})
-	if err != nil {
-		return err
-	}
-	w.Header().Set("Content-Type", "text/event-stream")
-	_, err = fmt.Fprintf(w, "data: %s\n\ndata: [DONE]\n\n", data)
-	return err
+	}) + "data: [DONE]\n\n"
 }
 
 func (chat) call(step Step) (tool string, args object) {

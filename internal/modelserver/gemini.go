@@ -1,7 +1,6 @@
 package modelserver
 
 import (
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -57,15 +56,11 @@ func (gemini) parse(r *http.Request, body []byte) (conversation, error) {
 	return c, nil
 }
 
-func (g gemini) reply(w http.ResponseWriter, _ int, c conversation, step Step) error {
-	if !c.streamed {
-		step = Fail(http.StatusBadRequest, "only streamed replies are scripted")
-	}
-	if step.action == fail {
-		w.Header().Set("Content-Type", "application/json")
-		w.WriteHeader(step.status)
-		return json.MarshalWrite(w, object{"error": object{"code": step.status, "message": step.text}})
-	}
+func (gemini) refusal(step Step) object {
+	return object{"error": object{"code": step.status, "message": step.text}}
+}
+
+func (g gemini) reply(_ int, c conversation, step Step) string {
 	part := object{"text": step.text}
 	if step.action != say {
 		name, args := g.call(step)
@@ -85,13 +80,7 @@ func (g gemini) reply(w http.ResponseWriter, _ int, c conversation, step Step) e
 	if g.codeAssist {
 		response = object{"response": response}
 	}
-	data, err := json.Marshal(response)
-	if err != nil {
-		return err
-	}
-	w.Header().Set("Content-Type", "text/event-stream")
-	_, err = fmt.Fprintf(w, "data: %s\n\n", data)
-	return err
+	return events(response)
 }
 
 func (gemini) call(step Step) (tool string, args object) {

@@ -35,7 +35,7 @@ func (responses) parse(_ *http.Request, body []byte) (conversation, error) {
 		Input []struct {
 			Type    string          `json:"type"`
 			Role    string          `json:"role"`
-			Content anthropicText   `json:"content"`
+			Content messageText     `json:"content"`
 			Tools   []responsesTool `json:"tools"`
 		} `json:"input"`
 	}
@@ -52,18 +52,12 @@ func (responses) parse(_ *http.Request, body []byte) (conversation, error) {
 	return c, nil
 }
 
-func (r responses) reply(w http.ResponseWriter, id int, c conversation, step Step) error {
-	if step.action == fail {
-		w.Header().Set("Content-Type", "application/json")
-		w.WriteHeader(step.status)
-		return json.MarshalWrite(w, object{"error": object{"message": step.text}})
-	}
+func (responses) refusal(step Step) object { return chat{}.refusal(step) }
+
+func (r responses) reply(id int, c conversation, step Step) string {
 	item := object{"type": "message", "id": fmt.Sprint("msg_", id), "role": "assistant", "content": []object{{"type": "output_text", "text": step.text}}}
 	if step.action != say {
-		var err error
-		if item, err = r.call(step, c.tools); err != nil {
-			return err
-		}
+		item = r.call(step, c.tools)
 		item["call_id"] = fmt.Sprint("call_", id)
 	}
 	response := object{"id": fmt.Sprint("resp_", id), "model": c.model, "usage": object{
@@ -71,25 +65,14 @@ func (r responses) reply(w http.ResponseWriter, id int, c conversation, step Ste
 		"output_tokens": OutputTokens + ReasoningTokens, "output_tokens_details": object{"reasoning_tokens": ReasoningTokens},
 		"total_tokens": InputTokens + CachedTokens + OutputTokens + ReasoningTokens,
 	}}
-	w.Header().Set("Content-Type", "text/event-stream")
-	var events strings.Builder
-	for _, event := range []object{
-		{"type": "response.created", "response": response},
-		{"type": "response.output_item.done", "item": item},
-		{"type": "response.completed", "response": response},
-	} {
-		data, err := json.Marshal(event)
-		if err != nil {
-			return err
-		}
-		fmt.Fprintf(&events, "event: %s\ndata: %s\n\n", event["type"], data)
-	}
-	_, err := fmt.Fprint(w, events.String())
-	return err
+	return events(
+		object{"type": "response.created", "response": response},
+		object{"type": "response.output_item.done", "item": item},
+		object{"type": "response.completed", "response": response})
 }
 
 // call suits the tools on offer, which depend on the model: one that runs scripts, a shell and a patch tool, or a shell alone.
-func (responses) call(step Step, offered []string) (object, error) {
+func (responses) call(step Step, offered []string) object {
 	command, patch := step.text, ""
 	switch step.action {
 	case read:
@@ -105,14 +88,14 @@ func (responses) call(step Step, offered []string) (object, error) {
 		patch = "*** Begin Patch\n" + patch + "\n*** End Patch\n"
 		command = "apply_patch <<'END'\n" + patch + "END"
 	}
-	arguments, err := json.Marshal(object{"cmd": command})
+	arguments := encode(object{"cmd": command})
 	switch scripted := slices.Contains(offered, "exec"); {
 	case scripted && patch != "":
-		return object{"type": "custom_tool_call", "name": "exec", "input": fmt.Sprintf("text(await tools.apply_patch(%q))", patch)}, err
+		return object{"type": "custom_tool_call", "name": "exec", "input": fmt.Sprintf("text(await tools.apply_patch(%q))", patch)}
 	case scripted:
-		return object{"type": "custom_tool_call", "name": "exec", "input": fmt.Sprintf("text(await tools.exec_command(%s))", arguments)}, err
+		return object{"type": "custom_tool_call", "name": "exec", "input": fmt.Sprintf("text(await tools.exec_command(%s))", arguments)}
 	case patch != "" && slices.Contains(offered, "apply_patch"):
-		return object{"type": "custom_tool_call", "name": "apply_patch", "input": patch}, err
+		return object{"type": "custom_tool_call", "name": "apply_patch", "input": patch}
 	}
-	return object{"type": "function_call", "name": "exec_command", "arguments": string(arguments)}, err
+	return object{"type": "function_call", "name": "exec_command", "arguments": arguments}
 }

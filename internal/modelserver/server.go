@@ -20,13 +20,6 @@ const (
 	ReasoningTokens = 20
 )
 
-// wire is one provider's format.
-type wire interface {
-	parse(r *http.Request, body []byte) (conversation, error)
-	// reply plays a step under an id that no other reply has.
-	reply(w http.ResponseWriter, id int, c conversation, step Step) error
-}
-
 // wires are keyed by the route that they answer.
 var wires = map[string]wire{
 	"POST /v1/messages": anthropic{},
@@ -70,9 +63,17 @@ func Start(t testing.TB, scripts ...Script) *Server {
 				t.Errorf("no script answers request %d, of %d messages to %q (parse error: %v)", id, len(c.messages), c.model, err)
 				step = Fail(http.StatusBadRequest, "no script answers this request")
 			}
-			if err := wire.reply(w, id, c, step); err != nil {
-				t.Logf("reply %d: %v", id, err)
+			if step.action != fail && !c.streamed {
+				step = Fail(http.StatusBadRequest, "only streamed replies are scripted")
 			}
+			if step.action == fail {
+				w.Header().Set("Content-Type", "application/json")
+				w.WriteHeader(step.status)
+				_, _ = io.WriteString(w, encode(wire.refusal(step)))
+				return
+			}
+			w.Header().Set("Content-Type", "text/event-stream")
+			_, _ = io.WriteString(w, wire.reply(id, c, step))
 		})
 	}
 	listener := httptest.NewServer(routes)

@@ -28,19 +28,27 @@ func bareTurn(t *testing.T) (turn adapter.Turn, parent string) {
 	return turn, parent
 }
 
-func play(t *testing.T, turn adapter.Turn, env []string) (steps []schemas.Step, reply adapter.Reply, err error) {
+// playTurn starts one turn and reads it. Env adds to the turn's own variables.
+func playTurn(t *testing.T, harness adapter.Harness, turn adapter.Turn, env []string) (steps []schemas.Step, reply adapter.Reply, err error) {
 	t.Helper()
-	harness := claude.New()
 	launch, err := harness.Launch(turn)
 	if err != nil {
 		t.Fatal(err)
 	}
 	command := exec.CommandContext(t.Context(), harness.Info().Program, launch.Args...)
 	command.Dir, command.Stdin = turn.Work, strings.NewReader(launch.Stdin)
+	for name, value := range turn.Env {
+		env = append(env, name+"="+value)
+	}
 	command.Env = slices.Concat([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + turn.Home, "TMPDIR=" + turn.Home}, env, launch.Env)
 	stdout, stderr, exitCode := run(t, command)
 	reply, err = harness.Read(turn, adapter.Output{Stdout: stdout, Stderr: stderr, ExitCode: exitCode}, func(s schemas.Step) { steps = append(steps, s) })
 	return steps, reply, err
+}
+
+func play(t *testing.T, turn adapter.Turn, env []string) ([]schemas.Step, adapter.Reply, error) {
+	t.Helper()
+	return playTurn(t, claude.New(), turn, env)
 }
 
 func says(text string) model.Script { return model.Script{Steps: []model.Step{model.Say(text)}} }

@@ -18,7 +18,6 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -63,17 +62,7 @@ func geminiTurn(t *testing.T) (turn adapter.Turn, parent string) {
 // playGemini starts one turn without the gate.
 func playGemini(t *testing.T, turn adapter.Turn, server *model.Server) (steps []schemas.Step, reply adapter.Reply, err error) {
 	t.Helper()
-	harness := gemini.New()
-	launch, err := harness.Launch(turn)
-	if err != nil {
-		t.Fatal(err)
-	}
-	command := exec.CommandContext(t.Context(), harness.Info().Program, launch.Args...)
-	command.Dir, command.Stdin = turn.Work, strings.NewReader(launch.Stdin)
-	command.Env = slices.Concat([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + turn.Home, "TMPDIR=" + turn.Home}, geminiCLI.env(server.URL), launch.Env)
-	stdout, stderr, exitCode := run(t, command)
-	reply, err = harness.Read(turn, adapter.Output{Stdout: stdout, Stderr: stderr, ExitCode: exitCode}, func(s schemas.Step) { steps = append(steps, s) })
-	return steps, reply, err
+	return playTurn(t, gemini.New(), turn, geminiCLI.env(server.URL))
 }
 
 func TestGeminiIsolatesItself(t *testing.T) {

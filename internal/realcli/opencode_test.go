@@ -49,20 +49,7 @@ var opencodeCLI = cli{
 // playOpenCode runs one turn without the gate, so no sandbox of ours hides what the CLI itself would do.
 func playOpenCode(t *testing.T, turn adapter.Turn) (steps []schemas.Step, reply adapter.Reply, err error) {
 	t.Helper()
-	launch, err := opencode.New().Launch(turn)
-	if err != nil {
-		return nil, reply, err
-	}
-	command := exec.CommandContext(t.Context(), "opencode", launch.Args...)
-	command.Dir, command.Stdin = turn.Work, strings.NewReader(launch.Stdin)
-	command.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + turn.Home, "TMPDIR=" + turn.Home}
-	for name, value := range turn.Env {
-		command.Env = append(command.Env, name+"="+value)
-	}
-	command.Env = append(command.Env, launch.Env...)
-	stdout, stderr, exitCode := run(t, command)
-	reply, err = opencode.New().Read(turn, adapter.Output{Stdout: stdout, Stderr: stderr, ExitCode: exitCode}, func(s schemas.Step) { steps = append(steps, s) })
-	return steps, reply, err
+	return playTurn(t, opencode.New(), turn, nil)
 }
 
 func opencodeTurn(t *testing.T, server *model.Server) (turn adapter.Turn, parent string) {

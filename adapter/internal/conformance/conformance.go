@@ -51,6 +51,7 @@ func (s Suite) Run(t *testing.T) {
 	}
 	t.Run("API errors", s.apiErrors)
 	t.Run("damage", s.damage)
+	t.Run("silence", s.silence)
 	t.Run("launch", s.launch)
 }
 

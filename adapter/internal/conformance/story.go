@@ -71,6 +71,10 @@ func (s Suite) main(t *testing.T) {
 			t.Errorf("no step's output holds %q", text)
 		}
 	}
+	// It is also proved by what the model wrote.
+	if written := Find(t, steps, schemas.WriteStep, "notes/new.md").Input; !strings.Contains(written, "# New") {
+		t.Errorf("the new note's text is %q", written)
+	}
 	for _, step := range steps {
 		if step.Turn != 1 || !step.End.IsZero() && step.End.Before(step.Start) {
 			t.Errorf("%s: turn %d, from %v to %v", step.Call(), step.Turn, step.Start, step.End)
@@ -183,11 +187,23 @@ func (s Suite) damage(t *testing.T) {
 	Find(t, steps, schemas.CommandStep, "echo ok")
 }
 
+// silence is a server that takes the request and never answers, which says nothing of the model.
+func (s Suite) silence(t *testing.T) {
+	replay := Recording(t, "main")
+	replay.Stdout, _, _ = strings.Cut(replay.Stdout, "\n")
+	replay.Turn.Home, replay.TimedOut, replay.ExitCode = t.TempDir(), true, -1
+	_, _, err := replay.Read(s.Harness)
+	WantFault(t, err, adapter.Transient, "no model answered")
+}
+
 func (s Suite) launch(t *testing.T) {
 	info := s.Harness.Info()
 	turn := adapter.Turn{
 		Number: 2, Repeat: 1, Prompt: "--help", Model: "the-model", Session: "the-session",
-		Work: t.TempDir(), Home: t.TempDir(), Env: map[string]string{info.Credentials[0]: "the-secret"},
+		Work: t.TempDir(), Home: t.TempDir(), Env: map[string]string{},
+	}
+	for _, name := range info.Credentials {
+		turn.Env[name] = "the-secret"
 	}
 	launch, err := s.Harness.Launch(turn)
 	if err != nil {

@@ -1,5 +1,5 @@
 // Package stream is the plumbing that harnesses share: it reads a CLI's JSON
-// lines, pairs calls with their results and sorts failures into faults.
+// lines, turns calls into steps, pairs them with their results and sorts failures into faults.
 // It knows no CLI's own events.
 package stream
 
@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -69,4 +70,24 @@ func Events(output adapter.Output, handle func(kind string, event []byte) error)
 // Decode reads a CLI's JSON, whose strings may be cut in the middle of a character.
 func Decode[T any](data []byte, into *T) error {
 	return json.Unmarshal(data, into, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+}
+
+// Text comes as a string, or in parts of which some are text.
+type Text string
+
+// UnmarshalJSON puts each part on a line of its own.
+func (t *Text) UnmarshalJSON(data []byte) error {
+	if data[0] != '[' {
+		return Decode(data, (*string)(t))
+	}
+	var parts []struct {
+		Text string `json:"text"`
+	}
+	err := Decode(data, &parts)
+	var lines []string
+	for _, part := range parts {
+		lines = append(lines, part.Text)
+	}
+	*t = Text(strings.Join(lines, "\n"))
+	return err
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/vaultgate/migrate/adapter"
-	"github.com/vaultgate/migrate/schemas"
 )
 
 // Providers give these failures no status of their own. The word "quota" alone
@@ -36,8 +35,8 @@ func APIFault(status int, message, login string) *adapter.Fault {
 	return Faultf(adapter.Transient, "the model request failed (%s); try again later", message)
 }
 
-// Crash sorts a CLI that ended without a usable result. Cause says what was wrong with its output.
-func Crash(info adapter.Info, exitCode int, stderr string, cause error) *adapter.Fault {
+// crash sorts a CLI that ended without a usable result. Cause says what was wrong with its output.
+func crash(info adapter.Info, exitCode int, stderr string, cause error) *adapter.Fault {
 	said := ""
 	if stderr != "" {
 		said = fmt.Sprintf(" and said %.400q", stderr)
@@ -63,15 +62,6 @@ func Stderr(output adapter.Output) (string, error) {
 	return strings.TrimSpace(string(text)), err
 }
 
-// LogStderr is [Stderr], and emits what it returns as a step of that turn.
-func LogStderr(output adapter.Output, turn int, emit func(schemas.Step)) (string, error) {
-	stderr, err := Stderr(output)
-	if stderr != "" {
-		emit(schemas.Step{Turn: max(turn, 1), Kind: schemas.LogStep, Output: stderr})
-	}
-	return stderr, err
-}
-
 // Mentions is [ContainsAny] for text in any case. The phrases are lower case.
 func Mentions(text string, phrases ...string) bool {
 	return ContainsAny(strings.ToLower(text), phrases...)
@@ -80,4 +70,9 @@ func Mentions(text string, phrases ...string) bool {
 // ContainsAny reports whether one of the phrases is in text.
 func ContainsAny(text string, phrases ...string) bool {
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
+}
+
+// StartsWith reports whether text begins with one of the prefixes.
+func StartsWith(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }

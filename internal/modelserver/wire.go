@@ -1,0 +1,58 @@
+package modelserver
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+)
+
+// wire is one provider's format.
+type wire interface {
+	parse(r *http.Request, body []byte) (conversation, error)
+	// reply plays a step as server-sent events, under an id that no other reply has.
+	reply(id int, c conversation, step Step) string
+	refusal(step Step) object
+}
+
+// object is JSON that is only ever written.
+type object = map[string]any
+
+// messageText comes as a string or in blocks.
+type messageText string
+
+func (t *messageText) UnmarshalJSON(data []byte) error {
+	if data[0] == '"' {
+		return json.Unmarshal(data, (*string)(t))
+	}
+	var blocks []struct {
+		Text messageText `json:"text"`
+	}
+	err := json.Unmarshal(data, &blocks)
+	for _, block := range blocks {
+		*t += block.Text
+	}
+	return err
+}
+
+// encode panics only on a script that is not UTF-8.
+func encode(value object) string {
+	data, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return string(data)
+}
+
+// events names each event by its type, if it has one.
+func events(list ...object) string {
+	var text strings.Builder
+	for _, event := range list {
+		if kind, named := event["type"]; named {
+			fmt.Fprintf(&text, "event: %s\n", kind)
+		}
+		fmt.Fprintf(&text, "data: %s\n\n", encode(event))
+	}
+	return text.String()
+}
