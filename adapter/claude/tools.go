@@ -24,8 +24,7 @@ var tools = stream.Tools{
 	"Glob":         {Kind: schemas.ListStep, Path: "path", Input: "pattern"},
 }
 
-// Describe turns a call into a step. The arguments are the model's, so one of
-// the wrong type counts as absent and does not spoil the stream.
+// Describe turns a call into a step. An argument of the wrong type counts as absent.
 func Describe(tool string, input jsontext.Value) schemas.Step { return tools.Describe(tool, input) }
 
 // result completes the step that a tool result answers.

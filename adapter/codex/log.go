@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"slices"
@@ -13,9 +12,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/adapter/internal/setup"
 	"github.com/vaultgate/migrate/adapter/internal/stream"
-	"github.com/vaultgate/migrate/internal/process"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -69,38 +67,14 @@ type payload struct {
 
 // load reads a session's log, and returns the number of unknown rows.
 func (l *sessionLog) load(home, session string) (unknown int) {
-	file, err := openLog(home, session)
-	if err == nil {
-		defer file.Close()
-		unknown, err = stream.Events(adapter.Output{Stdout: io.LimitReader(file, process.MaxOutput), TimedOut: true}, l.row)
+	err := errors.New("it is missing or doubled")
+	if names, _ := fs.Glob(os.DirFS(home), stateFolder+"/sessions/*/*/*/rollout-*"+session+".jsonl"); len(names) == 1 {
+		unknown, err = setup.ReadLog(home, names[0], l.row)
 	}
 	if err != nil {
 		l.gap(fmt.Sprintf("the log of codex cannot be used (%v), and its stream leaves out refused calls, some failed commands, and where and when each ran", err))
 	}
 	return unknown
-}
-
-// openLog finds a session's log. The agent can write there, so links and pipes do not count.
-func openLog(home, session string) (file *os.File, err error) {
-	if home == "" {
-		return nil, errors.New("it was not given")
-	}
-	root, err := os.OpenRoot(home)
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
-	var found []string
-	err = fs.WalkDir(root.FS(), stateFolder, func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() && strings.HasSuffix(name, session+".jsonl") {
-			found = append(found, name)
-		}
-		return err
-	})
-	if err != nil || len(found) != 1 {
-		return nil, errors.New("it is missing, doubled or not a plain file")
-	}
-	return root.Open(found[0])
 }
 
 func (l *sessionLog) row(kind string, data []byte) error {

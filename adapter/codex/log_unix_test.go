@@ -10,7 +10,7 @@ import (
 )
 
 func TestPipeDoesNotHang(t *testing.T) {
-	for up := range 3 {
+	for up := range 6 {
 		replay, path, _ := copied(t, "main")
 		for range up {
 			path = filepath.Dir(path)

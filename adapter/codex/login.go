@@ -55,12 +55,7 @@ func givenKey(turn adapter.Turn) string {
 // signIn returns an API key, or else puts the user's ChatGPT login in the turn's home.
 // A refresh token works only once, so the copy has none: it is the user's own CLI that renews.
 func signIn(turn adapter.Turn) (key string, secrets []string, err error) {
-	home, err := os.OpenRoot(turn.Home) // the agent may have left links here
-	if err != nil {
-		return "", nil, err
-	}
-	defer home.Close()
-	if err := home.MkdirAll(stateFolder, 0o700); err != nil || givenKey(turn) != "" {
+	if err := os.MkdirAll(filepath.Join(turn.Home, stateFolder), 0o700); err != nil || givenKey(turn) != "" {
 		return givenKey(turn), nil, err
 	}
 	stored, err := currentLogin(turn)

@@ -40,7 +40,7 @@ func copied(t *testing.T, name string) (replay conformance.Replay, path, log str
 	home := t.TempDir()
 	must(t, os.CopyFS(home, os.DirFS(replay.Turn.Home)))
 	replay.Turn.Home = home
-	paths, _ := filepath.Glob(filepath.Join(home, ".codex", "sessions", "*"))
+	paths, _ := filepath.Glob(filepath.Join(home, ".codex", "sessions", "2026", "12", "25", "*"))
 	data, err := os.ReadFile(paths[0])
 	must(t, err)
 	return replay, paths[0], string(data)

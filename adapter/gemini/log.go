@@ -1,7 +1,6 @@
 package gemini
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -13,7 +12,6 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/internal/setup"
 	"github.com/vaultgate/migrate/adapter/internal/stream"
 	"github.com/vaultgate/migrate/schemas"
@@ -177,10 +175,8 @@ func readLogs(home string, init *event) (l logged, unknown int, err error) {
 	}
 	for i, name := range slices.Concat(main, subagents) {
 		var c chat
-		data, readErr := setup.ReadFile(home, name)
-		// The time limit may have cut the last row short. If so, the stream's call goes without its result.
-		count, damage := stream.Events(adapter.Output{Stdout: bytes.NewReader(data), TimedOut: true}, c.handle)
-		unknown, err = unknown+count, cmp.Or(err, readErr, damage)
+		count, damage := setup.ReadLog(home, name, c.handle)
+		unknown, err = unknown+count, cmp.Or(err, damage)
 		l.add(&c, init.Time, i >= len(main))
 	}
 	return l, unknown, err

@@ -4,46 +4,22 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
-
-	"github.com/go-json-experiment/json"
 )
 
 // anthropic is the Messages API, with Claude Code's tools.
 type anthropic struct{}
 
-func (anthropic) parse(_ *http.Request, body []byte) (conversation, error) {
-	var request struct {
-		Model  string `json:"model"`
-		Stream bool   `json:"stream"`
-		Tools  []struct {
-			Name string `json:"name"`
-		} `json:"tools"`
-		Messages []struct {
-			Role    string      `json:"role"`
-			Content messageText `json:"content"`
-		} `json:"messages"`
-	}
-	if err := json.Unmarshal(body, &request); err != nil {
-		return conversation{}, err
-	}
-	c := conversation{model: request.Model, streamed: request.Stream}
-	for _, tool := range request.Tools {
-		c.tools = append(c.tools, tool.Name)
-	}
-	for _, m := range request.Messages {
-		if m.Role == "assistant" || m.Role == "user" && m.Content != "" {
-			c.messages = append(c.messages, message{m.Role == "assistant", string(m.Content)})
-		}
-	}
-	return c, nil
+// parse is that of chat, whose requests differ only in where a tool's name is.
+func (anthropic) parse(r *http.Request, body []byte) (conversation, error) {
+	return chat{}.parse(r, body)
 }
 
 func (a anthropic) reply(id int, c conversation, step Step) string {
 	block, delta, stop := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": step.text}, "end_turn"
 	if step.action != say {
-		name, args := a.call(step)
-		block = object{"type": "tool_use", "id": fmt.Sprint("toolu_", id), "name": name, "input": object{}}
-		delta, stop = object{"type": "input_json_delta", "partial_json": encode(args)}, "tool_use"
+		tool := a.call(step)
+		block = object{"type": "tool_use", "id": fmt.Sprint("toolu_", id), "name": tool.name, "input": object{}}
+		delta, stop = object{"type": "input_json_delta", "partial_json": encode(tool.args)}, "tool_use"
 	}
 	const cacheWrites = 100
 	return events([]object{
@@ -64,21 +40,15 @@ func (a anthropic) reply(id int, c conversation, step Step) string {
 	}...)
 }
 
-func (anthropic) call(step Step) (tool string, args object) {
-	switch step.action {
-	case read:
-		return "Read", object{"file_path": step.path}
-	case search:
-		return "Grep", object{"pattern": step.text, "path": step.path, "output_mode": "content"}
-	case write:
-		return "Write", object{"file_path": step.path, "content": step.text}
-	case edit:
-		return "Edit", object{"file_path": step.path, "old_string": step.old, "new_string": step.text}
-	case delegate:
-		return "Agent", object{"description": "scripted", "prompt": step.text, "subagent_type": "general-purpose", "run_in_background": false}
-	default:
-		return "Bash", object{"command": step.text}
-	}
+func (anthropic) call(step Step) toolCall {
+	return map[action]toolCall{
+		read:     {"Read", object{"file_path": step.path}},
+		search:   {"Grep", object{"pattern": step.text, "path": step.path, "output_mode": "content"}},
+		write:    {"Write", object{"file_path": step.path, "content": step.text}},
+		edit:     {"Edit", object{"file_path": step.path, "old_string": step.old, "new_string": step.text}},
+		delegate: {"Agent", object{"description": "scripted", "prompt": step.text, "subagent_type": "general-purpose", "run_in_background": false}},
+		shell:    {"Bash", object{"command": step.text}},
+	}[step.action]
 }
 
 func (anthropic) refusal(step Step) object {

@@ -1,6 +1,7 @@
 package modelserver
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 
@@ -12,8 +13,10 @@ type chat struct{}
 
 func (chat) parse(_ *http.Request, body []byte) (conversation, error) {
 	var request struct {
-		Model string `json:"model"`
-		Tools []struct {
+		Model  string `json:"model"`
+		Stream bool   `json:"stream"`
+		Tools  []struct {
+			Name     string `json:"name"`
 			Function struct {
 				Name string `json:"name"`
 			} `json:"function"`
@@ -26,12 +29,12 @@ func (chat) parse(_ *http.Request, body []byte) (conversation, error) {
 	if err := json.Unmarshal(body, &request); err != nil {
 		return conversation{}, err
 	}
-	c := conversation{model: request.Model, streamed: true}
+	c := conversation{model: request.Model, streamed: request.Stream}
 	for _, tool := range request.Tools {
-		c.tools = append(c.tools, tool.Function.Name)
+		c.tools = append(c.tools, cmp.Or(tool.Function.Name, tool.Name))
 	}
 	for _, m := range request.Messages {
-		if m.Role == "assistant" || m.Role == "user" {
+		if m.Role == "assistant" || m.Role == "user" && m.Content != "" {
 			c.messages = append(c.messages, message{m.Role == "assistant", string(m.Content)})
 		}
 	}
@@ -43,8 +46,8 @@ func (chat) refusal(step Step) object { return object{"error": object{"message":
 func (wire chat) reply(id int, c conversation, step Step) string {
 	delta, stop := object{"role": "assistant", "content": step.text}, "stop"
 	if step.action != say {
-		name, args := wire.call(step)
-		call := object{"index": 0, "id": fmt.Sprint("call_", id), "type": "function", "function": object{"name": name, "arguments": encode(args)}}
+		tool := wire.call(step)
+		call := object{"index": 0, "id": fmt.Sprint("call_", id), "type": "function", "function": object{"name": tool.name, "arguments": encode(tool.args)}}
 		delta, stop = object{"role": "assistant", "tool_calls": []object{call}}, "tool_calls"
 	}
 	return events(object{
@@ -57,19 +60,13 @@ func (wire chat) reply(id int, c conversation, step Step) string {
 	}) + "data: [DONE]\n\n"
 }
 
-func (chat) call(step Step) (tool string, args object) {
-	switch step.action {
-	case read:
-		return "read", object{"filePath": step.path}
-	case search:
-		return "grep", object{"pattern": step.text, "path": step.path}
-	case write:
-		return "write", object{"filePath": step.path, "content": step.text}
-	case edit:
-		return "edit", object{"filePath": step.path, "oldString": step.old, "newString": step.text}
-	case delegate:
-		return "task", object{"description": "scripted", "prompt": step.text, "subagent_type": "general"}
-	default:
-		return "bash", object{"command": step.text}
-	}
+func (chat) call(step Step) toolCall {
+	return map[action]toolCall{
+		read:     {"read", object{"filePath": step.path}},
+		search:   {"grep", object{"pattern": step.text, "path": step.path}},
+		write:    {"write", object{"filePath": step.path, "content": step.text}},
+		edit:     {"edit", object{"filePath": step.path, "oldString": step.old, "newString": step.text}},
+		delegate: {"task", object{"description": "scripted", "prompt": step.text, "subagent_type": "general"}},
+		shell:    {"bash", object{"command": step.text}},
+	}[step.action]
 }

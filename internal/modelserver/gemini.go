@@ -63,8 +63,8 @@ func (gemini) refusal(step Step) object {
 func (g gemini) reply(_ int, c conversation, step Step) string {
 	part := object{"text": step.text}
 	if step.action != say {
-		name, args := g.call(step)
-		part = object{"functionCall": object{"name": name, "args": args}}
+		tool := g.call(step)
+		part = object{"functionCall": object{"name": tool.name, "args": tool.args}}
 	} else if slices.Contains(c.tools, "complete_task") { // how a sub-agent has the last word
 		part = object{"functionCall": object{"name": "complete_task", "args": object{"result": object{"response": step.text}}}}
 	}
@@ -83,19 +83,13 @@ func (g gemini) reply(_ int, c conversation, step Step) string {
 	return events(response)
 }
 
-func (gemini) call(step Step) (tool string, args object) {
-	switch step.action {
-	case read:
-		return "read_file", object{"file_path": step.path}
-	case search:
-		return "grep_search", object{"pattern": step.text, "dir_path": step.path}
-	case write:
-		return "write_file", object{"file_path": step.path, "content": step.text}
-	case edit:
-		return "replace", object{"file_path": step.path, "instruction": "scripted", "old_string": step.old, "new_string": step.text}
-	case delegate:
-		return "invoke_agent", object{"agent_name": "generalist", "prompt": step.text}
-	default:
-		return "run_shell_command", object{"command": step.text}
-	}
+func (gemini) call(step Step) toolCall {
+	return map[action]toolCall{
+		read:     {"read_file", object{"file_path": step.path}},
+		search:   {"grep_search", object{"pattern": step.text, "dir_path": step.path}},
+		write:    {"write_file", object{"file_path": step.path, "content": step.text}},
+		edit:     {"replace", object{"file_path": step.path, "instruction": "scripted", "old_string": step.old, "new_string": step.text}},
+		delegate: {"invoke_agent", object{"agent_name": "generalist", "prompt": step.text}},
+		shell:    {"run_shell_command", object{"command": step.text}},
+	}[step.action]
 }

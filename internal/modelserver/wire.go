@@ -19,6 +19,12 @@ type wire interface {
 // object is JSON that is only ever written.
 type object = map[string]any
 
+// toolCall is a step in the terms of one CLI's tools.
+type toolCall struct {
+	name string
+	args object
+}
+
 // messageText comes as a string or in blocks.
 type messageText string
 

@@ -1,8 +1,9 @@
-// Package setup is what harnesses share in preparing a turn: checking its effort and tools, and handling
+// Package setup is what harnesses share around a turn: checking its effort and tools, and writing and reading
 // files in a folder where the agent may have left links and pipes. It knows no CLI's own settings.
 package setup
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"io/fs"
@@ -68,4 +69,13 @@ func ReadFile(dir, name string) ([]byte, error) {
 		return nil, &fs.PathError{Op: "read", Path: name, Err: errors.New("not a plain file of at most 256 MB")}
 	}
 	return root.ReadFile(name)
+}
+
+// ReadLog passes the rows of a CLI's log to handle. The time limit may have cut the last one short.
+func ReadLog(home, name string, handle func(kind string, row []byte) error) (unknown int, err error) {
+	data, err := ReadFile(home, name)
+	if err != nil {
+		return 0, err
+	}
+	return stream.Events(adapter.Output{Stdout: bytes.NewReader(data), TimedOut: true}, handle)
 }
