@@ -67,7 +67,7 @@ type payload struct {
 
 // load reads a session's log, and returns the number of unknown rows.
 func (l *sessionLog) load(home, session string) (unknown int) {
-	err := errors.New("it is missing or doubled")
+	err := errors.New("it was not found")
 	if names, _ := fs.Glob(os.DirFS(home), stateFolder+"/sessions/*/*/*/rollout-*"+session+".jsonl"); len(names) == 1 {
 		unknown, err = setup.ReadLog(home, names[0], l.row)
 	}
