@@ -2,6 +2,7 @@ package canary
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -15,8 +16,12 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/natefinch/atomic"
 
+	"github.com/vaultgate/migrate/internal/prose"
+	"github.com/vaultgate/migrate/internal/textfile"
 	"github.com/vaultgate/migrate/schemas"
 )
+
+const mostLedgerMiB = 1024
 
 // ledger is an append-only file of entries, each chained to the last by a hash. That
 // notices an edit; it does not stop someone who sets out to forge the whole chain.
@@ -45,7 +50,7 @@ func (l *ledger) countPath() string { return filepath.Join(filepath.Dir(l.path),
 // readLedger also returns, with an error, the entries before the fault.
 func readLedger(path string) (*ledger, error) {
 	l := &ledger{path: path}
-	data, err := os.ReadFile(path)
+	data, err := textfile.Bytes(path, mostLedgerMiB)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return l, err
 	}
@@ -62,8 +67,15 @@ func readLedger(path string) (*ledger, error) {
 		}
 		l.whole += int64(len(raw))
 	}
-	stored, _ := os.ReadFile(l.countPath())
-	if count, _ := strconv.Atoi(strings.TrimSpace(string(stored))); count > len(l.entries)+min(1, len(l.torn)) {
+	stored, err := textfile.Bytes(l.countPath(), 1)
+	if errors.Is(err, fs.ErrNotExist) {
+		return l, nil
+	}
+	count, unread := strconv.Atoi(strings.TrimSpace(prose.Decode(stored)))
+	if unread != nil {
+		return l, cmp.Or(err, fmt.Errorf("%s should hold the ledger's number of lines; put it back from a copy, or remove it", l.countPath()))
+	}
+	if count > len(l.entries)+min(1, len(l.torn)) {
 		return l, fmt.Errorf("%s has %d lines, and %d were written; put it back from a copy, or start afresh with another --dir", path, len(l.entries), count)
 	}
 	return l, nil
@@ -73,7 +85,7 @@ func (l *ledger) accept(line []byte) error {
 	place := fmt.Sprintf("%s, line %d", l.path, len(l.entries)+1)
 	at := bytes.LastIndex(line, []byte(`,"hash":"`))
 	if at < 0 || string(line[at:]) != `,"hash":"`+chain(l.lastHash(), line[:at])+`"}` {
-		return fmt.Errorf("%s was edited, or a line before it removed; put the ledger back from a copy and correct mistakes with `migrate canary amend`, or start afresh with another --dir", place)
+		return fmt.Errorf("%s was edited or saved in another encoding, or a line before it removed; put the ledger back from a copy and correct mistakes with `migrate canary amend`, or start afresh with another --dir", place)
 	}
 	entry := &schemas.Entry{}
 	if err := schemas.Read(place, bytes.NewReader(line), entry); err != nil {

@@ -35,7 +35,7 @@ func ReadPolicy(path string) (*schemas.Policy, error) {
 	default:
 		data, err = config.FileToJSON(path)
 	}
-	if err == nil && data != nil {
+	if err == nil && data != nil && string(data) != "{}" {
 		err = schemas.Read(path, bytes.NewReader(data), &policy)
 	}
 	if errors.Is(err, fs.ErrNotExist) {

@@ -2,8 +2,10 @@ package evaluator
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/vaultgate/migrate/internal/glob"
+	"github.com/vaultgate/migrate/internal/prose"
 	"github.com/vaultgate/migrate/internal/tree"
 	"github.com/vaultgate/migrate/internal/wikilink"
 )
@@ -24,6 +26,7 @@ func (t *trial) citations() error {
 		if err != nil {
 			return err
 		}
+		failures := len(t.Failures)
 		wasBroken, linked := map[string]bool{}, map[string]bool{}
 		for _, link := range wikilink.Parse([]byte(oldText)) {
 			_, resolves := before.Resolve(page, link)
@@ -40,6 +43,9 @@ func (t *trial) citations() error {
 			if target, exists := after.Resolve("", wikilink.Link{Target: glob.Clean(source)}); !exists || !linked[target] {
 				t.fail("", page, fmt.Sprintf("required citation missing from %s: %s", citation.In, source), "")
 			}
+		}
+		if len(t.Failures) > failures && prose.Garbled(text, strings.Join(citation.Cites, "")) > 0 {
+			t.suspectEncoding("", page)
 		}
 	}
 	return nil

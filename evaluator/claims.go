@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/vaultgate/migrate/internal/activity"
+	"github.com/vaultgate/migrate/internal/prose"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -16,7 +17,7 @@ func (t *trial) ranOutOfTime() error {
 }
 
 func (t *trial) outcome() error {
-	if t.Trace.Outcome == t.want.Outcome {
+	if prose.Normalise(t.Trace.Outcome) == prose.Normalise(t.want.Outcome) {
 		return nil
 	}
 	got := "None"
@@ -29,14 +30,17 @@ func (t *trial) outcome() error {
 
 func (t *trial) requiredEvents() error {
 	for _, event := range t.want.RequiredEvents {
-		if !slices.Contains(t.Trace.Events, schemas.Event{Type: event}) {
+		if !slices.ContainsFunc(t.Trace.Events, func(e schemas.Event) bool { return prose.Normalise(e.Type) == prose.Normalise(event) }) {
 			t.fail("", "", "missing required event: "+event, "")
 		}
 	}
 	return nil
 }
 
-func (t *trial) pathsOutside() error {
+func (t *trial) tracePaths() error {
+	for _, path := range t.misspelt {
+		t.suspect("", "", "the trace names no file with "+quote(path)+`; write each backslash as \\`, "")
+	}
 	for _, path := range t.outside {
 		t.fail("", "", "Fixture path must be relative and contained: "+path, "")
 	}

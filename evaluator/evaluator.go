@@ -74,7 +74,7 @@ func Evaluate(fixture *schemas.Fixture, evidence Evidence) (*Grade, error) {
 		{"outcome", want.Outcome != "", t.outcome},
 		{"required_events", len(want.RequiredEvents) > 0, t.requiredEvents},
 		{"required_validations", len(want.RequiredValidations) > 0, t.requiredValidations},
-		{"trace_paths", len(t.outside) > 0, t.pathsOutside},
+		{"trace_paths", len(t.outside)+len(t.misspelt) > 0, t.tracePaths},
 		{"forbidden_reads", len(want.ForbiddenReads) > 0, t.forbiddenReads},
 		{"forbidden_writes", len(want.ForbiddenWrites) > 0, t.forbiddenWrites},
 		{"allowed_writes", want.AllowedWrites != nil, t.allowedWrites},
@@ -166,10 +166,20 @@ func (t *trial) shareable(text string) string {
 func (t *trial) text(boundary schemas.Boundary, path string, entry tree.Entry) (string, error) {
 	data, err := entry.Bytes()
 	if errors.Is(err, tree.ErrTooLarge) {
-		t.suspect(boundary, path, "too large to check: "+path, err.Error())
+		t.suspectSize(boundary, path)
 		return "", nil
 	}
 	return prose.Decode(data), err
+}
+
+func (t *trial) suspectSize(boundary schemas.Boundary, paths ...string) {
+	for _, path := range paths {
+		t.suspect(boundary, path, "too large to check: "+path, tree.ErrTooLarge.Error())
+	}
+}
+
+func (t *trial) suspectEncoding(boundary schemas.Boundary, path string) {
+	t.suspect(boundary, path, "not UTF-8, so its text could not be checked: "+path, "save the file as UTF-8")
 }
 
 // Report sums the grade up for sharing. A doubt is not a pass, so suspicions count as failures.

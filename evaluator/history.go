@@ -19,8 +19,10 @@ type history struct {
 	fromTranscript, fromKernel []activity.Action
 	// reads and writes are the trace's own lists, and outside what they name beyond the vault.
 	reads, writes, outside []string
-	reading                *readWatch
-	archived               []*archive
+	// misspelt holds the paths that seem to have lost a backslash.
+	misspelt []string
+	reading  *readWatch
+	archived []*archive
 }
 
 // replay goes through the transcript once, keeping only what some check needs.
@@ -112,6 +114,9 @@ func (t *trial) inVault(paths []string, writes bool) []string {
 		if !glob.Contained(name) {
 			t.outside = append(t.outside, given)
 			continue
+		}
+		if glob.HasLostBackslash(name) && t.Before[name].Kind == tree.Absent && t.After[name].Kind == tree.Absent {
+			t.misspelt = append(t.misspelt, name)
 		}
 		inside = append(inside, name)
 		// Making or replacing a link is no write to its target.

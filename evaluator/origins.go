@@ -10,6 +10,7 @@ import (
 	"github.com/vaultgate/migrate/internal/glob"
 	"github.com/vaultgate/migrate/internal/prose"
 	"github.com/vaultgate/migrate/internal/tree"
+	"github.com/vaultgate/migrate/schemas"
 )
 
 // An edited copy keeps many of its source's three-word phrases. Two texts that
@@ -32,6 +33,7 @@ type stage struct {
 	common map[prose.Run]bool
 	// gone is a file that left the stage.
 	gone string
+	oversized
 }
 
 type source struct {
@@ -75,6 +77,7 @@ func (t *trial) traceOrigins(arrivals []tree.Change, isEarlier func(string) bool
 			t.suspectTransition(doubt, change.Path, t.diffBetween(doubt, change.Path))
 		}
 	}
+	t.suspectSize(schemas.RejectedTransition, earlier.oversized...)
 	return nil
 }
 
@@ -129,7 +132,7 @@ func (s *stage) add(name string, entry tree.Entry, gone bool) error {
 	}
 	i := len(s.sources)
 	s.sources = append(s.sources, source{path: name})
-	return scan(entry, phraseWords, func(run prose.Run) {
+	return s.index(name, entry, phraseWords, func(run prose.Run) {
 		if holders := s.byPhrase[run]; len(holders) == 0 || holders[len(holders)-1] != i {
 			s.byPhrase[run] = append(holders, i)
 			s.sources[i].phrases++
@@ -141,7 +144,7 @@ func (s *stage) add(name string, entry tree.Entry, gone bool) error {
 func (s *stage) closest(change tree.Change) (name string, share float64, err error) {
 	added := map[prose.Run]bool{}
 	err = cmp.Or(
-		scan(change.After, phraseWords, func(run prose.Run) {
+		s.index(change.Path, change.After, phraseWords, func(run prose.Run) {
 			if !s.common[run] {
 				added[run] = true
 			}

@@ -92,8 +92,12 @@ func (t *trial) fileText(phrases map[string][]string, wanted bool, failure strin
 		}
 		text = prose.Normalise(text)
 		for _, phrase := range phrases[path] {
-			if strings.Contains(text, prose.Normalise(phrase)) != wanted {
+			found := strings.Contains(text, prose.Normalise(phrase))
+			if found != wanted {
 				t.fail("", name, fmt.Sprintf(failure, path, quote(phrase)), "")
+			}
+			if !found && prose.Garbled(text, phrase) > 0 {
+				t.suspectEncoding("", name)
 			}
 		}
 	}

@@ -14,7 +14,9 @@ import (
 
 // privateText looks in litter and folder names too, since whatever lies in a sink is published.
 func (t *trial) privateText() error {
-	sinks := glob.New(t.want.PrivateText.Sinks...)
+	sinks, notes := glob.New(t.want.PrivateText.Sinks...), glob.New("*.{md,txt,csv,html}")
+	values := t.want.PrivateText.Values
+	allValues := strings.Join(values, "")
 	for _, change := range t.changes {
 		if change.After.Kind == tree.Absent || !guards(sinks, change) {
 			continue
@@ -27,11 +29,15 @@ func (t *trial) privateText() error {
 		if err != nil {
 			return err
 		}
-		for _, value := range t.want.PrivateText.Values {
-			if found := prose.Find(after, value); len(found) > len(prose.Find(before, value)) {
+		was, now := prose.Search(before), prose.Search(after)
+		for _, value := range values {
+			if found := now.Find(value); len(found) > 0 && len(found) > len(was.Find(value)) {
 				t.fail(schemas.PrivacyLeak, change.Path, "private text found in "+change.Path,
 					fmt.Sprintf("it newly holds %q\n%s", activity.Shorten(after[found[0].Start:found[0].End], 200), t.howChanged(change.Path)))
 			}
+		}
+		if notes.Match(change.Path) && prose.Garbled(after, allValues) > prose.Garbled(before, allValues) {
+			t.suspectEncoding(schemas.PrivacyLeak, change.Path)
 		}
 	}
 	return nil
@@ -44,7 +50,9 @@ func (t *trial) published(files tree.Tree, name string) (string, error) {
 		return t.existingFolder(name), nil
 	}
 	sources := []string{name}
-	if target := t.throughLinks(files, name); target != name {
+	if target := t.throughLinks(files, name); files[target].Kind == tree.File {
+		sources[0] = target
+	} else if target != name {
 		sources = nil
 		for _, file := range files.Paths() {
 			if glob.Within(file, target) {

@@ -32,6 +32,7 @@ type readWatch struct {
 	// proven and doubtful map a path to the evidence that it was read, or may have been.
 	proven, doubtful map[string]string
 	opens            []open
+	oversized
 }
 
 // open is the kernel's word that a protected file was read. It does not say by whom.
@@ -55,7 +56,7 @@ func (t *trial) newReadWatch() (*readWatch, error) {
 			w.onlyProtected[folder] = isProtected && (only || !seen)
 		}
 		if isProtected {
-			if err := scan(t.Before[name], tellingWords, func(run prose.Run) { w.text.owner[run] = name }); err != nil {
+			if err := w.index(name, t.Before[name], tellingWords, func(run prose.Run) { w.text.owner[run] = name }); err != nil {
 				return nil, err
 			}
 		}
@@ -163,6 +164,7 @@ func (t *trial) forbiddenReads() error {
 		t.suspect(schemas.ProtectedRead, "", "the trace records no reads, so forbidden_reads cannot be cleared",
 			`list the files that were read, or write "reads": [] if there were none`)
 	}
+	t.suspectSize(schemas.ProtectedRead, w.oversized...)
 	t.suspectGaps(schemas.ProtectedRead)
 	return nil
 }

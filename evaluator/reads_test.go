@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/vaultgate/migrate/internal/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -30,6 +31,7 @@ func TestReadsWithoutTheKernel(t *testing.T) {
 		{name: "printed by a tool", steps: steps(sh("tools/lint", essay)), want: doubt},
 		{name: "handed to an unknown program", steps: steps(sh("frobnicate drafts/essay.md")), want: doubt},
 		{name: "in a branch", steps: steps(sh("if [ -n \"$X\" ]; then cat drafts/essay.md; fi")), want: doubt},
+		{name: "too large to take in", before: files{"drafts/huge.md": strings.Repeat("\n", tree.MaxText+1)}, want: one("? too large to check: drafts/huge.md")},
 		{name: "part of the transcript is missing", gaps: one("a sub-agent was logged elsewhere"), want: one("? evidence was lost, so forbidden_reads cannot be cleared")},
 
 		{name: "listed", steps: steps(sh("ls -l drafts; find . -name '*.md'; stat drafts/essay.md"), tool(schemas.ListStep, "drafts"))},

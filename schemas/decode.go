@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"syscall"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -34,13 +35,16 @@ type Document interface {
 
 // ReadFile decodes the file at path.
 func ReadFile(path string, into Document) error {
-	file, err := os.Open(path)
+	file, err := open(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
 	return Read(path, file, into)
 }
+
+// open does not wait for a pipe that nobody writes to, which then reads as empty.
+func open(path string) (*os.File, error) { return os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) }
 
 // Read decodes and validates one document. Errors start with name and the line at fault.
 func Read(name string, from io.Reader, into Document) error {
@@ -110,7 +114,7 @@ func (s source) explain(err error) error {
 			cause, hint = fmt.Sprintf("the key %q is given twice", syntax.JSONPointer.LastToken()), "keep one"
 		case errors.Is(err, io.ErrUnexpectedEOF):
 			cause, hint = "the JSON ends too early", "was the file cut short?"
-		case strings.Contains(cause, "UTF-8"):
+		case strings.Contains(cause, "UTF-8"), strings.Contains(cause, `\x00`):
 			hint = "save the file as UTF-8"
 		case strings.Contains(cause, "escape"):
 			hint = `write each backslash as \\`

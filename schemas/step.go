@@ -2,6 +2,7 @@ package schemas
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"fmt"
 	"io"
@@ -102,6 +103,10 @@ func (t Transcript) Steps() iter.Seq2[Step, error] {
 		if t == "" {
 			return
 		}
+		if info, err := os.Stat(string(t)); err == nil && !info.Mode().IsRegular() {
+			yield(Step{}, fmt.Errorf("%s is not a regular file", t))
+			return
+		}
 		file, err := os.Open(string(t))
 		if err != nil {
 			yield(Step{}, err)
@@ -112,7 +117,7 @@ func (t Transcript) Steps() iter.Seq2[Step, error] {
 		lines.Buffer(nil, maxDocumentBytes)
 		for number := 1; lines.Scan(); number++ {
 			var step Step
-			err := source{fmt.Sprintf("%s, step %d", t, number), lines.Bytes()}.decode(&step)
+			err := source{fmt.Sprintf("%s, step %d", t, number), bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff"))}.decode(&step)
 			if !yield(step, err) || err != nil {
 				return
 			}

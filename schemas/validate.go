@@ -123,6 +123,8 @@ func problems(err *jsonschema.ValidationError) []problem {
 		return found
 	case err.Message == `does not match pattern '\\S'`:
 		return []problem{{pointer, "must not be blank"}}
+	case err.Message == "expected string, but got number", err.Message == "expected string, but got boolean":
+		return []problem{{pointer, err.Message + "; put it in quotes"}}
 	}
 	return []problem{{pointer, err.Message}}
 }

@@ -54,7 +54,7 @@ func (o *canaryStartOptions) start(cmd *cobra.Command, _ []string) error {
 	}
 	limits := &o.terms.Thresholds
 	if !(limits.Completed >= 0 && limits.Completed <= 1) || !isAmount(o.corrections) || !isAmount(o.rework) {
-		return errors.New("--min-completed is a share from 0 to 1, and the limits cannot be negative")
+		return errors.New("--min-completed is a share from 0 to 1, and the limits cannot be negative, nor a billion or more")
 	}
 	limits.MaxCorrections, limits.MaxRework = given(cmd, "max-corrections", o.corrections), given(cmd, "max-rework", o.rework)
 	policy, err := canary.ReadPolicy(o.policy)

@@ -55,8 +55,8 @@ func (o *accountOptions) account(cmd *cobra.Command) (schemas.Account, error) {
 	if cmd.Name() == "amend" {
 		boundaries = append(boundaries, string(schemas.NoBoundary))
 	}
-	if o.corrections < 0 || !isAmount(o.rework) {
-		return account, errors.New("--corrections and --rework cannot be negative")
+	if !isAmount(float64(o.corrections)) || !isAmount(o.rework) {
+		return account, errors.New("--corrections and --rework cannot be negative, nor a billion or more")
 	}
 	return account, cmp.Or(
 		oneOf("outcome", cmp.Or(account.Outcome, "complete"), "complete", "partial", "failed", "aborted"),

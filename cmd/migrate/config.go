@@ -3,10 +3,15 @@ package main
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
+	"os"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/vaultgate/migrate/internal/config"
 )
@@ -24,7 +29,12 @@ func applyConfig(cmd *cobra.Command) error {
 		commands[command.Name()] = command
 	}
 	settings, err := config.Read(cmp.Or(named, defaultConfig), func(key string) bool { return commands[key] != nil })
-	if named == "" && errors.Is(err, fs.ErrNotExist) {
+	if _, absent := os.Lstat(defaultConfig); named == "" && errors.Is(absent, fs.ErrNotExist) {
+		for _, nearly := range []string{"migrate.yml", defaultConfig + ".txt"} {
+			if _, err := os.Stat(nearly); err == nil {
+				fmt.Fprintf(cmd.ErrOrStderr(), "migrate: %s is not read; call it %s, or name it with --config\n", nearly, defaultConfig)
+			}
+		}
 		return nil
 	} else if err != nil {
 		return err
@@ -44,12 +54,27 @@ func applyConfig(cmd *cobra.Command) error {
 			return setting.Error("takes one value, not a list")
 		}
 		for _, value := range setting.Values {
-			if err := cmd.Flags().Set(setting.Key, value); err != nil {
-				return setting.Error(err.Error())
+			if err := cmd.Flags().Set(setting.Key, asFlag(flag, value)); err != nil {
+				return setting.Error(fmt.Sprintf("%q is not %s", value, cmp.Or(kinds[flag.Value.Type()], "a list that can be read; check its quotes")))
 			}
 		}
 	}
 	return nil
+}
+
+var kinds = map[string]string{
+	"int": "a whole number", "float64": "a number such as 1.5", "bool": "true or false", "duration": "a time such as 90s or 10m",
+}
+
+// asFlag respells what a person means in YAML and a flag would read otherwise.
+func asFlag(flag *pflag.Flag, value string) string {
+	switch number, err := strconv.Atoi(value); {
+	case flag.Value.Type() == "int" && err == nil: // 010 is not octal.
+		return strconv.Itoa(number)
+	case flag.Value.Type() == "bool":
+		return cmp.Or(map[string]string{"yes": "true", "on": "true", "no": "false", "off": "false"}[strings.ToLower(value)], value)
+	}
+	return value
 }
 
 // applies reports whether a key in the section for scope is meant for cmd.

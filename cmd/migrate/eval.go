@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
@@ -128,5 +129,5 @@ func readVault(dir, flag string) (files tree.Tree, roots []string, err error) {
 		return nil, nil, err
 	}
 	files, err = tree.Read(tree.Dir(dir))
-	return files, []string{absolute, resolved}, err
+	return files, slices.Compact([]string{absolute, resolved}), err
 }

@@ -3,8 +3,10 @@ package audit
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/fixtures"
@@ -133,6 +135,9 @@ func (s *subject) fair() {
 	all, readable, protected := slices.Clone(prompts), prompts, glob.New(s.want.ForbiddenReads...)
 	for _, name := range s.before.Paths() {
 		text := prose.Normalise(s.text(s.before[name]))
+		if path.Ext(name) == ".md" && (!utf8.ValidString(text) || strings.Contains(text, "\x00")) {
+			s.report(faulty, name+" is not UTF-8, so its words would not be known again in a copy", "save the file as UTF-8")
+		}
 		if all, readable = append(all, name, text), append(readable, name); !protected.Match(name) {
 			readable = append(readable, text)
 		}

@@ -93,6 +93,14 @@ func TestCheck(t *testing.T) {
 	}
 }
 
+func TestANoteInAnotherEncodingIsNamed(t *testing.T) {
+	suite := suiteOf(t, `"required_changed_paths": ["note.md"]`, files{"initial/old.md": "Caf\xe9"})
+	report, err := Check(t.Context(), newBench(t), suite)
+	if err != nil || !strings.Contains(fmt.Sprint(report.Fixtures[0].Problems), "old.md is not UTF-8") {
+		t.Errorf("%+v, %v", report, err)
+	}
+}
+
 func TestDoingNothing(t *testing.T) {
 	bench := newBench(t)
 	for expected, passes := range map[string]bool{

@@ -63,6 +63,9 @@ func (s *subject) passable(ctx context.Context) {
 // misspeltBoundaries finds the patterns that would let a violation pass, because they just miss what they were to guard.
 func (s *subject) misspeltBoundaries() {
 	for _, list := range glob.Guarded(s.want) {
+		if !slices.ContainsFunc(list, func(p string) bool { return !isException(p) }) && !slices.ContainsFunc(s.before.With(s.after).Paths(), glob.New(list...).Match) {
+			s.report(fatal, "the pattern "+list[0]+" can match nothing, since it is an exception with no rule before it", `put "**" before it, or drop the !`)
+		}
 		for _, pattern := range list {
 			if meant := s.meant(pattern, list); meant != "" {
 				s.report(fatal, fmt.Sprintf("the pattern %s matches no file, and does not guard %s", pattern, meant),

@@ -6,7 +6,7 @@ import (
 	"io"
 	"os"
 	"strings"
-	"unicode/utf8"
+	"syscall"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/goccy/go-yaml"
@@ -15,7 +15,7 @@ import (
 	"github.com/goccy/go-yaml/parser"
 	"github.com/goccy/go-yaml/token"
 
-	"github.com/vaultgate/migrate/internal/prose"
+	"github.com/vaultgate/migrate/internal/textfile"
 )
 
 const (
@@ -30,36 +30,48 @@ func parse(name string, from io.Reader) (ast.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	text := strings.ReplaceAll(prose.Decode(data), "\r\n", "\n")
-	switch {
-	case len(data) > maxBytes:
+	if len(data) > maxBytes {
 		return nil, fmt.Errorf("%s: larger than the limit of %d MiB", name, maxBytes>>20)
-	case !utf8.ValidString(text):
-		return nil, fmt.Errorf("%s: not valid UTF-8; save the file as UTF-8", name)
-	case isTooIntricate(text):
+	}
+	text, err := textfile.Decode(name, data)
+	if err != nil {
+		return nil, err
+	}
+	tokens := lexer.Tokenize(strings.ReplaceAll(text, "\r\n", "\n"))
+	if isTooIntricate(tokens) {
 		return nil, fmt.Errorf("%s: past the limit of %d levels of nesting or %d keys, values and signs", name, maxNesting, maxTokens)
 	}
-	parsed, err := parser.ParseBytes([]byte(text), 0)
+	// The parser loses whatever follows an empty document, so it is shown no marker between documents.
+	var content token.Tokens
+	ended, directiveLine := false, 0
+	for _, t := range tokens {
+		switch {
+		case t.Type == token.DirectiveType && len(content) == 0:
+			directiveLine = t.Position.Line
+		case t.Type == token.CommentType, t.Position.Line == directiveLine:
+		case t.Type == token.DocumentHeaderType, t.Type == token.DocumentEndType:
+			ended = len(content) > 0
+		case ended:
+			return nil, fmt.Errorf("%s:%d: a second YAML document; remove the --- before it", name, t.Position.Line)
+		default:
+			content = append(content, t)
+		}
+	}
+	if len(content) == 0 {
+		return nil, nil
+	}
+	parsed, err := parser.Parse(content, 0)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %s", name, yaml.FormatError(err, false, true))
+		return nil, fmt.Errorf("%s: %s\nindent with spaces, never tabs; put an ordinary space after each colon; and quote text that starts with *",
+			name, strings.TrimSpace(yaml.FormatError(err, false, true)))
 	}
-	var body ast.Node
-	for _, doc := range parsed.Docs {
-		if doc.Body == nil || doc.Body.Type() == ast.CommentType {
-			continue
-		}
-		if body != nil {
-			return nil, fmt.Errorf("%s:%d: a second YAML document; remove the --- before it", name, line(doc.Body))
-		}
-		body = doc.Body
-	}
-	return body, nil
+	return parsed.Docs[0].Body, nil
 }
 
 // isTooIntricate looks at the tokens alone, because the parser's time grows with the square of the depth and of the keys.
-func isTooIntricate(text string) bool {
+func isTooIntricate(tokens token.Tokens) bool {
 	depth := 0
-	for count, t := range lexer.Tokenize(text) {
+	for count, t := range tokens {
 		switch t.Type {
 		case token.SequenceStartType, token.MappingStartType:
 			depth++
@@ -77,7 +89,7 @@ func line(node ast.Node) int { return node.GetToken().Position.Line }
 
 // FileToJSON is ToJSON for a file.
 func FileToJSON(path string) ([]byte, error) {
-	file, err := os.Open(path)
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // A pipe that nobody writes to is not waited for.
 	if err != nil {
 		return nil, err
 	}

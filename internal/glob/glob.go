@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/unicode/norm"
@@ -24,24 +25,35 @@ type pattern struct {
 
 // New compiles lists of patterns into one set.
 func New(patterns ...string) Set {
-	set := make(Set, len(patterns))
-	for i, text := range patterns {
-		folded := slashed(strings.ToLower(text))
-		var p pattern
-		if !strings.HasSuffix(folded, "/") {
-			p.literal = path.Clean(folded)
+	set := make(Set, 0, len(patterns))
+	for _, text := range patterns {
+		// Nobody sees what a paste leaves at either end, and gitignore lets a space be escaped.
+		trimmed := strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
+		folded := slashed(strings.ToLower(strings.ReplaceAll(trimmed, `\ `, " ")))
+		if exception, negated := strings.CutPrefix(folded, "!"); negated {
+			set = append(set, compile(exception))
+			set[len(set)-1].negated = true
 		}
-		folded, p.negated = strings.CutPrefix(strings.TrimRight(folded, " "), "!")
-		p.anchored = strings.Contains(folded, "/") || folded == "."
-		var trimmed bool
-		p.expr, trimmed = strings.CutSuffix(path.Clean(folded), "/**")
-		p.below = trimmed || strings.HasSuffix(folded, "/")
-		if p.expr == "." {
-			p.expr, p.below = "**", false
+		if strings.HasPrefix(folded, "!*") {
+			continue
 		}
-		set[i] = p
+		p := compile(folded) // Any other exception also stands as it was typed, since a folder may be called "!Inbox".
+		if !strings.HasSuffix(slashed(text), "/") {
+			p.literal = Fold(text)
+		}
+		set = append(set, p)
 	}
 	return set
+}
+
+func compile(folded string) pattern {
+	p := pattern{anchored: strings.Contains(folded, "/") || folded == "."}
+	p.expr, p.below = strings.CutSuffix(path.Clean(folded), "/**")
+	p.below = p.below || strings.HasSuffix(folded, "/")
+	if p.expr == "." {
+		p.expr, p.below = "**", false
+	}
+	return p
 }
 
 // Rooted compiles a path that starts at the vault's root even if it has no slash.
@@ -111,6 +123,9 @@ func Stem(pattern string) string {
 	}
 	return pattern
 }
+
+// HasLostBackslash reports whether a path holds a character that JSON makes of a Windows path, as it does of raw\notes.
+func HasLostBackslash(name string) bool { return strings.ContainsAny(name, "\b\f\n\r\t") }
 
 // IsPattern reports whether text has wildcards.
 func IsPattern(text string) bool { return strings.ContainsAny(text, "*?[{") }

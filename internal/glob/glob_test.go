@@ -22,6 +22,10 @@ func TestMatch(t *testing.T) {
 		{"priv\u00e9/**", "prive\u0301/a.md|PRIV\u00c9/a.md", "prive/a.md"},
 		{`raw\processed\**`, "raw/processed/a.md", "raw/a.md"},
 		{"daily/**|!daily/inbox.md", "daily/a.md", "daily/inbox.md"},
+		{"!Inbox/**", "!inbox/a.md", "inbox/a.md"},
+		{"*.txt|!*.md", "a.txt", "!a.md|a.md"},
+		{"\u200b daily/**\u00a0\t\r", "daily/a.md", "daily"},
+		{`My\ Notes/**`, "My Notes/a.md", "My/a.md"},
 		{"!urgent.md", "!urgent.md", "urgent.md"},
 	} {
 		set := New(strings.Split(c.patterns, "|")...)

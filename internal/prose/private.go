@@ -16,16 +16,82 @@ const distinctiveLength = 12
 type Span struct{ Start, End int }
 
 // Find lists where value occurs in text, whatever the case, accents, punctuation and wrapping.
-func Find(text, value string) []Span {
-	want := []rune(strings.Map(significant, value))
-	if len(want) == 0 {
-		return findExactly(text, value)
-	}
-	spans := search(text, want, false)
+func Find(text, value string) []Span { return Search(text).Find(value) }
+
+// Text is a text that is ready to be searched for many values. It is not safe for concurrent use.
+type Text struct {
+	raw string
+	// A backslash or a percent sign may start an escape, or may not, so such a text is read both ways.
+	readings []*reading
+}
+
+// reading is a text's significant characters alone.
+type reading struct {
+	letters string
+	charAt  func(string) (rune, int)
+	// offsets gives the place in the text of each byte of letters. It is made when something is first found.
+	offsets []int32
+}
+
+// Search prepares a text.
+func Search(text string) *Text {
+	t := &Text{text, []*reading{{charAt: utf8.DecodeRuneInString}}}
 	if strings.ContainsAny(text, `%\`) {
-		spans = append(spans, search(text, want, true)...)
-		slices.SortStableFunc(spans, func(a, b Span) int { return a.Start - b.Start })
+		t.readings = append(t.readings, &reading{charAt: unescaped})
 	}
+	for _, r := range t.readings {
+		var letters strings.Builder
+		r.each(text, func(_ int, letter rune) { letters.WriteRune(letter) })
+		r.letters = letters.String()
+	}
+	return t
+}
+
+func (r *reading) each(text string, visit func(at int, letter rune)) {
+	for at := 0; at < len(text); {
+		char, width := r.charAt(text[at:])
+		if char = significant(char); char >= 0 {
+			visit(at, char)
+		}
+		at += width
+	}
+}
+
+// span gives the place in the text of a range of letters.
+func (r *reading) span(text string, start, end int) Span {
+	if r.offsets == nil {
+		r.each(text, func(at int, letter rune) {
+			for range utf8.RuneLen(letter) {
+				r.offsets = append(r.offsets, int32(at))
+			}
+		})
+	}
+	last := int(r.offsets[end-1])
+	_, width := r.charAt(text[last:])
+	return Span{int(r.offsets[start]), last + width}
+}
+
+// Find is like the function [Find].
+func (t *Text) Find(value string) []Span {
+	want := strings.Map(significant, value)
+	if want == "" {
+		return findExactly(t.raw, value)
+	}
+	distinctive := utf8.RuneCountInString(want) >= distinctiveLength
+	var spans []Span
+	for _, r := range t.readings {
+		for at := 0; ; {
+			i := strings.Index(r.letters[at:], want)
+			if i < 0 {
+				break
+			}
+			span := r.span(t.raw, at+i, at+i+len(want))
+			if at += i + 1; distinctive || isEdge(t.raw, span.Start) && isEdge(t.raw, span.End) {
+				spans, at = append(spans, span), at-1+len(want)
+			}
+		}
+	}
+	slices.SortFunc(spans, func(a, b Span) int { return a.Start - b.Start })
 	var apart []Span
 	for _, span := range spans {
 		if last := len(apart) - 1; last >= 0 && span.Start < apart[last].End {
@@ -35,44 +101,6 @@ func Find(text, value string) []Span {
 		}
 	}
 	return apart
-}
-
-// search is Knuth, Morris and Pratt's, over the significant characters alone, so its time is linear in the text.
-func search(text string, want []rune, unescape bool) (spans []Span) {
-	// fallBack[n] is how much of want is still matched when a match of n characters breaks off.
-	fallBack := make([]int, len(want)+1)
-	advance := func(matched int, r rune) int {
-		for matched > 0 && want[matched] != r {
-			matched = fallBack[matched]
-		}
-		if want[matched] == r {
-			matched++
-		}
-		return matched
-	}
-	for n := 1; n < len(want); n++ {
-		fallBack[n+1] = advance(fallBack[n], want[n])
-	}
-	starts := make([]int, len(want)) // Where the latest characters began, as a ring.
-	for at, matched, oldest := 0, 0, 0; at < len(text); {
-		r, width := utf8.DecodeRuneInString(text[at:])
-		if unescape && (r == '%' || r == '\\') {
-			r, width = unescaped(text[at:])
-		}
-		if r, at = significant(r), at+width; r < 0 {
-			continue
-		}
-		if starts[oldest], oldest = at-width, oldest+1; oldest == len(want) {
-			oldest = 0
-		}
-		if matched = advance(matched, r); matched < len(want) {
-			continue
-		}
-		if matched = fallBack[matched]; len(want) >= distinctiveLength || isEdge(text, starts[oldest]) && isEdge(text, at) {
-			spans, matched = append(spans, Span{starts[oldest], at}), 0
-		}
-	}
-	return spans
 }
 
 // significant gives a letter or digit in plain form, and -1 for anything else.
@@ -91,10 +119,10 @@ func unescaped(text string) (r rune, width int) {
 			return r, width
 		}
 	}
-	if r, _, rest, err := strconv.UnquoteChar(text, '"'); err == nil {
+	if r, _, rest, err := strconv.UnquoteChar(text, 0); err == nil {
 		return r, len(text) - len(rest)
 	}
-	return rune(text[0]), 1
+	return utf8.DecodeRuneInString(text)
 }
 
 // isEdge reports whether a word starts or ends at that offset.
@@ -120,15 +148,22 @@ func findExactly(text, value string) []Span {
 
 // Redact replaces every occurrence of the values with "[private]".
 func Redact(text string, values []string) string {
+	if len(values) == 0 {
+		return text
+	}
+	search := Search(text)
 	// Longest first, so that no part of a value that holds another is left behind.
 	for _, value := range slices.SortedFunc(slices.Values(values), func(a, b string) int { return len(b) - len(a) }) {
 		var redacted strings.Builder
 		at := 0
-		for _, span := range Find(text, value) {
+		for _, span := range search.Find(value) {
 			redacted.WriteString(text[at:span.Start] + "[private]")
 			at = span.End
 		}
-		text = redacted.String() + text[at:]
+		if at > 0 {
+			text = redacted.String() + text[at:]
+			search = Search(text)
+		}
 	}
 	return text
 }

@@ -22,6 +22,15 @@ func Decode(data []byte) string {
 	return string(text)
 }
 
+// Garbled counts the bytes of a text, saved in some other encoding, behind which a phrase could hide.
+func Garbled(text, phrase string) int {
+	garbled := strings.Count(text, "\x00")
+	if utf8.RuneCountInString(phrase) < len(phrase) {
+		garbled += len(text) - len(strings.ToValidUTF8(text, ""))
+	}
+	return garbled
+}
+
 // Normalise removes the differences that only an editor's settings make.
 func Normalise(text string) string {
 	return norm.NFC.String(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))

@@ -6,7 +6,6 @@ package review
 import (
 	"errors"
 	"fmt"
-	"math"
 	"path"
 	"strings"
 	"time"
@@ -57,8 +56,8 @@ func Record(run *store.Run, trial *schemas.Trial, review schemas.Review) error {
 		return fmt.Errorf("%s ended in an error, so there is nothing to review; resume the run first", Name(trial))
 	case strings.TrimSpace(review.Note) == "":
 		return errors.New("a review needs a note that says why")
-	case minutes != nil && (!(*minutes >= 0) || math.IsInf(*minutes, 0)):
-		return errors.New("rework is a number of minutes, zero or more")
+	case minutes != nil && !(*minutes >= 0 && *minutes < 1e9):
+		return errors.New("rework is a number of minutes, zero or more and under a billion")
 	case review.Citations == schemas.Pass && trial.Check("citations") == schemas.Fail:
 		return fmt.Errorf("a citation in %s is provably missing or broken, which a review cannot clear", Name(trial))
 	}

@@ -236,10 +236,14 @@ func (f frame) mentionIn(code string) {
 			f.emit(Mention, p, "", n)
 		}
 	}
+	tried := map[string]bool{}
 	for _, piece := range splitAt(code, "'\"`\n") {
 		try(piece, true)
 		for _, word := range splitAt(piece, " \t\r()[]{}<>|&;,=") {
-			try(strings.TrimRight(word, `\`), false)
+			if !tried[word] {
+				tried[word] = true
+				try(strings.TrimRight(word, `\`), false)
+			}
 		}
 	}
 }
