@@ -26,6 +26,8 @@ func Parse(text string) (files []File) {
 	for line := range strings.Lines(text) {
 		header, name, _ := strings.Cut(strings.TrimSpace(line), ":")
 		switch action, last := Action(header), len(files)-1; {
+		case last >= 0 && files[last].Action == Update && files[last].Lines != nil && line[0] == ' ': // Context may quote a header.
+			files[last].Lines = append(files[last].Lines, line)
 		case action == Add || action == Update || action == Delete:
 			files = append(files, File{Action: action, Path: strings.TrimSpace(name)})
 		case last < 0:
