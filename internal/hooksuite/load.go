@@ -37,9 +37,9 @@ var (
 	categories = []string{"positive", "negative", "edge", "sequence"}
 	// sidecars are the endings that may replace a fixture's .json.
 	sidecars = []string{".expected", ".expected-stdout", ".env", ".advance"}
-	// A value in envLine is in straight quotes, or bare and then with nothing that may be meant as a quote or a comment.
+	// A value in envLine is in straight quotes or bare, and may have a comment after it.
 	envLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:export[\s\xa0]+)?([^\s\xa0=]+)=[\s\xa0]*(?:"(.*)"|'(.*)'|((?:[^\s\xa0"'“‘„]\S*(?:\s+[^\s#]\S*)*)?))$`)
+		return regexp.MustCompile(`^(?:export[\s\xa0]+)?([^\s\xa0=]+)=[\s\xa0]*(?:"(.*?)"|'(.*?)'|(.*?))(?:\s+#.*)?$`)
 	})
 )
 
@@ -133,6 +133,9 @@ func (s *Suite) load(name string, askedFor bool) error {
 			next, err := takeStep(files, strings.TrimSuffix(file, ".json"))
 			if err != nil {
 				return fmt.Errorf("%s/%s/%w", Folder, name, err)
+			}
+			if strings.Contains(strings.Join(next.env, " "), "=“") {
+				s.warn("%s/%s gets a value with its curly quotes; only straight ones are removed", name, file)
 			}
 			if id := path.Join(parts[:2]...); len(h.fixtures) == 0 || h.fixtures[len(h.fixtures)-1].name != id {
 				h.fixtures = append(h.fixtures, fixture{name: id})
@@ -260,7 +263,7 @@ func (s *step) set(sidecar, text string) (err error) {
 			}
 			m := envLine().FindStringSubmatch(line)
 			if m == nil {
-				return fmt.Errorf("%.200q is not KEY=value; the file is read as data, so use straight quotes, and give a comment its own line", line)
+				return fmt.Errorf("%.200q is not KEY=value; the file is read as data, and never run", line)
 			}
 			s.env = append(s.env, m[1]+"="+m[2]+m[3]+m[4])
 		}

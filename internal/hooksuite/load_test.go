@@ -13,10 +13,10 @@ func TestEnvFiles(t *testing.T) {
 		"export\u00a0A= \"it's\" \nB=#fff": `["A=it's" "B=#fff"]`,
 		"\xff\xfeA\x00=\x00\xe9\x00":       `["A=é"]`,
 		"A=\xe9":                           "a.env:1: not UTF-8",
-		"A=“b”":                            "straight quotes",
-		`A="b`:                             "straight quotes",
-		"A=b # note":                       "give a comment its own line",
-		`A="b" # note`:                     "give a comment its own line",
+		"A b":                              "is not KEY=value",
+		`A="b # c"`:                        `["A=b # c"]`,
+		"A=b # note":                       `["A=b"]`,
+		`A="b" # note`:                     `["A=b"]`,
 	} {
 		s, err := takeStep(map[string][]byte{"a.env": []byte(text)}, "a")
 		if got := fmt.Sprintf("%q %v", s.env, err); !strings.Contains(got, want) {

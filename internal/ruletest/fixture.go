@@ -38,10 +38,11 @@ func (c *Case) readFixture(doc lines) error {
 		if strings.Join(r.cells, "") == "" {
 			continue
 		}
-		// Further columns are not read, so the condition must not have moved into one.
-		if len(r.cells) < 2 || r.cells[0] == "" || r.cells[1] == "" || len(r.cells) > r.columns ||
-			len(r.cells) > 2 && strings.Trim(r.cells[0], "0123456789.") == "" || slices.ContainsFunc(r.cells[2:], checkIntent().MatchString) {
+		if len(r.cells) < 2 || r.cells[0] == "" || r.cells[1] == "" || len(r.cells) > r.columns {
 			return errorAt(c.Path, r.number, `a check is | name | condition |; write \| for a bar inside a cell`)
+		}
+		if len(r.cells) > 2 && strings.Trim(r.cells[0], "0123456789.") == "" || slices.ContainsFunc(r.cells[2:], checkIntent().MatchString) {
+			c.warn("line %d is read as | name | condition |, and its further columns are not read", r.number)
 		}
 		check, err := ParseCheck(r.cells[0], r.cells[1])
 		if err != nil {

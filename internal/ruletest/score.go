@@ -12,6 +12,9 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/vaultgate/migrate/internal/prose"
+	"github.com/vaultgate/migrate/internal/textfile"
 )
 
 const manifestName, maxSkills = "loss-bundle-manifest.json", 5000
@@ -172,7 +175,11 @@ var (
 
 // readScore gives one loss for each pair of totals, and compares it with the item rows above it.
 func (s *Scores) readScore(path string) (losses []Loss, err error) {
-	doc, err := readMarkdown(path)
+	data, err := textfile.Bytes(path, maxFileMiB)
+	if err != nil {
+		return nil, err
+	}
+	doc, err := parseMarkdown(path, prose.Decode(data)) // Only its figures are read, so any encoding of its words will do.
 	if err != nil {
 		return nil, err
 	}
