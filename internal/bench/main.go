@@ -45,6 +45,7 @@ func main() {
 	root, err := os.MkdirTemp("", "migrate-bench-")
 	must(err)
 	defer os.RemoveAll(root)
+	log.Println("working in", root, "- remove it if you interrupt this")
 	b.migrate = filepath.Join(root, "migrate")
 	build := exec.Command("go", "build", "-o", b.migrate, "github.com/vaultgate/migrate/cmd/migrate")
 	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
