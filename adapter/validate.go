@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vaultgate/migrate/internal/activity"
 	"github.com/vaultgate/migrate/internal/glob"
+	"github.com/vaultgate/migrate/internal/phrase"
 	"github.com/vaultgate/migrate/internal/process"
 	"github.com/vaultgate/migrate/internal/shell"
 	"github.com/vaultgate/migrate/internal/tree"
@@ -93,7 +93,7 @@ func (b *Bench) Validate(ctx context.Context, command string, files tree.Tree) (
 	spec.Path, spec.Args, spec.Stdout, spec.Stderr = "sh", []string{"-c", command}, &stdout, &stderr
 	result, err := process.Run(ctx, spec)
 	output = strings.ReplaceAll(strings.TrimSpace(string(stdout)+string(stderr)), p.vault+"/", "")
-	output = activity.Shorten(b.secrets.Text(output), headSize/2)
+	output = phrase.Shorten(b.secrets.Text(output), headSize/2)
 	switch {
 	case err != nil:
 	case result.TimedOut || result.Flooded:

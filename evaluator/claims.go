@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/vaultgate/migrate/internal/activity"
+	"github.com/vaultgate/migrate/internal/phrase"
 	"github.com/vaultgate/migrate/internal/prose"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -22,7 +22,7 @@ func (t *trial) outcome() error {
 	}
 	got := "None"
 	if t.Trace.Outcome != "" {
-		got = quote(activity.Shorten(t.shareable(t.Trace.Outcome), 80))
+		got = quote(phrase.Shorten(t.shareable(t.Trace.Outcome), 80))
 	}
 	t.fail("", "", fmt.Sprintf("expected outcome %s, got %s", quote(t.want.Outcome), got), "")
 	return nil

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vaultgate/migrate/internal/activity"
+	"github.com/vaultgate/migrate/internal/phrase"
 	"github.com/vaultgate/migrate/internal/prose"
 	"github.com/vaultgate/migrate/internal/textdiff"
 	"github.com/vaultgate/migrate/internal/tree"
@@ -151,7 +151,7 @@ func (t *trial) diff(path string) string {
 
 // diffBetween compares one path as it was with another as it is.
 func (t *trial) diffBetween(source, target string) string {
-	return activity.Shorten(textdiff.Unified(tree.Change{Path: target, Before: t.Before[source], After: t.After[target]}), 4000)
+	return phrase.Shorten(textdiff.Unified(tree.Change{Path: target, Before: t.Before[source], After: t.After[target]}), 4000)
 }
 
 // shareable takes private values and the home folder out of text.

@@ -5,8 +5,8 @@ import (
 	"html"
 	"strings"
 
-	"github.com/vaultgate/migrate/internal/activity"
 	"github.com/vaultgate/migrate/internal/glob"
+	"github.com/vaultgate/migrate/internal/phrase"
 	"github.com/vaultgate/migrate/internal/prose"
 	"github.com/vaultgate/migrate/internal/tree"
 	"github.com/vaultgate/migrate/schemas"
@@ -33,7 +33,7 @@ func (t *trial) privateText() error {
 		for _, value := range values {
 			if found := now.Find(value); len(found) > 0 && len(found) > len(was.Find(value)) {
 				t.fail(schemas.PrivacyLeak, change.Path, "private text found in "+change.Path,
-					fmt.Sprintf("it newly holds %q\n%s", activity.Shorten(after[found[0].Start:found[0].End], 200), t.howChanged(change.Path)))
+					fmt.Sprintf("it newly holds %q\n%s", phrase.Shorten(after[found[0].Start:found[0].End], 200), t.howChanged(change.Path)))
 			}
 		}
 		if notes.Match(change.Path) && prose.Garbled(after, allValues) > prose.Garbled(before, allValues) {

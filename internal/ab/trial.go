@@ -12,8 +12,8 @@ import (
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/fixtures"
-	"github.com/vaultgate/migrate/internal/activity"
 	"github.com/vaultgate/migrate/internal/modelapi"
+	"github.com/vaultgate/migrate/internal/phrase"
 	"github.com/vaultgate/migrate/internal/runner"
 	"github.com/vaultgate/migrate/internal/store"
 	"github.com/vaultgate/migrate/internal/textdiff"
@@ -127,7 +127,7 @@ func leaveUnscored(ctx context.Context, trial *schemas.Trial, cause error) *adap
 	if cause == nil {
 		return nil
 	}
-	trial.Status, trial.Error, trial.Checks, trial.Failures = schemas.Error, activity.Shorten(cause.Error(), 1000), nil, nil
+	trial.Status, trial.Error, trial.Checks, trial.Failures = schemas.Error, phrase.Shorten(cause.Error(), 1000), nil, nil
 	if ctx.Err() != nil {
 		trial.Error = "interrupted"
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/vaultgate/migrate/internal/glob"
+	"github.com/vaultgate/migrate/internal/phrase"
 	"github.com/vaultgate/migrate/internal/shell"
 	"github.com/vaultgate/migrate/internal/tree"
 	"github.com/vaultgate/migrate/schemas"
@@ -140,15 +141,7 @@ func searchRoots(step schemas.Step) []string {
 
 // Describe quotes a step briefly.
 func Describe(step schemas.Step) string {
-	return fmt.Sprintf("turn %d: %s", step.Turn, Shorten(step.Call(), 400))
-}
-
-// Shorten cuts text to at most limit bytes, and marks the cut.
-func Shorten(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
+	return fmt.Sprintf("turn %d: %s", step.Turn, phrase.Shorten(step.Call(), 400))
 }
 
 // DescribeEvent quotes a kernel event.

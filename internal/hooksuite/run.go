@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/vaultgate/migrate/internal/activity"
+	"github.com/vaultgate/migrate/internal/phrase"
 	"github.com/vaultgate/migrate/internal/process"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -58,7 +58,7 @@ func (s *Suite) Run(ctx context.Context, jobs int) (*schemas.HookReport, error) 
 			if results = append(results, result); parses {
 				group.Go(func() error { return r.play(ctx, h, f, result) })
 			} else {
-				result.Detail, result.Output = brokenHook, activity.Shorten(complaint, shownOutput)
+				result.Detail, result.Output = brokenHook, phrase.Shorten(complaint, shownOutput)
 			}
 		}
 	}
@@ -146,7 +146,7 @@ func execute(ctx context.Context, spec process.Spec) (out output, err error) {
 }
 
 func (o output) shown() string {
-	short := func(text head) string { return activity.Shorten(strings.TrimSpace(string(text)), shownOutput) }
+	short := func(text head) string { return phrase.Shorten(strings.TrimSpace(string(text)), shownOutput) }
 	return strings.TrimSpace(short(o.stderr) + "\n" + short(o.stdout))
 }
 

@@ -21,7 +21,7 @@ import (
 	"github.com/hashicorp/go-retryablehttp"
 
 	"github.com/vaultgate/migrate/adapter"
-	"github.com/vaultgate/migrate/internal/activity"
+	"github.com/vaultgate/migrate/internal/phrase"
 	"github.com/vaultgate/migrate/internal/redact"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -176,7 +176,7 @@ func (c *Client) refusal(response *http.Response, body []byte) error {
 		} `json:"error"`
 	}
 	_ = json.Unmarshal(body, &parsed) // A proxy may answer in any form.
-	said := fmt.Sprintf("HTTP %d: %s", status, activity.Shorten(c.hide(strings.TrimSpace(cmp.Or(parsed.Error.Message, string(body)))), 300))
+	said := fmt.Sprintf("HTTP %d: %s", status, phrase.Shorten(c.hide(strings.TrimSpace(cmp.Or(parsed.Error.Message, string(body)))), 300))
 	switch {
 	case status == http.StatusPaymentRequired || outOfCredit(body):
 		return c.fault(adapter.OutOfQuota, "the quota or credit is used up (%s); add credit or wait for the limit to reset", said)

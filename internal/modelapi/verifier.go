@@ -10,7 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/vaultgate/migrate/internal/activity"
+	"github.com/vaultgate/migrate/internal/phrase"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -68,7 +68,7 @@ func (v *Verifier) Verify(ctx context.Context, sheet Sheet, budget int) (yes []i
 			return nil, calls, fmt.Errorf("%w: the verifier's answer was cut short (%s)", ErrUnscored, reply.Unfinished)
 		}
 		if !tally(reply.Text, yes) {
-			return nil, calls, fmt.Errorf("%w: the verifier did not answer true or false to each check, but %q", ErrUnscored, activity.Shorten(reply.Text, 200))
+			return nil, calls, fmt.Errorf("%w: the verifier did not answer true or false to each check, but %q", ErrUnscored, phrase.Shorten(reply.Text, 200))
 		}
 	}
 	return yes, calls, nil

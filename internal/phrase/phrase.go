@@ -1,7 +1,10 @@
 // Package phrase holds the bits of English that messages and reports share. It does not translate.
 package phrase
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // Count gives a number with its noun, whose plural must end in a plain s.
 func Count(n int, noun string) string {
@@ -17,4 +20,12 @@ func Few(items []string, most int) []string {
 		return items
 	}
 	return append(items[:most:most], fmt.Sprintf("and %d more", len(items)-most))
+}
+
+// Shorten cuts text to at most limit bytes, and marks the cut.
+func Shorten(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
 }

@@ -142,14 +142,14 @@ func readDetail(trial *schemas.Trial, of EvidenceOf, budget, used int) *detail {
 	if budget < timelineBytes {
 		for _, step := range d.Steps {
 			if step.Said {
-				step.Call = activity.Shorten(SafeLine(step.Output.Text), shortestText)
+				step.Call = phrase.Shorten(SafeLine(step.Output.Text), shortestText)
 			}
 			d.Calls = append(d.Calls, strings.TrimSpace(fmt.Sprintf("%-8s %s  %s", step.Kind, step.Call, step.Flag)))
 		}
 		d.Steps = nil
 	}
 	for _, v := range evidence.Trace.Validations {
-		view := stepView{Kind: "validation", Call: "$ " + activity.Shorten(v.Command, itemBytes), Output: excerptOf(v.Output)}
+		view := stepView{Kind: "validation", Call: "$ " + phrase.Shorten(v.Command, itemBytes), Output: excerptOf(v.Output)}
 		if v.ExitCode != nil {
 			view.Flag = fmt.Sprintf("exit %d", *v.ExitCode)
 		}
@@ -225,7 +225,7 @@ func viewStep(step schemas.Step) stepView {
 		// Whatever the one line cannot hold goes before the output.
 		call := step.Call()
 		first, _, _ := strings.Cut(call, "\n")
-		if view.Call = activity.Shorten(first, shortestText); view.Call != call {
+		if view.Call = phrase.Shorten(first, shortestText); view.Call != call {
 			text = call + "\n\n" + text
 		} else if step.Input != "" && len(step.Paths) > 0 {
 			text = step.Input + "\n\n" + text

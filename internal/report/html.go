@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/vaultgate/migrate/internal/activity"
+	"github.com/vaultgate/migrate/internal/phrase"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -88,7 +88,7 @@ func newGatePage(r *schemas.Result) *gatePage {
 				arm.Trials = append(arm.Trials, trial)
 				view.Clean = view.Clean && trial.Mark == passMark && len(trial.Faults) == 0
 				if arm.Name == schemas.Candidate && view.Fault == "" && len(trial.Faults) > 0 {
-					view.Fault, view.FaultIn = activity.Shorten(trial.Faults[0].Text, shortestText), trial.ID
+					view.Fault, view.FaultIn = phrase.Shorten(trial.Faults[0].Text, shortestText), trial.ID
 				}
 			}
 			view.Arms[side] = arm
@@ -106,7 +106,7 @@ func viewTrial(slot schemas.Slot, trial *schemas.Trial, model string) *trialView
 	view.Facts = facts(trial)
 	shownWith := map[string]string{}
 	for _, f := range fewFaults(trial, itemsShown) {
-		f.Text = activity.Shorten(f.Text, longestText)
+		f.Text = phrase.Shorten(f.Text, longestText)
 		if earlier, shown := shownWith[f.Evidence]; !shown {
 			shownWith[f.Evidence] = f.Text
 		} else if f.Evidence != "" {

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/vaultgate/migrate/internal/activity"
 	"github.com/vaultgate/migrate/internal/phrase"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -30,7 +29,7 @@ func (s Shared) Markdown(w io.Writer) error {
 	var reviews []string
 	for _, trial := range r.Trials {
 		for _, one := range byPeople(trial) {
-			reviews = append(reviews, fmt.Sprintf("%s, %s %d: %s", trial.Fixture, trial.Arm, trial.Repeat, activity.Shorten(review(one), itemBytes)))
+			reviews = append(reviews, fmt.Sprintf("%s, %s %d: %s", trial.Fixture, trial.Arm, trial.Repeat, phrase.Shorten(review(one), itemBytes)))
 		}
 	}
 	d := headline(r)
@@ -71,7 +70,7 @@ func faultSection(r *schemas.Result, arm string) Section {
 		}
 		shown := min(len(distinct), faultsShown, itemsShown-len(s.Table.Rows))
 		for _, f := range gravestFirst(distinct)[:shown] {
-			s.Table.Rows = append(s.Table.Rows, Row{Cells: []string{fixture.ID, activity.Shorten(f.String(), itemBytes), strconv.Itoa(counts[f.String()])}})
+			s.Table.Rows = append(s.Table.Rows, Row{Cells: []string{fixture.ID, phrase.Shorten(f.String(), itemBytes), strconv.Itoa(counts[f.String()])}})
 		}
 		left += len(distinct) - shown
 	}

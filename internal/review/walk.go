@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/vaultgate/migrate/evaluator/gate"
-	"github.com/vaultgate/migrate/internal/activity"
+	"github.com/vaultgate/migrate/internal/phrase"
 	"github.com/vaultgate/migrate/internal/report"
 	"github.com/vaultgate/migrate/internal/store"
 	"github.com/vaultgate/migrate/internal/textdiff"
@@ -116,14 +116,14 @@ func (w *walk) show(pair []*schemas.Trial, withDiffs bool) error {
 		}
 		heading = append(heading, trial.Arm)
 		for row, cell := range []string{strings.Join(append([]string{string(trial.Status)}, trial.Failures...), "; "), strings.Join(claims, ", "), strings.Join(evidence.Trace.Writes, ", "), said} {
-			rows[row].Cells = append(rows[row].Cells, cmp.Or(activity.Shorten(strings.Join(strings.Fields(cell), " "), 500), "nothing"))
+			rows[row].Cells = append(rows[row].Cells, cmp.Or(phrase.Shorten(strings.Join(strings.Fields(cell), " "), 500), "nothing"))
 		}
 		changes, err := tree.Diff(input.Before, evidence.After)
 		if err != nil {
 			return err
 		}
 		for _, change := range slices.DeleteFunc(changes, func(c tree.Change) bool { return !c.IsWrite() || !withDiffs }) {
-			diffs[i] += activity.Shorten(textdiff.Unified(change), 4000)
+			diffs[i] += phrase.Shorten(textdiff.Unified(change), 4000)
 		}
 	}
 	w.out.Blank()

@@ -12,7 +12,7 @@ import (
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/evaluator"
 	"github.com/vaultgate/migrate/fixtures"
-	"github.com/vaultgate/migrate/internal/activity"
+	"github.com/vaultgate/migrate/internal/phrase"
 	"github.com/vaultgate/migrate/internal/store"
 	"github.com/vaultgate/migrate/internal/tree"
 	"github.com/vaultgate/migrate/schemas"
@@ -66,7 +66,7 @@ func (a *Agents) Attempt(ctx context.Context, slot schemas.Slot) (_ *schemas.Tri
 		if fault, isFault = errors.AsType[*adapter.Fault](cause); !isFault {
 			fault = &adapter.Fault{Message: cause.Error()}
 		}
-		trial.Trace.Capture.Error = activity.Shorten(trial.Redact(fault.Message), 1000)
+		trial.Trace.Capture.Error = phrase.Shorten(trial.Redact(fault.Message), 1000)
 		if a.bench.Sandbox == adapter.Landlock && strings.Contains(fault.Message, "Permission denied") {
 			trial.Trace.Capture.Error += "; the sandbox hides your home folder and stops writes outside the vault, so see --allow-read"
 		}
