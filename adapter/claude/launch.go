@@ -75,7 +75,9 @@ func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 	if turn.Session != "" {
 		args = append(args, "--resume="+turn.Session)
 	}
-	return adapter.Launch{Args: args, Stdin: turn.Prompt, Env: []string{
+	// The agent may print the headers one by one, as `env | sort` does.
+	headers := strings.FieldsFunc(turn.Env["ANTHROPIC_CUSTOM_HEADERS"], func(r rune) bool { return r == '\n' })
+	return adapter.Launch{Args: args, Stdin: turn.Prompt, Secrets: headers, Env: []string{
 		"CLAUDE_CODE_MAX_RETRIES=2",                // by default a 401 takes three minutes to show
 		"CLAUDE_CODE_NO_MODEL_FALLBACK=1",          // or an older model stands in after a 403 or 404
 		"CLAUDE_CODE_DISABLE_LEGACY_MODEL_REMAP=1", // or a newer one stands in for an old name

@@ -73,3 +73,10 @@ func TestParentSkills(t *testing.T) {
 	_, err := claude.New().Launch(turn)
 	conformance.WantFault(t, err, adapter.Fatal, "TMPDIR")
 }
+
+func TestEachCustomHeaderIsASecret(t *testing.T) {
+	launch, err := claude.New().Launch(place(t, adapter.Turn{Env: map[string]string{"ANTHROPIC_CUSTOM_HEADERS": "X-Key: dummy-one\nX-Other: dummy-two"}}, nil))
+	if err != nil || !slices.Equal(launch.Secrets, []string{"X-Key: dummy-one", "X-Other: dummy-two"}) {
+		t.Errorf("got the secrets %q and %v, but `env | sort` parts the lines", launch.Secrets, err)
+	}
+}

@@ -22,8 +22,6 @@ type Secrets []string
 
 // With returns the secrets and those values.
 func (s Secrets) With(values ...string) Secrets {
-	// A program may print a value's lines apart, as sort does.
-	values = slices.Concat(values, strings.Split(strings.Join(values, "\n"), "\n"))
 	all := slices.DeleteFunc(slices.Concat(s, values), func(value string) bool { return len(value) < shortest })
 	for _, value := range values {
 		// Most of what is stored is JSON, where a quote, a backslash or a line break is spelt differently.

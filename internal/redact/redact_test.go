@@ -30,9 +30,3 @@ func TestNotInSeesASecretWhereverItIsSplit(t *testing.T) {
 		}
 	}
 }
-
-func TestEachLineOfASecretIsHidden(t *testing.T) {
-	if got := (Secrets{}).With("X-Key: dummy-1\nX-Team: dummy-2").Text("X-Team: dummy-2 X-Key: dummy-1"); got != Mark+" "+Mark {
-		t.Errorf("got %q", got)
-	}
-}
