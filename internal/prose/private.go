@@ -21,7 +21,7 @@ func Find(text, value string) []Span { return Search(text).Find(value) }
 // Text is a text that is ready to be searched for many values. It is not safe for concurrent use.
 type Text struct {
 	raw string
-	// A backslash or a percent sign may start an escape, or may not, so such a text is read both ways.
+	// A backslash, a percent sign or a bracket may start an escape or markup, or may not, so such a text is read each way.
 	readings []*reading
 }
 
@@ -36,8 +36,14 @@ type reading struct {
 // Search prepares a text.
 func Search(text string) *Text {
 	t := &Text{text, []*reading{{charAt: utf8.DecodeRuneInString}}}
-	if strings.ContainsAny(text, `%\`) {
-		t.readings = append(t.readings, &reading{charAt: unescaped})
+	if strings.Contains(text, "%") {
+		t.readings = append(t.readings, &reading{charAt: inLink})
+	}
+	if strings.Contains(text, `\`) {
+		t.readings = append(t.readings, &reading{charAt: inJSON})
+	}
+	if strings.Contains(text, "<") || strings.Contains(text, "](") {
+		t.readings = append(t.readings, &reading{charAt: asShown})
 	}
 	for _, r := range t.readings {
 		var letters strings.Builder
@@ -111,18 +117,40 @@ func significant(r rune) rune {
 	return -1
 }
 
-// unescaped reads the first character as a link spells it (%20, %C3%AB) or as JSON does (\n, \u00eb).
-func unescaped(text string) (r rune, width int) {
+// inLink reads the first character as a link spells it: %20, %C3%AB.
+func inLink(text string) (r rune, width int) {
 	for width = 3; text[0] == '%' && width <= min(len(text), 3*utf8.UTFMax); width += 3 {
 		char, _ := url.PathUnescape(text[:width])
-		if r, _ = utf8.DecodeRuneInString(char); utf8.FullRuneInString(char) && r != utf8.RuneError {
+		if r, _ = utf8.DecodeRuneInString(char); r != utf8.RuneError {
 			return r, width
 		}
 	}
-	if r, _, rest, err := strconv.UnquoteChar(text, 0); err == nil {
-		return r, len(text) - len(rest)
-	}
 	return utf8.DecodeRuneInString(text)
+}
+
+// inJSON also reads \n and \u00eb, however many times their backslash was doubled.
+func inJSON(text string) (r rune, width int) {
+	if len(text) > 1 && text[0] == '\\' && strings.IndexByte("nrtu", text[1]) >= 0 {
+		if r, _, rest, err := strconv.UnquoteChar(text, 0); err == nil {
+			return r, len(text) - len(rest)
+		}
+	}
+	return inLink(text)
+}
+
+// asShown also passes over a tag or a link's address, which a reader does not see.
+func asShown(text string) (r rune, width int) {
+	const longest = 500
+	near := text[:min(len(text), longest)]
+	if text[0] == '<' {
+		width = strings.IndexByte(near, '>') + 1
+	} else if strings.HasPrefix(text, "](") {
+		width = strings.IndexByte(near, ')') + 1
+	}
+	if width == 0 {
+		return inJSON(text)
+	}
+	return ' ', width
 }
 
 // isEdge reports whether a word starts or ends at that offset.
