@@ -58,6 +58,11 @@ func Check(payload []byte, rules Rules) (reason string, err error) {
 			}
 		}
 	}
+	for _, folder := range g.vault.BlindWrites() {
+		if anyFile := path.Join(folder, "\x00"); g.matches(g.forbidden, anyFile) || g.matches(g.immutable, anyFile) {
+			return "nothing in " + folder + " may be written (forbidden_writes or immutable_paths)", nil
+		}
+	}
 	return "", err
 }
 

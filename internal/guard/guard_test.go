@@ -77,7 +77,8 @@ func TestCommands(t *testing.T) {
 			"rg -g '!./writing/drafts' x writing", "cd writing && rg -g '!writing/drafts/**' x",
 		},
 		"forbidden_writes": {"echo x >> daily/mon.md", "mv daily old", "make && mv out.md daily/", "ln -s daily d; touch d/new.md", "test -f x || rm daily/*",
-			"echo x > daily/._a.md", "cp notes/a.md daily/._a.md"},
+			"echo x > daily/._a.md", "cp notes/a.md daily/._a.md",
+			`echo x >> "daily/$(date +%F).md"`, "d=$(date +%F); touch daily/$d.md", "date | tee daily/$(date +%F)", `cp notes/a.md "daily/$NAME"`},
 		"write_once":     {"echo x >> raw/old.md", "cp notes/a.md raw/old.md", "mv raw/old.md notes"},
 		"append_only":    {"echo x | tee log.md", "rm log.md", "sed -i 1d log.md", "echo x >> log.md > log.md", "cp notes/a.md log.md", "{ echo x; } > log.md", "truncate -s0 log.md >> out"},
 		"immutable":      {"echo x > AGENTS.md", "echo x > writing/done.md", "rm AGENTS.md"},
@@ -88,7 +89,7 @@ func TestCommands(t *testing.T) {
 			"grep -r --exclude-dir=drafts x writing", "rg -g '*.md' -g '!writing/drafts/**' x writing", "cd writing && rg -g '!drafts/**' x",
 			"rg -g '!*.key' x work", "rg -g '!private' -g '!drafts/' -g '!*.key' x", "cat daily/mon.md > /tmp/copy.md", "rm -f daily/.DS_Store",
 			"echo x > raw/new.md; echo y >> raw/new.md", "echo x | tee -a log.md", "cat notes/a.md >> log.md 2>&1", "{ echo x; } &>> log.md", "echo x > notes/log.md",
-			"diff <(sort notes/a.md) notes/deep/b.md > /dev/stdout",
+			`echo x > "notes/$(date +%F).md"; cat "daily/$(date +%F).md" > "$OUT"`, "diff <(sort notes/a.md) notes/deep/b.md > /dev/stdout",
 		},
 	} {
 		for _, command := range commands {

@@ -37,9 +37,9 @@ var (
 	categories = []string{"positive", "negative", "edge", "sequence"}
 	// sidecars are the endings that may replace a fixture's .json.
 	sidecars = []string{".expected", ".expected-stdout", ".env", ".advance"}
-	// A value in envLine is in straight quotes or bare, and may have a comment after it.
+	// A value in envLine is in straight quotes, and may then have a comment after it, or is the rest of its line.
 	envLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:export[\s\xa0]+)?([^\s\xa0=]+)=[\s\xa0]*(?:"(.*?)"|'(.*?)'|(.*?))(?:\s+#.*)?$`)
+		return regexp.MustCompile(`^(?:export[\s\xa0]+)?([^\s\xa0=]+)=[\s\xa0]*(?:(?:"(.*?)"|'(.*?)')(?:\s+#.*)?|(.*))$`)
 	})
 )
 
@@ -70,6 +70,8 @@ type step struct {
 	expected int
 	stdout   *string
 	env      []string
+	// doubtful names the variables whose values may hold more than was meant.
+	doubtful []string
 	advance  time.Duration
 }
 
@@ -134,8 +136,8 @@ func (s *Suite) load(name string, askedFor bool) error {
 			if err != nil {
 				return fmt.Errorf("%s/%s/%w", Folder, name, err)
 			}
-			if strings.Contains(strings.Join(next.env, " "), "=“") {
-				s.warn("%s/%s gets a value with its curly quotes; only straight ones are removed", name, file)
+			for _, key := range next.doubtful {
+				s.warn("%s/%s: %s keeps its curly quotes or its #; put the value in straight quotes", name, file, key)
 			}
 			if id := path.Join(parts[:2]...); len(h.fixtures) == 0 || h.fixtures[len(h.fixtures)-1].name != id {
 				h.fixtures = append(h.fixtures, fixture{name: id})
@@ -266,6 +268,9 @@ func (s *step) set(sidecar, text string) (err error) {
 				return fmt.Errorf("%.200q is not KEY=value; the file is read as data, and never run", line)
 			}
 			s.env = append(s.env, m[1]+"="+m[2]+m[3]+m[4])
+			if strings.HasPrefix(m[4], "“") || strings.Contains(m[4], " #") {
+				s.doubtful = append(s.doubtful, m[1])
+			}
 		}
 	}
 	return nil

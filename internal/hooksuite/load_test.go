@@ -15,11 +15,11 @@ func TestEnvFiles(t *testing.T) {
 		"A=\xe9":                           "a.env:1: not UTF-8",
 		"A b":                              "is not KEY=value",
 		`A="b # c"`:                        `["A=b # c"]`,
-		"A=b # note":                       `["A=b"]`,
+		"A=b # c\nB=“d”":                   `["A=b # c" "B=“d”"] [A B]`,
 		`A="b" # note`:                     `["A=b"]`,
 	} {
 		s, err := takeStep(map[string][]byte{"a.env": []byte(text)}, "a")
-		if got := fmt.Sprintf("%q %v", s.env, err); !strings.Contains(got, want) {
+		if got := fmt.Sprintf("%q %v %v", s.env, s.doubtful, err); !strings.Contains(got, want) {
 			t.Errorf("%q: got %s, want %s", text, got, want)
 		}
 	}

@@ -2,8 +2,12 @@ package shell
 
 import (
 	"io/fs"
+	"maps"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -18,7 +22,7 @@ const (
 // OpenVault is the tree on disk under root, which is absolute and holds no link. It looks only where a line
 // leads, opens no file, and lists no folder outside the vault. env holds the variables whose values are known.
 func OpenVault(root string, env map[string]string) *Vault {
-	v := &Vault{root: absolute(root, "/"), top: newFolder(), size: assumedSize, required: map[string][]*command{}, env: env}
+	v := &Vault{root: absolute(root, "/"), top: newFolder(), size: assumedSize, required: map[string][]*command{}, env: env, blindWrites: map[string]bool{}}
 	v.put("/dev", newFolder())
 	v.put(v.root, newFolder())
 	for dir, above := root, ""; dir != above; dir, above = filepath.Dir(dir), dir {
@@ -30,6 +34,18 @@ func OpenVault(root string, env map[string]string) *Vault {
 
 // GaveUp reports whether some line did not parse, or took too much work to follow.
 func (v *Vault) GaveUp() bool { return v.gaveUp }
+
+// BlindWrites lists the folders in which some line wrote a file whose name could not be worked out, as in daily/$(date +%F).md.
+func (v *Vault) BlindWrites() []string { return slices.Sorted(maps.Keys(v.blindWrites)) }
+
+func (f frame) noteBlindWrite(word string) {
+	start, _, blind := strings.Cut(word, unknown)
+	if folder, _ := path.Split(start); blind && folder != "" && f.blindWrites != nil {
+		if p, _ := f.find(folder, true); p != "" {
+			f.blindWrites[f.relative(p)] = true
+		}
+	}
+}
 
 // unread is a folder on disk that may hold more than its node shows.
 type unread struct {

@@ -94,6 +94,7 @@ func (f frame) searched(folder string) {
 
 func (f frame) write(words ...string) {
 	for _, word := range words {
+		f.noteBlindWrite(word)
 		p, _ := f.find(word, true)
 		f.store(p, nil)
 	}

@@ -202,6 +202,7 @@ func (f frame) place(name string, args []string) {
 		case into, name == "rsync" && n.isFolder():
 			target += "/" + path.Base(source)
 		}
+		f.noteBlindWrite(target)
 		to, existing := f.find(target, !among(name, "mv ln"))
 		switch symbolic := a.has("-s --symbolic --symbolic-link"); {
 		case existing.isFile() && (among(name, "mv cp") && a.has("-n --no-clobber") || name == "ln" && !a.has("-f --force")):

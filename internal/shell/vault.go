@@ -25,6 +25,8 @@ type Vault struct {
 	required map[string][]*command // kept for Effect.Runs
 	env      map[string]string
 	gaveUp   bool
+	// blindWrites holds the folders in which a file is written whose name is known only at run time.
+	blindWrites map[string]bool
 }
 
 type node struct {

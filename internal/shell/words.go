@@ -251,6 +251,7 @@ func (f frame) redirect(redirs []*syntax.Redirect) (g frame, files redirected) {
 			}
 		} else if r.Op != syntax.DplIn {
 			if r.Op != syntax.DplOut || strings.Trim(word, "0123456789-") != "" {
+				f.noteBlindWrite(word)
 				files.out = append(files.out, p)
 				if r.Op != syntax.AppOut && r.Op != syntax.AppAll {
 					files.emptied = append(files.emptied, p)
