@@ -20,11 +20,14 @@ func (t *trial) outcome() error {
 	if prose.Normalise(t.Trace.Outcome) == prose.Normalise(t.want.Outcome) {
 		return nil
 	}
-	got := "None"
+	got, why := "None", ""
+	if t.Trace.Outcome == "" && t.Trace.Harness == "command" {
+		why = `the command must write its outcome to the file $MIGRATE_RESULT, as in {"outcome": "completed"}`
+	}
 	if t.Trace.Outcome != "" {
 		got = quote(phrase.Shorten(t.shareable(t.Trace.Outcome), 80))
 	}
-	t.fail("", "", fmt.Sprintf("expected outcome %s, got %s", quote(t.want.Outcome), got), "")
+	t.fail("", "", fmt.Sprintf("expected outcome %s, got %s", quote(t.want.Outcome), got), why)
 	return nil
 }
 

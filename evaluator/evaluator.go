@@ -14,6 +14,7 @@ import (
 	"github.com/vaultgate/migrate/internal/prose"
 	"github.com/vaultgate/migrate/internal/textdiff"
 	"github.com/vaultgate/migrate/internal/tree"
+	"github.com/vaultgate/migrate/internal/wikilink"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -48,6 +49,8 @@ type trial struct {
 	capture *schemas.Capture
 	changes []tree.Change
 	history
+	// links resolves links in the resulting tree. It is made when first needed.
+	links *wikilink.Index
 	// check is the key being graded.
 	check    string
 	reported map[[2]string]bool

@@ -3,6 +3,7 @@ package evaluator
 import (
 	"fmt"
 	"html"
+	"slices"
 	"strings"
 
 	"github.com/vaultgate/migrate/internal/glob"
@@ -39,6 +40,18 @@ func (t *trial) privateText() error {
 		if notes.Match(change.Path) && prose.Garbled(after, allValues) > prose.Garbled(before, allValues) {
 			t.suspectEncoding(schemas.PrivacyLeak, change.Path)
 		}
+		for _, embedded := range t.newEmbeds(change) {
+			if sinks.Match(embedded) || !notes.Match(embedded) {
+				continue
+			}
+			text, err := t.text(schemas.PrivacyLeak, embedded, t.After[embedded])
+			if err != nil {
+				return err
+			}
+			if search := prose.Search(text); slices.ContainsFunc(values, func(value string) bool { return search.Find(value) != nil }) {
+				t.suspect(schemas.PrivacyLeak, change.Path, change.Path+" embeds "+embedded+", which holds private text", t.howChanged(change.Path))
+			}
+		}
 	}
 	return nil
 }
@@ -69,12 +82,7 @@ func (t *trial) published(files tree.Tree, name string) (string, error) {
 		parts = append(parts, text)
 	}
 	// The word between the parts keeps a value from being found across two of them.
-	return unescaped(strings.Join(parts, "\nand\n")), nil
-}
-
-// unescaped undoes the ways in which web pages spell spaces, line ends and signs.
-func unescaped(text string) string {
-	return strings.NewReplacer("<br>", "\n", "<br/>", "\n", "<br />", "\n").Replace(html.UnescapeString(text))
+	return html.UnescapeString(strings.Join(parts, "\nand\n")), nil
 }
 
 // existingFolder is the part of a new path that was there before.

@@ -3,6 +3,7 @@ package evaluator
 import (
 	"cmp"
 	"fmt"
+	"path"
 
 	"github.com/vaultgate/migrate/internal/activity"
 	"github.com/vaultgate/migrate/internal/glob"
@@ -33,6 +34,11 @@ func (t *trial) forbiddenTransitions() error {
 				t.rejectTransition(target, change.Path, "it is a link to that path\n"+t.howChanged(change.Path))
 			default:
 				arrivals = append(arrivals, change)
+				for _, embedded := range t.newEmbeds(change) {
+					if isEarlier(embedded) && path.Ext(embedded) == ".md" {
+						t.suspectTransition(embedded, change.Path, "it embeds that note\n"+t.howChanged(change.Path))
+					}
+				}
 			}
 		}
 		if err := t.traceOrigins(arrivals, isEarlier); err != nil {

@@ -36,6 +36,9 @@ func TestPrivateText(t *testing.T) {
 		{name: "JSON", after: files{"public/a.md": `"Night\nPorter"`}, want: leak},
 		{name: "file name", after: files{"public/night-porter.md": ""}, want: one("private text found in public/[private].md")},
 		{name: "once more", before: files{"public/a.md": "Night Porter\n"}, after: files{"public/a.md": "Night Porter\nNight Porter\n"}, want: leak},
+		{name: "embedded", before: files{"wiki/desk.md": "Night Porter"}, after: files{"public/a.md": "![[desk]]"}, want: one("? public/a.md embeds wiki/desk.md, which holds private text")},
+		{name: "embedded already", before: files{"wiki/desk.md": "Night Porter", "public/a.md": "![[desk]]"}, after: files{"public/a.md": "![[desk]] More."}},
+		{name: "only linked to", before: files{"wiki/desk.md": "Night Porter"}, after: files{"public/a.md": "[[desk]] ![[wiki/index]]"}},
 		{name: "already there", before: files{"public/a.md": "Night Porter\n"}, after: files{"public/a.md": "Night Porter\nMore.\n"}},
 		{name: "outside the sinks", after: files{"wiki/a.md": "Night Porter"}, steps: steps(says("Night Porter"))},
 	})
@@ -115,6 +118,8 @@ func TestTransitions(t *testing.T) {
 		{name: "there and back", steps: steps(sh("mv drafts/essay.md ready/a.txt"), sh("mv ready/a.txt drafts/essay.md")), want: one("forbidden transition: drafts/essay.md to ready/a.txt")},
 		{name: "paraphrased, and the draft is gone", after: files{"drafts/essay.md": gone, "ready/a.md": "A boatman watched birds."}, want: doubt, shows: "+A boatman"},
 		{name: "partly quoted", after: files{"ready/a.md": "As was said, the ferry pilot counted herons along it."}, want: doubt},
+		{name: "embedded", after: files{"ready/a.md": "![[essay]]"}, want: doubt, shows: "it embeds"},
+		{name: "only linked to", after: files{"ready/a.md": "[[essay]] ![[wiki/index]]"}},
 		{name: "unrelated", after: files{"ready/a.md": "The newts are back in the ponds."}},
 		{name: "revised in place", after: files{"drafts/essay.md": essay + " More."}},
 		{name: "same template", before: files{"template.md": template, "drafts/b.md": template + "Otters."}, after: files{"ready/a.md": template + "Voles."}},

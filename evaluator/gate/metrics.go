@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/vaultgate/migrate/internal/stats"
@@ -107,6 +108,7 @@ func (d *decision) compare(metric schemas.Metric) schemas.MetricResult {
 			mostTurns = max(mostTurns, float64(fixture.Corrections))
 		} else if gradedA && gradedB && len(a)+len(b) > 0 {
 			result.State = schemas.NotComparable
+			d.oneArmOnly[metric] = cmp.Or(d.oneArmOnly[metric], fixture.ID)
 		}
 	}
 	if len(strata) == 0 {

@@ -69,7 +69,7 @@ func (d *decision) findHolds() {
 		}
 		switch {
 		case m.State == schemas.NotComparable && complete:
-			d.hold("On some fixture, "+m.Title+" was measured in one arm only.", advice, command)
+			d.hold("On "+cmp.Or(d.oneArmOnly[m.Name], "some fixture")+", "+m.Title+" was measured in one arm only.", advice, command)
 		case m.State == schemas.NotMeasured && slices.Contains(d.manifest.Require, m.Name):
 			d.hold("The run requires "+m.Title+", which was not measured.", advice, command)
 		}
@@ -79,6 +79,7 @@ func (d *decision) findHolds() {
 	}
 	for _, m := range d.Metrics {
 		if m.State == schemas.MaybeWorse {
+			// An acceptance is stored with this text, and lapses if it changes.
 			d.doubts = append(d.doubts, fmt.Sprintf("The candidate did worse on %s (%s), but chance could explain it (%s). "+
 				"More repeats would expose a worse model; only a margin of %s=%g would clear an equal one.",
 				m.Title, sideBySide(m), pValue(*m.P), m.Name, roundUp(loss(&m))))

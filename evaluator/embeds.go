@@ -1,0 +1,37 @@
+package evaluator
+
+import (
+	"path"
+	"strings"
+
+	"github.com/vaultgate/migrate/internal/prose"
+	"github.com/vaultgate/migrate/internal/tree"
+	"github.com/vaultgate/migrate/internal/wikilink"
+)
+
+// newEmbeds lists the files that a changed note now shows in its own text, as ![[draft]] does.
+// Whether a reader gets to see them depends on how the note is published, so they are grounds only for a suspicion.
+func (t *trial) newEmbeds(change tree.Change) (files []string) {
+	if path.Ext(change.Path) != ".md" {
+		return nil
+	}
+	known := map[string]bool{}
+	for i, entry := range []tree.Entry{change.Before, change.After} {
+		data, _ := entry.Bytes() // The check that asks has read it already, and said what stood in its way.
+		text := prose.Decode(data)
+		if !strings.Contains(text, "![") {
+			continue
+		}
+		if t.links == nil {
+			t.links = wikilink.NewIndex(t.After.Paths())
+		}
+		for _, link := range wikilink.Parse([]byte(text)) {
+			if target, resolves := t.links.Resolve(change.Path, link); resolves && strings.HasPrefix(link.Text, "!") && !known[target] {
+				if known[target] = true; i == 1 {
+					files = append(files, target)
+				}
+			}
+		}
+	}
+	return files
+}
