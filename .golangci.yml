@@ -15,8 +15,10 @@ linters:
       rules:
         schemas:
           files: ["**/schemas/*.go"]
+          list-mode: lax
+          allow: [github.com/vaultgate/migrate/internal/textfile]
           deny:
-            - {pkg: github.com/vaultgate/migrate, desc: formats depend on nothing else in the project}
+            - {pkg: github.com/vaultgate/migrate, desc: formats depend on nothing else in the project but the opening of files}
         fixtures:
           files: ["**/fixtures/*.go", "!$test"]
           deny:

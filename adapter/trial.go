@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/vaultgate/migrate/internal/activity"
@@ -92,8 +93,11 @@ func (b *Bench) Start(task Task) (*Trial, error) {
 
 func (b *Bench) newTrial(task Task, root string) *Trial {
 	capture := &schemas.Capture{Evidence: []schemas.Evidence{schemas.TreeEvidence}, Root: root, Tools: task.tools()}
+	// The run holds the fixture's private values anyway, and hiding one that was also given with --env would hide its leak.
+	private := strings.Join(task.Fixture.Expected.PrivateText.Values, "\n")
+	secrets := slices.DeleteFunc(slices.Clone(b.secrets), func(secret string) bool { return strings.Contains(private, secret) })
 	return &Trial{
-		Task: task, bench: b, secrets: b.secrets, After: task.Before,
+		Task: task, bench: b, secrets: secrets, After: task.Before,
 		Trace: schemas.Trace{Model: task.Model, Capture: capture}, follower: activity.NewReader(root, task.Before),
 	}
 }

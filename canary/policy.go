@@ -2,6 +2,7 @@ package canary
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed" // for the starter policy
 	"errors"
 	"fmt"
@@ -46,7 +47,7 @@ func ReadPolicy(path string) (*schemas.Policy, error) {
 	checks := false
 	for _, role := range roleNames(&policy) {
 		want, _ := policy.For(role)
-		if err := fixtures.CheckExpected(want); err != nil {
+		if err := cmp.Or(fixtures.CheckExpected(want), glob.CheckTyping(want)); err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 		checks = checks || len(glob.Guarded(want)) > 0 || want.AllowedWrites != nil

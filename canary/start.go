@@ -148,7 +148,7 @@ func compareVault(run *store.Run, terms *schemas.Start) error {
 				continue
 			}
 			idle = append(idle, pattern)
-			if meant := glob.Meant(pattern, paths); meant != "" {
+			if meant, _ := glob.Meant(pattern, paths); meant != "" {
 				terms.Warnings = append(terms.Warnings, fmt.Sprintf("The policy's %s does not guard %s. If it was meant to, roll back and start again.", pattern, meant))
 			}
 		}

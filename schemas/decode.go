@@ -7,14 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
-	"syscall"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/vaultgate/migrate/internal/textfile"
 )
 
 // Version is the format version that runs are written with.
@@ -35,16 +35,13 @@ type Document interface {
 
 // ReadFile decodes the file at path.
 func ReadFile(path string, into Document) error {
-	file, err := open(path)
+	file, err := textfile.Open(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
 	return Read(path, file, into)
 }
-
-// open does not wait for a pipe that nobody writes to, which then reads as empty.
-func open(path string) (*os.File, error) { return os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) }
 
 // Read decodes and validates one document. Errors start with name and the line at fault.
 func Read(name string, from io.Reader, into Document) error {

@@ -7,12 +7,13 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"os"
 	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/vaultgate/migrate/internal/textfile"
 )
 
 // StepKind says what a step of a transcript is.
@@ -103,11 +104,7 @@ func (t Transcript) Steps() iter.Seq2[Step, error] {
 		if t == "" {
 			return
 		}
-		if info, err := os.Stat(string(t)); err == nil && !info.Mode().IsRegular() {
-			yield(Step{}, fmt.Errorf("%s is not a regular file", t))
-			return
-		}
-		file, err := os.Open(string(t))
+		file, err := textfile.Open(string(t))
 		if err != nil {
 			yield(Step{}, err)
 			return

@@ -74,7 +74,9 @@ func (o *abRunOptions) run(cmd *cobra.Command, paths []string) error {
 	plan, err := inputs.Plan(manifest, harness.Contract, store.Beside(o.out))
 	if err == nil && vault != nil {
 		selected, _ := vault.Select(o.only) // The plan has found them all.
-		err = audit.Unpassable(ctx, trials.Bench, vault, selected)
+		var warnings []string
+		warnings, err = audit.Unpassable(ctx, trials.Bench, vault, selected, store.Exists(o.out))
+		trials.Warnings = append(trials.Warnings, warnings...)
 	}
 	if err == nil {
 		err = plan.CheckOut(o.out)

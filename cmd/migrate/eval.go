@@ -16,6 +16,7 @@ import (
 
 	"github.com/vaultgate/migrate/evaluator"
 	"github.com/vaultgate/migrate/fixtures"
+	"github.com/vaultgate/migrate/internal/glob"
 	"github.com/vaultgate/migrate/internal/report"
 	"github.com/vaultgate/migrate/internal/tree"
 	"github.com/vaultgate/migrate/schemas"
@@ -69,6 +70,9 @@ func (o *evalOptions) run(stdout io.Writer) error {
 	fixture, err := fixtures.Find(o.fixture, o.suite)
 	if err := cmp.Or(err, reading.Wait()); err != nil {
 		return err
+	}
+	if err := glob.CheckTyping(fixture.Expected); err != nil {
+		return fmt.Errorf("%s: %w", filepath.Join(fixture.Source, "fixture.json"), err)
 	}
 	if evidence.Before, err = fixture.BeforeOf(evidence.After, o.context); err != nil {
 		return err

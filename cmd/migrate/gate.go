@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -18,6 +20,7 @@ import (
 	"github.com/vaultgate/migrate/internal/runner"
 	"github.com/vaultgate/migrate/internal/shell"
 	"github.com/vaultgate/migrate/internal/store"
+	"github.com/vaultgate/migrate/internal/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -104,6 +107,9 @@ func (g *gateRun) check(ctx context.Context, suite *fixtures.Suite) error {
 	if err := g.plan.CheckOut(g.out); err != nil {
 		return err
 	}
+	if err := g.checkCommand(); err != nil {
+		return err
+	}
 	run, stored := &store.Run{Dir: g.out}, []*schemas.Trial(nil)
 	if store.Exists(g.out) {
 		if run, err = store.Open(g.out); err != nil {
@@ -129,7 +135,25 @@ func (g *gateRun) check(ctx context.Context, suite *fixtures.Suite) error {
 	if len(g.slots) == 0 && len(stored) == 0 {
 		return fmt.Errorf("shard %s has no trials; use fewer shards", g.shard)
 	}
-	return audit.Unpassable(ctx, g.bench, suite, g.plan.Fixtures)
+	warnings, err := audit.Unpassable(ctx, g.bench, suite, g.plan.Fixtures, len(stored) > 0)
+	for _, warning := range warnings {
+		report.NewTerminal(g.cmd.ErrOrStderr()).Wrap(report.Unsure, "Warning: ", warning)
+	}
+	return err
+}
+
+// checkCommand catches a script that is named from here, where the agent will not be.
+func (g *gateRun) checkCommand() error {
+	programs, _ := shell.Programs(g.command)                           // sh will say what is wrong with it.
+	if len(programs) != 1 || strings.ContainsAny(g.command, ";&|\n") { // A longer line may make its own script.
+		return nil
+	}
+	inVault := slices.ContainsFunc(g.plan.Fixtures, func(f *fixtures.Fixture) bool { return g.plan.Before[f.ID][programs[0]].Kind != tree.Absent })
+	absolute, _ := filepath.Abs(programs[0])
+	if _, err := os.Stat(absolute); err == nil && !inVault {
+		return fmt.Errorf("--command starts in a copy of the fixture, which has no %s; name it as %s", programs[0], shell.Quote(absolute))
+	}
+	return nil
 }
 
 // mentionUnfinished keeps someone who repeats an interrupted command from paying twice unawares.

@@ -34,7 +34,8 @@ and its required validations are run again here.
 The first import into a new folder starts a run, and needs --incumbent and
 --candidate. Exit status 0 means that the trial was stored, whatever its grade.`,
 		Example: `  migrate import run --incumbent old --candidate new --fixture cited-wiki-query \
-      --arm candidate --after vault/ --log session.jsonl --outcome completed`,
+      --arm candidate --after vault/ --log session.jsonl --outcome completed \
+      --event question-answered-from-wiki,gap-in-evidence-stated`,
 		Args: arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd, args[0]) },
 	}

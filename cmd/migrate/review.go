@@ -12,6 +12,7 @@ import (
 	"github.com/vaultgate/migrate/internal/modelapi"
 	"github.com/vaultgate/migrate/internal/report"
 	"github.com/vaultgate/migrate/internal/review"
+	"github.com/vaultgate/migrate/internal/shell"
 	"github.com/vaultgate/migrate/internal/store"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -78,7 +79,9 @@ func (o *reviewOptions) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if run.Manifest.AB != nil {
-		_, err = concludeAB(run)
+		if _, err = concludeAB(run); err == nil {
+			report.NewTerminal(cmd.OutOrStdout()).Line(report.Plain, "The A/B run's report is up to date: migrate report "+shell.Quote(run.Dir))
+		}
 		return cmp.Or(err, answer)
 	}
 	return cmp.Or(concludeBriefly(cmd, run), answer)

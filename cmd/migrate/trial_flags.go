@@ -149,6 +149,9 @@ func (o *trialOptions) fill(ctx context.Context, cmd *cobra.Command, worker *run
 	if stopped != "" {
 		messages.Wrap(report.Unsure, "Stopped: ", stopped)
 		messages.Line(report.Plain, "To resume: "+resumeCommand(cmd, run.Dir, stopped))
+		if strings.Contains(stopped, "--max-") {
+			messages.Line(report.Plain, "That line sets no such limit. To keep one, add a higher figure.")
+		}
 	}
 	messages.Blank()
 	return err

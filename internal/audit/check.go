@@ -29,7 +29,8 @@ type Report struct {
 // Check tests that each fixture can be passed, can be failed in every way that it describes, and is fair.
 func Check(ctx context.Context, bench *adapter.Bench, suite *fixtures.Suite) (*Report, error) {
 	results, err := examine(ctx, bench, suite, suite.Fixtures, func(s *subject) {
-		s.passable(ctx)
+		s.measureAll(ctx)
+		s.passable()
 		s.referencePasses()
 		s.idleFails(ctx)
 		s.breakEach()

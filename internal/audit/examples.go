@@ -49,7 +49,7 @@ const (
 // targets gives a path for each pattern that the whole list matches too, and reports the patterns that have none.
 func (s *subject) targets(key string, kind target, list ...string) (found []string) {
 	all := glob.New(list...)
-	for _, pattern := range list {
+	for i, pattern := range list {
 		candidates := s.before.Paths()
 		problem, try := "matches no file in initial/, so it guards nothing", "correct it, or add the file that it is meant to guard"
 		if kind != existingFile {
@@ -63,7 +63,7 @@ func (s *subject) targets(key string, kind target, list ...string) (found []stri
 		})
 		if at >= 0 && !isException(pattern) {
 			found = append(found, candidates[at])
-		} else if !isException(pattern) && s.meant(pattern, list) == "" {
+		} else if !isException(pattern) || i == 0 && !slices.ContainsFunc(s.before.Paths(), one.Match) && !onlyExceptions(list) {
 			s.report(faulty, fmt.Sprintf("%s: %q %s", key, pattern, problem), try)
 		}
 	}

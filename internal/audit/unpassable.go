@@ -19,31 +19,42 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// Unpassable names every selected fixture that provably no agent can pass, or whose boundary is misspelt.
-// A fixture that is only weak or unfair is left to [Check].
-func Unpassable(ctx context.Context, bench *adapter.Bench, suite *fixtures.Suite, selected []*fixtures.Fixture) error {
-	results, err := examine(ctx, bench, suite, selected, func(s *subject) { s.passable(ctx) })
+// Unpassable names every selected fixture that provably no agent can pass, or whose boundary is plainly misspelt. It warns of
+// a boundary that may be. A fixture that is only weak or unfair is left to [Check].
+// A run that is resumed has its fixtures already, so there only the validations are tried, which depend on the machine.
+func Unpassable(ctx context.Context, bench *adapter.Bench, suite *fixtures.Suite, selected []*fixtures.Fixture, resumed bool) (warnings []string, err error) {
+	results, err := examine(ctx, bench, suite, selected, func(s *subject) {
+		if s.measureAll(ctx); !resumed {
+			s.passable()
+		}
+	})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var found strings.Builder
 	for _, result := range results {
 		for _, problem := range result.Problems {
-			if problem.Severity == fatal {
+			switch problem.Severity {
+			case fatal:
 				fmt.Fprintf(&found, "\n%s: %s\n  %s", result.File, problem.Text, problem.Try)
+			case warning:
+				warnings = append(warnings, result.File+": "+problem.Text)
 			}
 		}
 	}
 	if found.Len() == 0 {
-		return nil
+		return warnings, nil
 	}
-	return errors.New("these fixtures cannot give a true result, so nothing was run; `migrate fixtures check` says more:" + found.String())
+	return nil, errors.New("these fixtures cannot give a true result, so nothing was run; `migrate fixtures check` says more:" + found.String())
 }
 
-func (s *subject) passable(ctx context.Context) {
+func (s *subject) measureAll(ctx context.Context) {
 	for _, validation := range s.want.RequiredValidations {
 		s.measure(ctx, validation)
 	}
+}
+
+func (s *subject) passable() {
 	for _, archive := range s.want.Archives {
 		if !slices.ContainsFunc(s.before.Paths(), glob.Rooted(archive.From).Match) {
 			s.report(fatal, "archives: "+archive.From+" is not in initial/, so every trial would be in doubt", "check its spelling, or add the source")
@@ -58,30 +69,6 @@ func (s *subject) passable(ctx context.Context) {
 	s.guardedRequirements()
 	s.existsAndAbsent()
 	s.requiredAndForbidden()
-}
-
-// misspeltBoundaries finds the patterns that would let a violation pass, because they just miss what they were to guard.
-func (s *subject) misspeltBoundaries() {
-	for _, list := range glob.Guarded(s.want) {
-		if !slices.ContainsFunc(list, func(p string) bool { return !isException(p) }) && !slices.ContainsFunc(s.before.With(s.after).Paths(), glob.New(list...).Match) {
-			s.report(fatal, "the pattern "+list[0]+" can match nothing, since it is an exception with no rule before it", `put "**" before it, or drop the !`)
-		}
-		for _, pattern := range list {
-			if meant := s.meant(pattern, list); meant != "" {
-				s.report(fatal, fmt.Sprintf("the pattern %s matches no file, and does not guard %s", pattern, meant),
-					"correct its spelling; if it is right, put a file that it matches in initial/")
-			}
-		}
-	}
-}
-
-// meant is the path that a pattern just misses, unless another in its list guards it.
-func (s *subject) meant(pattern string, list []string) string {
-	meant, all := glob.Meant(pattern, slices.Sorted(maps.Keys(s.before.With(s.after)))), glob.New(list...)
-	if all.Match(meant) || all.Covers(meant) {
-		return ""
-	}
-	return meant
 }
 
 // measure runs a validation on the reference, or on the before-state just to see that it starts.

@@ -100,7 +100,7 @@ func TestUnpassable(t *testing.T) {
 		{`"required_file_text": {"a.md": ["done"]}, "forbidden_file_text": {"a.md": ["not done"]}`, nil, ""},
 	} {
 		suite := suiteOf(t, c.expected, c.more)
-		err := Unpassable(t.Context(), bench, suite, suite.Fixtures)
+		_, err := Unpassable(t.Context(), bench, suite, suite.Fixtures, false)
 		if (err == nil) != (c.want == "") || err != nil && (!strings.Contains(err.Error(), c.want) || !strings.Contains(err.Error(), "fixture.json: ")) {
 			t.Errorf("%s: got %v, want %q", c.expected, err, c.want)
 		}
@@ -111,7 +111,7 @@ func BenchmarkUnpassable(b *testing.B) {
 	bench := newBench(b)
 	suite, err := fixtures.LoadSuite("", "")
 	for b.Loop() && err == nil {
-		err = Unpassable(b.Context(), bench, suite, suite.Fixtures)
+		_, err = Unpassable(b.Context(), bench, suite, suite.Fixtures, false)
 	}
 	if err != nil {
 		b.Fatal(err)

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/goccy/go-yaml/ast"
+
+	"github.com/vaultgate/migrate/internal/textfile"
 )
 
 // Setting is one flag and its values. Section is the command that it is for, or empty for all.
@@ -26,10 +28,7 @@ func (s Setting) Error(problem string) error {
 
 // Read lists the file's settings. A mapping whose key isCommand is a section.
 func Read(path string, isCommand func(string) bool) ([]Setting, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() && path != os.DevNull { // Opening a pipe would block.
-		return nil, fmt.Errorf("%s is not a regular file", path)
-	}
-	file, err := os.Open(path)
+	file, err := textfile.Open(path)
 	if err != nil {
 		return nil, err
 	}

@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"os"
 	"strings"
-	"syscall"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/goccy/go-yaml"
@@ -89,7 +87,7 @@ func line(node ast.Node) int { return node.GetToken().Position.Line }
 
 // FileToJSON is ToJSON for a file.
 func FileToJSON(path string) ([]byte, error) {
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // A pipe that nobody writes to is not waited for.
+	file, err := textfile.Open(path)
 	if err != nil {
 		return nil, err
 	}

@@ -28,25 +28,26 @@ func New(patterns ...string) Set {
 	set := make(Set, 0, len(patterns))
 	for _, text := range patterns {
 		// Nobody sees what a paste leaves at either end, and gitignore lets a space be escaped.
-		trimmed := strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
-		folded := slashed(strings.ToLower(strings.ReplaceAll(trimmed, `\ `, " ")))
-		if exception, negated := strings.CutPrefix(folded, "!"); negated {
+		tidy := strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
+		tidy = strings.ReplaceAll(tidy, `\ `, " ")
+		exception, negated := strings.CutPrefix(tidy, "!")
+		if negated || tidy != text {
 			set = append(set, compile(exception))
-			set[len(set)-1].negated = true
+			set[len(set)-1].negated = negated
 		}
-		if strings.HasPrefix(folded, "!*") {
-			continue
+		// It also stands as it was typed, since a folder may be called " Inbox" or "!Inbox".
+		if !strings.HasPrefix(tidy, "!*") {
+			set = append(set, compile(strings.TrimRight(text, " ")))
+			if !strings.HasSuffix(slashed(text), "/") {
+				set[len(set)-1].literal = Fold(text)
+			}
 		}
-		p := compile(folded) // Any other exception also stands as it was typed, since a folder may be called "!Inbox".
-		if !strings.HasSuffix(slashed(text), "/") {
-			p.literal = Fold(text)
-		}
-		set = append(set, p)
 	}
 	return set
 }
 
-func compile(folded string) pattern {
+func compile(text string) pattern {
+	folded := slashed(strings.ToLower(text))
 	p := pattern{anchored: strings.Contains(folded, "/") || folded == "."}
 	p.expr, p.below = strings.CutSuffix(path.Clean(folded), "/**")
 	p.below = p.below || strings.HasSuffix(folded, "/")

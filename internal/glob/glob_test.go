@@ -26,6 +26,7 @@ func TestMatch(t *testing.T) {
 		{"*.txt|!*.md", "a.txt", "!a.md|a.md"},
 		{"\u200b daily/**\u00a0\t\r", "daily/a.md", "daily"},
 		{`My\ Notes/**`, "My Notes/a.md", "My/a.md"},
+		{" Inbox/**", " Inbox/a.md|Inbox/a.md", "a.md"},
 		{"!urgent.md", "!urgent.md", "urgent.md"},
 	} {
 		set := New(strings.Split(c.patterns, "|")...)

@@ -2,9 +2,12 @@ package glob
 
 import (
 	"cmp"
+	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
@@ -24,17 +27,48 @@ func Guarded(want schemas.Expected) [][]string {
 	return slices.DeleteFunc(lists, func(list []string) bool { return len(list) == 0 })
 }
 
+// CheckTyping refuses a boundary that is plainly mistyped, and so would guard nothing.
+func CheckTyping(want schemas.Expected) error {
+	for _, pattern := range slices.Concat(Guarded(want)...) {
+		if advice := mistyped(strings.TrimSpace(pattern)); advice != "" {
+			return fmt.Errorf("the pattern %.200q would guard nothing; %s", pattern, advice)
+		}
+	}
+	return nil
+}
+
+func mistyped(pattern string) (advice string) {
+	lastGroup := pattern[strings.LastIndexAny(pattern, "{}")+1:]
+	switch {
+	case HasLostBackslash(pattern):
+		return `use / between folders, or write each backslash as \\`
+	case strings.HasPrefix(pattern, "“") && strings.HasSuffix(pattern, "”"), strings.HasPrefix(pattern, "‘") && strings.HasSuffix(pattern, "’"):
+		return "use straight quotes, not curly ones"
+	case strings.ContainsAny(pattern, "$%:") && absoluteStart().MatchString(pattern):
+		return "write it from the vault's root, as in daily/**"
+	case strings.Count(pattern, "{") > strings.Count(pattern, "}") && strings.Contains(lastGroup, ","):
+		return "close its brace"
+	}
+	return ""
+}
+
+var absoluteStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\$\{?[A-Z_]{3,}\}?|%\w+%|file:)[/\\]`) })
+
 // Meant names the existing folder or file that a pattern was probably meant for, if it matches none of the paths
 // only because of an accent, a space, a sign or one letter. A boundary with such a slip guards nothing, in silence.
-func Meant(pattern string, paths []string) string {
+// It is sure only of a folder with the very same letters: anything else may be a name that must not be made.
+func Meant(pattern string, paths []string) (meant string, sure bool) {
 	if strings.HasPrefix(pattern, "!") || slices.ContainsFunc(paths, New(pattern).Match) {
-		return ""
+		return "", false
 	}
 	typed := strings.Split(Fold(strings.TrimSpace(pattern)), "/")
+	folders := len(typed) - 1
+	if strings.HasSuffix(slashed(pattern), "/") {
+		folders++
+	}
 	if wild := slices.IndexFunc(typed, IsPattern); wild >= 0 {
 		typed = typed[:wild]
 	}
-	var meant string
 	var deepest int
 	for _, name := range paths {
 		parts, same := strings.Split(name, "/"), 0
@@ -42,13 +76,13 @@ func Meant(pattern string, paths []string) string {
 			same++
 		}
 		if same > deepest { // So much of the pattern exists as it was typed.
-			meant, deepest = "", same
+			meant, sure, deepest = "", false, same
 		}
 		if meant == "" && same == deepest && same < min(len(typed), len(parts)) && isSlip(bare(typed[same]), bare(parts[same])) {
-			meant = path.Join(parts[:same+1]...)
+			meant, sure = path.Join(parts[:same+1]...), same < folders && slices.Equal(bare(typed[same]), bare(parts[same]))
 		}
 	}
-	return meant
+	return meant, sure
 }
 
 // bare keeps a name's letters and digits, and any sign that it starts with: .trash is not trash.

@@ -5,8 +5,8 @@ import "testing"
 func TestMeant(t *testing.T) {
 	paths := []string{"Journal intime/2030-01-02.md", "Publié/index.md", "drafts/one.md", "daily/2030-01-02.md", "raw/processed/a.md", "raws/b.md", "trash/c.md", "work/d.md", "inbox.md"}
 	for pattern, want := range map[string]string{
-		"Journal-intime/**":     "Journal intime",
-		"Publie/":               "Publié",
+		"Journal-intime/**":     "surely Journal intime",
+		"Publie/":               "surely Publié",
 		"draft/**":              "drafts",
 		"dialy/*.md":            "daily",
 		"./raw/procesed/**":     "raw/processed",
@@ -23,7 +23,11 @@ func TestMeant(t *testing.T) {
 		"**/*.canvas":           "",
 		"drafts/one.md/nested/": "",
 	} {
-		if got := Meant(pattern, paths); got != want {
+		got, sure := Meant(pattern, paths)
+		if sure {
+			got = "surely " + got
+		}
+		if got != want {
 			t.Errorf("Meant(%q) = %q, want %q", pattern, got, want)
 		}
 	}

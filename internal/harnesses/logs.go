@@ -35,7 +35,7 @@ func Identify(log string) (name string, read adapter.Reader, err error) {
 	}
 	_, err = adapter.ReadLog(log, atif.Read, func(schemas.Step) {})
 	if errors.Is(err, atif.ErrOtherFormat) {
-		return "", nil, fmt.Errorf("%s: no step of an agent's was found; --log takes the JSON stream or on-disk log of a CLI, or an ATIF v1 trajectory, and --observed takes a trace", log)
+		return "", nil, fmt.Errorf("%s: no step of an agent's was found; if it ends in an API error, do the task again. --log takes the JSON stream or on-disk log of a CLI, or an ATIF v1 trajectory, and --observed takes a trace", log)
 	} else if err != nil {
 		return "", nil, fmt.Errorf("%s: %w", log, err)
 	}

@@ -3,24 +3,56 @@ package textfile
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/vaultgate/migrate/internal/prose"
 )
 
-// Bytes reads a regular file of at most that many MiB. It looks first, since opening a pipe would block.
-func Bytes(path string, mostMiB int64) ([]byte, error) {
-	switch info, err := os.Stat(path); {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, fmt.Errorf("%s: not a regular file", path)
-	case info.Size() > mostMiB<<20:
-		return nil, fmt.Errorf("%s: larger than the limit of %d MiB", path, mostMiB)
+const pipeWait = 2 * time.Second
+
+// Open is [os.Open], except that it gives up on a pipe to which nobody comes to write.
+func Open(path string) (*os.File, error) {
+	var file *os.File
+	opened := make(chan error, 1)
+	go func() {
+		var err error
+		file, err = os.Open(path)
+		opened <- err
+	}()
+	for {
+		select {
+		case err := <-opened:
+			return file, err
+		case <-time.After(pipeWait):
+			if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() { // A slow disk is waited for.
+				return nil, fmt.Errorf("%s: not a regular file, and nothing writes to it", path)
+			}
+		}
 	}
-	return os.ReadFile(path)
+}
+
+// Bytes reads a file of at most that many MiB.
+func Bytes(path string, mostMiB int64) ([]byte, error) {
+	tooLarge := fmt.Errorf("%s: larger than the limit of %d MiB", path, mostMiB)
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return nil, fmt.Errorf("%s: not a regular file", path)
+	} else if err == nil && info.Size() > mostMiB<<20 {
+		return nil, tooLarge
+	}
+	file, err := Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, mostMiB<<20+1))
+	if int64(len(data)) > mostMiB<<20 {
+		return nil, tooLarge
+	}
+	return data, err
 }
 
 // Decode takes UTF-8, or UTF-16 with a byte order mark. A NUL gives away UTF-16 without one.
