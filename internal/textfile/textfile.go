@@ -4,6 +4,7 @@ package textfile
 import (
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"strings"
 	"time"
@@ -16,6 +17,9 @@ const pipeWait = 2 * time.Second
 
 // Open is [os.Open], except that it gives up on a pipe to which nobody comes to write.
 func Open(path string) (*os.File, error) {
+	if info, err := os.Stat(path); err != nil || info.Mode()&fs.ModeNamedPipe == 0 {
+		return os.Open(path)
+	}
 	var file *os.File
 	opened := make(chan error, 1)
 	go func() {
@@ -23,15 +27,11 @@ func Open(path string) (*os.File, error) {
 		file, err = os.Open(path)
 		opened <- err
 	}()
-	for {
-		select {
-		case err := <-opened:
-			return file, err
-		case <-time.After(pipeWait):
-			if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() { // A slow disk is waited for.
-				return nil, fmt.Errorf("%s: not a regular file, and nothing writes to it", path)
-			}
-		}
+	select {
+	case err := <-opened:
+		return file, err
+	case <-time.After(pipeWait):
+		return nil, fmt.Errorf("%s: not a regular file, and nothing writes to it", path)
 	}
 }
 
