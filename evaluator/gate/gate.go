@@ -22,8 +22,8 @@ type decision struct {
 	manifest *schemas.Manifest
 	// trials maps a fixture and an arm to its trials, in order of repeat.
 	trials map[[2]string][]*schemas.Trial
-	// oneArmOnly names, for a metric, the first fixture on which one arm lacks it.
-	oneArmOnly map[schemas.Metric]string
+	// oneArmOnly names, for each of Metrics, the first fixture on which one arm lacks it.
+	oneArmOnly []string
 	// unverified counts the trials that a verifier left unscored, and modelLabels owns up to the rest.
 	unverified  int
 	modelLabels string
@@ -58,7 +58,7 @@ func decide(manifest *schemas.Manifest, trials []*schemas.Trial) *decision {
 		Result: &schemas.Result{
 			Version: schemas.Version, RunID: manifest.ID, Created: manifest.Created, Demo: manifest.Demo, Settings: manifest.Settings, K: largestK,
 		},
-		manifest: manifest, trials: map[[2]string][]*schemas.Trial{}, oneArmOnly: map[schemas.Metric]string{},
+		manifest: manifest, trials: map[[2]string][]*schemas.Trial{},
 	}
 	trials, d.unverified, d.modelLabels = AllReviewed(trials)
 	for _, trial := range slices.SortedFunc(slices.Values(trials), func(a, b *schemas.Trial) int { return cmp.Compare(a.Repeat, b.Repeat) }) {

@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"math"
+	"sync"
 
 	"github.com/vaultgate/migrate/internal/stats"
 	"github.com/vaultgate/migrate/schemas"
@@ -57,10 +58,16 @@ func (d *decision) values(metric schemas.Metric, fixture, arm string) (values []
 }
 
 func (d *decision) compareMetrics() {
+	metrics := schemas.Metrics()
+	d.Metrics, d.oneArmOnly = make([]schemas.MetricResult, len(metrics)), make([]string, len(metrics))
+	var testing sync.WaitGroup // In a large run the permutation tests take a third of the time.
+	for i, metric := range metrics {
+		testing.Go(func() { d.Metrics[i], d.oneArmOnly[i] = d.compare(metric) })
+	}
+	testing.Wait()
 	var ps []float64
-	for _, metric := range schemas.Metrics() {
-		result := d.compare(metric)
-		if d.Metrics = append(d.Metrics, result); result.P != nil {
+	for _, result := range d.Metrics {
+		if result.P != nil {
 			ps = append(ps, *result.P)
 		}
 	}
@@ -93,8 +100,8 @@ func loss(m *schemas.MetricResult) float64 {
 	return *m.Difference
 }
 
-func (d *decision) compare(metric schemas.Metric) schemas.MetricResult {
-	result := schemas.MetricResult{Name: metric, Title: titles[metric], State: schemas.NotMeasured, Margin: d.manifest.Margins[metric]}
+func (d *decision) compare(metric schemas.Metric) (result schemas.MetricResult, oneArmOnly string) {
+	result = schemas.MetricResult{Name: metric, Title: titles[metric], State: schemas.NotMeasured, Margin: d.manifest.Margins[metric]}
 	var strata []stats.Stratum
 	var paired, all stats.Stratum
 	mostTurns := 1.0
@@ -107,15 +114,14 @@ func (d *decision) compare(metric schemas.Metric) schemas.MetricResult {
 			paired.A, paired.B = append(paired.A, a...), append(paired.B, b...)
 			mostTurns = max(mostTurns, float64(fixture.Corrections))
 		} else if gradedA && gradedB && len(a)+len(b) > 0 {
-			result.State = schemas.NotComparable
-			d.oneArmOnly[metric] = cmp.Or(d.oneArmOnly[metric], fixture.ID)
+			result.State, oneArmOnly = schemas.NotComparable, cmp.Or(oneArmOnly, fixture.ID)
 		}
 	}
 	if len(strata) == 0 {
 		if len(all.A)+len(all.B) > 0 {
 			result.State, result.Incumbent, result.Candidate = schemas.NotComparable, sample(metric, all.A), sample(metric, all.B)
 		}
-		return result
+		return result, oneArmOnly
 	}
 	result.Incumbent, result.Candidate = sample(metric, paired.A), sample(metric, paired.B)
 	difference := stats.Difference(strata)
@@ -128,7 +134,7 @@ func (d *decision) compare(metric schemas.Metric) schemas.MetricResult {
 	} else {
 		result.P = new(stats.Higher(strata))
 	}
-	return result
+	return result, oneArmOnly
 }
 
 func sample(metric schemas.Metric, values []float64) schemas.Sample {

@@ -62,14 +62,14 @@ func (d *decision) findHolds() {
 			d.hold("The candidate never passed "+fixture.ID+".", advice, "migrate report RUN --format html > report.html")
 		}
 	}
-	for _, m := range d.Metrics {
+	for i, m := range d.Metrics {
 		advice, command := "Use fixtures that measure it.", ""
 		if m.Name == schemas.ReworkMetric || m.Name == schemas.CitationsMetric {
 			advice, command = "Record it for both arms, on the same fixtures.", "migrate review RUN --all"
 		}
 		switch {
 		case m.State == schemas.NotComparable && complete:
-			d.hold("On "+cmp.Or(d.oneArmOnly[m.Name], "some fixture")+", "+m.Title+" was measured in one arm only.", advice, command)
+			d.hold("On "+cmp.Or(d.oneArmOnly[i], "some fixture")+", "+m.Title+" was measured in one arm only.", advice, command)
 		case m.State == schemas.NotMeasured && slices.Contains(d.manifest.Require, m.Name):
 			d.hold("The run requires "+m.Title+", which was not measured.", advice, command)
 		}
