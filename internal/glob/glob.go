@@ -38,9 +38,9 @@ func New(patterns ...string) Set {
 		// It also stands as it was typed, since a folder may be called " Inbox" or "!Inbox".
 		if !strings.HasPrefix(tidy, "!*") {
 			set = append(set, compile(strings.TrimRight(text, " ")))
-			if !strings.HasSuffix(slashed(text), "/") {
-				set[len(set)-1].literal = Fold(text)
-			}
+		}
+		if !strings.HasSuffix(slashed(text), "/") {
+			set[len(set)-1].literal = Fold(text)
 		}
 	}
 	return set

@@ -62,6 +62,7 @@ func TestContained(t *testing.T) {
 
 func FuzzMatch(f *testing.F) {
 	f.Add("a/[x] {b,c}*.md")
+	f.Add("!*")
 	f.Add("!\xff/**")
 	f.Add(" / ")
 	f.Fuzz(func(t *testing.T, name string) {
