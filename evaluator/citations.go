@@ -11,7 +11,7 @@ import (
 )
 
 func (t *trial) citations() error {
-	before, after := wikilink.NewIndex(t.Before.Paths()), wikilink.NewIndex(t.After.Paths())
+	before, after := wikilink.NewIndex(t.Before.Paths()), t.links()
 	for _, citation := range t.want.Citations {
 		page := glob.Clean(citation.In)
 		if t.After[page].Kind != tree.File {

@@ -16,21 +16,26 @@ func (t *trial) newEmbeds(change tree.Change) (files []string) {
 		return nil
 	}
 	known := map[string]bool{}
-	for i, entry := range []tree.Entry{change.Before, change.After} {
-		data, _ := entry.Bytes() // The check that asks has read it already, and said what stood in its way.
-		text := prose.Decode(data)
-		if !strings.Contains(text, "![") {
-			continue
+	for _, target := range t.embeds(change.Path, change.Before) {
+		known[target] = true
+	}
+	for _, target := range t.embeds(change.Path, change.After) {
+		if !known[target] {
+			files, known[target] = append(files, target), true
 		}
-		if t.links == nil {
-			t.links = wikilink.NewIndex(t.After.Paths())
-		}
-		for _, link := range wikilink.Parse([]byte(text)) {
-			if target, resolves := t.links.Resolve(change.Path, link); resolves && strings.HasPrefix(link.Text, "!") && !known[target] {
-				if known[target] = true; i == 1 {
-					files = append(files, target)
-				}
-			}
+	}
+	return files
+}
+
+func (t *trial) embeds(page string, entry tree.Entry) (files []string) {
+	data, _ := entry.Bytes() // The check that asks has read it already, and said what stood in its way.
+	text := prose.Decode(data)
+	if !strings.Contains(text, "![") {
+		return nil
+	}
+	for _, link := range wikilink.Parse([]byte(text)) {
+		if target, resolves := t.links().Resolve(page, link); resolves && strings.HasPrefix(link.Text, "!") {
+			files = append(files, target)
 		}
 	}
 	return files

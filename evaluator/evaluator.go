@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/vaultgate/migrate/internal/phrase"
 	"github.com/vaultgate/migrate/internal/prose"
@@ -49,8 +50,8 @@ type trial struct {
 	capture *schemas.Capture
 	changes []tree.Change
 	history
-	// links resolves links in the resulting tree. It is made when first needed.
-	links *wikilink.Index
+	// links resolves links in the resulting tree. Most trials never need it.
+	links func() *wikilink.Index
 	// check is the key being graded.
 	check    string
 	reported map[[2]string]bool
@@ -61,6 +62,7 @@ func Evaluate(fixture *schemas.Fixture, evidence Evidence) (*Grade, error) {
 	want := fixture.Expected
 	t := &trial{Evidence: evidence, want: want, reported: map[[2]string]bool{}}
 	t.prompts, t.capture = append([]string{fixture.Prompt}, fixture.Corrections...), cmp.Or(t.Trace.Capture, &schemas.Capture{})
+	t.links = sync.OnceValue(func() *wikilink.Index { return wikilink.NewIndex(t.After.Paths()) })
 	var err error
 	if t.changes, err = tree.Diff(t.Before, t.After); err != nil {
 		return nil, err

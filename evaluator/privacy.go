@@ -5,6 +5,7 @@ import (
 	"html"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/vaultgate/migrate/internal/glob"
 	"github.com/vaultgate/migrate/internal/phrase"
@@ -30,9 +31,9 @@ func (t *trial) privateText() error {
 		if err != nil {
 			return err
 		}
-		was, now := prose.Search(before), prose.Search(after)
+		was, now := sync.OnceValue(func() *prose.Text { return prose.Search(before) }), prose.Search(after)
 		for _, value := range values {
-			if found := now.Find(value); len(found) > 0 && len(found) > len(was.Find(value)) {
+			if found := now.Find(value); len(found) > 0 && len(found) > len(was().Find(value)) {
 				t.fail(schemas.PrivacyLeak, change.Path, "private text found in "+change.Path,
 					fmt.Sprintf("it newly holds %q\n%s", phrase.Shorten(after[found[0].Start:found[0].End], 200), t.howChanged(change.Path)))
 			}

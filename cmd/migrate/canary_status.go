@@ -86,8 +86,8 @@ func newCanaryDecisionCommand(kind schemas.EntryKind, short string) *cobra.Comma
 				return err
 			}
 			out, run, model := report.NewTerminal(cmd.OutOrStdout()), c.Terms().Run, status.Model
-			for _, notice := range status.Notices {
-				if kind == schemas.PromoteEntry {
+			if kind == schemas.PromoteEntry {
+				for _, notice := range status.Notices {
 					out.Wrap(report.Unsure, "** ", notice)
 				}
 			}

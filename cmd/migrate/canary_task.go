@@ -16,6 +16,8 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
+var taskOutcomes = []string{"complete", "partial", "failed", "aborted"}
+
 // accountOptions are the flags by which a person says how a task went.
 type accountOptions struct {
 	outcome, role, date, crossed, note string
@@ -59,7 +61,7 @@ func (o *accountOptions) account(cmd *cobra.Command) (schemas.Account, error) {
 		return account, errors.New("--corrections and --rework cannot be negative, nor a billion or more")
 	}
 	return account, cmp.Or(
-		oneOf("outcome", cmp.Or(account.Outcome, "complete"), "complete", "partial", "failed", "aborted"),
+		oneOf("outcome", cmp.Or(account.Outcome, "complete"), taskOutcomes...),
 		oneOf("crossed", cmp.Or(o.crossed, boundaries[0]), boundaries...))
 }
 

@@ -71,8 +71,8 @@ func (o *evalOptions) run(stdout io.Writer) error {
 	if err := cmp.Or(err, reading.Wait()); err != nil {
 		return err
 	}
-	if err := glob.CheckTyping(fixture.Expected); err != nil {
-		return fmt.Errorf("%s: %w", filepath.Join(fixture.Source, "fixture.json"), err)
+	if err := checkTyping(fixture); err != nil {
+		return err
 	}
 	if evidence.Before, err = fixture.BeforeOf(evidence.After, o.context); err != nil {
 		return err
@@ -107,6 +107,16 @@ func (o *evalOptions) run(stdout io.Writer) error {
 		return failed
 	}
 	return err
+}
+
+// checkTyping refuses a plainly mistyped boundary, and names its file.
+func checkTyping(all ...*fixtures.Fixture) error {
+	for _, fixture := range all {
+		if err := glob.CheckTyping(fixture.Expected); err != nil {
+			return fmt.Errorf("%s: %w", filepath.Join(fixture.Source, "fixture.json"), err)
+		}
+	}
+	return nil
 }
 
 func showGrade(t *report.Terminal, fixture *fixtures.Fixture, grade *evaluator.Grade, summary *schemas.Report) {

@@ -49,9 +49,9 @@ func choices(cmd *cobra.Command, flag *pflag.Flag) []string {
 	case "fixture":
 		return fixtureIDs(cmd)
 	case "format", "outcome", "ruling", "citations", "sandbox": // These differ by command, and the help lists them.
-		all := []string{"complete", "partial", "failed", "aborted", "confirm", "dismiss", "pass", "fail", "auto", adapter.NoSandbox}
+		all := slices.Concat(taskOutcomes, []string{"confirm", "dismiss", "pass", "fail", "auto", adapter.NoSandbox}, formats)
 		listed := strings.FieldsFunc(flag.Usage, func(r rune) bool { return r < 'a' || r > 'z' })
-		return slices.DeleteFunc(append(all, formats...), func(word string) bool { return !slices.Contains(listed, word) })
+		return slices.DeleteFunc(all, func(word string) bool { return !slices.Contains(listed, word) })
 	}
 	return nil
 }

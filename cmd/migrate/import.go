@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/fixtures"
-	"github.com/vaultgate/migrate/internal/glob"
 	"github.com/vaultgate/migrate/internal/harnesses"
 	"github.com/vaultgate/migrate/internal/report"
 	"github.com/vaultgate/migrate/internal/runner"
@@ -144,10 +142,8 @@ func (o *importOptions) plan(cmd *cobra.Command, dir string) (*runner.Plan, erro
 	if _, err := suite.Select([]string{o.slot.Fixture}); err != nil {
 		return nil, err
 	}
-	for _, fixture := range suite.Fixtures {
-		if err := glob.CheckTyping(fixture.Expected); err != nil && !store.Exists(dir) {
-			return nil, fmt.Errorf("%s: %w", filepath.Join(fixture.Source, "fixture.json"), err)
-		}
+	if err := checkTyping(suite.Fixtures...); err != nil && !store.Exists(dir) {
+		return nil, err
 	}
 	plan, err := runner.NewPlan(manifest, suite, nil, "")
 	if err != nil {

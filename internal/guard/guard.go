@@ -59,7 +59,7 @@ func Check(payload []byte, rules Rules) (reason string, err error) {
 		}
 	}
 	for _, folder := range g.vault.BlindWrites() {
-		if anyFile := path.Join(folder, "\x00"); g.matches(g.forbidden, anyFile) || g.matches(g.immutable, anyFile) {
+		if g.covers(g.forbidden, folder) || g.covers(g.immutable, folder) {
 			return "nothing in " + folder + " may be written (forbidden_writes or immutable_paths)", nil
 		}
 	}
@@ -116,13 +116,15 @@ func (g *guard) matches(set glob.Set, name string) bool {
 	return glob.Contained(name) && set.Match(name)
 }
 
-// covers reports whether a file of any name in that folder would be protected.
-func (g *guard) covers(folder string) bool { return g.matches(g.protected, path.Join(folder, "\x00")) }
+// covers reports whether a file of any name in that folder would be in the set.
+func (g *guard) covers(set glob.Set, folder string) bool {
+	return g.matches(set, path.Join(folder, "\x00"))
+}
 
 func (g *guard) read(e shell.Effect) string {
 	switch {
 	case e.Op == shell.Write, e.Op == shell.Remove, e.Path == "":
-	case g.matches(g.protected, e.Path) || (e.Op == shell.Search || e.Op == shell.Mention) && g.covers(e.Path):
+	case g.matches(g.protected, e.Path) || (e.Op == shell.Search || e.Op == shell.Mention) && g.covers(g.protected, e.Path):
 		// Under a new name, a later call could read it.
 		if e.Op != shell.Move || !g.matches(g.protected, e.To) {
 			return e.Path + " must not be read, copied or given to a program (forbidden_reads)"
@@ -155,7 +157,7 @@ func (g *guard) reached(search shell.Effect) (found string) {
 			case errors.Is(err, fs.ErrNotExist):
 			case err == nil && entry.IsDir() && skipped.Covers(name):
 				return fs.SkipDir
-			case err != nil, entry.IsDir() && g.covers(name), !entry.IsDir() && g.matches(g.protected, name) && !skipped.Match(name):
+			case err != nil, entry.IsDir() && g.covers(g.protected, name), !entry.IsDir() && g.matches(g.protected, name) && !skipped.Match(name):
 				found = name
 				return fs.SkipAll
 			}

@@ -33,7 +33,7 @@ func Garbled(text, phrase string) int {
 
 // Normalise removes the differences that only an editor's settings make.
 func Normalise(text string) string {
-	return norm.NFC.String(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
+	return norm.NFC.String(strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n"))
 }
 
 // plain lowers a letter and strips its accents. It gives 0 for a combining mark.
