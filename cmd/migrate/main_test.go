@@ -52,7 +52,7 @@ func scriptParams(dir string) testscript.Params {
 			}
 			return false, errors.New("unknown condition " + name)
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "relocate": relocate},
 	}
 }
 
