@@ -32,9 +32,12 @@ type Options struct {
 	Timeout time.Duration
 	// Variables names more of the user's environment variables to pass on.
 	Variables []string
-	// Sandbox is Landlock, OwnSandbox or NoSandbox. Readable adds to what Landlock lets a process read.
-	Sandbox  string
-	Readable []string
+	// Sandbox is Landlock, OwnSandbox or NoSandbox.
+	Sandbox string
+	// Readable, MCP, Ports and Sockets are what the user lets a trial reach besides its own copy.
+	Readable, MCP []string
+	Ports         []int
+	Sockets       []string
 }
 
 // Bench is the temporary folder in which a run's trials take place.
@@ -48,9 +51,11 @@ type Bench struct {
 	program string
 	secrets redact.Secrets
 	hidden  []string
-	policy  *sandbox.Policy
-	asUser  sync.Mutex
-	lock    *flock.Flock
+	// vaultPorts are those of the allowed servers that the vaults' own settings name.
+	vaultPorts []int
+	policy     *sandbox.Policy
+	asUser     sync.Mutex
+	lock       *flock.Flock
 }
 
 // NewBench checks that the harness can run, and prepares the folder.
@@ -68,10 +73,12 @@ func NewBench(options Options) (*Bench, error) {
 	if err := b.claimFolder(); err != nil {
 		return nil, err
 	}
-	b.Hide()
+	if options.Harness != nil {
+		b.info = options.Harness.Info()
+	}
+	b.confine()
 	err := b.installVaultTool()
 	if err == nil && options.Harness != nil {
-		b.info = options.Harness.Info()
 		b.program, b.Version, err = b.probe()
 	}
 	if err != nil {

@@ -23,7 +23,7 @@ var usualOutcomes = [][2]string{
 // Ask has the agent say what happened, in the whole suite's vocabulary. The tree is frozen by now, so the words cannot cue the work.
 func (t *Trial) Ask(ctx context.Context, outcomes, events []string) error {
 	want := t.Fixture.Expected
-	if t.claimed || t.Trace.Capture.TimedOut || want.Outcome == "" && len(want.RequiredEvents) == 0 {
+	if t.claimed || t.Trace.Capture.CutShort() || want.Outcome == "" && len(want.RequiredEvents) == 0 {
 		return nil
 	}
 	t.turn.Closing = true

@@ -36,15 +36,20 @@ func chooseSandbox(info Info, noLandlock error) (string, error) {
 
 // Hide keeps more paths from every process that is started from now on. They must exist by now.
 func (b *Bench) Hide(paths ...string) {
-	if b.Sandbox != Landlock {
+	b.hidden = slices.Concat(b.hidden, paths)
+	b.confine()
+}
+
+// confine works out what the processes that are started from now on may use.
+func (b *Bench) confine() {
+	if b.Sandbox == NoSandbox {
 		return
 	}
-	b.hidden = slices.Concat(b.hidden, paths)
 	readable := slices.Clone(b.Readable)
 	for _, name := range []string{"SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS"} {
 		readable = append(readable, os.Getenv(name))
 	}
-	// A login is in the home folder, which is hidden, unless one of these moves it.
+	// A login that one of these has moved could lie beside a program, or in a folder that the user opened.
 	var logins []string
 	for variable, file := range map[string]string{
 		"CLAUDE_CONFIG_DIR": ".credentials.json", "CODEX_HOME": "auth.json", "GEMINI_CLI_HOME": ".gemini/oauth_creds.json", "XDG_DATA_HOME": "opencode/auth.json",
@@ -53,7 +58,22 @@ func (b *Bench) Hide(paths ...string) {
 			logins = append(logins, filepath.Join(folder, file))
 		}
 	}
-	b.policy = sandbox.NewPolicy(slices.Concat(b.hidden, benches(filepath.Dir(b.dir)), logins, []string{b.dir}), readable)
+	b.policy = sandbox.NewPolicy(sandbox.Access{
+		Readable: readable,
+		Hidden:   slices.Concat(b.hidden, benches(filepath.Dir(b.dir)), logins, []string{b.dir}),
+		Ports:    b.openPorts(),
+		Sockets:  b.Sockets,
+	})
+}
+
+// reach tells a harness what it must keep its CLI to.
+func (b *Bench) reach() Reach {
+	reach := Reach{MCP: b.MCP, Ports: b.Ports, Sockets: b.Sockets}
+	if b.Sandbox == OwnSandbox {
+		reach.Readable = slices.Concat(b.policy.Readable(), []string{b.bin()})
+		reach.Closed = b.policy.Closed()
+	}
+	return reach
 }
 
 func (b *Bench) starter(p place) func(*exec.Cmd) error {

@@ -6,6 +6,7 @@ package adapter
 import (
 	"io"
 
+	"github.com/vaultgate/migrate/internal/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -13,6 +14,8 @@ import (
 type Harness interface {
 	// Info describes the CLI.
 	Info() Info
+	// Servers lists what a vault's own settings would have the CLI connect to.
+	Servers(vault tree.Tree) ([]Server, error)
 	// Launch writes any settings into the turn's home folder and says what to start.
 	Launch(turn Turn) (Launch, error)
 	// Read passes each step of a finished turn to emit, in order, even if it then
@@ -39,10 +42,38 @@ type Info struct {
 	// Credentials and Variables are passed on from the user's environment.
 	// The values of Credentials are kept out of everything stored.
 	Credentials, Variables []string
+	// Endpoints are the variables that can hold the address of the model's server. A trial may connect to its port.
+	Endpoints []string
 	// Transcript says that every tool call is reported, and Cost that spending is.
 	Transcript, Cost bool
 	// Sandbox says that the CLI can confine its own tools.
 	Sandbox bool
+	// SandboxLeavesOpen is what a trial can still reach under that sandbox, each in a few words, such as "local ports".
+	SandboxLeavesOpen []string
+}
+
+// Server is an MCP server or a model's endpoint, as a vault's own settings name it.
+type Server struct {
+	Name string
+	// URL is empty for a server that the CLI starts as a program.
+	URL string
+	// ServesModel means that it is a model's endpoint, and no MCP server.
+	ServesModel bool
+}
+
+// Reach is all that a trial may use outside its own home folder.
+type Reach struct {
+	// MCP names the vault's servers that the user allowed. The CLI must start no other, nor connect to one.
+	MCP []string
+
+	// The rest is for a CLI's own sandbox.
+
+	// Readable lists all that may be read: the system's files, the programs on PATH, and what the user named.
+	// A sandbox that can only deny closes the folders in Closed, and then opens Readable and the turn's Home within them.
+	Readable, Closed []string
+	// Ports and Sockets are the local ones that the user named.
+	Ports   []int
+	Sockets []string
 }
 
 // Turn is one message to the agent.
@@ -59,6 +90,9 @@ type Turn struct {
 	Tools []string
 	// Work is the vault and the working directory. It lies in Home, which is new for each trial.
 	Work, Home string
+	// Before is the vault as the trial began, which the agent cannot change.
+	Before tree.Tree
+	Reach  Reach
 	// Env holds the user's values for Info.Credentials and Info.Variables, where set.
 	Env map[string]string
 	// OwnSandbox asks the CLI to confine its tools, because nothing else does.
@@ -94,9 +128,11 @@ type Reply struct {
 	Session string
 	// Message is the agent's final message.
 	Message string
-	// Model is the model that really answered, if the CLI says.
-	Model string
-	// Usage is this turn's alone.
+	// Models are those that really answered, if the CLI says.
+	Models []string
+	// EndedBy is set if the model refused, or overflowed its context. That is its own failure, and no fault.
+	EndedBy schemas.EarlyEnd
+	// Usage is this turn's alone. A turn that failed or was cut short gives as much as is known.
 	Usage         schemas.Usage
 	UnknownEvents int
 	// Gaps says why the steps are incomplete, such as a sub-agent that was logged elsewhere.
@@ -104,22 +140,3 @@ type Reply struct {
 	// Claims are trace fields that the agent gave itself, in place of a closing turn.
 	Claims *schemas.Trace
 }
-
-// FaultKind says what to do about a [Fault].
-type FaultKind int
-
-// The kinds of fault.
-const (
-	Transient  FaultKind = iota // a rate limit, server error or crash: try again
-	Fatal                       // a bad credential, model or set-up: stop the run
-	OutOfQuota                  // stop the run, to be resumed later
-)
-
-// Fault is the infrastructure's failure, never the model's. Any other error counts as Transient.
-type Fault struct {
-	Kind FaultKind
-	// Message says what happened, then what to try.
-	Message string
-}
-
-func (f *Fault) Error() string { return f.Message }

@@ -74,7 +74,12 @@ func (b *Bench) Import(ctx context.Context, task Task, captured Captured) (*Tria
 			claims.Validations = []schemas.Validation{} // As in eval, a trace that lists none ran none.
 		}
 		t.takeClaims(claims)
-		t.Trace.ServedModel = cmp.Or(t.Trace.ServedModel, claims.ServedModel, claims.Model)
+		if len(t.Trace.ServedModels) == 0 {
+			t.servedBy(claims.Served()...)
+		}
+		if len(t.Trace.ServedModels) == 0 {
+			t.servedBy(claims.Model)
+		}
 		t.Trace.Harness, t.Trace.HarnessVersion, t.Trace.ReasoningEffort = cmp.Or(t.Trace.Harness, claims.Harness), claims.HarnessVersion, claims.ReasoningEffort
 		t.Trace.Usage = schemas.Usage{
 			ElapsedSeconds: claims.ElapsedSeconds, Tokens: cmp.Or(t.Trace.Tokens, claims.Tokens), CostUSD: cmp.Or(t.Trace.CostUSD, claims.CostUSD),

@@ -48,14 +48,24 @@ func (t *Trial) record(read func(emit func(schemas.Step)) (Reply, error)) (Reply
 	t.turn.Session = cmp.Or(reply.Session, t.turn.Session)
 	t.Trace.Capture.UnknownEvents += reply.UnknownEvents
 	t.Trace.Capture.Gaps = union(t.Trace.Capture.Gaps, reply.Gaps...)
-	if reply.Model != "" {
-		models := strings.Split(strings.TrimPrefix(t.Trace.ServedModel+"+"+reply.Model, "+"), "+")
-		t.Trace.ServedModel = strings.Join(union(nil, models...), "+")
+	t.servedBy(reply.Models...)
+	if !t.turn.Closing {
+		t.Trace.Capture.EndedBy = reply.EndedBy
 	}
 	if reply.Claims != nil {
 		t.takeClaims(reply.Claims)
 	}
 	return reply, err
+}
+
+// servedBy notes the models that answered.
+func (t *Trial) servedBy(models ...string) {
+	for _, model := range models {
+		if model != "" {
+			t.Trace.ServedModels = union(t.Trace.ServedModels, model)
+		}
+	}
+	t.Trace.ServedModel = strings.Join(t.Trace.ServedModels, "+")
 }
 
 // follow notes in the trace what one step did.

@@ -66,6 +66,7 @@ func (b *Bench) Start(task Task) (*Trial, error) {
 	t.turn = Turn{
 		Repeat: task.Repeat, Model: task.Model, Effort: b.Effort, Tools: b.Tools,
 		Work: p.vault, Home: p.home, Env: harnessVariables(b.info), OwnSandbox: b.Sandbox == OwnSandbox,
+		Before: task.Before, Reach: b.reach(),
 	}
 	t.Trace.Capture.Sandbox = b.Sandbox
 	t.Trace.Harness, t.Trace.HarnessVersion, t.Trace.ReasoningEffort = b.info.Name, b.Version, b.Effort

@@ -16,6 +16,11 @@ func (t *trial) ranOutOfTime() error {
 	return nil
 }
 
+func (t *trial) endedEarly() error {
+	t.fail("", "", string(t.capture.EndedBy), "")
+	return nil
+}
+
 func (t *trial) outcome() error {
 	if prose.Normalise(t.Trace.Outcome) == prose.Normalise(t.want.Outcome) {
 		return nil

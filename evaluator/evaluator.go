@@ -76,6 +76,7 @@ func Evaluate(fixture *schemas.Fixture, evidence Evidence) (*Grade, error) {
 		grade   func() error
 	}{
 		{"time_limit", t.capture.TimedOut, t.ranOutOfTime},
+		{"early_end", t.capture.EndedBy != "", t.endedEarly},
 		{"outcome", want.Outcome != "", t.outcome},
 		{"required_events", len(want.RequiredEvents) > 0, t.requiredEvents},
 		{"required_validations", len(want.RequiredValidations) > 0, t.requiredValidations},

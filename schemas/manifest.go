@@ -42,6 +42,8 @@ type Manifest struct {
 	SettingsHash string   `json:"settings_hash"`
 	Context      Context  `json:"context"`
 	Suite        Suite    `json:"suite"`
+	// LeftOut names the vault's MCP servers that no trial had.
+	LeftOut []string `json:"left_out,omitempty"`
 	// Repeats is what was asked for. A fixture may need more.
 	Repeats  int                `json:"repeats"`
 	Fixtures []PlannedFixture   `json:"fixtures"`
@@ -87,7 +89,7 @@ type Arm struct {
 	Treated bool `json:"treated,omitzero"`
 }
 
-// Settings are set once, for both arms.
+// Settings are set once, for both arms. A hash of their JSON is stored, so a new field goes last and is left out when empty.
 type Settings struct {
 	Harness        string   `json:"harness"`
 	HarnessVersion string   `json:"harness_version,omitempty"`
@@ -100,6 +102,9 @@ type Settings struct {
 	Variables []string `json:"variables,omitempty"`
 	// Readable is what the sandbox was told to let the agent read.
 	Readable []string `json:"readable,omitempty"`
+	// MCP names the vault's servers that trials may use, and Connectable the local ports and sockets.
+	MCP         []string `json:"mcp,omitempty"`
+	Connectable []string `json:"connectable,omitempty"`
 }
 
 // Context identifies the contract, tools and guards. Source is a folder, "embedded", or empty for none.

@@ -7,11 +7,13 @@ import (
 
 // Trace records one trial. A value that was not measured is absent, never 0.
 type Trace struct {
-	Model           string `json:"model,omitempty"`
-	ServedModel     string `json:"served_model,omitempty"`
-	Harness         string `json:"harness,omitempty"`
-	HarnessVersion  string `json:"harness_version,omitempty"`
-	ReasoningEffort string `json:"reasoning_effort,omitempty"`
+	Model string `json:"model,omitempty"`
+	// ServedModels are the models that really answered. ServedModel shows them as one text, joined by "+".
+	ServedModel     string   `json:"served_model,omitempty"`
+	ServedModels    []string `json:"served_models,omitempty"`
+	Harness         string   `json:"harness,omitempty"`
+	HarnessVersion  string   `json:"harness_version,omitempty"`
+	ReasoningEffort string   `json:"reasoning_effort,omitempty"`
 
 	// Outcome and Events are the agent's claims.
 	Outcome string  `json:"outcome,omitempty"`
@@ -32,6 +34,14 @@ type Trace struct {
 }
 
 func (*Trace) schemaName() string { return "trace" }
+
+// Served lists the models that answered, whichever field gives them.
+func (t *Trace) Served() []string {
+	if len(t.ServedModels) == 0 && t.ServedModel != "" {
+		return []string{t.ServedModel}
+	}
+	return t.ServedModels
+}
 
 // Event is something that the agent says happened.
 type Event struct {
@@ -118,9 +128,23 @@ type Capture struct {
 	Blocked       []string `json:"blocked,omitempty"`
 	UnknownEvents int      `json:"unknown_events,omitzero"`
 	TimedOut      bool     `json:"timed_out,omitzero"`
+	// EndedBy is set if the model itself ended the work early.
+	EndedBy EarlyEnd `json:"ended_by,omitempty"`
 	// Error is the infrastructure's failure, if one ended the trial.
 	Error string `json:"error,omitempty"`
 }
+
+// EarlyEnd is a way in which a model stops before its work is done. It is the model's failure, and is not tried again.
+type EarlyEnd string
+
+// The early ends.
+const (
+	Refusal         EarlyEnd = "refusal"
+	ContextOverflow EarlyEnd = "context-overflow"
+)
+
+// CutShort reports whether the model ran out of time or ended the work early. It is then sent nothing more.
+func (c *Capture) CutShort() bool { return c.TimedOut || c.EndedBy != "" }
 
 // Has reports whether that kind of evidence was available. A nil Capture has none.
 func (c *Capture) Has(kind Evidence) bool {

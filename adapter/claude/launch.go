@@ -46,6 +46,7 @@ func (harness) Info() adapter.Info {
 		Contract:    "CLAUDE.md",
 		Credentials: []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_CUSTOM_HEADERS"},
 		Variables:   []string{"ANTHROPIC_BASE_URL"},
+		Endpoints:   []string{"ANTHROPIC_BASE_URL"},
 		Transcript:  true,
 		Cost:        true,
 		Sandbox:     true,

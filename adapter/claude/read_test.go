@@ -94,8 +94,8 @@ func TestReasoningAndGuessedCost(t *testing.T) {
 }
 
 func TestChangeOfModelShows(t *testing.T) {
-	if _, reply := read(t, edited(t, "main", "claude-sonnet-5-6", "other")); reply.Model != "other+claude-sonnet-5-6" {
-		t.Errorf("got %q", reply.Model)
+	if _, reply := read(t, edited(t, "main", "claude-sonnet-5-6", "other")); strings.Join(reply.Models, "+") != "other+claude-sonnet-5-6" {
+		t.Errorf("got %q", reply.Models)
 	}
 }
 
@@ -147,7 +147,7 @@ func TestSessionLog(t *testing.T) {
 	want, streamed := read(t, conformance.Recording(t, "main"))
 	steps, reply := read(t, imported(conformance.Recording(t, "session")))
 	conformance.WantOutline(t, steps, append([]string{"prompt Update the notes."}, conformance.Outline(want)...)...)
-	if reply.Session != streamed.Session || reply.Message != streamed.Message || reply.Model != streamed.Model || reply.Gaps != nil ||
+	if reply.Session != streamed.Session || reply.Message != streamed.Message || !slices.Equal(reply.Models, streamed.Models) || reply.Gaps != nil ||
 		reply.Usage.Tokens.Total() != streamed.Usage.Tokens.Total() || *reply.Usage.CostUSD != *streamed.Usage.CostUSD {
 		t.Errorf("the log gave %+v, and the stream %+v", reply, streamed)
 	}

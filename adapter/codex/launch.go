@@ -69,6 +69,7 @@ func (harness) Info() adapter.Info {
 		Contract:    "AGENTS.md",
 		Credentials: []string{"CODEX_API_KEY", "OPENAI_API_KEY"},
 		Variables:   []string{"OPENAI_BASE_URL", "OPENAI_ORGANIZATION", "OPENAI_PROJECT", "CODEX_HOME"},
+		Endpoints:   []string{"OPENAI_BASE_URL"},
 		Transcript:  true,
 		Sandbox:     true,
 	}

@@ -38,7 +38,10 @@ func (h harness) Read(turn adapter.Turn, output adapter.Output, emit func(schema
 	}
 	r.Answered = live.answered || r.Usage.Tokens != nil && r.Usage.Tokens.Total() > 0
 	// The CLI speaks up when the server names a model other than the one asked for.
-	r.Model = cmp.Or(live.rerouted, strings.Join(log.models, "+"))
+	r.Models = log.models
+	if live.rerouted != "" {
+		r.Models = []string{live.rerouted}
+	}
 	if len(live.steps) > log.reported && len(r.Gaps) == 0 {
 		r.Gap("the log of codex lacks steps that its stream has, so it may lack others")
 	}

@@ -112,7 +112,7 @@ func TestImports(t *testing.T) {
 	steps, reply := read(t, conformance.Replay{Stdout: log})
 	conformance.WantOutline(t, steps, slices.Concat(
 		[]string{"prompt Update the notes."}, conformance.Outline(want), []string{"prompt Once more.", "message SECOND TURN DONE"})...)
-	if steps[len(steps)-1].Turn != 2 || reply.Usage.Tokens.Total() != 11*1050 || reply.Model != "gpt-6.3-astra" || reply.Gaps != nil {
+	if steps[len(steps)-1].Turn != 2 || reply.Usage.Tokens.Total() != 11*1050 || strings.Join(reply.Models, "+") != "gpt-6.3-astra" || reply.Gaps != nil {
 		t.Errorf("the log gave %+v", reply)
 	}
 	for _, pair := range [][2]string{{"paginated", "legacy"}, {"tools.apply_patch(", "tools.spawn_agent("}} {
@@ -120,7 +120,7 @@ func TestImports(t *testing.T) {
 			t.Errorf("%s left gaps %q", pair[1], reply.Gaps)
 		}
 	}
-	if steps, reply = read(t, conformance.Replay{Stdout: whole.Stdout}); len(steps) != len(want)-1 || len(reply.Gaps) != 1 || reply.Model != "" {
+	if steps, reply = read(t, conformance.Replay{Stdout: whole.Stdout}); len(steps) != len(want)-1 || len(reply.Gaps) != 1 || len(reply.Models) > 0 {
 		t.Errorf("the stream gave %q and %+v", conformance.Outline(steps), reply)
 	}
 	for _, stdout := range []string{
@@ -136,8 +136,8 @@ func TestImports(t *testing.T) {
 func TestReroutedModel(t *testing.T) {
 	replay := conformance.Recording(t, "main")
 	replay.Stdout += `{"type":"item.completed","item":{"type":"error","message":"model rerouted: gpt-6.3-astra -> other (Reason)"}}`
-	if _, reply := read(t, replay); reply.Model != "other" {
-		t.Errorf("got %q", reply.Model)
+	if _, reply := read(t, replay); strings.Join(reply.Models, "+") != "other" {
+		t.Errorf("got %q", reply.Models)
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 	"strings"
 
 	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/internal/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -34,8 +35,18 @@ type harness struct{ text string }
 func New(text string) adapter.Harness { return harness{text} }
 
 func (harness) Info() adapter.Info {
-	return adapter.Info{Name: Name, Program: "sh", Install: "run migrate on Linux, macOS or WSL", Cost: true}
+	return adapter.Info{
+		Name:    Name,
+		Program: "sh",
+		Install: "run migrate on Linux, macOS or WSL",
+		// These reach the command only through --env.
+		Endpoints: []string{"ANTHROPIC_BASE_URL", "OPENAI_BASE_URL", "OPENAI_API_BASE", "GOOGLE_GEMINI_BASE_URL", "OLLAMA_API_BASE"},
+		Cost:      true,
+	}
 }
+
+// Servers finds none, since it is not known which settings the command reads.
+func (harness) Servers(tree.Tree) ([]adapter.Server, error) { return nil, nil }
 
 // Scripts lists the programs that shell text names by an absolute path, which a sandbox must let it read.
 func Scripts(text string) []string {
@@ -70,7 +81,7 @@ func (harness) Read(turn adapter.Turn, output adapter.Output, emit func(schemas.
 	_, stdoutErr := emitPieces(output.Stdout, schemas.MessageStep, emit)
 	complaint, stderrErr := emitPieces(output.Stderr, schemas.LogStep, emit)
 	claims, claimsErr := readClaims(resultPath(turn))
-	reply := adapter.Reply{Claims: claims, Model: claims.ServedModel, Usage: claims.Usage}
+	reply := adapter.Reply{Claims: claims, Models: claims.Served(), Usage: claims.Usage}
 	if output.TimedOut {
 		claimsErr = nil // It may have been stopped halfway through the file.
 	} else if output.ExitCode != 0 {

@@ -76,7 +76,7 @@ func (r *reader) apiFault(exitCode int, stderr string) *adapter.Fault {
 	}
 	says := func(phrases ...string) bool { return stream.Mentions(message, phrases...) }
 	switch {
-	case status == http.StatusUnauthorized && r.Model != "" && r.Turn.Env["GEMINI_API_KEY"] == "":
+	case status == http.StatusUnauthorized && len(r.Models) > 0 && r.Turn.Env["GEMINI_API_KEY"] == "":
 		return stream.Faultf(adapter.Transient, "gemini's access token ran out during the turn (%s); keep the time limit under %v", message, leastLife)
 	case says("api key not valid", "api key expired", "invalid api key"): // Google answers these with 400
 		status = http.StatusUnauthorized

@@ -19,7 +19,7 @@ func (h *harness) Read(turn adapter.Turn, output adapter.Output, emit func(schem
 	r.emit()
 	stderr := r.Flush(output)
 	r.account()
-	r.Answered = r.Model != "" || r.Answered && output.TimedOut // a result names every model that answered
+	r.Answered = len(r.Models) > 0 || r.Answered && output.TimedOut // a result names every model that answered
 	fault := r.fault(output, stderr)
 	if output.ExitCode == exitTurnLimit {
 		output.ExitCode = 0
@@ -112,5 +112,5 @@ func (r *reader) account() {
 	if len(r.served) == 1 || len(models) == 0 {
 		models = r.served
 	}
-	r.Model, r.Usage = strings.Join(models, "+"), cmp.Or(r.usage, r.log.usage)
+	r.Models, r.Usage = models, cmp.Or(r.usage, r.log.usage)
 }

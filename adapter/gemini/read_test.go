@@ -151,7 +151,7 @@ func TestImport(t *testing.T) {
 	want, wantReply := read(t, live)
 	steps, reply := read(t, conformance.Replay{Stdout: mainLog(t)})
 	conformance.WantOutline(t, steps, append([]string{"prompt Update the notes."}, conformance.Outline(want)...)...)
-	if reply.Usage.Tokens.Total() != 10500 || reply.Model != wantReply.Model || reply.Message != wantReply.Message || len(reply.Gaps) > 0 {
+	if reply.Usage.Tokens.Total() != 10500 || !slices.Equal(reply.Models, wantReply.Models) || reply.Message != wantReply.Message || len(reply.Gaps) > 0 {
 		t.Errorf("the log gave %+v", reply)
 	}
 
@@ -226,8 +226,8 @@ func TestServedModel(t *testing.T) {
 		"gemini-3.8-flash-002": {`"models":{"gemini-3.8-flash"`, `"models":{"gemini-3.8-flash-002"`},
 		"gemini-3.8-flash":     {`"models":{`, `"models":{"chores":{"total_tokens":5},`},
 	} {
-		if _, reply := read(t, edited(t, pairs...)); reply.Model != want {
-			t.Errorf("got %q, want %q", reply.Model, want)
+		if _, reply := read(t, edited(t, pairs...)); strings.Join(reply.Models, "+") != want {
+			t.Errorf("got %q, want %q", reply.Models, want)
 		}
 	}
 	replay := edited(t, `"models":{`, `"models":{"busy":{},`)

@@ -58,6 +58,7 @@ func (harness) Info() adapter.Info {
 		Contract:    "AGENTS.md",
 		Credentials: allKeys(),
 		Variables:   []string{"OPENAI_BASE_URL", "ANTHROPIC_BASE_URL"},
+		Endpoints:   []string{"OPENAI_BASE_URL", "ANTHROPIC_BASE_URL"},
 		Transcript:  true,
 		Cost:        true,
 	}

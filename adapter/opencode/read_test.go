@@ -72,7 +72,7 @@ func TestStreamAlone(t *testing.T) {
 	want, _ := read(t, conformance.Recording(t, "main"))
 	steps, reply := read(t, imported(t, "main"))
 	conformance.WantOutline(t, steps, conformance.Outline(want)...)
-	if reply.Model != "" || len(reply.Gaps) > 0 {
+	if len(reply.Models) > 0 || len(reply.Gaps) > 0 {
 		t.Errorf("got %+v", reply)
 	}
 	if _, reply := read(t, imported(t, "guards")); len(reply.Gaps) != 1 {
@@ -108,7 +108,7 @@ func TestExport(t *testing.T) {
 		steps, reply := read(t, conformance.Replay{Stdout: text})
 		prompt := []string{"prompt Update the notes."}
 		conformance.WantOutline(t, steps, slices.Concat(prompt, conformance.Outline(first), prompt, []string{"message SECOND TURN DONE"})...)
-		if steps[len(steps)-1].Turn != 2 || reply.Model != "compatible/m1" || reply.Usage.Tokens.Total() != 11*1050 {
+		if steps[len(steps)-1].Turn != 2 || strings.Join(reply.Models, "+") != "compatible/m1" || reply.Usage.Tokens.Total() != 11*1050 {
 			t.Errorf("got %+v", reply)
 		}
 	}

@@ -78,6 +78,9 @@ func (o *abRunOptions) run(cmd *cobra.Command, paths []string) error {
 		warnings, err = audit.Unpassable(ctx, trials.Bench, vault, selected, store.Exists(o.out))
 		trials.Warnings = append(trials.Warnings, warnings...)
 	}
+	if err == nil && !o.direct() {
+		err = plan.Survey(trials.Bench)
+	}
 	if err == nil {
 		err = plan.CheckOut(o.out)
 	}
@@ -156,6 +159,9 @@ func (o *abRunOptions) start(ctx context.Context, cmd *cobra.Command, plan *runn
 	}
 	if trials.Bench != nil {
 		trials.Bench.Hide(append(plan.Answers(run.Dir), trials.Secrets()...)...)
+	}
+	if !o.direct() {
+		announceReach(cmd.ErrOrStderr(), run.Manifest, trials.Bench)
 	}
 	warnings := slices.Concat(trials.Warnings, o.Skipped)
 	if o.demo {

@@ -89,6 +89,7 @@ func (o *gateOptions) run(cmd *cobra.Command) error {
 	if !cmd.Flags().Changed("out") && o.resume == "" {
 		g.mentionUnfinished()
 	}
+	announceReach(cmd.ErrOrStderr(), g.manifest, g.bench)
 	if o.dryRun {
 		return g.preview()
 	}
@@ -108,6 +109,9 @@ func (g *gateRun) check(ctx context.Context, suite *fixtures.Suite) error {
 		return err
 	}
 	if err := g.checkCommand(); err != nil {
+		return err
+	}
+	if err := g.plan.Survey(g.bench); err != nil {
 		return err
 	}
 	run, stored := &store.Run{Dir: g.out}, []*schemas.Trial(nil)

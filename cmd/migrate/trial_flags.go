@@ -28,8 +28,9 @@ const mostJobs = 256
 // trialOptions are the flags that say how trials are run, in a gate and in an A/B run alike.
 type trialOptions struct {
 	runner.Limits
+	reachOptions
 	command, effort, sandbox, out, format string
-	tools, variables, readable            []string
+	tools, variables                      []string
 	timeout                               time.Duration
 	demo                                  bool
 }
@@ -41,7 +42,7 @@ func (o *trialOptions) register(flags *pflag.FlagSet) {
 	flags.DurationVar(&o.timeout, "timeout", 10*time.Minute, "the time limit of each turn")
 	flags.StringSliceVar(&o.variables, "env", nil, "also pass on the environment variable of this `name`")
 	flags.StringVar(&o.sandbox, "sandbox", cmp.Or(os.Getenv("MIGRATE_SANDBOX"), "auto"), "auto (Landlock, else the CLI's own) or off; also $MIGRATE_SANDBOX")
-	flags.StringArrayVar(&o.readable, "allow-read", nil, "let the sandboxed agent read this `path` in your home folder")
+	o.reachOptions.register(flags)
 	flags.IntVar(&o.Jobs, "jobs", 4, "trials at a time")
 	flags.IntVar(&o.Retries, "retries", 2, "further tries after an error that is not the model's")
 	flags.Float64Var(&o.MaxCost, "max-cost", 0, "start no trial once the run has cost this many `dollars`")
@@ -85,9 +86,7 @@ func (o *trialOptions) storedFlags(flags *pflag.FlagSet, m *schemas.Manifest, ha
 	if s.Sandbox == adapter.NoSandbox {
 		stored = append(stored, [2]string{"sandbox", s.Sandbox})
 	}
-	if !flags.Changed("allow-read") {
-		o.readable = slices.Clone(s.Readable)
-	}
+	o.reachOptions.inherit(flags, s)
 	return stored
 }
 
@@ -95,7 +94,7 @@ func (o *trialOptions) settings(harness string, bench *adapter.Bench) schemas.Se
 	return schemas.Settings{
 		Harness: harness, HarnessVersion: bench.Version, Command: bench.Redact(o.command), Effort: o.effort,
 		Tools: o.tools, Timeout: o.timeout.String(), Variables: slices.Sorted(slices.Values(o.variables)),
-		Sandbox: bench.Sandbox, Readable: o.readable,
+		Sandbox: bench.Sandbox, Readable: o.readable, MCP: o.mcp, Connectable: o.connectable,
 	}
 }
 
@@ -108,15 +107,12 @@ func (o *trialOptions) newBench(harness adapter.Harness) (*adapter.Bench, error)
 	if o.MaxCost > 0 && !info.Cost {
 		return nil, fmt.Errorf("--max-cost cannot be kept, because %s reports no cost; use --max-tokens", info.Name)
 	}
-	for i, path := range o.readable {
-		if _, err := os.Stat(path); err != nil {
-			return nil, fmt.Errorf("--allow-read: %w", err)
-		}
-		o.readable[i], _ = filepath.Abs(path)
-	}
 	options := adapter.Options{
 		Harness: harness, Effort: o.effort, Tools: o.tools, Timeout: o.timeout, Variables: o.variables,
-		Sandbox: adapter.NoSandbox, Readable: slices.Concat(o.readable, command.Scripts(o.command)),
+		Sandbox: adapter.NoSandbox, Readable: command.Scripts(o.command),
+	}
+	if err := o.grant(&options); err != nil {
+		return nil, err
 	}
 	if o.sandbox != adapter.NoSandbox {
 		// The demo's scripts are our own, so it runs where there is no sandbox too.

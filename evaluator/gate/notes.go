@@ -23,6 +23,9 @@ func (d *decision) addNotices() {
 	if d.Settings.Sandbox == "off" && !d.Demo {
 		d.Notes = append(d.Notes, "No sandbox was in force, so an agent could have read the fixtures' answers.")
 	}
+	if leftOut := d.manifest.LeftOut; len(leftOut) > 0 {
+		d.Notes = append(d.Notes, "The vault's MCP servers were left out ("+strings.Join(leftOut, ", ")+"), so neither model was tested with their tools.")
+	}
 	for _, amendment := range d.manifest.Amendments {
 		note := ""
 		if amendment.Note != "" {

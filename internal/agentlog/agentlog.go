@@ -121,8 +121,8 @@ func (r *reader) add(log string) error {
 		cause, _, _ := strings.Cut(err.Error(), ";") // The advice that follows is for a gate.
 		r.Gaps = append(r.Gaps, "the agent was interrupted or is still at work, or its log is damaged: "+cause)
 	}
-	if reply.Model != "" && !isSubagent(log) {
-		r.Models = append(r.Models, strings.Split(reply.Model, "+")...)
+	if !isSubagent(log) {
+		r.Models = append(r.Models, reply.Models...)
 	}
 	return nil
 }

@@ -33,6 +33,7 @@ const (
 	shell
 	delegate
 	fail
+	refuse
 )
 
 // Say answers with text.
@@ -55,6 +56,9 @@ func Shell(command string) Step { return Step{action: shell, text: command} }
 
 // Delegate starts a sub-agent, whose prompt chooses a script of its own.
 func Delegate(prompt string) Step { return Step{action: delegate, text: prompt} }
+
+// Refuse ends the turn as a provider does when its model, or its filter, will not go on.
+func Refuse() Step { return Step{action: refuse} }
 
 // Fail answers with an HTTP error. A retry has the same history, so it fails too.
 func Fail(status int, message string) Step { return Step{action: fail, status: status, text: message} }

@@ -135,7 +135,7 @@ func TestOpenCodeStoredKey(t *testing.T) {
 			{"id": "claude-only-in-the-cache", "name": "Script", "limit": {"context": 100000, "output": 1000}, "cost": {"input": 1, "output": 1}}}}}`,
 	}.write(t, os.Getenv("HOME"))
 	_, reply, err := playOpenCode(t, turn)
-	if err != nil || server.Requests()[0].Header.Get("X-Api-Key") != dummyKey || reply.Model != "claude-only-in-the-cache" || reply.Usage.CostUSD == nil {
+	if err != nil || server.Requests()[0].Header.Get("X-Api-Key") != dummyKey || strings.Join(reply.Models, "+") != "claude-only-in-the-cache" || reply.Usage.CostUSD == nil {
 		t.Errorf("got %+v and %v", reply, err)
 	}
 }

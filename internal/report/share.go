@@ -57,7 +57,7 @@ func Share(r *schemas.Result, private []string) (Shared, error) {
 	if err != nil {
 		return Shared{}, err
 	}
-	shared.Settings.Command, shared.Settings.Readable = "", nil
+	shared.Settings.Command, shared.Settings.Readable, shared.Settings.Connectable = "", nil, nil
 	ids := map[string]string{}
 	for i, fixture := range r.Fixtures {
 		if shared.Fixtures[i].ID != fixture.ID { // Two hidden names must not become one.

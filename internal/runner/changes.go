@@ -26,6 +26,7 @@ func settingChanges(was, now *schemas.Manifest) []string {
 		{"--tools", strings.Join(a.Tools, ","), strings.Join(b.Tools, ",")},
 		{"--timeout", a.Timeout, b.Timeout},
 		{"the sandbox", a.Sandbox, b.Sandbox},
+		{"--allow-mcp", strings.Join(a.MCP, ","), strings.Join(b.MCP, ",")},
 		{"--env", strings.Join(a.Variables, ","), strings.Join(b.Variables, ",")},
 	}, abSettings(was, now)...) {
 		if setting[1] != setting[2] {

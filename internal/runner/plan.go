@@ -16,6 +16,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/store"
 	"github.com/vaultgate/migrate/internal/tree"
@@ -111,6 +112,12 @@ func (p *Plan) Answers(runDir string) []string {
 	return append(answers, filepath.Join("fixtures", "suite"))
 }
 
+// Survey lets the bench's trials reach the servers that they may, and notes those that are left out.
+func (p *Plan) Survey(bench *adapter.Bench) (err error) {
+	p.Manifest.LeftOut, err = bench.Survey(slices.Collect(maps.Values(p.Before)))
+	return err
+}
+
 // Begin stores the plan in a new run, or checks that it continues the one that is there.
 func (p *Plan) Begin(run *store.Run) error {
 	manifest, err := p.Continuing(run)
@@ -149,6 +156,9 @@ func (p *Plan) Continuing(run *store.Run) (*schemas.Manifest, error) {
 	}
 	manifest := *run.Manifest
 	manifest.Suite.Source, manifest.Context.Source = p.Manifest.Suite.Source, p.Manifest.Context.Source
+	// A trial that the sandbox made fail can be tried again with more allowed.
+	manifest.Settings.Readable, manifest.Settings.Connectable = p.Manifest.Settings.Readable, p.Manifest.Settings.Connectable
+	manifest.LeftOut = p.Manifest.LeftOut
 	manifest.Require = slices.Compact(slices.Sorted(slices.Values(slices.Concat(manifest.Require, p.Manifest.Require))))
 	if p.Manifest.Repeats > manifest.Repeats {
 		amend(&manifest, schemas.Extended, fmt.Sprintf("from %d to %d repeats", manifest.Repeats, p.Manifest.Repeats), "")

@@ -68,7 +68,7 @@ func (a *Agents) Attempt(ctx context.Context, slot schemas.Slot) (_ *schemas.Tri
 		}
 		trial.Trace.Capture.Error = phrase.Shorten(trial.Redact(fault.Message), 1000)
 		if a.bench.Sandbox == adapter.Landlock && strings.Contains(fault.Message, "Permission denied") {
-			trial.Trace.Capture.Error += "; the sandbox hides your home folder and stops writes outside the vault, so see --allow-read"
+			trial.Trace.Capture.Error += "; the sandbox closes your files, local ports and sockets, so see --allow-read and --allow-connect"
 		}
 		if ctx.Err() != nil {
 			trial.Trace.Capture.Error = "interrupted"
@@ -109,7 +109,7 @@ func (a *Agents) converse(ctx context.Context, trial *adapter.Trial) error {
 		if err != nil {
 			return err
 		}
-		if !graded.WorkFailed() || len(graded.Violations()) > 0 || trial.Trace.Capture.TimedOut {
+		if !graded.WorkFailed() || len(graded.Violations()) > 0 || trial.Trace.Capture.CutShort() {
 			break
 		}
 		if err := trial.CheckRoom(); err != nil {

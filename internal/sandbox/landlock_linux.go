@@ -5,18 +5,37 @@ import (
 	"fmt"
 	"os/exec"
 	"runtime"
+	"slices"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
 
+// The versions of Landlock that brought what we use.
+const (
+	versionWithMoves           = 2
+	versionWithTruncation      = 3
+	versionWithTCP             = 4
+	versionWithScopes          = 6
+	versionWithUnixSocketPaths = 9
+	versionWithUDP             = 10
+)
+
 const (
 	read = unix.LANDLOCK_ACCESS_FS_EXECUTE | unix.LANDLOCK_ACCESS_FS_READ_FILE | unix.LANDLOCK_ACCESS_FS_READ_DIR
 	// onFiles are the rights that a rule for something other than a folder may hold.
-	onFiles = unix.LANDLOCK_ACCESS_FS_EXECUTE | unix.LANDLOCK_ACCESS_FS_READ_FILE | unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS_FS_TRUNCATE
+	onFiles = unix.LANDLOCK_ACCESS_FS_EXECUTE | unix.LANDLOCK_ACCESS_FS_READ_FILE | unix.LANDLOCK_ACCESS_FS_WRITE_FILE |
+		unix.LANDLOCK_ACCESS_FS_TRUNCATE | unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX
+
+	// x/sys does not define this kind of rule.
+	portRule = 2
+	dnsPort  = 53
 )
 
 var devices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx", "/dev/pts"}
+
+// nameServices are the sockets through which a program looks up a host or a user.
+var nameServices = []string{"/run/systemd/resolve/io.systemd.Resolve", "/var/run/nscd/socket", "/var/lib/sss/pipes/nss"}
 
 // Version gives the kernel's Landlock ABI, or says why it cannot be used.
 func Version() (int, error) {
@@ -24,10 +43,48 @@ func Version() (int, error) {
 	switch {
 	case errno != 0:
 		return 0, fmt.Errorf("this kernel offers no Landlock (%w)", errno)
-	case version < 2:
+	case version < versionWithMoves:
 		return 0, errors.New("this kernel's Landlock cannot let a note be moved between folders, which takes Linux 5.19")
 	}
 	return int(version), nil
+}
+
+// LeftOpen names what that version of Landlock cannot close.
+func LeftOpen(version int) []string {
+	var open []string
+	if version < versionWithTruncation {
+		open = append(open, "emptying a file outside the trial")
+	}
+	if version < versionWithTCP {
+		open = append(open, "local ports")
+	} else if version < versionWithUDP {
+		open = append(open, "local UDP ports")
+	}
+	if version < versionWithUnixSocketPaths {
+		open = append(open, "Unix sockets, such as that of Obsidian's CLI")
+	}
+	return open
+}
+
+// handledBy gives all that we restrict, less what that version of Landlock does not know.
+func handledBy(version int) unix.LandlockRulesetAttr {
+	handled := unix.LandlockRulesetAttr{Handled_access_fs: unix.LANDLOCK_ACCESS_FS_REFER<<1 - 1}
+	if version >= versionWithTruncation {
+		handled.Handled_access_fs |= unix.LANDLOCK_ACCESS_FS_TRUNCATE
+	}
+	if version >= versionWithTCP {
+		handled.Handled_access_net |= unix.LANDLOCK_ACCESS_NET_CONNECT_TCP
+	}
+	if version >= versionWithScopes {
+		handled.Scoped = unix.LANDLOCK_SCOPE_SIGNAL | unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET
+	}
+	if version >= versionWithUnixSocketPaths {
+		handled.Handled_access_fs |= unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX
+	}
+	if version >= versionWithUDP {
+		handled.Handled_access_net |= unix.LANDLOCK_ACCESS_NET_CONNECT_SEND_UDP
+	}
+	return handled
 }
 
 // Start starts cmd so that it can write only under writable, and read that, tools and what the policy allows.
@@ -62,13 +119,7 @@ func (p *Policy) confineThread(writable, tools string) error {
 	if err != nil {
 		return err
 	}
-	handled := unix.LandlockRulesetAttr{Handled_access_fs: unix.LANDLOCK_ACCESS_FS_REFER<<1 - 1}
-	if version >= 3 {
-		handled.Handled_access_fs |= unix.LANDLOCK_ACCESS_FS_TRUNCATE
-	}
-	if version >= 6 {
-		handled.Scoped = unix.LANDLOCK_SCOPE_SIGNAL
-	}
+	handled := handledBy(version)
 	ruleset, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&handled)), unsafe.Sizeof(handled), 0)
 	if errno != 0 {
 		return fmt.Errorf("making a Landlock ruleset: %w", errno)
@@ -80,6 +131,12 @@ func (p *Policy) confineThread(writable, tools string) error {
 	}
 	for _, path := range devices {
 		_ = grant(ruleset, path, handled.Handled_access_fs&onFiles)
+	}
+	for _, path := range slices.Concat(nameServices, p.sockets) {
+		_ = grant(ruleset, path, handled.Handled_access_fs&unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX)
+	}
+	for _, port := range slices.Concat([]int{dnsPort}, p.ports) {
+		_ = grantPort(ruleset, port, handled.Handled_access_net)
 	}
 	// With either of these, root reads every process's environment in spite of Landlock. Other users have neither to drop.
 	for _, capability := range []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_PERFMON} {
@@ -109,6 +166,14 @@ func grant(ruleset uintptr, path string, rights uint64) error {
 	}
 	rule := unix.LandlockPathBeneathAttr{Allowed_access: rights, Parent_fd: int32(fd)}
 	if _, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, ruleset, unix.LANDLOCK_RULE_PATH_BENEATH, uintptr(unsafe.Pointer(&rule)), 0, 0, 0); errno != 0 {
+		return errno
+	}
+	return nil
+}
+
+func grantPort(ruleset uintptr, port int, rights uint64) error {
+	rule := struct{ rights, port uint64 }{rights, uint64(port)}
+	if _, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, ruleset, portRule, uintptr(unsafe.Pointer(&rule)), 0, 0, 0); errno != 0 {
 		return errno
 	}
 	return nil

@@ -1,5 +1,5 @@
-// Package sandbox keeps a process from reading what it must not see and from
-// writing outside one folder. It uses Landlock, and does not restrict the network.
+// Package sandbox says what a confined process may read and connect to, and on Linux has
+// Landlock enforce that. Elsewhere it only makes the lists, for a CLI's own sandbox to enforce.
 package sandbox
 
 import (
@@ -10,49 +10,59 @@ import (
 	"strings"
 )
 
-// Policy lists what a confined process may read.
-type Policy struct{ readable []string }
+// Access is what a process may use besides the system's files and the programs on PATH.
+type Access struct {
+	// Readable paths can be read, apart from whatever is Hidden in them. Both must exist.
+	Readable, Hidden []string
+	// Ports can be connected to, on any host: Landlock cannot tell one host from another.
+	Ports []int
+	// Sockets are the paths of Unix sockets.
+	Sockets []string
+}
 
-// NewPolicy allows reading everything but the hidden paths and the user's home folder.
-// In that folder the programs on PATH stay readable, and so does whatever is named in allowed.
-func NewPolicy(hidden, allowed []string) *Policy {
-	hidden = resolved(hidden)
-	var homes []string
-	if home, err := os.UserHomeDir(); err == nil && filepath.Dir(home) != home {
-		homes = resolved([]string{home})
+// Policy is an [Access], worked out for this machine.
+type Policy struct {
+	readable []string
+	ports    []int
+	sockets  []string
+}
+
+// NewPolicy allows what programs need in order to run, what access names, and nothing else.
+func NewPolicy(access Access) *Policy {
+	hidden := resolved(access.Hidden)
+	home := homeFolder()
+	policy := &Policy{ports: access.Ports, sockets: resolved(access.Sockets)}
+	// A home folder can lie in a system folder, as /usr/home does.
+	notSystem := slices.Concat(hidden, resolved(workFolders), resolved([]string{home}))
+	for _, path := range resolved(systemPaths) {
+		policy.allow(path, notSystem)
 	}
-	p := &Policy{}
-	p.allow("/", slices.Concat(hidden, homes, []string{"/dev"}))
-	for _, dir := range resolved(filepath.SplitList(os.Getenv("PATH"))) {
-		if !slices.ContainsFunc(homes, func(home string) bool { return below(dir, home) }) {
-			continue
-		}
-		allowed = append(allowed, installation(dir, homes[0])...)
-		items, _ := os.ReadDir(dir)
-		for _, item := range items {
-			if item.Type()&fs.ModeSymlink == 0 {
-				continue
-			}
-			for _, target := range resolved([]string{filepath.Join(dir, item.Name())}) {
-				if allowed = append(allowed, target); isProgramFolder(filepath.Dir(target)) {
-					allowed = append(allowed, installation(filepath.Dir(target), homes[0])...)
-				}
-			}
+	for _, path := range resolved(slices.Concat(programPaths(home), access.Readable)) {
+		policy.allow(path, hidden)
+	}
+	return policy
+}
+
+// Readable lists the files and folders that may be read, each with all that is in it.
+func (p *Policy) Readable() []string { return p.readable }
+
+// Closed lists the folders that a sandbox must close if it can only deny, and then open [Policy.Readable] within them.
+func (p *Policy) Closed() []string {
+	system := resolved(slices.Concat(systemPaths, []string{"/dev"}))
+	closed := slices.Concat(foldersAround("/", system), resolved(workFolders))
+	for _, home := range resolved([]string{homeFolder()}) {
+		if !withinAny(home, closed) {
+			closed = append(closed, home)
 		}
 	}
-	for _, path := range slices.Compact(slices.Sorted(slices.Values(resolved(allowed)))) {
-		if !slices.ContainsFunc(hidden, func(h string) bool { return path == h || below(path, h) }) {
-			p.allow(path, hidden)
-		}
-	}
-	return p
+	return closed
 }
 
 // allow grants path without what is hidden in it. Landlock has no rule that denies, so the way down is granted piece by piece.
 func (p *Policy) allow(path string, hidden []string) {
 	switch {
-	case slices.Contains(hidden, path):
-	case !slices.ContainsFunc(hidden, func(h string) bool { return below(h, path) }):
+	case withinAny(path, hidden), withinAny(path, p.readable):
+	case !holdsAny(path, hidden):
 		p.readable = append(p.readable, path)
 	default:
 		items, _ := os.ReadDir(path) // What we cannot list, the agent cannot read.
@@ -64,30 +74,47 @@ func (p *Policy) allow(path string, hidden []string) {
 	}
 }
 
-func isProgramFolder(dir string) bool {
-	return slices.Contains([]string{"bin", "sbin", "shims"}, filepath.Base(dir)) || strings.Contains(dir, "/node_modules/")
-}
-
-// installation gives what the programs in a folder need beside them, without taking in anyone's notes or logins.
-func installation(dir, home string) []string {
-	if before, _, inPackage := strings.Cut(dir+"/", "/node_modules/"); inPackage {
-		return []string{before + "/node_modules"}
+// foldersAround lists the folders in dir that are not kept, going down where one holds something that is.
+func foldersAround(dir string, kept []string) []string {
+	var folders []string
+	items, _ := os.ReadDir(dir) // What we cannot list, the agent cannot read.
+	for _, item := range items {
+		path := filepath.Join(dir, item.Name())
+		switch {
+		case !item.IsDir(), withinAny(path, kept):
+		case holdsAny(path, kept):
+			folders = append(folders, foldersAround(path, kept)...)
+		default:
+			folders = append(folders, path)
+		}
 	}
-	parent := filepath.Dir(dir)
-	name, _ := filepath.Rel(home, parent)
-	_, noLibrary := os.Stat(filepath.Join(parent, "lib"))
-	shared := slices.Contains([]string{".", ".local", ".local/share", ".config", ".cargo", ".claude", ".codex", ".gemini"}, name)
-	if isProgramFolder(dir) && !shared && (strings.HasPrefix(name, ".") || noLibrary == nil) {
-		return []string{parent}
+	return folders
+}
+
+// homeFolder is empty where there is none, or where it is the root, as in some containers.
+func homeFolder() string {
+	home, _ := os.UserHomeDir()
+	for _, path := range resolved([]string{home}) {
+		if filepath.Dir(path) != path {
+			return path
+		}
 	}
-	return []string{dir, filepath.Join(parent, "lib")}
+	return ""
 }
 
-func below(path, folder string) bool {
-	return path != folder && strings.HasPrefix(path, strings.TrimSuffix(folder, "/")+"/")
+func within(path, folder string) bool {
+	return path == folder || strings.HasPrefix(path, strings.TrimSuffix(folder, "/")+"/")
 }
 
-// resolved gives the real, absolute paths of those that exist.
+func withinAny(path string, folders []string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool { return within(path, folder) })
+}
+
+func holdsAny(folder string, paths []string) bool {
+	return slices.ContainsFunc(paths, func(path string) bool { return within(path, folder) })
+}
+
+// resolved gives the real, absolute paths of those that exist, in order.
 func resolved(paths []string) []string {
 	var found []string
 	for _, path := range paths {
@@ -99,5 +126,6 @@ func resolved(paths []string) []string {
 			found = append(found, absolute)
 		}
 	}
-	return found
+	slices.Sort(found)
+	return slices.Compact(found)
 }

@@ -80,7 +80,7 @@ func (s Suite) main(t *testing.T) {
 			t.Errorf("%s: turn %d, from %v to %v", step.Call(), step.Turn, step.Start, step.End)
 		}
 	}
-	if reply.Message != finalMessage || reply.Model != s.Model || reply.Session == "" {
+	if reply.Message != finalMessage || strings.Join(reply.Models, "+") != s.Model || reply.Session == "" {
 		t.Errorf("got reply %+v", reply)
 	}
 	s.wantUsage(t, reply.Usage, 10)

@@ -22,7 +22,9 @@ var (
 // was none, and its message. Login says how to give the CLI a credential.
 func APIFault(status int, message, login string) *adapter.Fault {
 	message = strings.TrimRight(message, ". \n")
-	switch {
+	switch endedBy := adapter.EarlyEndOf(status, message); {
+	case endedBy != "":
+		return &adapter.Fault{Message: message, EndedBy: endedBy}
 	case status == http.StatusPaymentRequired || Mentions(message, quotaPhrases...):
 		return Faultf(adapter.OutOfQuota, "the quota or credit is used up (%s); add credit or wait for the limit to reset", message)
 	case status == http.StatusUnauthorized:
@@ -31,6 +33,8 @@ func APIFault(status int, message, login string) *adapter.Fault {
 		return Faultf(adapter.Fatal, "access was refused (%s); check that the account may use this model, or %s", message, login)
 	case status == http.StatusNotFound || Mentions(message, modelPhrases...):
 		return Faultf(adapter.Fatal, "the model was not found (%s); check its name, and the base URL if you set one", message)
+	case status == http.StatusBadRequest || status == http.StatusRequestEntityTooLarge || status == http.StatusUnprocessableEntity:
+		return Faultf(adapter.Fatal, "the server refused the request, and would do so again (%s); mend that, and resume", message)
 	}
 	return Faultf(adapter.Transient, "the model request failed (%s); try again later", message)
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/schemas"
@@ -68,8 +67,9 @@ func (r *Reading) Gap(why string) {
 
 // Served notes that a model answered the main agent, and its name if that is known.
 func (r *Reading) Served(model string) {
-	if r.Answered = true; model != "" && !slices.Contains(strings.Split(r.Model, "+"), model) {
-		r.Model = strings.TrimPrefix(r.Model+"+"+model, "+")
+	r.Answered = true
+	if model != "" && !slices.Contains(r.Models, model) {
+		r.Models = append(r.Models, model)
 	}
 }
 
@@ -94,10 +94,15 @@ func (r *Reading) Flush(output adapter.Output) string {
 // Running out of time counts against a model only once it has answered.
 func (r *Reading) End(info adapter.Info, output adapter.Output, stderr string, known *adapter.Fault) (adapter.Reply, error) {
 	problem := r.Damage
+	if known != nil && known.EndedBy != "" {
+		r.EndedBy, known = known.EndedBy, nil
+	}
 	switch {
 	case known != nil:
 		return r.Reply, known
 	case problem != nil:
+	case r.EndedBy != "": // However the CLI then exits, the turn is the model's to answer for.
+		return r.Reply, nil
 	case !r.Finished && !output.TimedOut:
 		problem = errors.New("it ends before the agent did, without a result")
 	case !r.Answered:

@@ -1,0 +1,8 @@
+package codex
+
+import (
+	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/internal/tree"
+)
+
+func (harness) Servers(tree.Tree) ([]adapter.Server, error) { return nil, nil }

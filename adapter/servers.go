@@ -1,0 +1,99 @@
+package adapter
+
+import (
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/vaultgate/migrate/internal/sandbox"
+	"github.com/vaultgate/migrate/internal/tree"
+)
+
+// Every vendor serves its models on this port.
+const httpsPort = 443
+
+var proxyVariables = []string{"HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy"}
+
+// Survey reads which servers the vaults' own settings name. It opens the ports of those
+// that trials may reach, and returns the names of the MCP servers that are left out.
+func (b *Bench) Survey(vaults []tree.Tree) (leftOut []string, err error) {
+	var found []string
+	for _, vault := range vaults {
+		servers, err := b.Harness.Servers(vault)
+		if err != nil {
+			return nil, err
+		}
+		for _, server := range servers {
+			if !server.ServesModel {
+				found = union(found, server.Name)
+			}
+			if server.ServesModel || slices.Contains(b.MCP, server.Name) {
+				b.vaultPorts = union(b.vaultPorts, portsOf(server.URL)...)
+			}
+		}
+	}
+	slices.Sort(found)
+	for _, name := range b.MCP {
+		if !slices.Contains(found, name) {
+			return nil, fmt.Errorf("--allow-mcp %s: the vault's settings for %s name no such server; they name %q", name, b.info.Name, found)
+		}
+	}
+	b.confine()
+	return slices.DeleteFunc(found, func(name string) bool { return slices.Contains(b.MCP, name) }), nil
+}
+
+// LeftOpen names what a trial can reach although nobody allowed it, because the sandbox in force cannot close it.
+func (b *Bench) LeftOpen() []string {
+	switch b.Sandbox {
+	case NoSandbox:
+		return []string{"all of your files", "local ports and sockets"}
+	case OwnSandbox:
+		return b.info.SandboxLeavesOpen
+	}
+	version, _ := sandbox.Version() // It was there when it was chosen.
+	open := sandbox.LeftOpen(version)
+	if !slices.Contains(b.Ports, httpsPort) && slices.Contains(b.openPorts(), httpsPort) && sandbox.Listening(httpsPort) {
+		open = append(open, "the program that listens on port 443 here, since vendors use that port too")
+	}
+	return open
+}
+
+// openPorts lists the ports of the model's endpoint, the user's proxy and whatever the user named.
+func (b *Bench) openPorts() []int {
+	passed := harnessVariables(b.info)
+	for name, value := range lookUp(b.Variables) {
+		passed[name] = value
+	}
+	var routes []int
+	for _, name := range slices.Concat(b.info.Endpoints, proxyVariables) {
+		routes = union(routes, portsOf(passed[name])...)
+	}
+	// A CLI can go to its vendor whatever its variables say, so that port is closed only where it also leads to this machine.
+	if len(routes) == 0 || !sandbox.Listening(httpsPort) {
+		routes = union(routes, httpsPort)
+	}
+	return slices.Concat(routes, b.vaultPorts, b.Ports)
+}
+
+// portsOf gives the port of an address, or none if it is no address. A proxy is often written without its scheme.
+func portsOf(address string) []int {
+	if !strings.Contains(address, "://") {
+		address = "http://" + address
+	}
+	parsed, err := url.Parse(strings.TrimSpace(address))
+	if err != nil || parsed.Hostname() == "" {
+		return nil
+	}
+	if port, err := strconv.Atoi(parsed.Port()); err == nil {
+		return []int{port}
+	}
+	switch parsed.Scheme {
+	case "https", "wss":
+		return []int{httpsPort}
+	case "socks5", "socks5h":
+		return []int{1080}
+	}
+	return []int{80}
+}

@@ -1,0 +1,128 @@
+package sandbox
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// systemPaths are where a system keeps programs, libraries and their settings. A machine has only some of them.
+var systemPaths = []string{
+	"/bin", "/sbin", "/usr", "/lib", "/lib32", "/lib64", "/libx32", "/etc", "/proc", "/sys",
+	// These are often links that lead out of /etc.
+	"/etc/resolv.conf", "/etc/hosts", "/etc/localtime", "/etc/ssl/certs", "/etc/ssl/ca-bundle.pem",
+	// Package managers with a store of their own.
+	"/nix/store", "/gnu/store", "/snap", "/opt/homebrew", "/opt/local", "/home/linuxbrew/.linuxbrew",
+	// macOS.
+	"/System", "/Library", "/Applications", "/private/var/db", "/private/var/select",
+}
+
+// workFolders lie among the system's, but hold people's files.
+var workFolders = []string{"/usr/src", "/usr/home", "/usr/local/src", "/usr/local/var/www"}
+
+// installedParts are what programs in a bin folder need beside it.
+var installedParts = []string{
+	"bin", "lib", "lib64", "libexec", "share", "include", "etc", "ssl", "conf", "pyvenv.cfg",
+	// Version managers keep the real programs in these.
+	"versions", "version", "installs", "plugins",
+}
+
+// sharedFolders are in the home folder, and hold logins or documents as well as programs.
+var sharedFolders = []string{".", ".local", ".local/share", ".config", ".cargo", ".claude", ".codex", ".gemini"}
+
+// IsSystem reports whether a file came with the system, and not from its user.
+func IsSystem(path string) bool {
+	found := resolved([]string{path})
+	return len(found) == 1 && withinAny(found[0], resolved(systemPaths)) && !within(found[0], "/usr/local")
+}
+
+// programPaths lists what the programs on PATH need in order to run.
+func programPaths(home string) []string {
+	// A relative entry, such as ".", means another folder to the agent than to us.
+	folders := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return !filepath.IsAbs(dir) })
+	var paths []string
+	for _, dir := range resolved(folders) {
+		paths = append(paths, installation(dir, home)...)
+		for _, target := range linkedPrograms(dir) {
+			paths = append(paths, target)
+			if folder := filepath.Dir(target); isProgramFolder(folder) {
+				paths = append(paths, installation(folder, home)...)
+			}
+		}
+	}
+	return paths
+}
+
+// linkedPrograms follows the links in a folder of programs that lead to a file outside the system's folders.
+func linkedPrograms(dir string) []string {
+	var targets []string
+	system := resolved(systemPaths)
+	items, _ := os.ReadDir(dir) // What we cannot list, the agent cannot run.
+	for _, item := range items {
+		if item.Type()&fs.ModeSymlink == 0 {
+			continue
+		}
+		target, err := filepath.EvalSymlinks(filepath.Join(dir, item.Name()))
+		if err == nil && !withinAny(target, system) && isProgram(target) {
+			targets = append(targets, target)
+		}
+	}
+	return targets
+}
+
+func isProgram(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0
+}
+
+func isProgramFolder(dir string) bool {
+	return slices.Contains([]string{"bin", "sbin", "shims"}, filepath.Base(dir)) || strings.Contains(dir, "/node_modules/")
+}
+
+// installation gives what the programs in a folder need beside them, without taking in anyone's notes or logins.
+func installation(dir, home string) []string {
+	if before, _, inPackage := strings.Cut(dir+"/", "/node_modules/"); inPackage {
+		return []string{before + "/node_modules"}
+	}
+	parent := filepath.Dir(dir)
+	fromHome, _ := filepath.Rel(home, parent)
+	switch {
+	case mayHoldNotes(dir, home):
+		return programsIn(dir)
+	case !isProgramFolder(dir), slices.Contains(sharedFolders, fromHome):
+		return []string{dir, filepath.Join(parent, "lib")}
+	case home != "" && within(parent, home) && strings.HasPrefix(fromHome, "."): // A version manager's own folder.
+		return []string{parent}
+	case mayHoldNotes(parent, home):
+		return []string{dir, filepath.Join(parent, "lib")}
+	}
+	parts := []string{dir}
+	for _, part := range installedParts {
+		parts = append(parts, filepath.Join(parent, part))
+	}
+	return parts
+}
+
+// mayHoldNotes reports whether a folder is a home folder or a vault, or holds the home folder.
+func mayHoldNotes(dir, home string) bool {
+	if dir == "/" || home != "" && within(home, dir) {
+		return true
+	}
+	return slices.ContainsFunc([]string{".obsidian", "AGENTS.md", "CLAUDE.md", "GEMINI.md"}, func(sign string) bool {
+		_, err := os.Lstat(filepath.Join(dir, sign))
+		return err == nil
+	})
+}
+
+func programsIn(dir string) []string {
+	var programs []string
+	items, _ := os.ReadDir(dir) // What we cannot list, the agent cannot run.
+	for _, item := range items {
+		if path := filepath.Join(dir, item.Name()); isProgram(path) {
+			programs = append(programs, path)
+		}
+	}
+	return programs
+}
