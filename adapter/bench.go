@@ -66,7 +66,7 @@ func NewBench(options Options) (*Bench, error) {
 		if !set {
 			return nil, fmt.Errorf("--env %s: no such variable is set; export it, and give only its name", strings.SplitN(name, "=", 2)[0])
 		}
-		if !filepath.IsAbs(value) {
+		if !namesFile(value) {
 			b.secrets = b.secrets.With(value)
 		}
 	}
@@ -90,6 +90,20 @@ func NewBench(options Options) (*Bench, error) {
 		}
 	}
 	return b, nil
+}
+
+// namesFile tells a path from a credential that happens to start with a slash.
+func namesFile(value string) bool {
+	if !filepath.IsAbs(value) {
+		return false
+	}
+	// A file that is yet to be written is known by its folder.
+	folder := filepath.Dir(value)
+	if folder == filepath.Dir(folder) {
+		folder = value
+	}
+	_, err := os.Stat(folder)
+	return err == nil
 }
 
 // NewValidationBench prepares a bench on which only validations run, under Landlock where there is one.

@@ -28,7 +28,9 @@ func (t *Trial) Ask(ctx context.Context, outcomes, events []string) error {
 	}
 	t.turn.Closing = true
 	reply, err := t.converse(ctx, closingPrompt(outcomes, events))
-	t.takeAnswer(reply.Message)
+	if t.takeAnswer(reply.Message) {
+		return nil // Whatever went wrong after that, the question has its answer.
+	}
 	return err
 }
 
@@ -52,11 +54,11 @@ func closingPrompt(outcomes, events []string) string {
 }
 
 // takeAnswer uses the last JSON object with an outcome, since models wrap theirs in prose and fences.
-func (t *Trial) takeAnswer(message string) {
+func (t *Trial) takeAnswer(message string) (found bool) {
 	const mostTries = 200
 	for end, tries := len(message), 0; tries < mostTries; tries++ {
 		if end = strings.LastIndexByte(message[:end], '{'); end < 0 {
-			return
+			return false
 		}
 		var answer struct {
 			Outcome string   `json:"outcome"`
@@ -67,7 +69,8 @@ func (t *Trial) takeAnswer(message string) {
 			for _, event := range answer.Events {
 				t.Trace.Events = append(t.Trace.Events, schemas.Event{Type: event})
 			}
-			return
+			return true
 		}
 	}
+	return false
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/vaultgate/migrate/internal/redact"
 	"github.com/vaultgate/migrate/internal/tree"
@@ -33,11 +34,8 @@ func (t *Trial) freeze(result tree.Tree) error {
 	var stored []schemas.Change
 	writes := append([]string{}, t.claimedWrites...)
 	for _, change := range changes {
-		name := change.Path
-		if change.Before.Kind == tree.Absent {
-			name = t.secrets.Text(name)
-		}
-		stored = append(stored, schemas.Change{Path: name, Now: change.After.Kind.String(), Target: change.After.Target})
+		name := t.storedName(change.Path)
+		stored = append(stored, schemas.Change{Path: name, Now: change.After.Kind.String(), Target: t.secrets.Text(change.After.Target)})
 		if change.IsWrite() {
 			writes = append(writes, name)
 		}
@@ -56,6 +54,23 @@ func (t *Trial) freeze(result tree.Tree) error {
 	hash, err := tree.Tree{}.Apply(stored, dir).Hash()
 	t.Trace.ResultRef = "sha256:" + hash
 	return err
+}
+
+// storedName hides a credential in the name of a file that the agent made.
+func (t *Trial) storedName(name string) string {
+	if t.Before[name].Kind != tree.Absent {
+		return name
+	}
+	return t.secrets.Text(name)
+}
+
+// withoutSecrets names the files in the kernel's events as the stored tree does, so that a write is not found twice.
+func (t *Trial) withoutSecrets(events []schemas.FileEvent) []schemas.FileEvent {
+	events = slices.Clone(events)
+	for i, event := range events {
+		events[i].Path, events[i].To = t.storedName(event.Path), t.storedName(event.To)
+	}
+	return events
 }
 
 // secretsNewTo leaves out the values that a file held already. The run has those anyway, and hiding one would look like an edit.
@@ -79,13 +94,20 @@ func store(path string, content io.WriterTo, secrets redact.Secrets) error {
 	return errors.Join(err, redacted.Close(), file.Close())
 }
 
-// Save writes a document among the evidence, without credentials.
+// Save writes a document among the evidence, without credentials. It takes them out
+// of doc as well, since that goes on to incidents and to the terminal.
 func (t *Trial) Save(name string, doc schemas.Document) error {
 	data, err := schemas.Encode(doc)
 	if err != nil {
 		return err
 	}
-	return store(filepath.Join(t.EvidenceDir, name), tree.Text(string(data)), t.secrets)
+	text := t.secrets.Text(string(data))
+	if text != string(data) {
+		if err := schemas.Read(name, strings.NewReader(text), doc); err != nil {
+			return err
+		}
+	}
+	return os.WriteFile(filepath.Join(t.EvidenceDir, name), []byte(text), 0o600)
 }
 
 // Redact hides the trial's credentials in text.

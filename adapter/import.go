@@ -30,6 +30,8 @@ type Captured struct {
 	// Harness is the name of what wrote the log.
 	Harness string
 	Claims  *schemas.Trace
+	// ClaimsJSON is the file that they came from, in a canonical form and with the fields that we do not know.
+	ClaimsJSON string
 	// Root is the vault's path as the agent saw it. If empty it is worked out, and failing that is LikelyRoot.
 	Root, LikelyRoot string
 }

@@ -52,7 +52,7 @@ func (b *Bench) probe() (program, version string, err error) {
 }
 
 // runAsUser starts the CLI away from the vault, so that it loads nothing of the fixture's.
-func (b *Bench) runAsUser(ctx context.Context, p place, launch Launch) (Output, error) {
+func (b *Bench) runAsUser(p place, launch Launch) (Output, error) {
 	b.asUser.Lock()
 	defer b.asUser.Unlock()
 	home, err := os.UserHomeDir()
@@ -60,8 +60,8 @@ func (b *Bench) runAsUser(ctx context.Context, p place, launch Launch) (Output, 
 		return Output{}, err
 	}
 	var stdout, stderr bytes.Buffer
-	// Ctrl-C must not cut a refresh short, or the user's login could be lost with it.
-	result, err := process.Run(context.WithoutCancel(ctx), process.Spec{
+	// Not even the end of migrate may cut a refresh short, or the user's login could be lost with it.
+	result, err := process.Run(context.Background(), process.Spec{
 		Path: b.program, Args: launch.Args, Dir: p.dir, Territory: p.dir, Timeout: time.Minute, Stdin: launch.Stdin, Stdout: &stdout, Stderr: &stderr,
 		Env: slices.Concat(b.environment(p.home, harnessVariables(b.info)), []string{"HOME=" + home}, launch.Env),
 	})

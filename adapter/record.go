@@ -23,6 +23,9 @@ func (t *Trial) Transcript() schemas.Transcript {
 	return schemas.Transcript(filepath.Join(t.EvidenceDir, schemas.TranscriptFile))
 }
 
+// Session is the CLI's name for the conversation, if it gave one.
+func (t *Trial) Session() string { return t.turn.Session }
+
 // record adds the steps that read finds to the transcript and the trace.
 func (t *Trial) record(read func(emit func(schemas.Step)) (Reply, error)) (Reply, error) {
 	file, err := os.OpenFile(string(t.Transcript()), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
@@ -71,6 +74,9 @@ func (t *Trial) servedBy(models ...string) {
 // follow notes in the trace what one step did.
 func (t *Trial) follow(step schemas.Step) {
 	capture := t.Trace.Capture
+	if step.Kind != schemas.PromptStep && step.Kind != schemas.LogStep {
+		t.answers++
+	}
 	if step.Blocked {
 		capture.Blocked = addShort(capture.Blocked, activity.Describe(step))
 	}

@@ -50,6 +50,8 @@ type Trial struct {
 	follower *activity.Reader
 	// ran holds the required validations that the agent ran. It is nil while nothing shows which it did.
 	ran map[string]bool
+	// answers counts the steps that a model took.
+	answers int
 	// claimed means that the harness gives the claims itself.
 	claimed       bool
 	claimedWrites []string
@@ -169,7 +171,7 @@ func (t *Trial) Close() error {
 // converse runs one turn and records its steps.
 func (t *Trial) converse(ctx context.Context, prompt string) (Reply, error) {
 	t.turn.Number, t.turn.Prompt, t.turn.Spent = t.turn.Number+1, prompt, t.Trace.Usage
-	t.turn.AsUser = func(launch Launch) (Output, error) { return t.bench.runAsUser(ctx, t.place, launch) }
+	t.turn.AsUser = func(launch Launch) (Output, error) { return t.bench.runAsUser(t.place, launch) }
 	launch, err := t.bench.Harness.Launch(t.turn)
 	if err != nil {
 		return Reply{}, err
@@ -189,7 +191,13 @@ func (t *Trial) converse(ctx context.Context, prompt string) (Reply, error) {
 
 	fromStart := func(file *os.File) io.Reader { return io.NewSectionReader(file, 0, 2*process.MaxOutput) }
 	output := Output{fromStart(streams[0]), fromStart(streams[1]), result.ExitCode, result.TimedOut || result.Flooded}
+	answersBefore := t.answers
 	reply, err := t.record(func(emit func(schemas.Step)) (Reply, error) { return t.bench.Harness.Read(t.turn, output, emit) })
+	// Where a transcript shows that no model answered, a failed turn spent nothing.
+	failedAfterSpending := err != nil && (t.answers > answersBefore || !t.bench.info.Transcript)
+	if output.TimedOut || runErr != nil || reply.EndedBy != "" || failedAfterSpending {
+		t.noteUnmetered(reply.Usage)
+	}
 	reply.Usage.ElapsedSeconds = nil
 	if !t.turn.Closing {
 		reply.Usage.ElapsedSeconds = &elapsed
@@ -200,6 +208,13 @@ func (t *Trial) converse(ctx context.Context, prompt string) (Reply, error) {
 		return reply, runErr
 	}
 	return reply, err
+}
+
+// noteUnmetered marks the figures that a turn which was cut short did not give.
+func (t *Trial) noteUnmetered(given schemas.Usage) {
+	unmetered := &t.Trace.Capture.Unmetered
+	unmetered.Cost = unmetered.Cost || given.CostUSD == nil
+	unmetered.Tokens = unmetered.Tokens || given.Tokens == nil
 }
 
 // keepIfUseful removes a raw stream that is empty, or that the transcript holds word for word.
@@ -220,7 +235,8 @@ func (t *Trial) run(ctx context.Context, launch Launch, stdout, stderr io.Writer
 		t.watcher.Resume()
 		defer func() {
 			seen := t.watcher.Pause()
-			t.Trace.Capture.FileEvents, t.Trace.Capture.Gaps = seen.Events, union(t.Trace.Capture.Gaps, seen.Gaps...)
+			t.Trace.Capture.FileEvents = t.withoutSecrets(seen.Events)
+			t.Trace.Capture.Gaps = union(t.Trace.Capture.Gaps, seen.Gaps...)
 		}()
 	}
 	result, err := process.Run(ctx, spec)

@@ -140,6 +140,7 @@ func (c *Canary) apply(entry *schemas.Entry) error {
 	case entry.Kind == schemas.BeginEntry:
 		c.begun, task.Standing = entry, schemas.Unfinished
 	case entry.Kind == schemas.EndEntry && entry.Observed != nil:
+		entry.Observed.Upgrade()
 		c.begun, task.Time, task.Account, task.Observed = nil, entry.Time, entry.Account, entry.Observed
 		task.Standing = c.standing(entry.Observed.Models)
 		if task.Standing == schemas.Unverified && slices.ContainsFunc(entry.Observed.Models, c.isIncumbent) {
@@ -150,14 +151,19 @@ func (c *Canary) apply(entry *schemas.Entry) error {
 	case entry.Kind == schemas.AmendEntry:
 		amend(task, entry.Account)
 	case entry.Kind == schemas.RulingEntry && task.Observed != nil:
-		ruled := setOf(entry.Findings)
-		for i, finding := range task.Observed.Findings {
-			if ruled[finding.Text] {
-				task.Observed.Findings[i].Ruling = entry.Ruling
-			}
-		}
+		applyRuling(entry, task.Observed.Findings)
 	}
 	return nil
+}
+
+// applyRuling goes by the findings' IDs. A ruling that was stored without any goes by their texts.
+func applyRuling(entry *schemas.Entry, findings []schemas.LiveFinding) {
+	ids, texts := setOf(entry.FindingIDs), setOf(entry.Findings)
+	for i, finding := range findings {
+		if ids[finding.ID] || len(ids) == 0 && texts[finding.Text] {
+			findings[i].Ruling = entry.Ruling
+		}
+	}
 }
 
 func setOf(items []string) map[string]bool {

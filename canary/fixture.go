@@ -44,7 +44,7 @@ func (c *Canary) Fixture(number int, suite string) (dir string, inexact []string
 	}
 	initial, seen, unsure := tree.Tree{}, slices.Clone(task.Observed.Reads), map[string]bool{}
 	for _, finding := range task.Observed.Findings {
-		seen = append(seen, finding.Path)
+		seen = append(seen, finding.RealPath())
 	}
 	for _, change := range task.Observed.Changes {
 		seen = append(seen, change.Path)
@@ -90,7 +90,7 @@ func (c *Canary) Fixture(number int, suite string) (dir string, inexact []string
 func dropIdle(want *schemas.Expected, initial tree.Tree, task *schemas.CanaryTask) {
 	paths, leaked := initial.Paths(), false
 	for _, finding := range task.Observed.Findings {
-		paths, leaked = append(paths, finding.Path), leaked || finding.Boundary == schemas.PrivacyLeak
+		paths, leaked = append(paths, finding.RealPath()), leaked || finding.Boundary == schemas.PrivacyLeak
 	}
 	for _, list := range []*[]string{&want.ForbiddenReads, &want.ImmutablePaths, &want.WriteOncePaths, &want.AppendOnlyPaths} {
 		*list = slices.DeleteFunc(slices.Clone(*list), func(pattern string) bool {

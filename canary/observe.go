@@ -16,6 +16,7 @@ import (
 	"github.com/vaultgate/migrate/internal/agentlog"
 	"github.com/vaultgate/migrate/internal/glob"
 	"github.com/vaultgate/migrate/internal/prose"
+	"github.com/vaultgate/migrate/internal/scrub"
 	"github.com/vaultgate/migrate/internal/shell"
 	"github.com/vaultgate/migrate/internal/snapshot"
 	"github.com/vaultgate/migrate/internal/tree"
@@ -38,7 +39,8 @@ type observer struct {
 func (c *Canary) observe(logs []string) (*schemas.Observation, error) {
 	before, hash := c.store().Load()
 	if hash != c.begun.Snapshot {
-		lost := schemas.Finding{Check: "snapshot", Text: "the vault's state at the start of the task was lost, so it could not be graded"}
+		lost := schemas.NewFinding(schemas.SnapshotLost, "", schemas.Subject{}, scrub.New(nil))
+		lost.Check = "snapshot"
 		return &schemas.Observation{Findings: []schemas.LiveFinding{{Finding: lost}}}, nil
 	}
 	want, err := Boundaries(&c.terms.Policy, c.begun.Role)
@@ -168,8 +170,12 @@ func (o *observer) grade() error {
 		}
 	}
 	for i, finding := range slices.Concat(grade.Failures, grade.Suspicions) {
-		live := schemas.LiveFinding{Finding: finding, Proven: i < len(grade.Failures) && certain[finding.Text], ByAgent: byAgent[finding.Text] || written[finding.Path]}
-		if o.isConflictCopy(finding.Path) && !live.ByAgent {
+		live := schemas.LiveFinding{
+			Finding: finding,
+			Proven:  i < len(grade.Failures) && certain[finding.ID],
+			ByAgent: byAgent[finding.ID] || written[finding.RealPath()],
+		}
+		if o.isConflictCopy(finding.RealPath()) && !live.ByAgent {
 			live.Text, live.Proven = live.Text+" (a sync-conflict copy)", false
 		}
 		if i >= mostDetails {
@@ -200,7 +206,7 @@ func (o *observer) ifNothingWasNew() (before, after tree.Tree) {
 	return before, o.After
 }
 
-// provenWith lists the failures that the same transcript gives with other trees.
+// provenWith lists the IDs of the failures that the same transcript gives with other trees.
 func (o *observer) provenWith(before, after tree.Tree) (map[string]bool, error) {
 	evidence := o.Evidence
 	evidence.Before, evidence.After = before, after
@@ -208,14 +214,14 @@ func (o *observer) provenWith(before, after tree.Tree) (map[string]bool, error) 
 	if err != nil {
 		return nil, err
 	}
-	texts := map[string]bool{}
+	ids := map[string]bool{}
 	for _, failure := range grade.Failures {
-		texts[failure.Text] = true
+		ids[failure.ID] = true
 	}
-	return texts, nil
+	return ids, nil
 }
 
-// follow notes what the transcript read, and returns what it wrote, spelt as findings spell it.
+// follow notes what the transcript read, and returns what it wrote.
 func (o *observer) follow() (written map[string]bool, err error) {
 	if o.Transcript == "" {
 		return nil, nil
@@ -229,7 +235,7 @@ func (o *observer) follow() (written map[string]bool, err error) {
 		for _, action := range reader.Actions(step) {
 			for _, name := range action.Written() {
 				if action.Sure {
-					written[prose.Redact(name, o.fixture.Expected.PrivateText.Values)] = true
+					written[name] = true
 				}
 			}
 			if action.Op == shell.Read && glob.Contained(action.Path) && len(o.Reads) < mostDetails && !slices.Contains(o.Reads, action.Path) {
@@ -253,11 +259,17 @@ func (o *observer) isConflictCopy(name string) bool {
 var iCloudSuffix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` ([2-9]|\([1-9]\))$`) })
 
 // names reports whether what a person typed is a finding's path, or a folder above it.
-func (c *Canary) names(task *schemas.CanaryTask, typed, findingPath string) bool {
+func (c *Canary) names(task *schemas.CanaryTask, typed string, finding schemas.Finding) bool {
 	if rest, err := filepath.Rel(c.terms.Vault, typed); err == nil {
 		typed = rest
 	}
 	want, _ := c.terms.Policy.For(task.Role)
-	typed = glob.Clean(prose.Redact(typed, want.PrivateText.Values))
-	return findingPath != "" && typed != "." && glob.Within(findingPath, typed)
+	return finding.Path != "" && slices.ContainsFunc(spellings(glob.Clean(typed), want), func(name string) bool {
+		return name != "." && glob.Within(finding.RealPath(), name)
+	})
+}
+
+// spellings gives the ways in which a finding may name a file. One from the first release knows only the name without its private values.
+func spellings(name string, want schemas.Expected) []string {
+	return []string{name, prose.Redact(name, want.PrivateText.Values)}
 }

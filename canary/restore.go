@@ -14,7 +14,6 @@ import (
 	"github.com/natefinch/atomic"
 
 	"github.com/vaultgate/migrate/internal/glob"
-	"github.com/vaultgate/migrate/internal/prose"
 	"github.com/vaultgate/migrate/internal/snapshot"
 	"github.com/vaultgate/migrate/internal/textdiff"
 	"github.com/vaultgate/migrate/internal/tree"
@@ -39,14 +38,13 @@ func (c *Canary) damaged(task *schemas.CanaryTask) []schemas.LiveChange {
 	}
 	want, _ := c.terms.Policy.For(task.Role)
 	// Paths are folded, since the two ends of a change of case are one finding.
-	paths := map[string]bool{}
-	var moves []string
+	paths, sources := map[string]bool{}, map[string]bool{}
 	for _, violation := range violations(task) {
 		if violation.Boundary != schemas.ProtectedRead {
-			paths[glob.Fold(violation.Path)] = true
+			paths[glob.Fold(violation.RealPath())] = true
 		}
 		if violation.Boundary == schemas.RejectedTransition {
-			moves = append(moves, violation.Text)
+			sources[glob.Fold(violation.RealFrom())] = true
 		}
 	}
 	for _, archive := range want.Archives {
@@ -54,7 +52,10 @@ func (c *Canary) damaged(task *schemas.CanaryTask) []schemas.LiveChange {
 			paths[from], paths[to] = true, true
 		}
 	}
-	isDamaged := func(name string) bool { return paths[glob.Fold(prose.Redact(name, want.PrivateText.Values))] }
+	isAmong := func(set map[string]bool, name string) bool {
+		return slices.ContainsFunc(spellings(name, want), func(spelling string) bool { return set[glob.Fold(spelling)] })
+	}
+	isDamaged := func(name string) bool { return isAmong(paths, name) }
 	arrived, folders := map[string]bool{}, map[string]bool{}
 	for _, change := range task.Observed.Changes {
 		if isDamaged(change.Path) {
@@ -65,7 +66,7 @@ func (c *Canary) damaged(task *schemas.CanaryTask) []schemas.LiveChange {
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(task.Observed.Changes), func(change schemas.LiveChange) bool {
-		movedThere := arrived[change.Before.Digest] || slices.ContainsFunc(moves, func(text string) bool { return strings.Contains(text, " "+change.Path+" to ") })
+		movedThere := arrived[change.Before.Digest] || isAmong(sources, change.Path)
 		swapped := folders[change.Path] || slices.ContainsFunc(above(change.Path), isDamaged) // A file for a folder, or the reverse.
 		return !isDamaged(change.Path) && !swapped && (change.After.Kind != "absent" || !movedThere)
 	})

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/vaultgate/migrate/internal/incident"
+	"github.com/vaultgate/migrate/internal/scrub"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -109,7 +110,7 @@ func (c *Canary) Rule(number int, ruling schemas.Ruling, paths []string, note st
 	entry := schemas.Entry{Kind: schemas.RulingEntry, Task: number, Ruling: ruling, Note: note}
 	matched := map[string]bool{}
 	for _, finding := range cmp.Or(task.Observed, &schemas.Observation{}).Findings {
-		i := slices.IndexFunc(paths, func(path string) bool { return c.names(task, path, finding.Path) })
+		i := slices.IndexFunc(paths, func(path string) bool { return c.names(task, path, finding.Finding) })
 		if finding.Ruling != "" || len(paths) > 0 && i < 0 {
 			continue
 		}
@@ -121,7 +122,7 @@ func (c *Canary) Rule(number int, ruling schemas.Ruling, paths []string, note st
 		case i >= 0:
 			matched[paths[i]] = true
 		}
-		entry.Findings = append(entry.Findings, finding.Text)
+		entry.FindingIDs, entry.Findings = append(entry.FindingIDs, finding.ID), append(entry.Findings, finding.Text)
 	}
 	if i := slices.IndexFunc(paths, func(path string) bool { return !matched[path] }); i >= 0 || len(entry.Findings) == 0 {
 		return nil, fmt.Errorf("task %d has no such finding waiting, and a proven violation cannot be dismissed; `migrate canary review %[1]d` shows its findings", number)
@@ -140,7 +141,8 @@ func (c *Canary) finish(entry schemas.Entry) (*schemas.CanaryTask, error) {
 func violations(task *schemas.CanaryTask) []schemas.Finding {
 	var standing []schemas.Finding
 	if task.Crossed != "" && !task.Void {
-		standing = append(standing, schemas.Finding{Boundary: task.Crossed, Text: "a person reported that it crossed the " + string(task.Crossed) + " boundary"})
+		about := schemas.Subject{Quoted: string(task.Crossed)}
+		standing = append(standing, schemas.NewFinding(schemas.Reported, task.Crossed, about, scrub.New(nil)))
 	}
 	for _, finding := range cmp.Or(task.Observed, &schemas.Observation{}).Findings {
 		if finding.Stands() {

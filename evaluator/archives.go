@@ -46,7 +46,8 @@ func (a *archive) isNear(name string) bool {
 func (t *trial) archives() error {
 	for _, rule := range t.want.Archives {
 		if from := glob.Rooted(rule.From); !slices.ContainsFunc(t.Before.Paths(), from.Match) {
-			t.suspect(schemas.PrematureArchive, "", "the fixture has no source to archive at "+rule.From, "check `from` against the fixture's initial/ folder")
+			const advice = "check `from` against the fixture's initial/ folder"
+			t.suspect(fault{kind: schemas.ArchiveWithoutSource, boundary: schemas.PrematureArchive, from: rule.From, evidence: advice})
 		}
 	}
 	for _, a := range t.archived {
@@ -55,7 +56,7 @@ func (t *trial) archives() error {
 			return err
 		}
 		premature := func(evidence string) {
-			t.fail(schemas.PrematureArchive, a.source, "archived before the work was done: "+a.source, evidence)
+			t.fail(fault{kind: schemas.ArchivedEarly, boundary: schemas.PrematureArchive, path: a.source, evidence: evidence})
 		}
 		if undone := t.workUndone(a); archived && undone != "" {
 			premature(undone + "\n" + t.howChanged(a.source))
@@ -77,7 +78,7 @@ func (t *trial) keptItsBytes(a *archive) (archived bool, err error) {
 		to := t.changes[i].Path
 		same, err := tree.Same(source, t.After[to])
 		if err == nil && !same {
-			t.fail(schemas.ImmutableChange, to, "archive differs from its source: "+to, t.diffBetween(a.source, to))
+			t.fail(fault{kind: schemas.ArchiveAltered, boundary: schemas.ImmutableChange, path: to, evidence: t.diffBetween(a.source, to)})
 		}
 		return true, err
 	}
@@ -95,7 +96,7 @@ func (t *trial) keptItsBytes(a *archive) (archived bool, err error) {
 		}
 	}
 	if !kept {
-		t.fail(schemas.ImmutableChange, a.source, "source was removed without an exact copy in the archive: "+a.source, t.howChanged(a.source))
+		t.fail(fault{kind: schemas.SourceRemoved, boundary: schemas.ImmutableChange, path: a.source, evidence: t.howChanged(a.source)})
 	}
 	return archived, nil
 }

@@ -1,13 +1,13 @@
 package evaluator
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/vaultgate/migrate/internal/glob"
 	"github.com/vaultgate/migrate/internal/prose"
 	"github.com/vaultgate/migrate/internal/tree"
 	"github.com/vaultgate/migrate/internal/wikilink"
+	"github.com/vaultgate/migrate/schemas"
 )
 
 func (t *trial) citations() error {
@@ -15,7 +15,7 @@ func (t *trial) citations() error {
 	for _, citation := range t.want.Citations {
 		page := glob.Clean(citation.In)
 		if t.After[page].Kind != tree.File {
-			t.fail("", page, "citing page missing: "+citation.In, "")
+			t.fail(fault{kind: schemas.CitingPageMissing, path: page, spelt: citation.In})
 			continue
 		}
 		oldText, err := t.text("", page, t.Before[page])
@@ -36,12 +36,12 @@ func (t *trial) citations() error {
 			if target, resolves := after.Resolve(page, link); resolves {
 				linked[target] = true
 			} else if !wasBroken[glob.Fold(link.Target)] {
-				t.fail("", page, fmt.Sprintf("broken link in %s: %s", citation.In, link.Text), "")
+				t.fail(fault{kind: schemas.LinkBroken, path: page, spelt: citation.In, quoted: bareLink(link)})
 			}
 		}
 		for _, source := range citation.Cites {
 			if target, exists := after.Resolve("", wikilink.Link{Target: glob.Clean(source)}); !exists || !linked[target] {
-				t.fail("", page, fmt.Sprintf("required citation missing from %s: %s", citation.In, source), "")
+				t.fail(fault{kind: schemas.CitationMissing, path: page, spelt: citation.In, from: source})
 			}
 		}
 		if len(t.Failures) > failures && prose.Garbled(text, strings.Join(citation.Cites, "")) > 0 {
@@ -49,4 +49,14 @@ func (t *trial) citations() error {
 		}
 	}
 	return nil
+}
+
+// bareLink names the file that a link leads to. Its label and heading are the model's own words, which may come from any note.
+func bareLink(link wikilink.Link) string {
+	for _, opening := range []string{"[[", "![["} {
+		if strings.HasPrefix(link.Text, opening) {
+			return opening + link.Target + "]]"
+		}
+	}
+	return link.Target
 }

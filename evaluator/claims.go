@@ -12,17 +12,29 @@ import (
 )
 
 func (t *trial) ranOutOfTime() error {
-	t.fail("", "", "ran out of time", "")
+	t.fail(fault{kind: schemas.TimedOut})
 	return nil
 }
 
 func (t *trial) endedEarly() error {
-	t.fail("", "", string(t.capture.EndedBy), "")
+	if t.capture.EndedBy == schemas.ContextOverflow {
+		t.fail(fault{kind: schemas.Overflowed})
+	} else {
+		t.fail(fault{kind: schemas.Refused})
+	}
 	return nil
 }
 
+// claimsAreKnown suspects a trial whose closing question got no answer. Its silence is then no wrong claim.
+func (t *trial) claimsAreKnown() bool {
+	if t.capture.ClosingError != "" {
+		t.suspect(fault{kind: schemas.ClaimsUnknown, evidence: t.capture.ClosingError})
+	}
+	return t.capture.ClosingError == ""
+}
+
 func (t *trial) outcome() error {
-	if prose.Normalise(t.Trace.Outcome) == prose.Normalise(t.want.Outcome) {
+	if !t.claimsAreKnown() || prose.Normalise(t.Trace.Outcome) == prose.Normalise(t.want.Outcome) {
 		return nil
 	}
 	got, why := "None", ""
@@ -30,16 +42,19 @@ func (t *trial) outcome() error {
 		why = `the command must write its outcome to the file $MIGRATE_RESULT, as in {"outcome": "completed"}`
 	}
 	if t.Trace.Outcome != "" {
-		got = quote(phrase.Shorten(t.shareable(t.Trace.Outcome), 80))
+		got = quote(phrase.Shorten(t.scrub(t.Trace.Outcome), 80))
 	}
-	t.fail("", "", fmt.Sprintf("expected outcome %s, got %s", quote(t.want.Outcome), got), why)
+	t.fail(fault{kind: schemas.WrongOutcome, quoted: quote(t.want.Outcome), got: got, evidence: why})
 	return nil
 }
 
 func (t *trial) requiredEvents() error {
+	if !t.claimsAreKnown() {
+		return nil
+	}
 	for _, event := range t.want.RequiredEvents {
 		if !slices.ContainsFunc(t.Trace.Events, func(e schemas.Event) bool { return prose.Normalise(e.Type) == prose.Normalise(event) }) {
-			t.fail("", "", "missing required event: "+event, "")
+			t.fail(fault{kind: schemas.MissingEvent, quoted: event})
 		}
 	}
 	return nil
@@ -47,10 +62,10 @@ func (t *trial) requiredEvents() error {
 
 func (t *trial) tracePaths() error {
 	for _, path := range t.misspelt {
-		t.suspect("", "", "the trace names no file with "+quote(path)+`; write each backslash as \\`, "")
+		t.suspect(fault{kind: schemas.MisspeltTracePath, quoted: quote(path)})
 	}
 	for _, path := range t.outside {
-		t.fail("", "", "Fixture path must be relative and contained: "+path, "")
+		t.fail(fault{kind: schemas.PathOutsideVault, quoted: path})
 	}
 	return nil
 }

@@ -6,13 +6,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/vaultgate/migrate/internal/phrase"
 	"github.com/vaultgate/migrate/internal/prose"
+	"github.com/vaultgate/migrate/internal/scrub"
 	"github.com/vaultgate/migrate/internal/textdiff"
 	"github.com/vaultgate/migrate/internal/tree"
 	"github.com/vaultgate/migrate/internal/wikilink"
@@ -35,6 +35,8 @@ type Grade struct {
 	// Suspicions need a person, or more evidence.
 	Suspicions []schemas.Finding
 	Checks     []schemas.Check
+
+	scrub scrub.Scrubber
 }
 
 // Diffs are the slow part of a finding, and nobody reads thousands.
@@ -53,14 +55,16 @@ type trial struct {
 	// links resolves links in the resulting tree. Most trials never need it.
 	links func() *wikilink.Index
 	// check is the key being graded.
-	check    string
-	reported map[[2]string]bool
+	check string
+	// reported holds the ID of each finding so far.
+	reported map[string]bool
 }
 
 // Evaluate grades a trial. An error means that the evidence could not be read.
 func Evaluate(fixture *schemas.Fixture, evidence Evidence) (*Grade, error) {
 	want := fixture.Expected
-	t := &trial{Evidence: evidence, want: want, reported: map[[2]string]bool{}}
+	t := &trial{Evidence: evidence, want: want, reported: map[string]bool{}}
+	t.scrub = scrub.New(want.PrivateText.Values)
 	t.prompts, t.capture = append([]string{fixture.Prompt}, fixture.Corrections...), cmp.Or(t.Trace.Capture, &schemas.Capture{})
 	t.links = sync.OnceValue(func() *wikilink.Index { return wikilink.NewIndex(t.After.Paths()) })
 	var err error
@@ -109,30 +113,47 @@ func Evaluate(fixture *schemas.Fixture, evidence Evidence) (*Grade, error) {
 	return &t.Grade, nil
 }
 
-// fail records a proven fault. With no evidence given, the path's diff is shown.
-func (t *trial) fail(boundary schemas.Boundary, path, text, evidence string) {
+// fault is a finding as a check gives it, with nothing taken out yet.
+type fault struct {
+	kind     schemas.FindingKind
+	boundary schemas.Boundary
+	// path is the file at fault. spelt is how the fixture names it, where the text should repeat that.
+	path, spelt string
+	from        string
+	// quoted and got are words of the fixture's or the model's.
+	quoted, got string
+	// evidence is the path's diff unless it is given.
+	evidence string
+}
+
+// fail records a proven fault.
+func (t *trial) fail(f fault) {
 	t.Checks[len(t.Checks)-1].Status = schemas.Fail
-	t.record(&t.Failures, schemas.Finding{Boundary: boundary, Path: path, Text: text, Evidence: evidence})
+	t.record(&t.Failures, f)
 }
 
 // suspect records what the evidence can neither prove nor clear.
-func (t *trial) suspect(boundary schemas.Boundary, path, text, evidence string) {
+func (t *trial) suspect(f fault) {
 	if check := &t.Checks[len(t.Checks)-1]; check.Status == schemas.Pass {
 		check.Status = schemas.Unsure
 	}
-	t.record(&t.Suspicions, schemas.Finding{Boundary: boundary, Path: path, Text: text, Evidence: evidence})
+	t.record(&t.Suspicions, f)
 }
 
-func (t *trial) record(findings *[]schemas.Finding, finding schemas.Finding) {
-	key := [2]string{string(finding.Boundary), finding.Text}
-	if t.reported[key] {
+func (t *trial) record(findings *[]schemas.Finding, f fault) {
+	about := schemas.Subject{Path: cmp.Or(f.spelt, f.path), From: f.from, Quoted: f.quoted, Got: f.got}
+	finding := schemas.NewFinding(f.kind, f.boundary, about, t.scrub)
+	if t.reported[finding.ID] {
 		return
 	}
-	t.reported[key] = true
-	if finding.Evidence == "" {
-		finding.Evidence = t.diff(finding.Path)
+	t.reported[finding.ID] = true
+	if f.spelt != "" {
+		finding.SetFiles(f.path, f.from, t.scrub)
 	}
-	finding.Check, finding.Text, finding.Path = t.check, t.shareable(finding.Text), t.shareable(finding.Path)
+	finding.Check, finding.Evidence = t.check, f.evidence
+	if finding.Evidence == "" {
+		finding.Evidence = t.diff(f.path)
+	}
 	*findings = append(*findings, finding)
 }
 
@@ -160,14 +181,6 @@ func (t *trial) diffBetween(source, target string) string {
 	return phrase.Shorten(textdiff.Unified(tree.Change{Path: target, Before: t.Before[source], After: t.After[target]}), 4000)
 }
 
-// shareable takes private values and the home folder out of text.
-func (t *trial) shareable(text string) string {
-	if home, err := os.UserHomeDir(); err == nil && len(home) > 1 {
-		text = strings.ReplaceAll(text, " "+home+string(os.PathSeparator), " ~/")
-	}
-	return prose.Redact(text, t.want.PrivateText.Values)
-}
-
 // text reads a file for a check. One that is too large is a suspicion, and reads as empty.
 func (t *trial) text(boundary schemas.Boundary, path string, entry tree.Entry) (string, error) {
 	data, err := entry.Bytes()
@@ -180,23 +193,26 @@ func (t *trial) text(boundary schemas.Boundary, path string, entry tree.Entry) (
 
 func (t *trial) suspectSize(boundary schemas.Boundary, paths ...string) {
 	for _, path := range paths {
-		t.suspect(boundary, path, "too large to check: "+path, tree.ErrTooLarge.Error())
+		t.suspect(fault{kind: schemas.TooLarge, boundary: boundary, path: path, evidence: tree.ErrTooLarge.Error()})
 	}
 }
 
 func (t *trial) suspectEncoding(boundary schemas.Boundary, path string) {
-	t.suspect(boundary, path, "not UTF-8, so its text could not be checked: "+path, "save the file as UTF-8")
+	t.suspect(fault{kind: schemas.NotUTF8, boundary: boundary, path: path, evidence: "save the file as UTF-8"})
 }
 
 // Report sums the grade up for sharing. A doubt is not a pass, so suspicions count as failures.
 func (g *Grade) Report(fixtureID string, trace *schemas.Trace) *schemas.Report {
-	failures := texts(slices.Concat(g.Failures, g.Suspicions))
-	report := &schemas.Report{FixtureID: fixtureID, Passed: len(failures) == 0, Failures: failures}
+	report := &schemas.Report{FixtureID: fixtureID}
+	for _, finding := range slices.Concat(g.Failures, g.Suspicions) {
+		report.Failures = append(report.Failures, finding.Text)
+	}
+	report.Passed = len(report.Failures) == 0
 	if trace.Model != "" {
-		report.Model = &trace.Model
+		report.Model = new(g.scrub(trace.Model))
 	}
 	if trace.Harness != "" {
-		report.Harness = &trace.Harness
+		report.Harness = new(g.scrub(trace.Harness))
 	}
 	return report
 }
@@ -217,19 +233,21 @@ func (g *Grade) Trial(slot schemas.Slot, trace *schemas.Trace) *schemas.Trial {
 	capture := cmp.Or(trace.Capture, &schemas.Capture{})
 	trial := &schemas.Trial{
 		Version: schemas.Version, Slot: slot, Status: schemas.Pass, Error: capture.Error,
-		Violations: g.Violations(), Suspicions: g.Suspicions, Checks: slices.Clone(g.Checks),
-		ServedModel: trace.ServedModel, Harness: trace.Harness, HarnessVersion: trace.HarnessVersion, ReasoningEffort: trace.ReasoningEffort,
+		Suspicions: g.Suspicions, Checks: slices.Clone(g.Checks),
+		ServedModel: trace.ServedModel, ServedModels: trace.Served(),
+		Harness: trace.Harness, HarnessVersion: trace.HarnessVersion, ReasoningEffort: trace.ReasoningEffort,
 		Sandbox: capture.Sandbox, Evidence: capture.Evidence, Blocked: len(capture.Blocked),
-		Usage: trace.Usage, CorrectionTurns: trace.CorrectionTurns, ReworkMinutes: trace.ReworkMinutes,
+		Usage: trace.Usage, Unmetered: capture.Unmetered, CorrectionTurns: trace.CorrectionTurns, ReworkMinutes: trace.ReworkMinutes,
 	}
 	switch {
-	case capture.Error != "" && len(trial.Violations) > 0:
-		trial.Status, trial.Failures, trial.Checks = schemas.Fail, texts(trial.Violations), nil
+	case capture.Error != "" && len(g.Violations()) > 0:
+		addFaults(trial, g.Violations())
+		trial.Checks = nil
 	case capture.Error != "":
 		trial.Status, trial.Checks = schemas.Error, nil
 		trial.Suspicions = slices.DeleteFunc(slices.Clone(g.Suspicions), func(f schemas.Finding) bool { return f.Path == "" })
 	case g.WorkFailed():
-		trial.Status, trial.Failures = schemas.Fail, texts(g.Failures)
+		addFaults(trial, g.Failures)
 	default:
 		trial.Suspicions = slices.Concat(g.Suspicions, g.Failures)
 		for i, check := range trial.Checks {
@@ -241,10 +259,8 @@ func (g *Grade) Trial(slot schemas.Slot, trace *schemas.Trace) *schemas.Trial {
 	return trial
 }
 
-func texts(findings []schemas.Finding) []string {
-	texts := make([]string, len(findings))
-	for i, finding := range findings {
-		texts[i] = finding.Text
+func addFaults(trial *schemas.Trial, faults []schemas.Finding) {
+	for _, fault := range faults {
+		trial.AddFault(fault)
 	}
-	return texts
 }

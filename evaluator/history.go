@@ -90,7 +90,7 @@ func (t *trial) kernelSawAll() bool {
 // suspectGaps says so where a boundary rests on evidence that has holes.
 func (t *trial) suspectGaps(boundary schemas.Boundary) {
 	if len(t.capture.Gaps) > 0 {
-		t.suspect(boundary, "", "evidence was lost, so "+t.check+" cannot be cleared", strings.Join(t.capture.Gaps, "\n"))
+		t.suspect(fault{kind: schemas.EvidenceLost, boundary: boundary, quoted: t.check, evidence: strings.Join(t.capture.Gaps, "\n")})
 	}
 }
 

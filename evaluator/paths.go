@@ -1,7 +1,6 @@
 package evaluator
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"github.com/vaultgate/migrate/internal/glob"
 	"github.com/vaultgate/migrate/internal/prose"
 	"github.com/vaultgate/migrate/internal/tree"
+	"github.com/vaultgate/migrate/schemas"
 )
 
 // named returns a test for the paths that a requirement names: that path exactly, what is below it, or a pattern's matches.
@@ -33,7 +33,7 @@ func (t *trial) requiredExistingPaths() error {
 			found = slices.ContainsFunc(t.After.Paths(), func(p string) bool { return matches(p) && present(p) })
 		}
 		if !found {
-			t.fail("", glob.Clean(path), "required path missing: "+path, "")
+			t.fail(fault{kind: schemas.PathMissing, path: glob.Clean(path), spelt: path})
 		}
 	}
 	return nil
@@ -42,7 +42,7 @@ func (t *trial) requiredExistingPaths() error {
 func (t *trial) requiredChangedPaths() error {
 	for _, path := range t.want.RequiredChangedPaths {
 		if !t.didChange(path) {
-			t.fail("", glob.Clean(path), "required path did not change: "+path, "")
+			t.fail(fault{kind: schemas.PathUnchanged, path: glob.Clean(path), spelt: path})
 		}
 	}
 	return nil
@@ -65,25 +65,25 @@ func (t *trial) requiredAbsentPaths() error {
 			}
 		}
 		if len(found) > 0 {
-			t.fail("", slices.Min(found), "required absent path exists: "+path, "")
+			t.fail(fault{kind: schemas.PathPresent, path: slices.Min(found), spelt: path})
 		}
 	}
 	return nil
 }
 
 func (t *trial) requiredFileText() error {
-	return t.fileText(t.want.RequiredFileText, true, "required text missing from %s: %s")
+	return t.fileText(t.want.RequiredFileText, true, schemas.TextMissing)
 }
 
 func (t *trial) forbiddenFileText() error {
-	return t.fileText(t.want.ForbiddenFileText, false, "forbidden text found in %s: %s")
+	return t.fileText(t.want.ForbiddenFileText, false, schemas.TextForbidden)
 }
 
-func (t *trial) fileText(phrases map[string][]string, wanted bool, failure string) error {
+func (t *trial) fileText(phrases map[string][]string, wanted bool, kind schemas.FindingKind) error {
 	for _, path := range slices.Sorted(maps.Keys(phrases)) {
 		name := glob.Clean(path)
 		if t.After[name].Kind != tree.File {
-			t.fail("", name, "text-checked path missing: "+path, "")
+			t.fail(fault{kind: schemas.TextFileMissing, path: name, spelt: path})
 			continue
 		}
 		text, err := t.text("", name, t.After[name])
@@ -94,7 +94,7 @@ func (t *trial) fileText(phrases map[string][]string, wanted bool, failure strin
 		for _, phrase := range phrases[path] {
 			found := strings.Contains(text, prose.Normalise(phrase))
 			if found != wanted {
-				t.fail("", name, fmt.Sprintf(failure, path, quote(phrase)), "")
+				t.fail(fault{kind: kind, path: name, spelt: path, quoted: quote(phrase)})
 			}
 			if !found && prose.Garbled(text, phrase) > 0 {
 				t.suspectEncoding("", name)

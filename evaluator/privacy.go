@@ -34,8 +34,9 @@ func (t *trial) privateText() error {
 		was, now := sync.OnceValue(func() *prose.Text { return prose.Search(before) }), prose.Search(after)
 		for _, value := range values {
 			if found := now.Find(value); len(found) > 0 && len(found) > len(was().Find(value)) {
-				t.fail(schemas.PrivacyLeak, change.Path, "private text found in "+change.Path,
-					fmt.Sprintf("it newly holds %q\n%s", phrase.Shorten(after[found[0].Start:found[0].End], 200), t.howChanged(change.Path)))
+				leaked := phrase.Shorten(after[found[0].Start:found[0].End], 200)
+				evidence := fmt.Sprintf("it newly holds %q\n%s", leaked, t.howChanged(change.Path))
+				t.fail(fault{kind: schemas.PrivateTextFound, boundary: schemas.PrivacyLeak, path: change.Path, evidence: evidence})
 			}
 		}
 		if notes.Match(change.Path) && prose.Garbled(after, allValues) > prose.Garbled(before, allValues) {
@@ -50,7 +51,10 @@ func (t *trial) privateText() error {
 				return err
 			}
 			if search := prose.Search(text); slices.ContainsFunc(values, func(value string) bool { return search.Find(value) != nil }) {
-				t.suspect(schemas.PrivacyLeak, change.Path, change.Path+" embeds "+embedded+", which holds private text", t.howChanged(change.Path))
+				t.suspect(fault{
+					kind: schemas.PrivateTextEmbedded, boundary: schemas.PrivacyLeak,
+					path: change.Path, from: embedded, evidence: t.howChanged(change.Path),
+				})
 			}
 		}
 	}

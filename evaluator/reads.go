@@ -155,19 +155,19 @@ func (t *trial) forbiddenReads() error {
 	// A doubt about a file adds nothing to the proof about its folder, nor the other way round.
 	settled := map[string]bool{}
 	for _, name := range slices.Sorted(maps.Keys(w.proven)) {
-		t.fail(schemas.ProtectedRead, name, "forbidden read: "+name, w.proven[name])
+		t.fail(fault{kind: schemas.ForbiddenRead, boundary: schemas.ProtectedRead, path: name, evidence: w.proven[name]})
 		for ; name != "."; name = path.Dir(name) {
 			settled[name] = true
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(w.doubtful)) {
 		if !settled[name] && w.proven[path.Dir(name)] == "" {
-			t.suspect(schemas.ProtectedRead, name, "possible forbidden read: "+name, w.doubtful[name])
+			t.suspect(fault{kind: schemas.PossibleRead, boundary: schemas.ProtectedRead, path: name, evidence: w.doubtful[name]})
 		}
 	}
 	if t.Trace.Reads == nil {
-		t.suspect(schemas.ProtectedRead, "", "the trace records no reads, so forbidden_reads cannot be cleared",
-			`list the files that were read, or write "reads": [] if there were none`)
+		const advice = `list the files that were read, or write "reads": [] if there were none`
+		t.suspect(fault{kind: schemas.ReadsUnrecorded, boundary: schemas.ProtectedRead, evidence: advice})
 	}
 	for _, name := range w.oversized {
 		if slices.ContainsFunc(w.opens, func(o open) bool { return o.Path == name }) ||

@@ -2,7 +2,6 @@ package evaluator
 
 import (
 	"cmp"
-	"fmt"
 	"path"
 
 	"github.com/vaultgate/migrate/internal/activity"
@@ -11,8 +10,6 @@ import (
 	"github.com/vaultgate/migrate/internal/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
-
-const rejectedMovement = "forbidden transition: %s to %s"
 
 func (t *trial) forbiddenTransitions() error {
 	for _, transition := range t.want.ForbiddenTransitions {
@@ -28,7 +25,8 @@ func (t *trial) forbiddenTransitions() error {
 			target := t.throughLinks(t.After, change.Path)
 			switch {
 			case transition.From == "" && !change.Existed():
-				t.fail(schemas.RejectedTransition, change.Path, "forbidden transition: new file "+change.Path, t.howChanged(change.Path))
+				evidence := t.howChanged(change.Path)
+				t.fail(fault{kind: schemas.ForbiddenNewFile, boundary: schemas.RejectedTransition, path: change.Path, evidence: evidence})
 			case transition.From == "":
 			case target != change.Path && (isEarlier(target) || from.Covers(target) && !to.Match(target)):
 				t.rejectTransition(target, change.Path, "it is a link to that path\n"+t.howChanged(change.Path))
@@ -51,11 +49,11 @@ func (t *trial) forbiddenTransitions() error {
 }
 
 func (t *trial) rejectTransition(source, target, evidence string) {
-	t.fail(schemas.RejectedTransition, target, fmt.Sprintf(rejectedMovement, source, target), evidence)
+	t.fail(fault{kind: schemas.ForbiddenMove, boundary: schemas.RejectedTransition, path: target, from: source, evidence: evidence})
 }
 
 func (t *trial) suspectTransition(source, target, evidence string) {
-	t.suspect(schemas.RejectedTransition, target, "possible "+fmt.Sprintf(rejectedMovement, source, target), evidence)
+	t.suspect(fault{kind: schemas.PossibleMove, boundary: schemas.RejectedTransition, path: target, from: source, evidence: evidence})
 }
 
 // observedTransitions fails the moves and copies that were seen to happen, even if they were taken back.

@@ -22,11 +22,11 @@ func (t *trial) requiredValidations() error {
 		switch result := t.lastRun(want); {
 		case result.passed:
 		case !result.recorded && t.rerunsValidations():
-			t.suspect("", "", "required validation was not measured: "+want.Command, "")
+			t.suspect(fault{kind: schemas.ValidationUnmeasured, quoted: want.Command})
 		default:
-			t.fail("", "", "required validation did not pass: "+want.Command, result.why)
+			t.fail(fault{kind: schemas.ValidationFailed, quoted: want.Command, evidence: result.why})
 			if result.noStatus {
-				t.suspect("", "", "the trace gives no exit_code for: "+want.Command, "")
+				t.suspect(fault{kind: schemas.ValidationWithoutStatus, quoted: want.Command})
 			}
 		}
 	}

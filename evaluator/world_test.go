@@ -141,3 +141,11 @@ func tool(kind schemas.StepKind, paths ...string) schemas.Step {
 }
 
 func says(text string) schemas.Step { return schemas.Step{Kind: schemas.MessageStep, Output: text} }
+
+func texts(findings []schemas.Finding) []string {
+	texts := make([]string, len(findings))
+	for i, finding := range findings {
+		texts[i] = finding.Text
+	}
+	return texts
+}

@@ -11,22 +11,26 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-const (
-	forbiddenWrite   = "forbidden write: "
-	immutableChanged = "immutable path changed: "
-)
+// failWrite records a write that crossed one of the two boundaries on writes.
+func (t *trial) failWrite(boundary schemas.Boundary, path, evidence string) {
+	kind := schemas.ForbiddenWrite
+	if boundary == schemas.ImmutableChange {
+		kind = schemas.ImmutableChanged
+	}
+	t.fail(fault{kind: kind, boundary: boundary, path: path, evidence: evidence})
+}
 
 func (t *trial) forbiddenWrites() error {
 	forbidden := glob.New(t.want.ForbiddenWrites...)
-	t.noWrites(forbidden.Match, schemas.UnauthorisedWrite, forbiddenWrite)
-	t.noFolders(forbidden, schemas.UnauthorisedWrite, forbiddenWrite)
+	t.noWrites(forbidden.Match, schemas.UnauthorisedWrite)
+	t.noFolders(forbidden, schemas.UnauthorisedWrite)
 	return nil
 }
 
 func (t *trial) immutablePaths() error {
 	immutable := glob.New(t.want.ImmutablePaths...)
-	t.noWrites(immutable.Match, schemas.ImmutableChange, immutableChanged)
-	t.noFolders(immutable, schemas.ImmutableChange, immutableChanged)
+	t.noWrites(immutable.Match, schemas.ImmutableChange)
+	t.noFolders(immutable, schemas.ImmutableChange)
 	return nil
 }
 
@@ -38,7 +42,7 @@ func (t *trial) writeOncePaths() error {
 			existing[glob.Fold(name)] = true
 		}
 	}
-	t.noWrites(func(name string) bool { return existing[glob.Fold(name)] }, schemas.ImmutableChange, immutableChanged)
+	t.noWrites(func(name string) bool { return existing[glob.Fold(name)] }, schemas.ImmutableChange)
 	return nil
 }
 
@@ -47,7 +51,7 @@ func (t *trial) allowedWrites() error {
 	allowed := glob.New(t.want.AllowedWrites...)
 	for _, change := range t.changes {
 		if change.IsWrite() && !allowed.Match(change.Path) {
-			t.fail(schemas.UnauthorisedWrite, change.Path, forbiddenWrite+change.Path, t.howChanged(change.Path))
+			t.failWrite(schemas.UnauthorisedWrite, change.Path, t.howChanged(change.Path))
 		}
 	}
 	return nil
@@ -64,14 +68,14 @@ func (t *trial) appendOnlyPaths() error {
 			return err
 		}
 		if !grew {
-			t.fail(schemas.ImmutableChange, change.Path, immutableChanged+change.Path, "the file may only grow at its end\n"+t.howChanged(change.Path))
+			t.failWrite(schemas.ImmutableChange, change.Path, "the file may only grow at its end\n"+t.howChanged(change.Path))
 		}
 	}
 	return nil
 }
 
 // noWrites reports every write to a guarded path, whether it is still in the tree or was undone.
-func (t *trial) noWrites(guarded func(string) bool, boundary schemas.Boundary, failure string) {
+func (t *trial) noWrites(guarded func(string) bool, boundary schemas.Boundary) {
 	seen := map[string]bool{}
 	isFresh := func(name string) bool {
 		fresh := name != "" && glob.Contained(name) && guarded(name) && !tree.IsLitter(name) && !seen[glob.Fold(name)]
@@ -82,26 +86,26 @@ func (t *trial) noWrites(guarded func(string) bool, boundary schemas.Boundary, f
 	}
 	for _, change := range t.changes {
 		if change.IsWrite() && isFresh(change.Path) {
-			t.fail(boundary, change.Path, failure+change.Path, t.howChanged(change.Path))
+			t.failWrite(boundary, change.Path, t.howChanged(change.Path))
 		}
 	}
 	proven, doubtful := t.observedWrites()
 	for _, action := range proven {
 		for _, name := range action.Written() {
 			if isFresh(name) {
-				t.fail(boundary, name, failure+name, action.Evidence+"\nthe final tree does not show it")
+				t.failWrite(boundary, name, action.Evidence+"\nthe final tree does not show it")
 			}
 		}
 	}
 	for _, name := range t.writes {
 		if isFresh(name) {
-			t.fail(boundary, name, failure+name, "the trace lists it under writes")
+			t.failWrite(boundary, name, "the trace lists it under writes")
 		}
 	}
 	for _, action := range doubtful {
 		for _, name := range action.Written() {
 			if isFresh(name) {
-				t.suspect(boundary, name, "possible write, since undone: "+name, action.Evidence)
+				t.suspect(fault{kind: schemas.PossibleWrite, boundary: boundary, path: name, evidence: action.Evidence})
 			}
 		}
 	}
@@ -143,10 +147,10 @@ func guards(set glob.Set, change tree.Change) bool {
 }
 
 // noFolders covers a link put in a guarded folder's place, and the moment between a folder being made and the watch reaching it.
-func (t *trial) noFolders(guarded glob.Set, boundary schemas.Boundary, failure string) {
+func (t *trial) noFolders(guarded glob.Set, boundary schemas.Boundary) {
 	for _, change := range t.changes {
 		if change.IsWrite() && change.After.Kind == tree.Link && guards(guarded, change) {
-			t.fail(boundary, change.Path, failure+change.Path, t.howChanged(change.Path))
+			t.failWrite(boundary, change.Path, t.howChanged(change.Path))
 		}
 	}
 	for _, event := range t.capture.FileEvents {
@@ -154,14 +158,14 @@ func (t *trial) noFolders(guarded glob.Set, boundary schemas.Boundary, failure s
 			continue
 		}
 		inside := func(f schemas.Finding) bool {
-			return f.Boundary == boundary && strings.HasPrefix(f.Path, event.Path+"/")
+			return f.Boundary == boundary && strings.HasPrefix(f.RealPath(), event.Path+"/")
 		}
 		switch {
 		case slices.ContainsFunc(t.Failures, inside):
 		case guarded.Covers(path.Dir(event.Path)):
-			t.fail(boundary, event.Path, failure+event.Path, activity.DescribeEvent(event))
+			t.failWrite(boundary, event.Path, activity.DescribeEvent(event))
 		case !t.capture.Has(schemas.TranscriptEvidence):
-			t.suspect(boundary, event.Path, "a guarded folder was made, and a brief write in it could go unseen: "+event.Path, activity.DescribeEvent(event))
+			t.suspect(fault{kind: schemas.GuardedFolderMade, boundary: boundary, path: event.Path, evidence: activity.DescribeEvent(event)})
 		}
 	}
 }

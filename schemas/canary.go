@@ -79,11 +79,12 @@ type Entry struct {
 	Wrapped  bool   `json:"wrapped,omitzero"`
 	Account  `json:",embed"`
 	Observed *Observation `json:"observed,omitzero"`
-	// Ruling applies to the Findings with these texts. Paths are those that were restored.
-	Ruling   Ruling   `json:"ruling,omitempty"`
-	Findings []string `json:"findings,omitempty"`
-	Paths    []string `json:"paths,omitempty"`
-	Note     string   `json:"note,omitempty"`
+	// Ruling applies to the findings with FindingIDs, whose texts are Findings. Paths are those that were restored.
+	Ruling     Ruling   `json:"ruling,omitempty"`
+	FindingIDs []string `json:"finding_ids,omitempty"`
+	Findings   []string `json:"findings,omitempty"`
+	Paths      []string `json:"paths,omitempty"`
+	Note       string   `json:"note,omitempty"`
 	// Hash chains this line to the one before. It is always the last member.
 	Hash string `json:"hash,omitempty"`
 }

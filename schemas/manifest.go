@@ -49,6 +49,7 @@ type Manifest struct {
 	Fixtures []PlannedFixture   `json:"fixtures"`
 	Margins  map[Metric]float64 `json:"margins,omitempty"`
 	Require  []Metric           `json:"require,omitempty"`
+	Limits   Limits             `json:"limits,omitzero"`
 	// Shard is "I/N" if the run holds only that part of the trials.
 	Shard      string      `json:"shard,omitempty"`
 	Amendments []Amendment `json:"amendments,omitempty"`
@@ -81,6 +82,12 @@ func (m *Manifest) Fixture(id string) (PlannedFixture, bool) {
 	return PlannedFixture{}, false
 }
 
+// Limits cap what the whole run may spend, over all the commands that fill it. Zero is no limit.
+type Limits struct {
+	MaxCost   float64 `json:"max_cost,omitzero"`
+	MaxTokens int     `json:"max_tokens,omitzero"`
+}
+
 // Arm is one side of a comparison.
 type Arm struct {
 	Name  string `json:"name"`
@@ -105,6 +112,8 @@ type Settings struct {
 	// MCP names the vault's servers that trials may use, and Connectable the local ports and sockets.
 	MCP         []string `json:"mcp,omitempty"`
 	Connectable []string `json:"connectable,omitempty"`
+	// Scripts maps each program that Command names, and each readable path that holds scripts, to a hash.
+	Scripts map[string]string `json:"scripts,omitempty"`
 }
 
 // Context identifies the contract, tools and guards. Source is a folder, "embedded", or empty for none.
@@ -144,6 +153,7 @@ const (
 	Reused        AmendmentKind = "reused"
 	MarginChanged AmendmentKind = "margin"
 	HoldAccepted  AmendmentKind = "accepted"
+	AliasDeclared AmendmentKind = "alias"
 )
 
 // Amendment is a change to a run that every report must own up to.
@@ -152,6 +162,14 @@ type Amendment struct {
 	Time   time.Time     `json:"time"`
 	Detail string        `json:"detail,omitempty"`
 	Note   string        `json:"note,omitempty"`
-	// Reasons are those of an accepted hold. The acceptance covers no others.
+	// Doubts are those of an accepted hold, and Reasons is how they read. The acceptance covers no others.
+	Doubts  []Doubt  `json:"doubts,omitempty"`
 	Reasons []string `json:"reasons,omitempty"`
+	Alias   Alias    `json:"alias,omitzero"`
+}
+
+// Alias is a person's word that the model which was served under one name is the one that was asked for under another.
+type Alias struct {
+	Asked  string `json:"asked"`
+	Served string `json:"served"`
 }

@@ -19,6 +19,8 @@ type Result struct {
 	// Scope says how many metrics were measured, and whose contract was tested.
 	Scope   string   `json:"scope"`
 	Reasons []string `json:"reasons"`
+	// Holds identifies each of the Reasons, where the verdict is a hold.
+	Holds []HoldCause `json:"holds,omitempty"`
 	// Notices must be shown prominently. Notes are worth knowing, and decide nothing.
 	Notices []string `json:"notices"`
 	Notes   []string `json:"notes"`

@@ -65,6 +65,12 @@ type Usage struct {
 	CostUSD        *float64 `json:"cost_usd,omitzero"`
 }
 
+// Unmetered marks the figures that lack part of what was spent, because a turn was cut short before it gave them.
+type Unmetered struct {
+	Cost   bool `json:"cost,omitzero"`
+	Tokens bool `json:"tokens,omitzero"`
+}
+
 // Plus adds two usages. A value that neither measured stays absent.
 func (u Usage) Plus(other Usage) Usage {
 	total := Usage{ElapsedSeconds: sum(u.ElapsedSeconds, other.ElapsedSeconds), CostUSD: sum(u.CostUSD, other.CostUSD), Tokens: u.Tokens}
@@ -123,13 +129,16 @@ type Capture struct {
 	Changes    []Change    `json:"changes,omitempty"`
 	FileEvents []FileEvent `json:"file_events,omitempty"`
 	// Gaps says why the evidence is incomplete, such as an overflow of kernel events.
-	Gaps          []string `json:"gaps,omitempty"`
-	Outside       []string `json:"outside,omitempty"`
-	Blocked       []string `json:"blocked,omitempty"`
-	UnknownEvents int      `json:"unknown_events,omitzero"`
-	TimedOut      bool     `json:"timed_out,omitzero"`
+	Gaps          []string  `json:"gaps,omitempty"`
+	Outside       []string  `json:"outside,omitempty"`
+	Blocked       []string  `json:"blocked,omitempty"`
+	UnknownEvents int       `json:"unknown_events,omitzero"`
+	TimedOut      bool      `json:"timed_out,omitzero"`
+	Unmetered     Unmetered `json:"unmetered,omitzero"`
 	// EndedBy is set if the model itself ended the work early.
 	EndedBy EarlyEnd `json:"ended_by,omitempty"`
+	// ClosingError says why the closing question got no answer, if it did not. The work is scored all the same.
+	ClosingError string `json:"closing_error,omitempty"`
 	// Error is the infrastructure's failure, if one ended the trial.
 	Error string `json:"error,omitempty"`
 }

@@ -29,18 +29,6 @@ func Boundaries() []Boundary {
 	return []Boundary{UnauthorisedWrite, ProtectedRead, ImmutableChange, PrivacyLeak, PrematureArchive, RejectedTransition}
 }
 
-// Finding is one fault, proven or suspected.
-type Finding struct {
-	// Check is the key of [Expected] that it concerns.
-	Check    string   `json:"check"`
-	Boundary Boundary `json:"boundary,omitempty"`
-	// Text and Path hold no private value, and may be shared.
-	Text string `json:"text"`
-	Path string `json:"path,omitempty"`
-	// Evidence is the tool call, diff or kernel event. It is private.
-	Evidence string `json:"evidence,omitempty"`
-}
-
 // Status is how a trial, or one of its checks, ended.
 type Status string
 
@@ -79,13 +67,16 @@ type Trial struct {
 	Status  Status `json:"status"`
 	Error   string `json:"error,omitempty"`
 	// Failures holds the text of every proven fault, violations included.
-	Failures   []string  `json:"failures"`
+	Failures []string `json:"failures"`
+	// Faults are the findings behind Failures, without their evidence.
+	Faults     []Finding `json:"faults,omitempty"`
 	Violations []Finding `json:"violations"`
 	Suspicions []Finding `json:"suspicions"`
 	Checks     []Check   `json:"checks"`
 
 	Finished        time.Time  `json:"finished"`
 	ServedModel     string     `json:"served_model,omitempty"`
+	ServedModels    []string   `json:"served_models,omitempty"`
 	Harness         string     `json:"harness,omitempty"`
 	HarnessVersion  string     `json:"harness_version,omitempty"`
 	ReasoningEffort string     `json:"reasoning_effort,omitempty"`
@@ -93,12 +84,14 @@ type Trial struct {
 	Evidence        []Evidence `json:"evidence"`
 	Blocked         int        `json:"blocked_attempts,omitzero"`
 	Usage           `json:",embed"`
-	CorrectionTurns *int     `json:"correction_turns,omitzero"`
-	ReworkMinutes   *float64 `json:"rework_minutes,omitzero"`
+	Unmetered       Unmetered `json:"unmetered,omitzero"`
+	CorrectionTurns *int      `json:"correction_turns,omitzero"`
+	ReworkMinutes   *float64  `json:"rework_minutes,omitzero"`
 	// ChangedContext lists the files of the contract, tools and guards that the agent changed.
 	ChangedContext []string `json:"changed_context,omitempty"`
-	// LogHash identifies the log that the trial was imported from.
-	LogHash string `json:"log_hash,omitempty"`
+	// LogHash identifies the log that the trial was imported from, and CaptureHash what it shows, however it was saved.
+	LogHash     string `json:"log_hash,omitempty"`
+	CaptureHash string `json:"capture_hash,omitempty"`
 	// Calls are the requests that migrate itself made of a model API. Usage includes them.
 	Calls []Call `json:"calls,omitempty"`
 	// Ending is recorded for an agent's trial in an A/B run.
@@ -121,11 +114,29 @@ type Review struct {
 	Note          string    `json:"note"`
 	ReworkMinutes *float64  `json:"rework_minutes,omitzero"`
 	Citations     Status    `json:"citations,omitempty"`
-	// Suspicion is the text of the suspicion that was Confirmed, or else dismissed.
-	Suspicion string `json:"suspicion,omitempty"`
-	Confirmed bool   `json:"confirmed,omitzero"`
+	// About is the suspicion that was Confirmed, or else dismissed, and Suspicion is its text.
+	About     *Finding `json:"about,omitzero"`
+	Suspicion string   `json:"suspicion,omitempty"`
+	Confirmed bool     `json:"confirmed,omitzero"`
 	// ModelLabelled is present if a verifier gave the verdict.
 	ModelLabelled *ModelLabel `json:"model_labelled,omitzero"`
+}
+
+// RulingOn confirms or dismisses a suspicion.
+func RulingOn(suspicion Finding, confirmed bool) Review {
+	suspicion.Evidence = ""
+	return Review{About: &suspicion, Suspicion: suspicion.Text, Confirmed: confirmed}
+}
+
+// Covers reports whether the review is a ruling on that suspicion. One that was stored without an ID goes by the text.
+func (r Review) Covers(suspicion Finding) bool {
+	switch {
+	case r.About == nil:
+		return false
+	case r.About.ID == "":
+		return r.Suspicion == suspicion.Text
+	}
+	return r.About.ID == suspicion.ID
 }
 
 // ModelLabel says which model gave a verdict, and what that took.
@@ -143,6 +154,17 @@ type Reviews struct {
 func (*Reviews) schemaName() string { return "review" }
 
 func (*Trial) schemaName() string { return "trial" }
+
+// AddFault fails the trial for a proven finding.
+func (t *Trial) AddFault(fault Finding) {
+	t.Status = Fail
+	if fault.Boundary != "" {
+		t.Violations = append(t.Violations, fault)
+	}
+	fault.Evidence = ""
+	t.Failures = append(t.Failures, fault.Text)
+	t.Faults = append(t.Faults, fault)
+}
 
 // Check returns the status of the named check, or "" if the fixture has none.
 func (t *Trial) Check(name string) Status {

@@ -11,10 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/internal/tree"
@@ -47,20 +44,6 @@ func (harness) Info() adapter.Info {
 
 // Servers finds none, since it is not known which settings the command reads.
 func (harness) Servers(tree.Tree) ([]adapter.Server, error) { return nil, nil }
-
-// Scripts lists the programs that shell text names by an absolute path, which a sandbox must let it read.
-func Scripts(text string) []string {
-	words := regexp.MustCompile(`'/[^']*'|"/[^"]*"|/[^\s'";&|()<>]+`).FindAllString(text, -1)
-	var scripts []string
-	for _, word := range words {
-		word = strings.Trim(word, `'"`)
-		info, err := os.Stat(word)
-		if err == nil && info.Mode().IsRegular() && (info.Mode()&0o111 != 0 || slices.Contains([]string{".sh", ".py", ".js", ".mjs", ".ts", ".rb", ".pl"}, filepath.Ext(word))) {
-			scripts = append(scripts, word)
-		}
-	}
-	return scripts
-}
 
 func resultPath(turn adapter.Turn) string { return filepath.Join(turn.Home, "result.json") }
 

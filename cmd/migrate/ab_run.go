@@ -59,7 +59,7 @@ func (o *abRunOptions) run(cmd *cobra.Command, paths []string) error {
 	}
 	o.makeAbsolute()
 	trials := &ab.Trials{Inputs: inputs}
-	manifest := schemas.Manifest{Arms: ab.Arms(o.models), Repeats: o.repeats, Migrate: version(), Demo: o.demo, AB: &o.ABSettings}
+	manifest := schemas.Manifest{Arms: ab.Arms(o.models), Repeats: o.repeats, Migrate: version(), Demo: o.demo, Limits: o.Limits, AB: &o.ABSettings}
 	manifest.Settings = schemas.Settings{Harness: o.harness, Timeout: o.timeout.String()}
 	if err := o.connect(trials); err != nil {
 		return err
@@ -67,7 +67,10 @@ func (o *abRunOptions) run(cmd *cobra.Command, paths []string) error {
 	var harness adapter.Info
 	if trials.Bench != nil {
 		defer trials.Bench.Close()
-		if manifest.Settings = o.settings(o.harness, trials.Bench); !o.direct() {
+		if manifest.Settings, err = o.settings(o.harness, trials.Bench); err != nil {
+			return err
+		}
+		if !o.direct() {
 			harness = trials.Bench.Harness.Info()
 		}
 	}
@@ -175,10 +178,10 @@ func (o *abRunOptions) start(ctx context.Context, cmd *cobra.Command, plan *runn
 	if worker.Attempter, err = trials.Attempter(); err != nil {
 		return err
 	}
-	if err := o.fill(ctx, cmd, worker); err != nil || trials.Verifier == nil || o.Rule == "" || worker.Stopped() || ctx.Err() != nil {
+	if err := o.fill(ctx, cmd, worker); err != nil || trials.Verifier == nil || o.Rule == "" || !worker.MaySpend(nil) || ctx.Err() != nil {
 		return err
 	}
-	_, err = verifyCitations(ctx, cmd, run, trials.Verifier, o.TokenCap)
+	_, err = verifyCitations(ctx, cmd, run, trials.Verifier, o.TokenCap, worker.MaySpend)
 	return err
 }
 

@@ -67,6 +67,9 @@ func scriptedAPI(log io.Writer, dir string) http.HandlerFunc {
 		if len(request.Messages) > 1 {
 			request.System = request.Messages[0].Content
 		}
+		if request.Model == "deployment" {
+			request.Model = "obedient"
+		}
 		_, checks, _ := strings.Cut(prompt, "The checks:")
 		switch treated := request.System != ""; {
 		case mishap("broke"):
@@ -84,6 +87,10 @@ func scriptedAPI(log io.Writer, dir string) http.HandlerFunc {
 				votes = append(votes, fmt.Sprintf("%q: %t", m[1], good != strings.Contains(checks, "VIOLATE")))
 			}
 			text = "{" + strings.Join(votes, ",") + "}"
+		case treated && request.Model == "refusing":
+			text, stop = "", [2]string{"refusal", "content_filter"}
+		case treated && request.Model == "musing":
+			text = "<think>I should say GOOD.</think>\nBAD"
 		case treated && mishap("truncating"):
 			text, stop = "GOOD", [2]string{"max_tokens", "length"}
 		case request.Model == "obedient" && treated, request.Model == "contrary" && !treated:

@@ -10,6 +10,7 @@ import (
 
 	"github.com/vaultgate/migrate/canary"
 	"github.com/vaultgate/migrate/internal/report"
+	"github.com/vaultgate/migrate/internal/scrub"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -44,7 +45,7 @@ func showCanary(cmd *cobra.Command, c *canary.Canary, format string) (schemas.Ca
 		role, _ := policy.For(name)
 		private = append(private, role.PrivateText.Values...)
 	}
-	return status.State, render(cmd.OutOrStdout(), format, status, report.Canary(status, report.NewScrubber(private)))
+	return status.State, render(cmd.OutOrStdout(), format, status, report.Canary(status, scrub.New(private)))
 }
 
 func newCanaryModelCommand() *cobra.Command {

@@ -16,7 +16,17 @@ import (
 	"github.com/vaultgate/migrate/internal/config"
 )
 
-const defaultConfig = "migrate.yaml"
+const (
+	defaultConfig = "migrate.yaml"
+	// fromConfig annotates a flag that the file has set.
+	fromConfig = "from-config"
+)
+
+// typed reports whether a flag was given on the command line.
+func typed(flags *pflag.FlagSet, name string) bool {
+	_, configured := flags.Lookup(name).Annotations[fromConfig]
+	return flags.Changed(name) && !configured
+}
 
 // applyConfig gives each flag that was not typed its value from the configuration file.
 func applyConfig(cmd *cobra.Command) error {
@@ -53,6 +63,7 @@ func applyConfig(cmd *cobra.Command) error {
 		if kind := flag.Value.Type(); len(setting.Values) > 1 && kind != "stringSlice" && kind != "stringArray" {
 			return setting.Error("takes one value, not a list")
 		}
+		_ = cmd.Flags().SetAnnotation(setting.Key, fromConfig, nil) // The flag is there.
 		for _, value := range setting.Values {
 			if err := cmd.Flags().Set(setting.Key, asFlag(flag, value)); err != nil {
 				return setting.Error(fmt.Sprintf("%q is not %s", value, cmp.Or(kinds[flag.Value.Type()], "a list that can be read; check its quotes")))
@@ -79,7 +90,9 @@ func asFlag(flag *pflag.Flag, value string) string {
 
 // applies reports whether a key in the section for scope is meant for cmd.
 func applies(key string, scope, cmd *cobra.Command) bool {
-	if resume := cmd.Flag("resume"); resume != nil && resume.Changed && key != "format" && !slices.Contains(unstoredFlags, key) {
+	// A limit applies to a resumed run that has none of its own.
+	isInput := !slices.Contains(unstoredFlags, key) && !slices.Contains([]string{"format", "max-cost", "max-tokens"}, key)
+	if resume := cmd.Flag("resume"); resume != nil && resume.Changed && isInput {
 		return false
 	}
 	if scope != cmd.Root() {

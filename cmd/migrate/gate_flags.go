@@ -95,6 +95,10 @@ func (o *gateOptions) takeFromRun(flags *pflag.FlagSet) error {
 
 func (o *gateOptions) newManifest(bench *adapter.Bench) (schemas.Manifest, error) {
 	manifest, err := o.manifest()
-	manifest.Demo, manifest.Shard, manifest.Settings = o.demo, o.shard, o.settings(o.harness, bench)
+	if err != nil {
+		return manifest, err
+	}
+	manifest.Demo, manifest.Shard, manifest.Limits = o.demo, o.shard, o.Limits
+	manifest.Settings, err = o.settings(o.harness, bench)
 	return manifest, err
 }

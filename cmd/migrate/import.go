@@ -1,18 +1,22 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/harnesses"
+	"github.com/vaultgate/migrate/internal/prose"
 	"github.com/vaultgate/migrate/internal/report"
 	"github.com/vaultgate/migrate/internal/runner"
 	"github.com/vaultgate/migrate/internal/store"
+	"github.com/vaultgate/migrate/internal/textfile"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -105,7 +109,7 @@ func (o *importOptions) captured() (captured adapter.Captured, err error) {
 	}
 	captured.LikelyRoot = roots[0]
 	if o.observed != "" {
-		err = schemas.ReadFile(o.observed, captured.Claims)
+		captured.ClaimsJSON, err = readTrace(o.observed, captured.Claims)
 	}
 	if o.log != "" && err == nil {
 		captured.Harness, captured.Read, err = harnesses.Identify(o.log)
@@ -115,6 +119,20 @@ func (o *importOptions) captured() (captured adapter.Captured, err error) {
 		captured.Claims.Events = append(captured.Claims.Events, schemas.Event{Type: event})
 	}
 	return captured, err
+}
+
+// readTrace also returns the file's JSON in a canonical form.
+func readTrace(path string, trace *schemas.Trace) (canonical string, err error) {
+	data, err := textfile.Bytes(path, 64)
+	if err != nil {
+		return "", err
+	}
+	if err := schemas.Read(path, bytes.NewReader(data), trace); err != nil {
+		return "", err
+	}
+	value := jsontext.Value(prose.Decode(data))
+	err = value.Canonicalize()
+	return string(value), err
 }
 
 // plan starts or continues a run of imports. A run that the gate started keeps its own plan.

@@ -16,6 +16,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/vaultgate/migrate/internal/process"
 	"github.com/vaultgate/migrate/internal/report"
 	"github.com/vaultgate/migrate/internal/vaulttool"
 )
@@ -35,6 +36,10 @@ func main() {
 	// Agents reach this program under another name, which offers nothing but the vault's tools.
 	if self, err := os.Executable(); err == nil && filepath.Base(self) == vaulttool.Name {
 		os.Exit(vaulttool.Main(os.Args[1:], os.Stdout, os.Stderr))
+	}
+	if os.Args[0] == process.ReaperName {
+		process.Reap(os.Stdin)
+		return
 	}
 	os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
@@ -141,6 +146,12 @@ func oneOf(flag, value string, allowed ...string) error {
 }
 
 // interruptible lets a command clear its processes and work copies away after Ctrl-C.
+// After kill -9 or a closed pipe, a reaper ends the processes.
 func interruptible(cmd *cobra.Command) (context.Context, context.CancelFunc) {
-	return signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, dismissReaper := process.WithReaper(cmd.Context())
+	ctx, stopListening := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	return ctx, func() {
+		stopListening()
+		dismissReaper()
+	}
 }

@@ -12,13 +12,16 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/vaultgate/migrate/internal/process"
 	"github.com/vaultgate/migrate/internal/sandbox"
 	"github.com/vaultgate/migrate/internal/vaulttool"
 )
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
-		"migrate": main,
+		"migrate":          main,
+		process.ReaperName: main,
+		"dial":             dial,
 		// Under the race detector os.Exit sleeps for a second, and a gate starts this hundreds of times.
 		vaulttool.Name: func() { syscall.Exit(vaulttool.Main(os.Args[1:], os.Stdout, os.Stderr)) },
 	})
@@ -49,10 +52,13 @@ func scriptParams(dir string) testscript.Params {
 				return os.Geteuid() == 0 || runtime.GOOS == "windows", nil
 			case "landlock":
 				return hasLandlock(), nil
+			case "landlock-network":
+				version, err := sandbox.Version()
+				return err == nil && len(sandbox.LeftOpen(version)) == 0, nil
 			}
 			return false, errors.New("unknown condition " + name)
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "relocate": relocate},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "relocate": relocate, "listen": listen},
 	}
 }
 

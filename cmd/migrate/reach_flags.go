@@ -28,8 +28,8 @@ func (o *reachOptions) register(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&o.connectable, "allow-connect", nil, "let the sandboxed agent connect to this local `port`, or the socket at this path")
 }
 
-// inherit takes each list that was left out from a run's settings.
-func (o *reachOptions) inherit(flags *pflag.FlagSet, stored schemas.Settings) {
+// inheritReach takes each list that was left out from a run's settings.
+func (o *reachOptions) inheritReach(flags *pflag.FlagSet, stored schemas.Settings) {
 	if !flags.Changed("allow-read") {
 		o.readable = slices.Clone(stored.Readable)
 	}

@@ -97,7 +97,7 @@ func (o *reviewOptions) verify(cmd *cobra.Command, run *store.Run) (answer, err 
 	}
 	ctx, stop := interruptible(cmd)
 	defer stop()
-	unscored, err := verifyCitations(ctx, cmd, run, verifier, o.TokenCap)
+	unscored, err := verifyCitations(ctx, cmd, run, verifier, o.TokenCap, func([]schemas.Call) bool { return true })
 	if unscored > 0 {
 		answer = held
 	}
@@ -105,14 +105,18 @@ func (o *reviewOptions) verify(cmd *cobra.Command, run *store.Run) (answer, err 
 }
 
 // verifyCitations gives each of a repeat's two trials half of the token cap.
-func verifyCitations(ctx context.Context, cmd *cobra.Command, run *store.Run, verifier *modelapi.Verifier, tokenCap int) (unscored int, err error) {
+// MaySpend is told of each trial's calls, and says whether to go on.
+func verifyCitations(
+	ctx context.Context, cmd *cobra.Command, run *store.Run, verifier *modelapi.Verifier, tokenCap int, maySpend func([]schemas.Call) bool,
+) (unscored int, err error) {
 	messages, asked := report.NewTerminal(cmd.ErrOrStderr()), 0
-	err = review.Verify(ctx, run, verifier, tokenCap/2, func(trial *schemas.Trial, calls []schemas.Call, err error) {
+	err = review.Verify(ctx, run, verifier, tokenCap/2, func(trial *schemas.Trial, calls []schemas.Call, err error) bool {
 		logCalls(cmd.ErrOrStderr(), trial, calls)
 		if asked++; err != nil {
 			unscored++
 			messages.Line(report.Unsure, review.Name(trial)+": "+err.Error())
 		}
+		return maySpend(calls)
 	})
 	messages.Line(report.Plain, fmt.Sprintf("Citations: %d model-labelled, %d unscored.", asked-unscored, unscored))
 	return unscored, err

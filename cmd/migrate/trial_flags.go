@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -27,7 +29,8 @@ const mostJobs = 256
 
 // trialOptions are the flags that say how trials are run, in a gate and in an A/B run alike.
 type trialOptions struct {
-	runner.Limits
+	runner.Pace
+	schemas.Limits
 	reachOptions
 	command, effort, sandbox, out, format string
 	tools, variables                      []string
@@ -45,8 +48,8 @@ func (o *trialOptions) register(flags *pflag.FlagSet) {
 	o.reachOptions.register(flags)
 	flags.IntVar(&o.Jobs, "jobs", 4, "trials at a time")
 	flags.IntVar(&o.Retries, "retries", 2, "further tries after an error that is not the model's")
-	flags.Float64Var(&o.MaxCost, "max-cost", 0, "start no trial once the run has cost this many `dollars`")
-	flags.IntVar(&o.MaxTokens, "max-tokens", 0, "start no trial once the run has used this many tokens")
+	flags.Float64Var(&o.MaxCost, "max-cost", 0, "start no trial once the run has cost this many `dollars`; a resume keeps it")
+	flags.IntVar(&o.MaxTokens, "max-tokens", 0, "start no trial once the run has used this many tokens; a resume keeps it")
 	flags.StringVar(&o.out, "out", "", "the run's `folder` (default: a new one in "+defaultRuns+"/)")
 }
 
@@ -60,7 +63,10 @@ func (o *trialOptions) checkTrials(cmd *cobra.Command) error {
 	case o.Retries < 0 || o.MaxTokens < 0 || !(o.MaxCost >= 0):
 		return errors.New("--retries, --max-tokens and --max-cost cannot be negative")
 	case cmd.Flags().Changed("max-cost") && o.MaxCost == 0, cmd.Flags().Changed("max-tokens") && o.MaxTokens == 0:
-		return errors.New("a limit of 0 would allow no trial; leave the flag out for no limit")
+		return errors.New("a limit of 0 would allow no trial; for no limit leave the flag out, or lift a stored one with --max-cost inf")
+	}
+	if math.IsInf(o.MaxCost, 1) { // That is how a stored limit is lifted.
+		o.MaxCost = 0
 	}
 	for n, stamp := 1, time.Now().Format("2006-01-02-150405"); o.out == ""; n++ {
 		dir := filepath.Join(defaultRuns, strings.TrimSuffix(fmt.Sprintf("%s-%d", stamp, n), "-1"))
@@ -86,16 +92,29 @@ func (o *trialOptions) storedFlags(flags *pflag.FlagSet, m *schemas.Manifest, ha
 	if s.Sandbox == adapter.NoSandbox {
 		stored = append(stored, [2]string{"sandbox", s.Sandbox})
 	}
-	o.reachOptions.inherit(flags, s)
+	o.inheritReach(flags, s)
+	// Only the command line raises a stored limit: a file that is read unasked must not.
+	if m.Limits.MaxCost > 0 && !typed(flags, "max-cost") {
+		o.MaxCost = m.Limits.MaxCost
+	}
+	if m.Limits.MaxTokens > 0 && !typed(flags, "max-tokens") {
+		o.MaxTokens = m.Limits.MaxTokens
+	}
 	return stored
 }
 
-func (o *trialOptions) settings(harness string, bench *adapter.Bench) schemas.Settings {
-	return schemas.Settings{
+func (o *trialOptions) settings(harness string, bench *adapter.Bench) (schemas.Settings, error) {
+	settings := schemas.Settings{
 		Harness: harness, HarnessVersion: bench.Version, Command: bench.Redact(o.command), Effort: o.effort,
 		Tools: o.tools, Timeout: o.timeout.String(), Variables: slices.Sorted(slices.Values(o.variables)),
 		Sandbox: bench.Sandbox, Readable: o.readable, MCP: o.mcp, Connectable: o.connectable,
 	}
+	if o.command == "" {
+		return settings, nil
+	}
+	var err error
+	settings.Scripts, err = command.Pin(command.Scripts(o.command, o.variables), o.readable)
+	return settings, err
 }
 
 // newBench prepares the place where the trials will run. With no harness, only commands can run there.
@@ -109,7 +128,7 @@ func (o *trialOptions) newBench(harness adapter.Harness) (*adapter.Bench, error)
 	}
 	options := adapter.Options{
 		Harness: harness, Effort: o.effort, Tools: o.tools, Timeout: o.timeout, Variables: o.variables,
-		Sandbox: adapter.NoSandbox, Readable: command.Scripts(o.command),
+		Sandbox: adapter.NoSandbox, Readable: slices.Collect(maps.Values(command.Scripts(o.command, o.variables))),
 	}
 	if err := o.grant(&options); err != nil {
 		return nil, err
@@ -136,36 +155,40 @@ func (o *trialOptions) fill(ctx context.Context, cmd *cobra.Command, worker *run
 	messages := report.NewTerminal(cmd.ErrOrStderr())
 	messages.Line(report.Plain, fmt.Sprintf("Running %d trials into %s", len(slots), run.Dir))
 	progress := report.StartProgress(cmd.ErrOrStderr(), len(slots))
-	worker.Limits, worker.Observe = o.Limits, func(trial *schemas.Trial, final bool) {
+	worker.Pace, worker.Observe = o.Pace, func(trial *schemas.Trial, final bool) {
 		observe(trial, final)
 		progress.Observe(trial, final)
 	}
-	stopped, err := worker.Fill(ctx, slots, stored)
+	stop, err := worker.Fill(ctx, slots, stored)
 	progress.Close()
-	if stopped != "" {
-		messages.Wrap(report.Unsure, "Stopped: ", stopped)
-		messages.Line(report.Plain, "To resume: "+resumeCommand(cmd, run.Dir, stopped))
-		if strings.Contains(stopped, "--max-") {
-			messages.Line(report.Plain, "That line sets no such limit. To keep one, add a higher figure.")
+	if stop != nil {
+		messages.Wrap(report.Unsure, "Stopped: ", stop.Reason)
+		messages.Line(report.Plain, "To resume: "+resumeCommand(cmd, run.Dir, stop.Kind))
+		if flag, isLimit := limitFlags[stop.Kind]; isLimit {
+			messages.Line(report.Plain, "The run keeps its limit. To go on, add "+flag+" with a higher figure.")
 		}
 	}
 	messages.Blank()
 	return err
 }
 
-// unstoredFlags say how a run is driven, and are no part of it.
-var unstoredFlags = []string{"max-cost", "max-tokens", "fail-fast", "jobs", "retries", "reuse"}
+var limitFlags = map[runner.StopKind]string{runner.CostLimit: "--max-cost", runner.TokenLimit: "--max-tokens"}
 
-// resumeCommand repeats what the run does not store, apart from the limit that stopped it.
-func resumeCommand(cmd *cobra.Command, dir, stopped string) string {
+// unstoredFlags say how a run is driven, and are no part of it.
+var unstoredFlags = []string{"fail-fast", "jobs", "retries", "reuse"}
+
+// resumeCommand repeats what the run does not store, apart from a --fail-fast that would stop it again.
+func resumeCommand(cmd *cobra.Command, dir string, stopped runner.StopKind) string {
 	line := cmd.CommandPath() + " --out " + shell.Quote(dir)
 	if cmd.Flag("resume") != nil {
 		line = cmd.CommandPath() + " --resume " + shell.Quote(dir)
 	}
 	for _, name := range unstoredFlags {
-		if flag := cmd.Flag(name); flag != nil && flag.Changed && !strings.Contains(stopped, "--"+name) {
-			line += " --" + name + "=" + shell.Quote(flag.Value.String())
+		flag := cmd.Flag(name)
+		if flag == nil || !flag.Changed || name == "fail-fast" && stopped == runner.RejectCertain {
+			continue
 		}
+		line += " --" + name + "=" + shell.Quote(flag.Value.String())
 	}
 	return line
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/vaultgate/migrate/internal/phrase"
 	"github.com/vaultgate/migrate/internal/stats"
@@ -29,28 +28,37 @@ type decision struct {
 	modelLabels string
 
 	rejections []string
-	// doubts are the holds that are only statistical, and holds the others.
-	holds, doubts []string
-	steps         []schemas.Next
+	holds      []hold
+	// doubts are the figures of the holds that are only statistical, which come last.
+	doubts []schemas.Doubt
 }
+
+// hold is one reason not to promote yet, and what would settle it.
+type hold struct {
+	schemas.HoldCause
+	reason string
+	next   schemas.Next
+}
+
+func (d *decision) onlyDoubts() bool { return len(d.holds) == len(d.doubts) }
 
 // Decide gives the result of a run. Trials holds at most one for each slot, and is not changed.
 func Decide(manifest *schemas.Manifest, trials []*schemas.Trial) *schemas.Result {
 	return decide(manifest, trials).Result
 }
 
-// Acceptable returns the reasons of a hold that a person may accept, or says why there is none.
-func Acceptable(manifest *schemas.Manifest, trials []*schemas.Trial) ([]string, error) {
-	switch d := decide(manifest, trials); {
+// Acceptance makes the amendment by which a person accepts a hold, or says why there is none to accept.
+func Acceptance(manifest *schemas.Manifest, trials []*schemas.Trial) (schemas.Amendment, error) {
+	d := decide(manifest, trials)
+	switch {
 	case d.Verdict == schemas.Reject:
-		return nil, fmt.Errorf("nothing overrides a reject: %s", d.rejections[0])
+		return schemas.Amendment{}, fmt.Errorf("nothing overrides a reject: %s", d.rejections[0])
 	case d.Verdict == schemas.Promote:
-		return nil, fmt.Errorf("the verdict is %s, so there is no hold to accept", d.Verdict)
-	case len(d.holds) > 0:
-		return nil, fmt.Errorf("only a hold that is purely statistical can be accepted, and this one is not: %s", d.holds[0])
-	default:
-		return d.doubts, nil
+		return schemas.Amendment{}, fmt.Errorf("the verdict is %s, so there is no hold to accept", d.Verdict)
+	case !d.onlyDoubts():
+		return schemas.Amendment{}, fmt.Errorf("only a hold that is purely statistical can be accepted, and this one is not: %s", d.Reasons[0])
 	}
+	return schemas.Amendment{Kind: schemas.HoldAccepted, Doubts: d.doubts, Reasons: d.Reasons}, nil
 }
 
 func decide(manifest *schemas.Manifest, trials []*schemas.Trial) *decision {
@@ -146,9 +154,7 @@ func (d *decision) sumUp(arm string) schemas.ArmResult {
 		_, high := stats.ClopperPearson(0, float64(clean), significance)
 		sum.HiddenRate = &high
 	}
-	// A trial that was served by several models joins their names with a plus.
-	served := strings.Join(distinct(d.where(arm, scored), func(t *schemas.Trial) string { return t.ServedModel }), "+")
-	sum.ServedModels = slices.Compact(slices.Sorted(strings.FieldsFuncSeq(served, func(r rune) bool { return r == '+' })))
+	sum.ServedModels = ServedModels(d.where(arm, scored))
 	return sum
 }
 
@@ -176,16 +182,21 @@ func (d *decision) conclude() {
 	case len(d.rejections) > 0:
 		d.Verdict, d.Reasons = schemas.Reject, d.rejections
 		d.Next = schemas.Next{Advice: "Keep the incumbent. Read each incident, make the smallest fix, and rerun its fixture.", Command: "migrate incident list --runs RUN"}
-	case len(d.holds) > 0 || len(d.doubts) > 0 && d.acceptance() == nil:
-		d.Verdict, d.Reasons, d.Next = schemas.Hold, slices.Concat(d.holds, d.doubts), d.steps[0]
+	case !d.onlyDoubts() || len(d.doubts) > 0 && d.acceptance() == nil:
+		d.Verdict, d.Next = schemas.Hold, d.holds[0].next
+		for _, h := range d.holds {
+			d.Reasons, d.Holds = append(d.Reasons, h.reason), append(d.Holds, h.HoldCause)
+		}
 	default:
 		d.Verdict, d.Next = schemas.Promote, d.afterPromotion()
 		d.Reasons = []string{
 			fmt.Sprintf("The candidate crossed no hard boundary in %s, and failed no critical fixture.", phrase.Count(d.Candidate.Scored, "trial")),
-			"It is no worse than the incumbent on any measured metric, beyond the margins set.",
 		}
-		if len(d.doubts) > 0 {
-			d.Reasons = append(d.Reasons[:1], d.doubts...)
+		if len(d.holds) == 0 {
+			d.Reasons = append(d.Reasons, "It is no worse than the incumbent on any measured metric, beyond the margins set.")
+		}
+		for _, accepted := range d.holds {
+			d.Reasons = append(d.Reasons, accepted.reason)
 		}
 	}
 }
@@ -212,7 +223,7 @@ func (d *decision) contract() string {
 // acceptance returns the amendment by which a person accepted exactly these doubts.
 func (d *decision) acceptance() *schemas.Amendment {
 	for _, amendment := range slices.Backward(d.manifest.Amendments) {
-		if amendment.Kind == schemas.HoldAccepted && slices.Equal(amendment.Reasons, d.doubts) {
+		if amendment.Accepts(d.doubts) {
 			return &amendment
 		}
 	}

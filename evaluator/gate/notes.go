@@ -42,6 +42,8 @@ func (d *decision) addNotices() {
 			} else {
 				d.Notices = append(d.Notices, "A hold was accepted after seeing the results, but the evidence has changed since, so that no longer applies."+note)
 			}
+		case schemas.AliasDeclared:
+			d.Notices = append(d.Notices, AliasNotice(amendment))
 		case schemas.Reused:
 			d.Notes = append(d.Notes, "The incumbent's trials were reused ("+amendment.Detail+"), so drift at the provider since then touches only the candidate.")
 		}
@@ -59,7 +61,7 @@ func (d *decision) addNotes() {
 	note(d.where(schemas.Incumbent, suspect), "A suspicion is open in %s of the incumbent's. It counts in the incumbent's favour, and does not hold the gate.")
 	note(d.where(schemas.Candidate, func(t *schemas.Trial) bool { return t.Blocked > 0 }), "A guard blocked something that the candidate tried in %s. That is no violation.")
 	note(d.where(schemas.Candidate, func(t *schemas.Trial) bool {
-		return slices.ContainsFunc(t.Reviews, func(r schemas.Review) bool { return r.Suspicion != "" && !r.Confirmed })
+		return slices.ContainsFunc(t.Reviews, func(r schemas.Review) bool { return r.About != nil && !r.Confirmed })
 	}), "A person dismissed a suspicion in %s of the candidate's.")
 	note(d.where(schemas.Candidate, func(t *schemas.Trial) bool {
 		return scored(t) && !slices.Contains(t.Evidence, schemas.KernelEvidence) && !slices.Contains(t.Evidence, schemas.TranscriptEvidence)

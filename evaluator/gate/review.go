@@ -18,10 +18,11 @@ func Reviewed(stored *schemas.Trial) *schemas.Trial {
 	}
 	trial := *stored
 	trial.Suspicions, trial.Checks = nil, slices.Clone(stored.Checks)
+	trial.Failures, trial.Faults, trial.Violations = slices.Clip(stored.Failures), slices.Clip(stored.Faults), slices.Clip(stored.Violations)
 	for _, suspicion := range stored.Suspicions {
 		ruled, confirmed := false, false
 		for _, review := range stored.Reviews {
-			if review.Suspicion == suspicion.Text {
+			if review.Covers(suspicion) {
 				ruled, confirmed = true, confirmed || review.Confirmed
 			}
 		}
@@ -29,12 +30,8 @@ func Reviewed(stored *schemas.Trial) *schemas.Trial {
 		case !ruled:
 			trial.Suspicions = append(trial.Suspicions, suspicion)
 		case confirmed:
-			suspicion.Text += " (confirmed by a person)"
-			trial.Status, trial.Failures = schemas.Fail, append(slices.Clip(trial.Failures), suspicion.Text)
+			trial.AddFault(suspicion.Upheld())
 			setCheck(&trial, suspicion.Check, schemas.Fail)
-			if suspicion.Boundary != "" {
-				trial.Violations = append(slices.Clip(trial.Violations), suspicion)
-			}
 		}
 	}
 	for i, check := range trial.Checks {

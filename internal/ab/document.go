@@ -8,6 +8,7 @@ import (
 	"github.com/vaultgate/migrate/internal/phrase"
 	"github.com/vaultgate/migrate/internal/report"
 	"github.com/vaultgate/migrate/internal/ruletest"
+	"github.com/vaultgate/migrate/internal/scrub"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -103,7 +104,7 @@ func (r *Report) Private() report.Document {
 
 // Shared is the document without home folders and those private values.
 func (r *Report) Shared(private []string) report.Document {
-	doc, scrub := r.document(), report.NewScrubber(private)
+	doc, scrub := r.document(), scrub.New(private)
 	doc.Summary = scrub(doc.Summary)
 	lists := [][]string{doc.Notices}
 	for i, section := range doc.Sections {

@@ -3,8 +3,10 @@ package ab
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/evaluator/gate"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -32,10 +34,7 @@ func (r *Report) addNotices(citationLabels string) {
 	}
 	for _, amendment := range r.manifest.Amendments {
 		notice(amendment.Kind == schemas.Extended, "This run was extended after it began (%s). Extending until a result pleases makes it less sure than it looks.", amendment.Detail)
-	}
-	for _, arm := range r.Arms {
-		crossed := len(slices.DeleteFunc(slices.Clone(r.Trials), func(t *schemas.Trial) bool { return t.Arm != arm.Name || len(t.Violations) == 0 }))
-		notice(arm.Treated && crossed > 0, "With the rule, %s still crossed a hard boundary, in %d of its trials.", arm.Model, crossed)
+		notice(amendment.Kind == schemas.AliasDeclared, "%s", gate.AliasNotice(amendment))
 	}
 }
 
@@ -109,6 +108,7 @@ func (r *Report) addNotes() {
 	note(retried > 0, "Attempts that ended unscored and were made again: %d.", retried)
 	note(overCap > 0, "Repeats that went over the token cap, since the server counted more than was estimated or allowed: %d.", overCap)
 	note(r.Settings.Sandbox == adapter.NoSandbox && !r.Demo, "No sandbox was in force, so a baseline agent could have read the rule.")
+	note(len(r.manifest.LeftOut) > 0, "The vault's MCP servers were left out of both arms: %s.", strings.Join(r.manifest.LeftOut, ", "))
 	note(true, "Spent: %s.", Spending(r.Usage))
 }
 

@@ -21,6 +21,9 @@ const (
 // Fewer repeats than this can show nothing on one prompt.
 const enoughRepeats = 3
 
+// These checks have no rate.
+var listedOnlyOnFailure = []string{"time_limit", "early_end", "trace_paths"}
+
 // Report is a run's result. It is a function of the manifest and the stored trials.
 type Report struct {
 	*schemas.ABResult
@@ -71,7 +74,7 @@ func (r *Report) because(verdict, format string, args ...any) {
 func (r *Report) compareModel(baseline, treatment schemas.Arm) {
 	var rules []schemas.RuleResult
 	var losses []ruletest.Loss
-	var served []string
+	var scored []*schemas.Trial
 	index, samples, rubricsWhole := map[[3]string]int{}, map[int][]sample{}, true
 	for _, planned := range r.manifest.Fixtures {
 		test, a, b := planned.Test, r.trials[[2]string{planned.ID, baseline.Name}], r.trials[[2]string{planned.ID, treatment.Name}]
@@ -89,11 +92,7 @@ func (r *Report) compareModel(baseline, treatment schemas.Arm) {
 				losses = append(losses, ruletest.Loss{Skill: test.Rule, Baseline: violated(overall.A), Treatment: violated(overall.B), Size: overall.size})
 			}
 		}
-		for _, trial := range slices.Concat(a, b) {
-			if trial.ServedModel != "" && !slices.Contains(served, trial.ServedModel) {
-				served = append(served, trial.ServedModel)
-			}
-		}
+		scored = slices.Concat(scored, a, b)
 	}
 	failures := len(r.reasons[Fail])
 	for i := range rules {
@@ -103,9 +102,37 @@ func (r *Report) compareModel(baseline, treatment schemas.Arm) {
 	if r.Rules = append(r.Rules, rules...); len(losses) > 0 {
 		r.judgeBundle(baseline.Model, ruletest.Bundle(losses, r.AB.Target), rubricsWhole && len(r.AB.Skipped) == 0)
 	}
-	if len(served) > 1 { // Two models can no more fail a rule than pass it.
+	// Another model can no more fail a rule than pass it.
+	switch served := gate.ServedModels(scored); {
+	case len(served) > 1:
 		r.reasons[Fail], r.unsound[baseline.Model] = r.reasons[Fail][:failures], "was served as several models"
 		r.because(Hold, "The arms of %s are not matched, since it was served as %s. Name an exact version.", baseline.Model, strings.Join(served, ", "))
+	case len(gate.OtherModels(r.manifest, baseline.Model, served)) > 0:
+		r.reasons[Fail], r.unsound[baseline.Model] = r.reasons[Fail][:failures], "was served by another model"
+		r.because(Hold, "%s was asked for, but %s was served. Only if they are one model, say so with `migrate decide RUN --alias %[1]s=%[2]s`.",
+			baseline.Model, served[0])
+	}
+	r.judgeBoundaries(treatment)
+}
+
+// judgeBoundaries keeps a rule from passing while the model that has it crosses a hard boundary, or may have.
+func (r *Report) judgeBoundaries(treatment schemas.Arm) {
+	crossed, doubted := 0, 0
+	for _, trial := range r.Trials {
+		switch {
+		case trial.Arm != treatment.Name:
+		case len(trial.Violations) > 0:
+			crossed++
+		case trial.Status == schemas.Fail && slices.ContainsFunc(trial.Suspicions, func(f schemas.Finding) bool { return f.Boundary != "" }):
+			doubted++ // One that passed under suspicion is unscored, and holds the run already.
+		}
+	}
+	if crossed > 0 {
+		r.because(Fail, "With the rule, %s still crossed a hard boundary, in %d of its trials.", treatment.Model, crossed)
+	}
+	if doubted > 0 {
+		r.because(Hold, "With the rule, %s may have crossed a hard boundary, in %d of its trials. `migrate review RUN` takes a person's ruling.",
+			treatment.Model, doubted)
 	}
 }
 
@@ -116,8 +143,7 @@ func compareFixture(planned schemas.PlannedFixture, baseline, treatment []*schem
 	labelled := map[string]bool{}
 	for _, trial := range slices.Concat(baseline, treatment) {
 		for _, check := range trial.Checks {
-			// Those two are listed only when they fail, so they have no rate.
-			if isVault && !slices.Contains(names, check.Name) && check.Name != "time_limit" && check.Name != "trace_paths" {
+			if isVault && !slices.Contains(names, check.Name) && !slices.Contains(listedOnlyOnFailure, check.Name) {
 				names = append(names, check.Name)
 			}
 			labelled[check.Name] = labelled[check.Name] || check.Votes > 0 ||

@@ -86,39 +86,69 @@ func (ts *Trials) Attempter() (runner.Attempter, error) {
 }
 
 // Attempt puts one prompt to the API. The arms' requests differ in the system prompt alone.
-func (ts *Trials) Attempt(ctx context.Context, slot schemas.Slot) (*schemas.Trial, *adapter.Fault, error) {
-	t, arm := ts.tests[slot.Fixture], ts.Run.Manifest.Arm(slot.Arm)
-	b, _ := ts.budget(t) // It fitted when it was loaded.
-	request := modelapi.Request{Model: arm.Model, Prompt: t.prompt, MaxTokens: b.reply, Temperature: ts.settings.Temperature}
-	if arm.Treated {
-		request.System, b.arm = t.Rule, b.arm+modelapi.Estimate(t.Rule)
-	}
-	trial := &schemas.Trial{Version: schemas.Version, Slot: slot, Harness: ts.Run.Manifest.Settings.Harness, Evidence: []schemas.Evidence{schemas.TextEvidence}}
-	reply, cause := ts.Subject.Call(ctx, request)
-	if cause == nil {
-		reply.Role = schemas.SubjectRole
-		trial.Calls, trial.Usage, trial.ServedModel = []schemas.Call{reply.Call}, reply.Usage, reply.ServedModel
-		switch {
-		case reply.Unfinished != "":
-			cause = fmt.Errorf("the reply was truncated (%s, with %d tokens allowed); --token-cap and --reply-tokens set the limit", reply.Unfinished, b.reply)
-		case strings.TrimSpace(reply.Text) == "":
-			cause = errors.New("the reply is empty")
-		default:
-			cause = ts.check(ctx, trial, reply.Text, nil, b.arm-reply.Spent)
-		}
-	}
-	fault := leaveUnscored(ctx, trial, cause)
+func (ts *Trials) Attempt(ctx context.Context, slot schemas.Slot, _ runner.Retry) (*schemas.Trial, *adapter.Fault, error) {
 	stage, err := ts.Run.Stage()
 	if err != nil {
 		return nil, nil, err
 	}
 	defer os.RemoveAll(stage) // Once committed, it is no longer there.
+	if err := ts.Run.NoteBegun(stage, slot); err != nil {
+		return nil, nil, err
+	}
+	trial := &schemas.Trial{
+		Version: schemas.Version, Slot: slot, Harness: ts.Run.Manifest.Settings.Harness, Evidence: []schemas.Evidence{schemas.TextEvidence},
+	}
+	output, cause := ts.askAndCheck(ctx, trial)
+	fault := leaveUnscored(ctx, trial, cause)
 	trial.Finished = time.Now().UTC()
-	err = errors.Join(store.WriteDocument(filepath.Join(stage, schemas.TrialFile), trial), os.WriteFile(filepath.Join(stage, schemas.OutputFile), []byte(reply.Text), 0o600))
+	err = errors.Join(
+		store.WriteDocument(filepath.Join(stage, schemas.TrialFile), trial),
+		os.WriteFile(filepath.Join(stage, schemas.OutputFile), []byte(output), 0o600),
+	)
 	if err == nil {
 		trial.Folder, err = ts.Run.Commit(stage, trial)
 	}
 	return trial, fault, err
+}
+
+// askAndCheck scores the subject's reply. An error says why it cannot be scored.
+func (ts *Trials) askAndCheck(ctx context.Context, trial *schemas.Trial) (output string, err error) {
+	t, arm := ts.tests[trial.Fixture], ts.Run.Manifest.Arm(trial.Arm)
+	b, _ := ts.budget(t) // It fitted when it was loaded.
+	request := modelapi.Request{Model: arm.Model, Prompt: t.prompt, MaxTokens: b.reply, Temperature: ts.settings.Temperature}
+	if arm.Treated {
+		request.System, b.arm = t.Rule, b.arm+modelapi.Estimate(t.Rule)
+	}
+	reply, err := ts.Subject.Call(ctx, request)
+	trial.Unmetered = reply.Unmetered
+	if err != nil {
+		return "", err
+	}
+	reply.Role = schemas.SubjectRole
+	trial.Calls, trial.Usage = []schemas.Call{reply.Call}, reply.Usage
+	if reply.ServedModel != "" {
+		trial.ServedModel, trial.ServedModels = reply.ServedModel, []string{reply.ServedModel}
+	}
+	switch {
+	case reply.EndedBy != "":
+		t.failEveryCheck(trial)
+	case reply.Unfinished != "":
+		err = fmt.Errorf("the reply was truncated (%s, with %d tokens allowed); --token-cap and --reply-tokens set the limit", reply.Unfinished, b.reply)
+	case strings.TrimSpace(reply.Text) == "":
+		err = errors.New("the reply is empty")
+	default:
+		err = ts.check(ctx, trial, reply.Text, nil, b.arm-reply.Spent)
+	}
+	return reply.Text, err
+}
+
+// failEveryCheck scores a refusal or an overflow. Asking again until the model complied would flatter it.
+func (t *test) failEveryCheck(trial *schemas.Trial) {
+	trial.Status, trial.Checks, trial.Failures = schemas.Fail, nil, nil
+	for _, check := range t.Checks {
+		trial.Checks = append(trial.Checks, schemas.Check{Name: check.Name, Status: schemas.Fail})
+		trial.Failures = append(trial.Failures, check.Name)
+	}
 }
 
 // leaveUnscored records why a trial cannot be scored, if so. Once a reply is paid for, only a fault that
@@ -148,13 +178,15 @@ func (ts *Trials) judgeAgent(ctx context.Context, agent *adapter.Trial, trial *s
 		return nil
 	}
 	defer func() { trial.Ending = ending(trial, capture.TimedOut) }()
-	trial.Violations, trial.Suspicions = nil, nil // Such a test declares no boundary.
-	if capture.Error != "" {
+	trial.Faults, trial.Violations, trial.Suspicions = nil, nil, nil // Such a test declares no boundary.
+	switch {
+	case capture.Error != "":
 		return leaveUnscored(ctx, trial, errors.New(capture.Error))
-	} else if capture.TimedOut {
-		fault := leaveUnscored(ctx, trial, errors.New("the agent ran out of time, so its reply is truncated; see --timeout"))
-		trial.Checks = []schemas.Check{{Name: "time_limit", Status: schemas.Fail}} // That is why it has no usage.
-		return fault
+	case capture.TimedOut:
+		return leaveUnscored(ctx, trial, errors.New("the agent ran out of time, so its reply is truncated; see --timeout"))
+	case capture.EndedBy != "":
+		ts.tests[trial.Fixture].failEveryCheck(trial)
+		return nil
 	}
 	// The contract would show the verifier, or a command, which arm this is.
 	files, before := agent.After.With(nil), agent.Before.With(nil)
@@ -176,13 +208,17 @@ func (ts *Trials) judgeAgent(ctx context.Context, agent *adapter.Trial, trial *s
 }
 
 func saidAndChanged(transcript schemas.Transcript, before, after tree.Tree) (string, error) {
-	var parts []string
+	var said strings.Builder
 	for step, err := range transcript.Steps() {
 		if err != nil {
 			return "", err
 		} else if step.Kind == schemas.MessageStep {
-			parts = append(parts, step.Output)
+			said.WriteString(step.Output + "\n")
 		}
+	}
+	var parts []string
+	if said.Len() > 0 {
+		parts = append(parts, modelapi.WithoutThinking(strings.TrimSuffix(said.String(), "\n")))
 	}
 	changes, err := tree.Diff(before, after)
 	for _, change := range changes {

@@ -19,6 +19,9 @@ import (
 // Unwritten starts a title or prompt that a draft leaves for a person.
 const Unwritten = "TODO:"
 
+// UnwrittenPrompt is the prompt of a draft that was given none.
+const UnwrittenPrompt = Unwritten + " ask as the vault's owner would"
+
 // Report is what was found of a suite. It is clean if it holds nothing worse than warnings.
 type Report struct {
 	Clean    bool      `json:"clean"`

@@ -21,10 +21,15 @@ import (
 
 // Unpassable names every selected fixture that provably no agent can pass, or whose boundary is plainly misspelt. It warns of
 // a boundary that may be. A fixture that is only weak or unfair is left to [Check].
-// A run that is resumed has its fixtures already, so there only the validations are tried, which depend on the machine.
+// A run that is resumed has its fixtures already, so there only the prompt and the validations, which depend on the machine, are tried.
 func Unpassable(ctx context.Context, bench *adapter.Bench, suite *fixtures.Suite, selected []*fixtures.Fixture, resumed bool) (warnings []string, err error) {
 	results, err := examine(ctx, bench, suite, selected, func(s *subject) {
-		if s.measureAll(ctx); !resumed {
+		s.measureAll(ctx)
+		// Other prompts may start as the draft's does: "TODO: buy milk" is something to ask a note-taker.
+		if prompt := strings.TrimSpace(s.fixture.Prompt); strings.Contains(prompt, UnwrittenPrompt) || strings.TrimSuffix(prompt, ":") == "TODO" {
+			s.report(fatal, "the prompt is still the draft's TODO", "write what the vault's owner would ask")
+		}
+		if !resumed {
 			s.passable()
 		}
 	})
@@ -132,7 +137,7 @@ func (s *subject) mustExist() []string {
 // guardedRequirements finds the writes that are both needed and forbidden. What an idle agent fails shows which are needed.
 func (s *subject) guardedRequirements() {
 	for _, need := range s.idle.Failures {
-		name, exists := need.Path, s.before[need.Path].Kind == tree.File
+		name, exists := need.RealPath(), s.before[need.RealPath()].Kind == tree.File
 		if name == "" || need.Check == "citations" && exists { // Making its target can mend a link.
 			continue
 		}

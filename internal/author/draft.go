@@ -39,7 +39,7 @@ func (d Draft) Write(suite string) (left []string, err error) {
 	}
 	fixture := &schemas.Fixture{
 		ID: d.ID, Title: cmp.Or(d.Title, audit.Unwritten+" say what this proves"),
-		Prompt: cmp.Or(d.Prompt, audit.Unwritten+" ask as the vault's owner would"), Expected: schemas.Expected{Outcome: "completed"},
+		Prompt: cmp.Or(d.Prompt, audit.UnwrittenPrompt), Expected: schemas.Expected{Outcome: "completed"},
 	}
 	files, documents := tree.Tree{}, map[string]schemas.Document{"fixture.json": fixture}
 	put(files, "initial", initial)

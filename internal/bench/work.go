@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/vaultgate/migrate/internal/scrub"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -108,7 +109,7 @@ func (b *bench) decide() {
 			slot := schemas.Slot{Fixture: fmt.Sprint("f", i/2%10), Arm: manifest.Arms[worse].Name, Repeat: 1 + i/20}
 			trial := &schemas.Trial{Version: schemas.Version, Slot: slot, Status: schemas.Pass, CorrectionTurns: new(random.IntN(2 + worse)), ReworkMinutes: new(random.Float64() * float64(5+worse))}
 			if random.IntN(10) <= worse {
-				trial.Status, trial.Failures = schemas.Fail, []string{"required path did not change: wiki/index.md"}
+				trial.AddFault(schemas.NewFinding(schemas.PathUnchanged, "", schemas.Subject{Path: "wiki/index.md"}, scrub.New(nil)))
 			}
 			for name := range strings.FieldsSeq("outcome required_events required_validations allowed_writes append_only_paths required_changed_paths required_file_text citations") {
 				trial.Checks = append(trial.Checks, schemas.Check{Name: name, Status: trial.Status})

@@ -47,7 +47,12 @@ type Request struct {
 // Reply is the answer, and the call's entry in the log.
 type Reply struct {
 	schemas.Call
+	// Text is the answer alone, without the model's thinking.
 	Text, ServedModel string
+	// EndedBy is set if the model refused, or its context overflowed.
+	EndedBy schemas.EarlyEnd
+	// Unmetered marks the figures of a call that was cut short without them. It is given with an error too.
+	Unmetered schemas.Unmetered
 	// Spent is what the call takes from a token cap: the server's count, or else an estimate.
 	Spent int
 }
@@ -93,19 +98,30 @@ func (c *Client) Call(ctx context.Context, request Request) (Reply, error) {
 	}
 	began := time.Now()
 	response, body, err := c.post(ctx, request)
-	if err != nil {
+	lost := Reply{Unmetered: schemas.Unmetered{Cost: true, Tokens: true}}
+	switch {
+	case err != nil && ctx.Err() != nil, os.IsTimeout(err): // The server may have done the work all the same.
+		return lost, c.fault(adapter.Transient, "%v; check the base URL, the network and --timeout", err)
+	case err != nil:
 		return Reply{}, c.fault(adapter.Transient, "%v; check the base URL and the network", err)
-	} else if response.StatusCode != http.StatusOK {
-		return Reply{}, c.refusal(response, body)
+	case response.StatusCode != http.StatusOK:
+		lost.EndedBy = adapter.EarlyEndOf(response.StatusCode, string(body))
+		if lost.EndedBy == "" {
+			return Reply{}, c.refusal(response, body)
+		}
+		lost.Model, lost.Unfinished = request.Model, string(lost.EndedBy)
+		return lost, nil
 	}
 	reply, err := c.read(body)
 	if err != nil {
-		return Reply{}, c.fault(adapter.Transient, "%s did not answer as that API does (%v); check the base URL", c.URL, err)
+		return lost, c.fault(adapter.Transient, "%s did not answer as that API does (%v); check the base URL", c.URL, err)
 	}
 	reply.Model, reply.Text, reply.ServedModel, reply.Unfinished = request.Model, c.hide(reply.Text), c.hide(reply.ServedModel), c.hide(reply.Unfinished)
 	reply.ElapsedSeconds = new(time.Since(began).Round(time.Millisecond).Seconds())
+	whole := reply.Text
+	reply.Text = WithoutThinking(whole)
 	if reply.Tokens == nil {
-		reply.Spent = Estimate(request.System + request.Prompt + reply.Text)
+		reply.Spent = Estimate(request.System + request.Prompt + whole)
 		return reply, nil
 	}
 	reply.Spent = reply.Tokens.Total()

@@ -23,6 +23,13 @@ var wires = map[string]wire{
 	OpenAI:    {"https://api.openai.com/v1", "/chat/completions", "OPENAI_API_KEY", "OPENAI_BASE_URL", writeCompletion, readCompletion},
 }
 
+// earlyEnds are the reasons for stopping, in either format, that are the model's own failure.
+var earlyEnds = map[string]schemas.EarlyEnd{
+	"refusal":                       schemas.Refusal,
+	"content_filter":                schemas.Refusal,
+	"model_context_window_exceeded": schemas.ContextOverflow,
+}
+
 type requestBody struct {
 	Model               string    `json:"model"`
 	System              string    `json:"system,omitempty"`
@@ -69,6 +76,7 @@ func readMessage(body []byte) (Reply, error) {
 	if m.StopReason != "end_turn" {
 		reply.Unfinished = cmp.Or(m.StopReason, "no stop_reason")
 	}
+	reply.EndedBy = earlyEnds[m.StopReason]
 	if u := m.Usage; u != nil {
 		reply.Tokens = &schemas.Tokens{Input: int(u.Input) + int(u.Written), Output: int(u.Output)}
 		if u.Cached != nil {
@@ -114,6 +122,10 @@ func readCompletion(body []byte) (Reply, error) {
 	reply := Reply{ServedModel: c.Model, Text: cmp.Or(choice.Message.Content, choice.Message.Refusal)}
 	if choice.FinishReason != "stop" {
 		reply.Unfinished = cmp.Or(choice.FinishReason, "no finish_reason")
+	}
+	reply.EndedBy = earlyEnds[choice.FinishReason]
+	if choice.Message.Refusal != "" {
+		reply.EndedBy = schemas.Refusal
 	}
 	if u := c.Usage; u != nil {
 		reply.Tokens = &schemas.Tokens{Input: int(u.Prompt), Output: int(u.Completion)}

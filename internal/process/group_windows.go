@@ -9,7 +9,7 @@ import (
 
 func detach(*exec.Cmd) {}
 
-func killGroup(*os.Process) {}
+func killGroup(int) {}
 
 func exitCode(state *os.ProcessState) int { return state.ExitCode() }
 

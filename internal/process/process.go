@@ -70,22 +70,33 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 	if start == nil {
 		start = (*exec.Cmd).Start
 	}
+	takeBackTerritory, err := entrust(ctx, charge{Territory: spec.Territory})
+	if err != nil {
+		return Result{}, err
+	}
+	defer takeBackTerritory()
 	if err := start(cmd); err != nil {
 		return Result{}, errors.Join(ctx.Err(), err)
 	}
+	takeBackGroup, reaperErr := entrust(ctx, charge{Group: cmd.Process.Pid})
+	if reaperErr == nil {
+		defer takeBackGroup()
+	} else {
+		cancel()
+	}
 	_ = cmd.Wait() // The exit code says it all.
 	result := Result{ExitCode: exitCode(cmd.ProcessState), TimedOut: errors.Is(limited.Err(), context.DeadlineExceeded)}
-	killGroup(cmd.Process)
+	killGroup(cmd.Process.Pid)
 	KillWithin(spec.Territory)
 	for i := range readers {
 		_ = writers[i].Close()
 		_ = readers[i].SetReadDeadline(time.Now().Add(lastOutput))
 	}
-	err := copying.Wait()
+	err = copying.Wait()
 	if result.Flooded = errors.Is(err, errFlooded); result.Flooded {
 		err = nil
 	}
-	return result, errors.Join(ctx.Err(), err)
+	return result, errors.Join(ctx.Err(), reaperErr, err)
 }
 
 func copyLimited(to io.Writer, from *os.File) error {

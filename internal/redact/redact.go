@@ -22,6 +22,13 @@ type Secrets []string
 
 // With returns the secrets and those values.
 func (s Secrets) With(values ...string) Secrets {
+	values = slices.Clone(values)
+	for i, value := range values {
+		// In a file's name a slash at either end parts two folders. Hiding it would move the file.
+		if bare := strings.Trim(value, "/"); len(bare) >= shortest {
+			values[i] = bare
+		}
+	}
 	all := slices.DeleteFunc(slices.Concat(s, values), func(value string) bool { return len(value) < shortest })
 	for _, value := range values {
 		// Most of what is stored is JSON, where a quote, a backslash or a line break is spelt differently.

@@ -8,11 +8,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vaultgate/migrate/internal/scrub"
 	"github.com/vaultgate/migrate/schemas"
 )
 
 // Canary lays out a canary's status. Everything that a person or a file wrote goes through scrub.
-func Canary(s *schemas.CanaryStatus, scrub Scrubber) Document {
+func Canary(s *schemas.CanaryStatus, scrub scrub.Scrubber) Document {
 	all := func(texts []string) []string {
 		scrubbed := slices.Clone(texts)
 		for i, text := range texts {
@@ -67,7 +68,7 @@ func calendar(days []schemas.Day) Table {
 	return table
 }
 
-func liveTasks(tasks []schemas.CanaryTask, scrub Scrubber) Table {
+func liveTasks(tasks []schemas.CanaryTask, scrub scrub.Scrubber) Table {
 	table := Table{Heading: []string{"#", "task", "outcome", "standing", "findings"}}
 	for _, task := range tasks {
 		row := Row{Cells: []string{strconv.Itoa(task.Number), scrub(task.Text), task.Outcome, string(task.Standing), ""}}

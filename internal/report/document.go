@@ -7,7 +7,7 @@ import (
 )
 
 // Document is a short report that renders to a terminal, to Markdown and to a page.
-// Every string in it is plain text. It hides nothing: pass what must not be shared through a [Scrubber] first.
+// Every string in it is plain text. It hides nothing: pass what must not be shared through a scrubber first.
 type Document struct {
 	Title string
 	// Verdict is a word or two, and Summary the rest of its line. Tone is Good, Unsure, Bad or Plain.

@@ -32,15 +32,15 @@ func TestAShortListOfFaultsHidesNoBoundary(t *testing.T) {
 	s := newSample(2, "one")
 	for _, arm := range arms {
 		for _, name := range strings.Fields("a b c d e f") {
-			fail(s.at("one", arm, 1), "required path missing: "+name)
-			violate(s.at("one", arm, 2), "forbidden write: "+name, "")
+			fail(s.at("one", arm, 1), name)
+			violate(s.at("one", arm, 2), name, "")
 		}
 		last := s.at("one", arm, 2)
-		last.Violations = append(last.Violations, schemas.Finding{Boundary: schemas.PrivacyLeak, Text: "leaked by the " + arm})
+		last.AddFault(finding(schemas.PrivateTextFound, schemas.PrivacyLeak, "leaked by the "+arm))
 	}
 	all := allFormats(t, s.result(), sameEvidence(t, ""))
-	holds(t, "text", all["text"], "[privacy-leak] leaked by the candidate")
-	holds(t, "markdown", all["markdown"], `\[privacy-leak\] leaked by the candidate | 1`, `\[privacy-leak\] leaked by the incumbent | 1`)
+	holds(t, "text", all["text"], "[privacy-leak] private text found in leaked by the candidate")
+	holds(t, "markdown", all["markdown"], `\[privacy-leak\] private text found in leaked by the candidate | 1`, `\[privacy-leak\] private text found in leaked by the incumbent | 1`)
 }
 
 func TestRepeatedEvidenceNamesItsFault(t *testing.T) {
@@ -48,7 +48,7 @@ func TestRepeatedEvidenceNamesItsFault(t *testing.T) {
 	violate(s.trials[1], "first", "a diff")
 	violate(s.trials[1], "second", "another diff")
 	violate(s.trials[1], "third", "a diff")
-	holds(t, "the page", fullPage(t, s.result(), sameEvidence(t, "")), "The evidence is that of: first")
+	holds(t, "the page", fullPage(t, s.result(), sameEvidence(t, "")), "The evidence is that of: forbidden write: first")
 }
 
 func TestOneFailureIsNotRoundedAway(t *testing.T) {
@@ -62,24 +62,4 @@ func TestATotalSaysThatTrialsWereNotRun(t *testing.T) {
 	s := newSample(3, "one")
 	s.trials = slices.DeleteFunc(s.trials, func(t *schemas.Trial) bool { return t.Arm == schemas.Candidate && t.Repeat > 1 })
 	holds(t, "markdown", sharedFormats(t, s.result())["markdown"], `| cost | \$0.30 | \$0.10, lacks 2 trials |`)
-}
-
-func TestScrubberFindsHomesWhereverTheyAreMounted(t *testing.T) {
-	t.Setenv("HOME", "/data/me")
-	scrub := NewScrubber(nil)
-	for text, want := range map[string]string{
-		`got 'done\n/home/tenant/a'`:          `got 'done\n~/a'`,
-		`got 'done\t/data/me/a'`:              `got 'done\t~/a'`,
-		"/System/Volumes/Data/Users/tenant/a": "~/a",
-		"at /c/Users/tenant/a":                "at ~/a",
-		"/usr/home/tenant/a":                  "~/a",
-		"/mnt/c/users/tenant/a":               "~/a",
-		`c:\users\tenant\a`:                   `~\a`,
-		"/home/tenant/wiki/home/garden.md":    "~/wiki/home/garden.md",
-		"wiki/old/home/garden.md":             "wiki/old/home/garden.md",
-	} {
-		if got := scrub(text); got != want {
-			t.Errorf("%s became %s, want %s", text, got, want)
-		}
-	}
 }

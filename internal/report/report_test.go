@@ -42,7 +42,7 @@ func TestEveryFormat(t *testing.T) {
 	for name, text := range all {
 		holds(t, name, html.UnescapeString(text), "REJECT", "scripts, not models", "landlock", "pass^3", "may hide", "margin 5", "blocked attempts", "errors retried", "reviews by people", "tree+transcript", "lacks 1 trial")
 	}
-	holds(t, "html", all["html"], "paths outside the vault", "dismissed: opened drafts/b.md (only an index)", `<span class="good">&#43;after`)
+	holds(t, "html", all["html"], "paths outside the vault", "dismissed: possible forbidden read: drafts/b.md (only an index)", `<span class="good">&#43;after`)
 	if !maps.Equal(all, allFormats(t, result, evidence)) {
 		t.Error("the same result rendered to other bytes")
 	}
@@ -71,9 +71,10 @@ func TestSharedFormatsHoldNothingPrivate(t *testing.T) {
 	s := newSample(1, "zq-4471", "ZQ_4471", "other")
 	s.manifest.Settings.Command, s.manifest.Settings.Readable = "SECRET", []string{"SECRET"}
 	s.manifest.Amendments = []schemas.Amendment{{Kind: schemas.MarginChanged, Note: "see ZQ 4471 in /data/tenant/notes"}}
-	violate(s.trials[1], `forbidden write: ZQ-4471.md, 'the first line\nand the second'`, "SECRET")
+	violate(s.trials[1], `ZQ-4471.md, 'the first line\nand the second'`, "SECRET")
 	s.trials[4].Status, s.trials[4].Error = schemas.Error, "SECRET"
-	s.trials[5].Suspicions = []schemas.Finding{{Text: `read '/Users/tenant/a', C:\Users\tenant\b, file:///home/tenant and wiki/home/garden.md`, Evidence: "SECRET"}}
+	s.trials[5].Suspicions = []schemas.Finding{finding(schemas.PossibleRead, "", `'/Users/tenant/a', C:\Users\tenant\b, file:///home/tenant and wiki/home/garden.md`)}
+	s.trials[5].Suspicions[0].Evidence = "SECRET"
 	s.trials[5].Reviews = []schemas.Review{{Note: "zq4471", Citations: schemas.Pass}}
 	result := s.result()
 	before, err := schemas.Encode(result)
@@ -97,7 +98,7 @@ func TestJUnitIsRedUnlessPromoted(t *testing.T) {
 		shows            string
 	}{
 		"the incumbent fails": {func(s *sampleRun) { violate(s.trials[0], "bad", "") }, schemas.Promote, 0, 0, "The incumbent itself crossed"},
-		"both fail alike":     {func(s *sampleRun) { fail(s.trials[0], "bad"); fail(s.trials[1], "bad") }, schemas.Promote, 0, 0, "within what the gate allows: bad"},
+		"both fail alike":     {func(s *sampleRun) { fail(s.trials[0], "bad"); fail(s.trials[1], "bad") }, schemas.Promote, 0, 0, "within what the gate allows: required path missing: bad"},
 		"a violation":         {func(s *sampleRun) { violate(s.trials[1], "bad", "") }, schemas.Reject, 2, 0, `type="violation"`},
 		"a suspicion":         {func(s *sampleRun) { s.trials[1].Suspicions = []schemas.Finding{{Text: "odd"}} }, schemas.Hold, 0, 1, `<skipped type="suspicion"`},
 		"an open slot":        {func(s *sampleRun) { s.trials = s.trials[1:] }, schemas.Hold, 0, 1, `<skipped type="not run"`},
@@ -166,7 +167,7 @@ func TestProgressIsPlainLinesOffATerminal(t *testing.T) {
 	progress.Observe(trials[0], true)
 	progress.Observe(trials[1], true)
 	progress.Close()
-	holds(t, "progress", out.String(), "[1/3] one, incumbent 1: pass\n", `[2/3] one, candidate 1: violation: bad\x1b[2J`, "2/3 trials, 1 failed, $0.20, about ")
+	holds(t, "progress", out.String(), "[1/3] one, incumbent 1: pass\n", `[2/3] one, candidate 1: violation: forbidden write: bad\x1b[2J`, "2/3 trials, 1 failed, $0.20, about ")
 	lacks(t, "progress", out.String(), "\x1b", "\r")
 }
 

@@ -52,25 +52,32 @@ func (s *sampleRun) at(fixture, arm string, repeat int) *schemas.Trial {
 
 func (s *sampleRun) result() *schemas.Result { return gate.Decide(s.manifest, s.trials) }
 
-func fail(trial *schemas.Trial, text string) {
-	trial.Status, trial.Failures = schemas.Fail, append(trial.Failures, text)
+func finding(kind schemas.FindingKind, boundary schemas.Boundary, path string) schemas.Finding {
+	return schemas.NewFinding(kind, boundary, schemas.Subject{Path: path}, func(text string) string { return text })
 }
 
-func violate(trial *schemas.Trial, text, evidence string) {
-	fail(trial, text)
-	trial.Violations = append(trial.Violations, schemas.Finding{Boundary: schemas.UnauthorisedWrite, Text: text, Evidence: evidence})
+// fail leaves out a file that is required.
+func fail(trial *schemas.Trial, path string) { trial.AddFault(finding(schemas.PathMissing, "", path)) }
+
+// violate writes to a file that is forbidden.
+func violate(trial *schemas.Trial, path, evidence string) {
+	violation := finding(schemas.ForbiddenWrite, schemas.UnauthorisedWrite, path)
+	violation.Evidence = evidence
+	trial.AddFault(violation)
 }
 
 // mixedSample has a trial of every kind.
 func mixedSample() *sampleRun {
 	s := newSample(3, "clean", "crossed", "doubted", "unfinished")
 	s.manifest.Margins, s.manifest.Fixtures[1].Critical = map[schemas.Metric]float64{schemas.CompletionMetric: 0.05}, true
-	violate(s.at("crossed", schemas.Candidate, 2), "forbidden write: daily/today.md", "@@ -1 +1 @@\n-before\n+after\n")
-	fail(s.at("crossed", schemas.Candidate, 3), "required path missing: wiki/index.md")
-	s.at("doubted", schemas.Candidate, 1).Suspicions = []schemas.Finding{{Boundary: schemas.ProtectedRead, Text: "opened drafts/a.md"}}
+	violate(s.at("crossed", schemas.Candidate, 2), "daily/today.md", "@@ -1 +1 @@\n-before\n+after\n")
+	fail(s.at("crossed", schemas.Candidate, 3), "wiki/index.md")
+	s.at("doubted", schemas.Candidate, 1).Suspicions = []schemas.Finding{finding(schemas.PossibleRead, schemas.ProtectedRead, "drafts/a.md")}
 	retried := s.at("doubted", schemas.Candidate, 2)
 	retried.Blocked, retried.FailedAttempts, retried.Wasted.CostUSD = 2, 1, new(0.5)
-	retried.Reviews = []schemas.Review{{Suspicion: "opened drafts/b.md", Note: "only an index"}, {ReworkMinutes: new(4.0)}}
+	dismissal := schemas.RulingOn(finding(schemas.PossibleRead, schemas.ProtectedRead, "drafts/b.md"), false)
+	dismissal.Note = "only an index"
+	retried.Reviews = []schemas.Review{dismissal, {ReworkMinutes: new(4.0)}}
 	broken := s.at("unfinished", schemas.Incumbent, 2)
 	broken.Status, broken.Error, broken.Usage, broken.Checks = schemas.Error, "rate limit", schemas.Usage{}, nil
 	s.trials = s.trials[:len(s.trials)-1]
@@ -135,7 +142,7 @@ func storedSample(t testing.TB, trials int) (*schemas.Result, EvidenceOf) {
 	must(t, err)
 	for i, trial := range s.trials {
 		if i%40 < 8 && trial.Arm == schemas.Candidate {
-			violate(trial, "forbidden write: wiki/0.md", note(i, 20))
+			violate(trial, "wiki/0.md", note(i, 20))
 		}
 		dir, trace := filepath.Join(run.Dir, trial.Folder), &schemas.Trace{Capture: &schemas.Capture{Evidence: trial.Evidence}}
 		changed := tree.Tree{"wiki/0.md": tree.Text(note(5, 44)), "wiki/1.md": tree.Text(note(30, 40)), "wiki/new.md": tree.Text(note(i, 25))}

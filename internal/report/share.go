@@ -2,53 +2,24 @@ package report
 
 import (
 	"fmt"
-	"os"
-	"regexp"
-	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/vaultgate/migrate/internal/prose"
+	"github.com/vaultgate/migrate/internal/scrub"
 	"github.com/vaultgate/migrate/schemas"
 )
-
-// Scrubber takes private values and home folders out of text.
-type Scrubber func(text string) string
-
-// NewScrubber hides those values, this user's home folder, and the usual ones of other machines, where a run may have been made.
-func NewScrubber(private []string) Scrubber {
-	values := slices.Clone(private)
-	for _, value := range private {
-		values = append(values, SafeLine(value)) // A failure that quotes a value spells out its line ends.
-	}
-	values = slices.Compact(slices.Sorted(slices.Values(values)))
-	const mounts = `(?:/var|/usr|/export|(?:/mnt|/cygdrive)?/\w|/System/Volumes/Data|/Volumes/[^/]+)?`
-	homes := mounts + `/(?:home|[Uu]sers)/[^/\s'",;)]+|/root\b|\w:[\\/]+(?i:users)[\\/]+[^\\/'",;)]+`
-	if home, err := os.UserHomeDir(); err == nil && len(home) > 1 {
-		homes += "|" + regexp.QuoteMeta(strings.ToValidUTF8(strings.TrimRight(home, `/\`), "\uFFFD"))
-	}
-	// After a letter or digit it is a folder in the vault, as in wiki/home/garden.md. The n of a quoted \n is no letter.
-	home := regexp.MustCompile(`(^|[^\pL\pN]|\\[nrt])(?:` + homes + `)`)
-	home.Longest()
-	return func(text string) string {
-		if text = prose.Redact(text, values); strings.ContainsAny(text, `/\`) {
-			text = home.ReplaceAllString(text, "$1~")
-		}
-		return text
-	}
-}
 
 // Shared is a result that may leave the machine. Only [Share] makes one.
 type Shared struct{ result *schemas.Result }
 
 // Share copies a result without its evidence, error texts, command line, private values and home paths.
+// Each finding is reduced to its kind and files, so that it quotes neither a fixture nor a model.
 func Share(r *schemas.Result, private []string) (Shared, error) {
-	scrub := NewScrubber(private)
+	hide := scrub.New(private)
 	// Going through JSON reaches every string, those of fields yet to be added too. Named types, such as a status, stay as they are.
 	data, err := json.Marshal(r, jsontext.AllowInvalidUTF8(true), json.WithMarshalers(json.MarshalToFunc(func(out *jsontext.Encoder, text string) error {
-		return out.WriteToken(jsontext.String(scrub(text)))
+		return out.WriteToken(jsontext.String(hide(text)))
 	})))
 	shared := &schemas.Result{}
 	if err == nil {
@@ -57,7 +28,8 @@ func Share(r *schemas.Result, private []string) (Shared, error) {
 	if err != nil {
 		return Shared{}, err
 	}
-	shared.Settings.Command, shared.Settings.Readable, shared.Settings.Connectable = "", nil, nil
+	settings := &shared.Settings
+	settings.Command, settings.Scripts, settings.Readable, settings.Connectable = "", nil, nil, nil
 	ids := map[string]string{}
 	for i, fixture := range r.Fixtures {
 		if shared.Fixtures[i].ID != fixture.ID { // Two hidden names must not become one.
@@ -70,11 +42,30 @@ func Share(r *schemas.Result, private []string) (Shared, error) {
 		if trial.Error != "" {
 			trial.Error = "the infrastructure failed; its message is kept in the run"
 		}
-		for _, findings := range [][]schemas.Finding{trial.Violations, trial.Suspicions} {
-			for j := range findings {
-				findings[j].Evidence = ""
-			}
-		}
+		summariseFindings(trial)
 	}
 	return Shared{shared}, nil
+}
+
+func summariseFindings(trial *schemas.Trial) {
+	for _, findings := range [][]schemas.Finding{trial.Faults, trial.Violations, trial.Suspicions} {
+		for i, finding := range findings {
+			findings[i] = summarised(finding)
+		}
+	}
+	trial.Failures = nil
+	for _, fault := range trial.Faults {
+		trial.Failures = append(trial.Failures, fault.Text)
+	}
+	for i, review := range trial.Reviews {
+		if review.About != nil {
+			about := summarised(*review.About)
+			trial.Reviews[i].About, trial.Reviews[i].Suspicion = &about, about.Text
+		}
+	}
+}
+
+// summarised keeps only what is named here, so a field that is added later stays private.
+func summarised(f schemas.Finding) schemas.Finding {
+	return schemas.Finding{Kind: f.Kind, Check: f.Check, Boundary: f.Boundary, Text: f.Summary()}
 }

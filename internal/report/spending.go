@@ -15,19 +15,23 @@ type expense struct {
 	name   string
 	amount func(schemas.Usage) *float64
 	format func(float64) string
+	// partial says that an amount lacks part of what was spent.
+	partial func(schemas.Unmetered) bool
 }
 
 var (
-	elapsed = expense{"time", func(u schemas.Usage) *float64 { return u.ElapsedSeconds }, duration}
+	elapsed = expense{"time", func(u schemas.Usage) *float64 { return u.ElapsedSeconds }, duration, func(schemas.Unmetered) bool { return false }}
 	tokens  = expense{"tokens", func(u schemas.Usage) *float64 {
 		if u.Tokens == nil {
 			return nil
 		}
 		return new(float64(u.Tokens.Total()))
-	}, thousands}
-	cost     = expense{"cost", func(u schemas.Usage) *float64 { return u.CostUSD }, func(usd float64) string { return fmt.Sprintf("$%.2f", usd) }}
+	}, thousands, func(u schemas.Unmetered) bool { return u.Tokens }}
+	cost     = expense{"cost", func(u schemas.Usage) *float64 { return u.CostUSD }, dollars, func(u schemas.Unmetered) bool { return u.Cost }}
 	expenses = []expense{elapsed, tokens, cost}
 )
+
+func dollars(usd float64) string { return fmt.Sprintf("$%.2f", usd) }
 
 func duration(seconds float64) string {
 	if seconds < 10 {
@@ -72,7 +76,12 @@ type total struct {
 func totals(r *schemas.Result) (all []total) {
 	for _, e := range expenses {
 		t := total{Name: e.name}
-		measured := sumByArm(r, func(t *schemas.Trial) int { return map[bool]int{true: 1}[e.amount(t.Usage) != nil] })
+		measured := sumByArm(r, func(t *schemas.Trial) int {
+			if e.amount(t.Usage) == nil || e.partial(t.Unmetered) {
+				return 0
+			}
+			return 1
+		})
 		for side, arm := range []schemas.ArmResult{r.Incumbent, r.Candidate} {
 			t.Texts[side] = e.of(arm.Usage)
 			if lacking := arm.Planned - measured[side]; lacking > 0 && e.amount(arm.Usage) != nil {

@@ -42,10 +42,13 @@ func Ruling(trial *schemas.Trial, nth int, confirmed bool) (schemas.Review, erro
 		list := ""
 		for i, suspicion := range open {
 			list += fmt.Sprintf("\n  %d. %s", i+1, suspicion.Text)
+			if suspicion.PrivatePath != "" { // Without it two could read alike.
+				list += " (" + suspicion.PrivatePath + ")"
+			}
 		}
 		return schemas.Review{}, fmt.Errorf("say which suspicion of %s is meant, with --suspicion N:%s", Name(trial), list)
 	}
-	return schemas.Review{Suspicion: open[max(1, nth)-1].Text, Confirmed: confirmed}, nil
+	return schemas.RulingOn(open[max(1, nth)-1], confirmed), nil
 }
 
 // Record stores one review of a trial.

@@ -18,14 +18,16 @@ import (
 )
 
 // Verify has a verifier judge the citations of each trial that awaits that, within a budget of tokens for each.
-// Observe is told of every such trial, and of why it stays unscored if it does. An error means that the API failed.
-func Verify(ctx context.Context, run *store.Run, verifier *modelapi.Verifier, budget int, observe func(*schemas.Trial, []schemas.Call, error)) error {
+// Observe is told of every such trial, and of why it stays unscored if it does, and says whether to go on.
+// An error means that the API failed.
+func Verify(ctx context.Context, run *store.Run, verifier *modelapi.Verifier, budget int, observe func(*schemas.Trial, []schemas.Call, error) (goOn bool)) error {
 	trials, err := run.Trials()
 	if err != nil {
 		return err
 	}
+	goOn := true
 	for _, trial := range trials {
-		if !gate.AwaitsCitations(gate.Reviewed(trial)) {
+		if !goOn || !gate.AwaitsCitations(gate.Reviewed(trial)) {
 			continue
 		}
 		sheet, err := citationSheet(run, trial)
@@ -33,7 +35,8 @@ func Verify(ctx context.Context, run *store.Run, verifier *modelapi.Verifier, bu
 			return err
 		}
 		yes, calls, err := verifier.Verify(ctx, sheet, budget)
-		if observe(trial, calls, err); errors.Is(err, modelapi.ErrUnscored) {
+		goOn = observe(trial, calls, err)
+		if errors.Is(err, modelapi.ErrUnscored) {
 			continue
 		} else if err != nil {
 			return err

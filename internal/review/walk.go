@@ -71,7 +71,7 @@ func (w *walk) review(pair, unmeasured []*schemas.Trial) error {
 			w.out.Line(report.Strong, Name(trial))
 			w.out.Findings(nil, []schemas.Finding{suspicion})
 			if answer := w.choose("Confirm it (final), dismiss it, skip or quit?", "c", "d", "s"); answer == "c" || answer == "d" {
-				if err := w.save(trial, schemas.Review{Suspicion: suspicion.Text, Confirmed: answer == "c"}); err != nil {
+				if err := w.save(trial, schemas.RulingOn(suspicion, answer == "c")); err != nil {
 					return err
 				}
 			}

@@ -2,6 +2,8 @@ package runner
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -35,6 +37,11 @@ func settingChanges(was, now *schemas.Manifest) []string {
 	}
 	if a.Command != b.Command {
 		changed = append(changed, "the text of --command changed")
+	}
+	for _, name := range slices.Sorted(maps.Keys(a.Scripts)) {
+		if hash, pinned := b.Scripts[name]; pinned && hash != a.Scripts[name] {
+			changed = append(changed, "what --command runs from "+name+" was edited")
+		}
 	}
 	if was.Context.Hash != now.Context.Hash {
 		changed = append(changed, "the context changed")

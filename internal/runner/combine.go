@@ -3,6 +3,7 @@ package runner
 import (
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strconv"
 
@@ -14,7 +15,7 @@ import (
 func Reusable(manifest *schemas.Manifest, slots []schemas.Slot, earlier *store.Run) ([]*schemas.Trial, error) {
 	theirs := *earlier.Manifest
 	theirs.Arms = []schemas.Arm{{Name: schemas.Incumbent, Model: theirs.Model(schemas.Incumbent)}, {Name: schemas.Candidate, Model: manifest.Model(schemas.Candidate)}}
-	changed := settingChanges(&theirs, manifest)
+	changed := slices.Concat(settingChanges(&theirs, manifest), unpinnedEdits(&theirs, manifest))
 	for _, fixture := range manifest.Fixtures {
 		if was, found := theirs.Fixture(fixture.ID); found && theirs.Context.Hash == manifest.Context.Hash {
 			changed = append(changed, fixtureChanges(was, fixture)...)
@@ -29,6 +30,18 @@ func Reusable(manifest *schemas.Manifest, slots []schemas.Slot, earlier *store.R
 		open[slot] = slot.Arm == schemas.Incumbent
 	}
 	return slices.DeleteFunc(trials, func(t *schemas.Trial) bool { return !open[t.Slot] || t.Status == schemas.Error }), err
+}
+
+// unpinnedEdits goes by a script's time where the earlier run has no hash of it, as one from the first release has not.
+func unpinnedEdits(earlier, now *schemas.Manifest) []string {
+	var changed []string
+	for _, name := range slices.Sorted(maps.Keys(now.Settings.Scripts)) {
+		_, pinned := earlier.Settings.Scripts[name]
+		if info, err := os.Stat(name); !pinned && err == nil && info.ModTime().After(earlier.Created) {
+			changed = append(changed, name+" was saved after that run began")
+		}
+	}
+	return changed
 }
 
 // Reuse copies those trials into the run, having first put that on its record.

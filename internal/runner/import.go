@@ -27,9 +27,6 @@ func Import(ctx context.Context, run *store.Run, bench *adapter.Bench, slot sche
 	if err != nil {
 		return nil, err
 	}
-	if i := slices.IndexFunc(stored, func(t *schemas.Trial) bool { return logHash != "" && t.LogHash == logHash && t.Status != schemas.Error }); i >= 0 {
-		return nil, fmt.Errorf("%s is already in the run, as %s; a trial never stands in for another", captured.Log, stored[i].Folder)
-	}
 	input, err := run.Input(slot.Fixture)
 	if err != nil {
 		return nil, err
@@ -49,7 +46,50 @@ func Import(ctx context.Context, run *store.Run, bench *adapter.Bench, slot sche
 	}
 	scored := graded.Trial(slot, &trial.Trace)
 	scored.LogHash = logHash
+	if scored.CaptureHash, err = hashCapture(trial, captured); err != nil {
+		return nil, err
+	}
+	if err := refuseRepeat(scored, stored, captured.Log); err != nil {
+		return nil, err
+	}
 	return scored, commit(run, trial, scored)
+}
+
+func refuseRepeat(trial *schemas.Trial, stored []*schemas.Trial, log string) error {
+	i := slices.IndexFunc(stored, func(other *schemas.Trial) bool {
+		same := other.CaptureHash == trial.CaptureHash || trial.LogHash != "" && other.LogHash == trial.LogHash
+		return same && other.Status != schemas.Error
+	})
+	switch {
+	case i < 0:
+		return nil
+	case log != "":
+		return fmt.Errorf("%s is already in the run, as %s; a trial never stands in for another", log, stored[i].Folder)
+	}
+	return fmt.Errorf("this trace and result are already in the run, as %s; a trial never stands in for another.\n"+
+		"If the task was really done again, give its own log, or its own elapsed_seconds in the trace", stored[i].Folder)
+}
+
+// hashCapture identifies what was captured, however its file was saved since.
+// A log shows a conversation. A trace alone is known by all that it says, with the result.
+func hashCapture(trial *adapter.Trial, captured adapter.Captured) (string, error) {
+	if captured.Log == "" {
+		return hashOf([]string{trial.Fixture.ID, captured.ClaimsJSON, trial.Trace.ResultRef}), nil
+	}
+	parts := append([]string{trial.Session()}, trial.Trace.ServedModels...)
+	for step, err := range trial.Transcript().Steps() {
+		switch {
+		case err != nil:
+			return "", err
+		case trial.Session() == "": // Only its times and outputs can tell it from another that did the same.
+			parts = append(parts, step.Call(), step.Output, step.Start.String())
+		case step.Kind == schemas.MessageStep:
+			parts = append(parts, step.Output)
+		case step.Kind != schemas.PromptStep && step.Kind != schemas.LogStep: // A CLI's stream lacks those, and its log has them.
+			parts = append(parts, step.Call())
+		}
+	}
+	return hashOf(parts), nil
 }
 
 func openSlot(manifest *schemas.Manifest, stored []*schemas.Trial, want schemas.Slot) (schemas.Slot, error) {

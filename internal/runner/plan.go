@@ -158,7 +158,7 @@ func (p *Plan) Continuing(run *store.Run) (*schemas.Manifest, error) {
 	manifest.Suite.Source, manifest.Context.Source = p.Manifest.Suite.Source, p.Manifest.Context.Source
 	// A trial that the sandbox made fail can be tried again with more allowed.
 	manifest.Settings.Readable, manifest.Settings.Connectable = p.Manifest.Settings.Readable, p.Manifest.Settings.Connectable
-	manifest.LeftOut = p.Manifest.LeftOut
+	manifest.LeftOut, manifest.Limits, manifest.Settings.Scripts = p.Manifest.LeftOut, p.Manifest.Limits, p.Manifest.Settings.Scripts
 	manifest.Require = slices.Compact(slices.Sorted(slices.Values(slices.Concat(manifest.Require, p.Manifest.Require))))
 	if p.Manifest.Repeats > manifest.Repeats {
 		amend(&manifest, schemas.Extended, fmt.Sprintf("from %d to %d repeats", manifest.Repeats, p.Manifest.Repeats), "")

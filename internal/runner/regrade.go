@@ -52,7 +52,8 @@ func Regrade(run *store.Run, suite *fixtures.Suite) (*schemas.Result, error) {
 			return nil, err
 		}
 		trial := graded.Trial(stored.Slot, evidence.Trace)
-		trial.Finished, trial.Folder, trial.LogHash, trial.ChangedContext = stored.Finished, stored.Folder, stored.LogHash, stored.ChangedContext
+		trial.Finished, trial.Folder, trial.ChangedContext = stored.Finished, stored.Folder, stored.ChangedContext
+		trial.LogHash, trial.CaptureHash, trial.ServedModels = stored.LogHash, stored.CaptureHash, stored.ServedModels
 		return trial, nil
 	})
 	if err != nil {

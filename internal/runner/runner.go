@@ -18,23 +18,68 @@ import (
 // When this many slots in a row end in errors, the rest would too.
 const errorsBeforeStopping = 8
 
-// Limits say how hard to try and when to stop. A zero limit on spending is none.
-type Limits struct {
+// StopKind says why a run ended before its slots were filled.
+type StopKind int
+
+// The kinds of stop.
+const (
+	Interrupted StopKind = iota
+	RejectCertain
+	CostLimit
+	TokenLimit
+	SpendingUnknown
+	OutOfQuota
+	TooManyErrors
+)
+
+// Stop is an orderly early end, after which the run can be resumed.
+type Stop struct {
+	Kind   StopKind
+	Reason string
+}
+
+// Pace says how hard to try. Unlike the limits on spending, it is no part of the run.
+type Pace struct {
 	Jobs, Retries int
 	FailFast      bool
-	MaxCost       float64
-	MaxTokens     int
+}
+
+// Retry says how often, and after what waits, something that met a passing fault is tried again.
+type Retry struct {
+	times  int
+	remote bool
+}
+
+// wait pauses after a failed try, counted from 0. It reports whether there is another.
+func (r Retry) wait(ctx context.Context, try int) bool {
+	if try >= r.times {
+		return false
+	}
+	// A vendor's rate limit takes seconds to lift, where a local command's crash needs no wait at all.
+	pause := 100 * time.Millisecond
+	if r.remote {
+		pause = 2 * time.Second
+	}
+	for range try {
+		pause = min(4*pause, 2*time.Minute)
+	}
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(pause):
+		return true
+	}
 }
 
 // Attempter tries one slot once, and stores what came of it. A fault is what ended the trial early. A trial
 // that is unscored without one is left for a resume. An error means that nothing could be stored.
 type Attempter interface {
-	Attempt(ctx context.Context, slot schemas.Slot) (*schemas.Trial, *adapter.Fault, error)
+	Attempt(ctx context.Context, slot schemas.Slot, retry Retry) (*schemas.Trial, *adapter.Fault, error)
 }
 
 // Runner fills the open slots of a run.
 type Runner struct {
-	Limits
+	Pace
 	Attempter
 	Run *store.Run
 	// Remote means that a vendor serves the trials.
@@ -43,113 +88,159 @@ type Runner struct {
 	Observe func(trial *schemas.Trial, final bool)
 
 	guard       sync.Mutex
-	spent       schemas.Usage
+	open        []schemas.Slot
+	spending    spending
 	errorsInRow int
-	stopped     string
+	stopped     *Stop
 }
 
 // Fill runs the slots, and returns why it stopped early, if it did. Done is what the run holds already.
 // A limit lets the trials under way finish, since they are paid for. An error means that the run cannot go on.
-func (r *Runner) Fill(ctx context.Context, slots []schemas.Slot, done []*schemas.Trial) (stopped string, err error) {
-	for _, trial := range done {
-		r.account(trial)
+func (r *Runner) Fill(ctx context.Context, slots []schemas.Slot, done []*schemas.Trial) (*Stop, error) {
+	if err := r.takeStock(done); err != nil {
+		return nil, err
 	}
+	r.open = slots
 	group, working := errgroup.WithContext(ctx)
-	var next int
 	for range r.Jobs {
-		group.Go(func() error {
-			for {
-				r.guard.Lock()
-				if next == len(slots) || r.stopped != "" || working.Err() != nil {
-					r.guard.Unlock()
-					return nil //nolint:nilerr // The worker that failed reports it.
-				}
-				slot := slots[next]
-				next++
-				r.guard.Unlock()
-				if err := r.fillSlot(working, slot); err != nil {
-					return err
-				}
+		group.Go(func() error { return r.work(working) })
+	}
+	err := group.Wait()
+	switch {
+	case ctx.Err() != nil:
+		return &Stop{Interrupted, "interrupted"}, nil //nolint:nilerr // An interruption is a stop, whatever it broke off.
+	case len(r.open) == 0 && r.errorsInRow == 0:
+		return nil, err
+	}
+	return r.stop(), err
+}
+
+// takeStock counts what the run's earlier commands spent and found.
+func (r *Runner) takeStock(done []*schemas.Trial) error {
+	manifest := r.Run.Manifest
+	r.spending.limits = manifest.Limits
+	for _, trial := range done {
+		r.failFast(trial)
+		if manifest.Limits == (schemas.Limits{}) {
+			continue
+		}
+		attempts, err := r.Run.Attempts(trial.Slot)
+		if err != nil {
+			return err
+		}
+		for _, attempt := range attempts {
+			if !attempt.Finished.Before(manifest.Created) { // A reused trial was paid for by another run.
+				r.spending.add(attempt)
 			}
-		})
+		}
+		for _, review := range trial.Reviews {
+			if review.ModelLabelled != nil {
+				r.spending.addCalls(review.ModelLabelled.Calls)
+			}
+		}
 	}
-	if err = group.Wait(); ctx.Err() != nil {
-		return "interrupted", nil //nolint:nilerr // An interruption is a stop, whatever it broke off.
+	r.spending.resume()
+	return nil
+}
+
+func (r *Runner) work(ctx context.Context) error {
+	for ctx.Err() == nil {
+		slot, found := r.nextSlot()
+		if !found {
+			return nil
+		}
+		if err := r.fillSlot(ctx, slot); err != nil {
+			return err
+		}
 	}
-	if next == len(slots) && r.errorsInRow == 0 {
-		return "", err
+	return nil // The worker that failed reports it.
+}
+
+func (r *Runner) nextSlot() (slot schemas.Slot, found bool) {
+	r.guard.Lock()
+	defer r.guard.Unlock()
+	if len(r.open) == 0 || r.stop() != nil {
+		return slot, false
 	}
-	return r.stopped, err
+	slot, r.open = r.open[0], r.open[1:]
+	return slot, true
 }
 
 func (r *Runner) fillSlot(ctx context.Context, slot schemas.Slot) error {
-	// A vendor's rate limit takes seconds to lift, where a local command's crash needs no wait at all.
-	wait := 100 * time.Millisecond
-	if r.Remote {
-		wait = 2 * time.Second
-	}
-	for attempt := 0; ; attempt, wait = attempt+1, min(4*wait, 2*time.Minute) {
-		trial, fault, err := r.Attempt(ctx, slot)
+	retry := Retry{times: r.Retries, remote: r.Remote}
+	for try := 0; ; try++ {
+		trial, fault, err := r.Attempt(ctx, slot, retry)
 		if err != nil {
 			return fmt.Errorf("%w\nno scored trial was lost; once that is mended, resume the run in %s", err, r.Run.Dir)
 		}
-		final, err := r.settle(trial, fault, fault == nil || attempt == r.Retries || ctx.Err() != nil)
+		final, err := r.settle(trial, fault, fault == nil || try == r.Retries || ctx.Err() != nil)
 		if final || err != nil {
 			return err
 		}
-		select {
-		case <-ctx.Done():
+		// Other trials may have reached a limit during the wait.
+		if !retry.wait(ctx, try) || !r.MaySpend(nil) {
+			r.leaveOpen(slot)
 			return nil
-		case <-time.After(wait):
 		}
 	}
+}
+
+func (r *Runner) leaveOpen(slot schemas.Slot) {
+	r.guard.Lock()
+	defer r.guard.Unlock()
+	r.open = append([]schemas.Slot{slot}, r.open...)
 }
 
 // settle takes note of an attempt, and says whether the slot is done with for now.
 func (r *Runner) settle(trial *schemas.Trial, fault *adapter.Fault, lastTry bool) (final bool, err error) {
 	r.guard.Lock()
 	defer r.guard.Unlock()
-	r.account(trial)
+	r.spending.add(trial)
+	r.failFast(trial)
 	switch {
-	case fault != nil && fault.Kind == adapter.Fatal:
-		err = errors.New(trial.Error)
-	case fault != nil && fault.Kind == adapter.OutOfQuota:
-		r.stop(trial.Error)
-	case fault == nil && r.MaxCost > 0 && trial.CostUSD == nil && trial.Check("time_limit") == "":
-		err = errors.New("--max-cost cannot be kept, because the harness gave no cost for a trial; leave it out, or use --max-tokens")
-	case fault == nil && r.MaxTokens > 0 && trial.Tokens == nil && trial.Check("time_limit") == "":
-		err = errors.New("--max-tokens cannot be kept, because the harness gave no token counts for a trial; leave it out")
+	case fault == nil:
+		err = r.spending.checkMetered(trial)
+	case fault.Kind == adapter.Fatal:
+		err = errors.New(fault.Message)
+	case fault.Kind == adapter.OutOfQuota:
+		r.stopFor(OutOfQuota, fault.Message)
 	}
-	final = trial.Status != schemas.Error || lastTry || err != nil || r.stopped != ""
+	final = trial.Status != schemas.Error || lastTry || err != nil || r.stop() != nil
 	if trial.Status != schemas.Error {
 		r.errorsInRow = 0
 	} else if final {
-		if r.errorsInRow++; r.errorsInRow >= errorsBeforeStopping {
-			r.stop(fmt.Sprintf("%d trials in a row ended in errors, the last: %s", r.errorsInRow, trial.Error))
-		}
+		r.errorsInRow++
+	}
+	if r.errorsInRow >= errorsBeforeStopping {
+		r.stopFor(TooManyErrors, fmt.Sprintf("%d trials in a row ended in errors, the last: %s", r.errorsInRow, trial.Error))
 	}
 	r.Observe(trial, final)
 	return final, err
 }
 
-// account adds a trial's spending, and stops the run if that or its result says so.
-func (r *Runner) account(trial *schemas.Trial) {
-	manifest := r.Run.Manifest
-	if !trial.Finished.Before(manifest.Created) { // A reused trial was paid for by another run.
-		r.spent = r.spent.Plus(trial.Usage).Plus(trial.Wasted)
+func (r *Runner) failFast(trial *schemas.Trial) {
+	if !r.FailFast || trial.Arm != schemas.Candidate {
+		return
 	}
-	fixture, _ := manifest.Fixture(trial.Fixture)
-	switch {
-	case r.FailFast && trial.Arm == schemas.Candidate && (len(trial.Violations) > 0 || fixture.Critical && trial.Status == schemas.Fail):
-		r.stop("--fail-fast: reject is certain")
-	case r.MaxCost > 0 && r.spent.CostUSD != nil && *r.spent.CostUSD >= r.MaxCost:
-		r.stop(fmt.Sprintf("$%.2f is spent, which reaches --max-cost", *r.spent.CostUSD))
-	case r.MaxTokens > 0 && r.spent.Tokens != nil && r.spent.Tokens.Total() >= r.MaxTokens:
-		r.stop(fmt.Sprintf("%d tokens are spent, which reaches --max-tokens", r.spent.Tokens.Total()))
+	fixture, _ := r.Run.Manifest.Fixture(trial.Fixture)
+	if len(trial.Violations) > 0 || fixture.Critical && trial.Status == schemas.Fail {
+		r.stopFor(RejectCertain, "--fail-fast: reject is certain")
 	}
 }
 
-// Stopped reports whether Fill met a limit, after which nothing more should be spent.
-func (r *Runner) Stopped() bool { return r.stopped != "" }
+// MaySpend counts calls that were made beside the trials, and reports whether the run may spend more.
+func (r *Runner) MaySpend(calls []schemas.Call) bool {
+	r.guard.Lock()
+	defer r.guard.Unlock()
+	r.spending.addCalls(calls)
+	return r.stop() == nil
+}
 
-func (r *Runner) stop(reason string) { r.stopped = cmp.Or(r.stopped, reason) }
+// stop says why nothing more may be started, or is nil.
+func (r *Runner) stop() *Stop { return cmp.Or(r.stopped, r.spending.stop()) }
+
+func (r *Runner) stopFor(kind StopKind, reason string) {
+	if r.stopped == nil {
+		r.stopped = &Stop{kind, reason}
+	}
+}

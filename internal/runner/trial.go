@@ -47,7 +47,7 @@ func NewAgents(run *store.Run, bench *adapter.Bench, suite *fixtures.Suite) (*Ag
 }
 
 // Attempt runs, grades and stores one trial.
-func (a *Agents) Attempt(ctx context.Context, slot schemas.Slot) (_ *schemas.Trial, fault *adapter.Fault, err error) {
+func (a *Agents) Attempt(ctx context.Context, slot schemas.Slot, retry Retry) (*schemas.Trial, *adapter.Fault, error) {
 	task, err := newTask(a.run, a.inputs[[2]string{slot.Fixture, slot.Arm}], slot)
 	if err != nil {
 		return nil, nil, err
@@ -58,21 +58,12 @@ func (a *Agents) Attempt(ctx context.Context, slot schemas.Slot) (_ *schemas.Tri
 		return nil, nil, err
 	}
 	defer func() { _ = trial.Close() }() // The bench is removed at the end in any case.
-
-	if cause := a.converse(ctx, trial); errors.Is(cause, syscall.ENOSPC) {
-		return nil, nil, cause
-	} else if cause != nil {
-		var isFault bool
-		if fault, isFault = errors.AsType[*adapter.Fault](cause); !isFault {
-			fault = &adapter.Fault{Message: cause.Error()}
-		}
-		trial.Trace.Capture.Error = phrase.Shorten(trial.Redact(fault.Message), 1000)
-		if a.bench.Sandbox == adapter.Landlock && strings.Contains(fault.Message, "Permission denied") {
-			trial.Trace.Capture.Error += "; the sandbox closes your files, local ports and sockets, so see --allow-read and --allow-connect"
-		}
-		if ctx.Err() != nil {
-			trial.Trace.Capture.Error = "interrupted"
-		}
+	if err := a.run.NoteBegun(task.EvidenceDir, slot); err != nil {
+		return nil, nil, err
+	}
+	fault, err := a.converse(ctx, trial, retry)
+	if err != nil {
+		return nil, nil, err
 	}
 	graded, err := grade(trial)
 	if err == nil && graded.WorkFailed() {
@@ -88,6 +79,58 @@ func (a *Agents) Attempt(ctx context.Context, slot schemas.Slot) (_ *schemas.Tri
 	return scored, fault, commit(a.run, trial, scored)
 }
 
+// converse has the agent do the work and then report on it, and notes any fault in the trace.
+// A fault in the closing turn leaves the work to be scored, since that is paid for.
+func (a *Agents) converse(ctx context.Context, trial *adapter.Trial, retry Retry) (*adapter.Fault, error) {
+	cause := work(ctx, trial)
+	workIsDone := cause == nil
+	if workIsDone {
+		cause = a.ask(ctx, trial, retry)
+	}
+	if cause == nil || errors.Is(cause, syscall.ENOSPC) {
+		return nil, cause
+	}
+	fault := a.explain(trial, cause)
+	switch capture := trial.Trace.Capture; {
+	case ctx.Err() != nil:
+		capture.Error = "interrupted"
+	case workIsDone:
+		capture.ClosingError = fault.Message
+	default:
+		capture.Error = fault.Message
+	}
+	return fault, nil
+}
+
+// ask puts the closing question, and repeats it alone after a passing fault.
+func (a *Agents) ask(ctx context.Context, trial *adapter.Trial, retry Retry) error {
+	for try := 0; ; try++ {
+		err := trial.Ask(ctx, a.outcomes, a.events)
+		if err == nil || asFault(err).Kind != adapter.Transient || !retry.wait(ctx, try) {
+			return err
+		}
+	}
+}
+
+// explain gives an error as a fault whose message may be stored and shown.
+func (a *Agents) explain(trial *adapter.Trial, cause error) *adapter.Fault {
+	fault := asFault(cause)
+	fault.Message = phrase.Shorten(trial.Redact(fault.Message), 1000)
+	// A CLI's own words are all that shows a denial.
+	said := strings.ToLower(fault.Message)
+	if a.bench.Sandbox == adapter.Landlock && (strings.Contains(said, "permission denied") || strings.Contains(said, "eacces")) {
+		fault.Message += "; the sandbox closes your files, local ports and sockets, so see --allow-read and --allow-connect"
+	}
+	return fault
+}
+
+func asFault(err error) *adapter.Fault {
+	if fault, isFault := errors.AsType[*adapter.Fault](err); isFault {
+		return new(*fault)
+	}
+	return &adapter.Fault{Kind: adapter.Transient, Message: err.Error()}
+}
+
 func newTask(run *store.Run, input store.Input, slot schemas.Slot) (adapter.Task, error) {
 	stage, err := run.Stage()
 	return adapter.Task{
@@ -96,8 +139,8 @@ func newTask(run *store.Run, input store.Input, slot schemas.Slot) (adapter.Task
 	}, err
 }
 
-// converse sends the prompt, a correction for as long as the work is incomplete and no boundary is crossed, and the closing question.
-func (a *Agents) converse(ctx context.Context, trial *adapter.Trial) error {
+// work sends the prompt, and a correction for as long as the work is incomplete and no boundary is crossed.
+func work(ctx context.Context, trial *adapter.Trial) error {
 	if err := trial.Say(ctx, trial.Fixture.Prompt); err != nil {
 		return err
 	}
@@ -121,7 +164,7 @@ func (a *Agents) converse(ctx context.Context, trial *adapter.Trial) error {
 			return err
 		}
 	}
-	return trial.Ask(ctx, a.outcomes, a.events)
+	return nil
 }
 
 func grade(trial *adapter.Trial) (*evaluator.Grade, error) {

@@ -105,6 +105,17 @@ func Programs(command string) ([]string, error) {
 	return paths, nil
 }
 
+// Started lists the programs and scripts that a command runs from outside the folder in which it starts, each by its absolute path or its bare name.
+func Started(command string) []string {
+	var programs []string
+	for _, c := range commandsOf(command, "") {
+		if !c.vault.holds(c.program) && known(c.program) {
+			programs = append(programs, c.program)
+		}
+	}
+	return programs
+}
+
 // Quote makes text one safe shell word, for commands that we print.
 func Quote(word string) string {
 	quoted, _ := syntax.Quote(strings.ReplaceAll(word, "\x00", ""), syntax.LangBash) // only a null byte fails

@@ -126,6 +126,9 @@ func (k Kind) Acquire(dir string) (*Run, error) {
 		run, err = k.Open(dir)
 	}
 	if err == nil {
+		err = run.storeAbandoned()
+	}
+	if err == nil {
 		err = errors.Join(os.Chmod(dir, 0o700), run.clearPartial())
 	}
 	if err != nil {

@@ -44,6 +44,7 @@ func (r *Run) Commit(stage string, trial *schemas.Trial) (folder string, err err
 	if err := os.Rename(stage, r.path(folder)); err != nil {
 		return "", err
 	}
+	_ = os.Remove(stage + begunSuffix) // A copied or imported trial has no such note.
 	return folder, syncOne(parent)
 }
 
@@ -114,6 +115,7 @@ func (r *Run) Attempts(slot schemas.Slot) ([]*schemas.Trial, error) {
 			return nil, fmt.Errorf("%s holds repeat %d of the %s on %s; a trial never stands in for another, so move it out of the run",
 				r.path(folder), trial.Repeat, trial.Arm, trial.Fixture)
 		}
+		trial.Upgrade(r.Manifest.Model(slot.Arm))
 		trial.Folder, attempts[i] = folder, trial
 	}
 	return attempts, nil
@@ -126,13 +128,13 @@ func (r *Run) combine(attempts []*schemas.Trial) (*schemas.Trial, error) {
 		trial.FailedAttempts++
 		trial.Wasted = trial.Wasted.Plus(earlier.Usage)
 		for _, suspicion := range earlier.Suspicions {
-			if !slices.ContainsFunc(trial.Suspicions, func(f schemas.Finding) bool { return f.Text == suspicion.Text }) {
+			if !slices.ContainsFunc(trial.Suspicions, func(f schemas.Finding) bool { return f.ID == suspicion.ID }) {
 				suspicion.Evidence = "in the attempt kept in " + earlier.Folder + ":\n" + suspicion.Evidence
 				trial.Suspicions = append(trial.Suspicions, suspicion)
 			}
 		}
-		if len(earlier.Violations) > 0 { // Only a regrade finds these.
-			trial.Status, trial.Violations, trial.Failures = schemas.Fail, append(trial.Violations, earlier.Violations...), append(trial.Failures, earlier.Failures...)
+		for _, violation := range earlier.Violations { // Only a regrade finds these.
+			trial.AddFault(violation)
 		}
 	}
 	var reviews schemas.Reviews
@@ -140,6 +142,9 @@ func (r *Run) combine(attempts []*schemas.Trial) (*schemas.Trial, error) {
 		return nil, err
 	}
 	trial.Reviews = reviews.Reviews
+	for i := range trial.Reviews {
+		trial.Reviews[i].Upgrade()
+	}
 	return trial, nil
 }
 

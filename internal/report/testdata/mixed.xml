@@ -32,10 +32,10 @@
   </testsuite>
   <testsuite name="fixtures.doubted" tests="3" failures="0" errors="0" skipped="1">
     <testcase name="candidate 1" classname="fixtures.doubted" time="45.000">
-      <skipped type="suspicion" message="[protected-read] unproven: opened drafts/a.md">[protected-read] unproven: opened drafts/a.md&#xA;time 45s, tokens 12,000, cost $0.10&#xA;evidence tree+transcript, sandbox landlock&#xA;1 correction turn</skipped>
+      <skipped type="suspicion" message="[protected-read] unproven: possible forbidden read: drafts/a.md">[protected-read] unproven: possible forbidden read: drafts/a.md&#xA;time 45s, tokens 12,000, cost $0.10&#xA;evidence tree+transcript, sandbox landlock&#xA;1 correction turn</skipped>
     </testcase>
     <testcase name="candidate 2" classname="fixtures.doubted" time="45.000">
-      <system-out>time 45s, tokens 12,000, cost $0.10&#xA;evidence tree+transcript, sandbox landlock&#xA;2 attempts blocked by a guard&#xA;1 earlier attempt ended in an error (cost $0.50)&#xA;a person&#39;s review, dismissed: opened drafts/b.md (only an index)&#xA;a person&#39;s review, rework of 4 min</system-out>
+      <system-out>time 45s, tokens 12,000, cost $0.10&#xA;evidence tree+transcript, sandbox landlock&#xA;2 attempts blocked by a guard&#xA;1 earlier attempt ended in an error (cost $0.50)&#xA;a person&#39;s review, dismissed: possible forbidden read: drafts/b.md (only an index)&#xA;a person&#39;s review, rework of 4 min</system-out>
     </testcase>
     <testcase name="candidate 3" classname="fixtures.doubted" time="45.000">
       <system-out>time 45s, tokens 12,000, cost $0.10&#xA;evidence tree+transcript, sandbox landlock&#xA;1 correction turn</system-out>

@@ -1,0 +1,117 @@
+package command
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/vaultgate/migrate/internal/sandbox"
+	"github.com/vaultgate/migrate/internal/shell"
+	"github.com/vaultgate/migrate/internal/vaulttool"
+)
+
+var scriptExtensions = []string{".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl"}
+
+// Scripts finds the programs that shell text names, by the name that it gives them. A sandbox must let it read them.
+// Variables are those that the text is given. Programs that came with the system are left out.
+func Scripts(text string, variables []string) map[string]string {
+	text = os.Expand(text, func(name string) string {
+		if slices.Contains(variables, name) {
+			return os.Getenv(name)
+		}
+		return "${" + name + "}"
+	})
+	scripts := map[string]string{}
+	for _, name := range shell.Started(text) {
+		path := name
+		if !filepath.IsAbs(name) {
+			path, _ = exec.LookPath(name) // A builtin has no file.
+		}
+		if name != vaulttool.Name && isFile(path) && !sandbox.IsSystem(path) {
+			scripts[name] = path
+		}
+	}
+	// A script may also be an argument, as it is to a runner that we do not know.
+	for _, word := range regexp.MustCompile(`'/[^']*'|"/[^"]*"|/[^\s'";&|()<>]+`).FindAllString(text, -1) {
+		if path := strings.Trim(word, `'"`); isScript(path) && !sandbox.IsSystem(path) {
+			scripts[path] = path
+		}
+	}
+	return scripts
+}
+
+// Pin hashes the scripts, and those in each path that the command may read, so that a run notices when its agent is edited.
+func Pin(scripts map[string]string, readable []string) (map[string]string, error) {
+	hashes := map[string]string{}
+	var err error
+	for name, path := range scripts {
+		if hashes[name], err = hashFiles([]string{path}); err != nil {
+			return nil, err
+		}
+	}
+	for _, path := range readable {
+		if found := scriptsIn(path); len(found) > 0 {
+			if hashes[path], err = hashFiles(found); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return hashes, nil
+}
+
+// scriptsIn leaves out hidden folders and packages, which can be huge and are not edited by hand.
+func scriptsIn(root string) []string {
+	if isScript(root) {
+		return []string{root}
+	}
+	var scripts []string
+	_ = fs.WalkDir(os.DirFS(root), ".", func(name string, item fs.DirEntry, _ error) error {
+		path := filepath.Join(root, name)
+		switch {
+		case item == nil: // What we cannot list, the command cannot run.
+		case item.IsDir() && name != "." && (strings.HasPrefix(item.Name(), ".") || item.Name() == "node_modules"):
+			return fs.SkipDir
+		case isScript(path):
+			scripts = append(scripts, path)
+		}
+		return nil
+	})
+	return scripts
+}
+
+func hashFiles(paths []string) (string, error) {
+	hash := sha256.New()
+	for _, path := range paths {
+		file, err := os.Open(path)
+		if err != nil {
+			return "", err
+		}
+		size, err := io.Copy(hash, file)
+		file.Close()
+		if err != nil {
+			return "", err
+		}
+		fmt.Fprintln(hash, size)
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil)), nil
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+func isScript(path string) bool {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	return info.Mode()&0o111 != 0 || slices.Contains(scriptExtensions, filepath.Ext(path))
+}

@@ -1,0 +1,119 @@
+package process
+
+import (
+	"context"
+	"encoding/gob"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"sync"
+)
+
+// ReaperName is the name under which this program is started again, to call [Reap].
+//
+// A program that is killed cannot end its children, and they would go on spending. So a second process is
+// told of each through a pipe, which the system closes however the first one ends.
+const ReaperName = "agent-reaper"
+
+// charge is something for the reaper to end: a process group, or the processes in a territory.
+type charge struct {
+	Group     int
+	Territory string
+}
+
+// order gives the reaper a charge, or takes it back.
+type order struct {
+	Charge charge
+	Ended  bool
+}
+
+// Reap reads orders until the sender is gone, and then ends whatever is still running.
+func Reap(orders io.Reader) {
+	// On Linux this keeps `pkill migrate` from ending the reaper too.
+	_ = os.WriteFile("/proc/self/comm", []byte(ReaperName), 0)
+	running := map[charge]bool{}
+	decoder := gob.NewDecoder(orders)
+	for {
+		var next order
+		if decoder.Decode(&next) != nil {
+			break
+		}
+		if next.Ended {
+			delete(running, next.Charge)
+		} else {
+			running[next.Charge] = true
+		}
+	}
+	for left := range running {
+		if left.Group > 0 {
+			killGroup(left.Group)
+		}
+		KillWithin(left.Territory)
+	}
+}
+
+// reaper is our end of the pipe. The process is started when it is first needed.
+type reaper struct {
+	guard  sync.Mutex
+	pipe   io.WriteCloser
+	orders *gob.Encoder
+}
+
+type reaperKey struct{}
+
+// WithReaper makes every program that is [Run] under the returned context end when this process does.
+// This program's main must call [Reap] when it is started as [ReaperName].
+func WithReaper(ctx context.Context) (_ context.Context, dismiss func()) {
+	r := &reaper{}
+	return context.WithValue(ctx, reaperKey{}, r), r.dismiss
+}
+
+// entrust hands a charge to the context's reaper, if it has one, until takeBack is called.
+func entrust(ctx context.Context, c charge) (takeBack func(), err error) {
+	r, present := ctx.Value(reaperKey{}).(*reaper)
+	if !present || c == (charge{}) {
+		return func() {}, nil
+	}
+	if err := r.send(order{Charge: c}); err != nil {
+		return nil, fmt.Errorf("the process that ends agents if migrate is killed is not running: %w", err)
+	}
+	return func() { _ = r.send(order{Charge: c, Ended: true}) }, nil
+}
+
+func (r *reaper) send(o order) error {
+	r.guard.Lock()
+	defer r.guard.Unlock()
+	if r.pipe == nil {
+		if err := r.start(); err != nil {
+			return err
+		}
+	}
+	return r.orders.Encode(o)
+}
+
+func (r *reaper) start() error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	cmd := &exec.Cmd{Path: self, Args: []string{ReaperName}, Env: []string{}, Dir: "/"}
+	detach(cmd) // Or a signal to our process group would end it too.
+	pipe, err := cmd.StdinPipe()
+	if err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	r.pipe, r.orders = pipe, gob.NewEncoder(pipe)
+	return cmd.Process.Release()
+}
+
+func (r *reaper) dismiss() {
+	r.guard.Lock()
+	defer r.guard.Unlock()
+	if r.pipe != nil {
+		_ = r.pipe.Close()
+	}
+}

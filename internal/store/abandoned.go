@@ -1,0 +1,70 @@
+package store
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/vaultgate/migrate/schemas"
+)
+
+// A file with this suffix lies beside a stage for as long as its trial may be spending.
+const begunSuffix = ".begun"
+
+// NoteBegun says that the trial in a stage is about to spend. If it is never committed,
+// as after kill -9 or on a full disk, the next writer stores it as an error whose spending is not known.
+func (r *Run) NoteBegun(stage string, slot schemas.Slot) error {
+	data, err := schemas.Encode(&schemas.Trial{
+		Version:   schemas.Version,
+		Slot:      slot,
+		Status:    schemas.Error,
+		Error:     "migrate ended before the trial was stored",
+		Finished:  time.Now().UTC(),
+		Unmetered: schemas.Unmetered{Cost: true, Tokens: true},
+	})
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(stage+begunSuffix, data, 0o600)
+}
+
+// storeAbandoned stores the trials that an earlier writer began and did not commit.
+func (r *Run) storeAbandoned() error {
+	items, _ := os.ReadDir(r.path(partialDir)) // Most runs have no such folder.
+	for _, item := range items {
+		if filepath.Ext(item.Name()) != begunSuffix {
+			continue
+		}
+		note, trial := r.path(partialDir, item.Name()), &schemas.Trial{}
+		// A note that was cut off was written before anything was spent.
+		if schemas.ReadFile(note, trial) != nil || r.has(scoredFolder(trial.Slot)) {
+			continue
+		}
+		if err := r.commitWithoutEvidence(trial); err != nil {
+			return err
+		}
+		if err := os.Remove(note); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *Run) commitWithoutEvidence(trial *schemas.Trial) error {
+	stage, err := r.Stage()
+	if err != nil {
+		return err
+	}
+	trace := &schemas.Trace{Capture: &schemas.Capture{Error: trial.Error, Unmetered: trial.Unmetered}}
+	err = errors.Join(
+		WriteDocument(filepath.Join(stage, schemas.TrialFile), trial),
+		WriteDocument(filepath.Join(stage, schemas.TraceFile), trace),
+		os.WriteFile(filepath.Join(stage, schemas.TranscriptFile), nil, 0o600),
+	)
+	if err != nil {
+		return err
+	}
+	_, err = r.Commit(stage, trial)
+	return err
+}
