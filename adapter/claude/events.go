@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -19,9 +20,13 @@ var (
 	}
 	quietSystemEvents = []string{
 		"api_error", "background_tasks_changed", "compact_boundary", "hook_progress", "hook_response", "hook_started", "local_command",
+		"informational", "model_refusal_no_fallback",
 		"permission_denied", "status", "stop_hook_summary", "task_progress", "task_started", "task_updated", "thinking_tokens", "turn_duration",
 	}
 )
+
+// synthetic stands for the model in a message that the CLI wrote itself.
+const synthetic = "<synthetic>"
 
 // notices start what the CLI writes in the user's name.
 var notices = []string{"<task-notification>", "<local-command-", "<command-name>", "[Request interrupted"}
@@ -29,10 +34,11 @@ var notices = []string{"<task-notification>", "<local-command-", "<command-name>
 // messageEvent is an "assistant" or "user" event. The session log spells some fields its own way.
 type messageEvent struct {
 	Message struct {
-		ID      string        `json:"id"`
-		Model   string        `json:"model"`
-		Content content       `json:"content"`
-		Usage   *messageUsage `json:"usage"`
+		ID         string        `json:"id"`
+		Model      string        `json:"model"`
+		Content    content       `json:"content"`
+		Usage      *messageUsage `json:"usage"`
+		StopReason string        `json:"stop_reason"`
 	} `json:"message"`
 	Time time.Time `json:"timestamp"`
 
@@ -60,6 +66,11 @@ type permission struct {
 }
 
 func (e *messageEvent) fromSubagent() bool { return e.Parent != "" || e.LogSidechain }
+
+// status is the HTTP status of a failed request, or 0. A sub-agent's is given only in words.
+func (e *messageEvent) status() int {
+	return cmp.Or(e.Status, e.LogStatus, statusIn(e.Message.Content.text()))
+}
 
 // blocked reports whether a deny rule, a hook or a missing approval stopped the call.
 func (e *messageEvent) blocked(id string) bool {
@@ -152,6 +163,7 @@ type resultEvent struct {
 	Text           string   `json:"result"`
 	Errors         []string `json:"errors"`
 	Status         int      `json:"api_error_status"`
+	StopReason     string   `json:"stop_reason"`
 	StartupFailure string   `json:"startup_failure_reason"`
 	// Usage includes sub-agents. The other totals either leave them out or run on across a resume.
 	Usage map[string]modelUsage `json:"model_usage_since_last_result"`

@@ -4,19 +4,11 @@
 package claude
 
 import (
-	"errors"
-	"io/fs"
-	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/internal/setup"
-	"github.com/vaultgate/migrate/adapter/internal/stream"
 )
 
 const (
@@ -25,6 +17,10 @@ const (
 )
 
 var (
+	credentials = []string{
+		"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_CUSTOM_HEADERS",
+	}
+
 	fileTools = []string{"Read", "Write", "Edit", "Glob", "Grep", "NotebookEdit"}
 	// Agent is left out, because a sub-agent may be another model. Skill loads the vault's skills.
 	usualTools = []string{"Bash", "Read", "Write", "Edit", "Glob", "Grep", "Skill"}
@@ -44,12 +40,14 @@ func (harness) Info() adapter.Info {
 		// An older CLI could ignore the isolating settings without a word.
 		Oldest:      tested,
 		Contract:    "CLAUDE.md",
-		Credentials: []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_CUSTOM_HEADERS"},
+		Credentials: credentials,
 		Variables:   []string{"ANTHROPIC_BASE_URL"},
 		Endpoints:   []string{"ANTHROPIC_BASE_URL"},
 		Transcript:  true,
 		Cost:        true,
 		Sandbox:     true,
+
+		SandboxLeavesOpen: sandboxLeavesOpen,
 	}
 }
 
@@ -81,16 +79,18 @@ func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 	return adapter.Launch{Args: args, Stdin: turn.Prompt, Secrets: headers, Env: []string{
 		"CLAUDE_CODE_MAX_RETRIES=2",                // by default a 401 takes three minutes to show
 		"CLAUDE_CODE_NO_MODEL_FALLBACK=1",          // or an older model stands in after a 403 or 404
+		"CLAUDE_CODE_DISABLE_REFUSAL_RETRY=1",      // or a model that refused gets a second try
 		"CLAUDE_CODE_DISABLE_LEGACY_MODEL_REMAP=1", // or a newer one stands in for an old name
 		"CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS=1",   // its git status can open every note
 		"CLAUDE_CODE_DISABLE_FILE_MENTIONS=1",      // an @path in the prompt would be opened in the agent's name
+		"ENABLE_CLAUDEAI_MCP_SERVERS=false",        // the connectors of a subscription reach the real accounts
 		"CLAUDE_CODE_DISABLE_AUTO_MEMORY=1",
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 		"CLAUDE_CODE_TMPDIR=" + turn.Home,
 	}}, nil
 }
 
-// toolArgs offers the turn's tools and the vault's MCP servers, and approves them in
+// toolArgs offers the turn's tools and the allowed MCP servers, and approves them in
 // advance, since nobody is there to ask. The vault's deny rules and hooks still win.
 func toolArgs(turn adapter.Turn) ([]string, error) {
 	if turn.Closing {
@@ -105,38 +105,11 @@ func toolArgs(turn adapter.Turn) ([]string, error) {
 	approved := slices.DeleteFunc(slices.Clone(offered), func(tool string) bool {
 		return turn.OwnSandbox && slices.Contains(fileTools, tool)
 	})
-	config := filepath.Join(turn.Work, ".mcp.json")
-	servers, err := mcpServers(config)
+	serverArgs, serverRules, err := offerServers(turn)
 	if err != nil {
-		return nil, stream.Faultf(adapter.Fatal, "cannot read the vault's .mcp.json: %v; repair it or remove it", err)
-	}
-	if len(servers) > 0 {
-		args = append(args, "--mcp-config="+config)
-	}
-	return append(args, "--allowedTools="+strings.Join(append(approved, servers...), ",")), nil
-}
-
-// mcpServers returns the permission rule that covers each server's tools.
-func mcpServers(path string) (rules []string, err error) {
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
 		return nil, err
 	}
-	var config struct {
-		Servers map[string]struct{} `json:"mcpServers"`
-	}
-	if err := json.Unmarshal(data, &config); err != nil {
-		return nil, err
-	}
-	for _, name := range slices.Sorted(maps.Keys(config.Servers)) {
-		rules = append(rules, "mcp__"+strings.Map(func(r rune) rune {
-			if r == '-' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' {
-				return r
-			}
-			return '_'
-		}, name))
-	}
-	return rules, nil
+	args = append(args, serverArgs...)
+	approved = append(approved, serverRules...)
+	return append(args, "--allowedTools="+strings.Join(approved, ",")), nil
 }

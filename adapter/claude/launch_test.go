@@ -11,6 +11,7 @@ import (
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/claude"
 	"github.com/vaultgate/migrate/adapter/internal/conformance"
+	"github.com/vaultgate/migrate/internal/tree"
 )
 
 // place gives the turn a vault in root/home, and lays files under root.
@@ -20,19 +21,23 @@ func place(t *testing.T, turn adapter.Turn, files map[string]string) adapter.Tur
 	if err != nil {
 		t.Fatal(err)
 	}
-	tree := fstest.MapFS{"home/vault/note.md": {}}
+	laidOut := fstest.MapFS{"home/vault/note.md": {}}
 	for name, text := range files {
-		tree[name] = &fstest.MapFile{Data: []byte(text)}
+		laidOut[name] = &fstest.MapFile{Data: []byte(text)}
 	}
-	if err := os.CopyFS(root, tree); err != nil {
+	if err := os.CopyFS(root, laidOut); err != nil {
 		t.Fatal(err)
 	}
 	turn.Work, turn.Home = filepath.Join(root, "home", "vault"), filepath.Join(root, "home")
+	turn.Before, err = tree.Read(tree.Dir(turn.Work))
+	if err != nil {
+		t.Fatal(err)
+	}
 	return turn
 }
 
 func TestLaunch(t *testing.T) {
-	servers := map[string]string{"home/vault/.mcp.json": `{"mcpServers":{"my index":{"command":"x"}}}`}
+	servers := map[string]string{"home/vault/.mcp.json": `{"mcpServers":{"my index":{"command":"x"},"notes":{"command":"y"}}}`}
 	for _, c := range []struct {
 		turn     adapter.Turn
 		args     []string
@@ -42,6 +47,7 @@ func TestLaunch(t *testing.T) {
 		{adapter.Turn{OwnSandbox: true}, []string{"--allowedTools=Bash,Skill,mcp__my_index"}, `"enabled":true,"failIfUnavailable":true,"allowUnsandboxedCommands":false`},
 		{adapter.Turn{Closing: true}, []string{"--tools="}, `"disableAllHooks":true`},
 	} {
+		c.turn.Reach.MCP = []string{"my index", "of another vault"}
 		launch, err := claude.New().Launch(place(t, c.turn, servers))
 		if err != nil {
 			t.Fatal(err)

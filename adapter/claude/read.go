@@ -20,7 +20,7 @@ func (h harness) Read(turn adapter.Turn, output adapter.Output, emit func(schema
 	r := reader{Reading: stream.NewReading(turn, emit), logUsage: map[string]modelUsage{}}
 	r.Events(output, r.event)
 	stderr := r.Flush(output)
-	r.Usage = total(r.usage)
+	r.Usage = r.unbilled.addTo(total(r.usage), turn.Home)
 	if r.isLog {
 		r.Usage = total(slices.Collect(maps.Values(r.logUsage)))
 		r.Usage.CostUSD = r.logCost
@@ -28,13 +28,23 @@ func (h harness) Read(turn adapter.Turn, output adapter.Output, emit func(schema
 	if output.TimedOut || !r.Finished {
 		r.fault = cmp.Or(r.fault, r.failing)
 	}
+	// Whatever a model did without a working shell says nothing about it.
+	if r.fault == nil || r.fault.EndedBy != "" {
+		broken := r.sandbox.fault(turn, r.Imported())
+		if broken != nil {
+			r.fault = broken
+		}
+	}
 	return r.End(h.Info(), output, stderr, r.fault)
 }
 
 // reader is the state of one Read.
 type reader struct {
 	*stream.Reading
-	usage []modelUsage
+	// usage is what the results gave, and unbilled what has come since.
+	usage    []modelUsage
+	unbilled unbilled
+	sandbox  sandboxWatch
 	// root is the vault. dir is where the shell is, or empty once a command has moved it.
 	root, dir string
 
@@ -74,8 +84,10 @@ func (r *reader) system(data []byte) error {
 		return handle(data, r.start)
 	case "api_retry":
 		return handle(data, r.retry)
-	case "model_fallback", "model_refusal_fallback":
+	case "model_fallback":
 		return handle(data, r.fallback)
+	case "model_refusal_fallback":
+		return handle(data, r.refusalFallback)
 	case "task_notification":
 		return handle(data, r.backgroundEnd)
 	}
@@ -103,7 +115,11 @@ func (r *reader) start(event *initEvent) error {
 		r.root, r.dir = event.Dir, event.Dir
 	}
 	r.Session, r.Finished = event.Session, false
-	if r.Imported() || r.Turn.Closing {
+	if r.Imported() {
+		return nil
+	}
+	r.checkServers(event)
+	if r.Turn.Closing {
 		return nil
 	}
 	if r.Turn.OwnSandbox && !event.Sandbox {
@@ -115,12 +131,20 @@ func (r *reader) start(event *initEvent) error {
 			r.fail(adapter.Fatal, "claude did not offer the tool %q; check its spelling and the vault's deny rules", tool)
 		}
 	}
+	return nil
+}
+
+func (r *reader) checkServers(event *initEvent) {
 	for _, server := range event.Servers {
-		if server.Status == "failed" {
-			r.fail(adapter.Fatal, "the vault's MCP server %q did not start; repair it or take it out of .mcp.json", server.Name)
+		switch {
+		case !slices.Contains(r.Turn.Reach.MCP, server.Name):
+			r.fail(adapter.Fatal, "claude started the MCP server %q, which was not allowed; "+
+				"check for managed settings that add it", server.Name)
+		case server.Status == "failed":
+			r.fail(adapter.Fatal, "the vault's MCP server %q did not start; give it what it needs with --env, "+
+				"--allow-read or --allow-connect, or take it out of --allow-mcp", server.Name)
 		}
 	}
-	return nil
 }
 
 func (r *reader) fail(kind adapter.FaultKind, format string, args ...any) {
@@ -139,21 +163,24 @@ func (r *reader) assistant(event *messageEvent) error {
 	r.note(event)
 	message := event.Message
 	text := schemas.Step{Kind: schemas.MessageStep, Start: event.Time}
-	if message.Model == "<synthetic>" { // the CLI's words, not a model's
+	if message.Model == synthetic {
 		text.Kind, text.Output = schemas.LogStep, message.Content.text()
 		r.Emit(text)
-		if event.Error != "" && event.fromSubagent() {
-			r.SubagentFailed(text.Output)
-		} else if event.Error != "" {
-			r.failing, r.Finished = apiFault(cmp.Or(event.Status, event.LogStatus), event.Error, text.Output), false
+		if event.Error != "" {
+			r.requestFailed(event)
 		}
 		return nil
 	}
 	if message.Content == nil {
 		return errors.New("a message has no content")
 	}
-	r.failing, r.logCost = nil, nil
-	if r.isLog && message.Usage != nil {
+	r.logCost = nil
+	if r.failing != nil && (r.failing.EndedBy == "" || !event.fromSubagent()) {
+		r.failing = nil // A sub-agent's reply shows that the server is back, but not that the agent went on.
+	}
+	if !r.isLog {
+		r.unbilled.add(event)
+	} else if message.Usage != nil {
 		r.logUsage[message.ID] = message.Usage.asModelUsage()
 	}
 	for _, block := range message.Content {
@@ -165,6 +192,7 @@ func (r *reader) assistant(event *messageEvent) error {
 			step := Describe(block.Name, block.Input)
 			step.Turn, step.Dir, step.Start = r.Number(), r.dir, event.Time
 			r.Calls.Start(block.ID, step)
+			r.sandbox.noteCall(block.Input)
 		case "thinking", "redacted_thinking":
 		default:
 			r.UnknownEvents++
@@ -175,8 +203,23 @@ func (r *reader) assistant(event *messageEvent) error {
 		// A log has no result: it is complete when the agent had the last word.
 		r.Finished = r.isLog && text.Output != "" && message.Content[len(message.Content)-1].Type == "text"
 		r.Served(message.Model)
+		r.failing = endedBy(message.StopReason)
+		r.Finished = r.Finished && r.failing == nil
 	}
 	return nil
+}
+
+func (r *reader) requestFailed(event *messageEvent) {
+	fault := requestFault(event)
+	switch {
+	case !event.fromSubagent():
+		r.failing, r.Finished = fault, false
+	case fault.EndedBy != "": // The agent is told, and answers for what it does next.
+	case event.status() == http.StatusBadRequest && !r.Imported():
+		r.fail(fault.Kind, "a sub-agent broke off: %s", fault.Message)
+	default:
+		r.SubagentFailed(event.Message.Content.text())
+	}
 }
 
 func (r *reader) user(event *messageEvent) (err error) {
@@ -211,6 +254,14 @@ func (r *reader) fallback(event *noticeEvent) error {
 	return nil
 }
 
+// refusalFallback is a refusal still, whatever the model that stood in then did.
+func (r *reader) refusalFallback(event *messageEvent) error {
+	if !event.fromSubagent() && r.fault == nil {
+		r.fault = endedBy("refusal")
+	}
+	return nil
+}
+
 func (r *reader) backgroundEnd(event *noticeEvent) error {
 	if step := r.Calls.Running(event.CallID); step != nil && step.Kind == schemas.CommandStep && step.Output != "" {
 		step.ExitCode, step.End = backgroundExitCode(event.Summary), event.Time
@@ -223,10 +274,12 @@ func (r *reader) backgroundEnd(event *noticeEvent) error {
 func (r *reader) end(event *resultEvent) error {
 	r.Finished = true
 	r.usage = slices.AppendSeq(r.usage, maps.Values(event.Usage))
+	r.unbilled = unbilled{}
 	what := cmp.Or(strings.Join(event.Errors, "; "), event.Text, event.Subtype)
 	switch {
 	case !event.IsError:
 		r.Message, r.failing = event.Text, nil
+		r.EndedBy = earlyEnds[event.StopReason]
 	case event.StartupFailure == "sandbox_required_unavailable":
 		r.fail(adapter.Fatal, "claude cannot start its sandbox; on Linux install bubblewrap and socat, or pass --sandbox off to run unconfined")
 	case event.StartupFailure != "" && r.Turn.Session == "":
@@ -242,17 +295,4 @@ func (r *reader) cost(event *costEvent) error {
 		r.logCost = &event.USD
 	}
 	return nil
-}
-
-// apiFault prefers the CLI's own name for a failure, which it has even when no request was sent.
-func apiFault(status int, name, message string) *adapter.Fault {
-	switch name {
-	case "authentication_failed":
-		status = cmp.Or(status, http.StatusUnauthorized)
-	case "billing_error":
-		status = http.StatusPaymentRequired
-	case "model_not_found":
-		status = http.StatusNotFound
-	}
-	return stream.APIFault(status, message, login)
 }

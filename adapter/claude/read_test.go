@@ -105,6 +105,9 @@ func TestFaults(t *testing.T) {
 	unconfined, misspelt := edited(t, "main"), edited(t, "main")
 	unconfined.Turn.OwnSandbox, misspelt.Turn.Tools = true, []string{"bash"}
 	const init = `"subtype":"init"`
+	unstarted := edited(t, "main", init, init+`,"mcp_servers":[{"name":"index","status":"failed"}]`)
+	unasked := unstarted
+	unstarted.Turn.Reach.MCP = []string{"index"}
 	for name, c := range map[string]struct {
 		replay conformance.Replay
 		kind   adapter.FaultKind
@@ -122,7 +125,8 @@ func TestFaults(t *testing.T) {
 		"no sandbox": {conformance.Replay{Stdout: `{"type":"result","is_error":true,"startup_failure_reason":"sandbox_required_unavailable"}`}, adapter.Fatal, "bubblewrap"},
 		"unconfined": {unconfined, adapter.Fatal, "without the sandbox"},
 		"tool":       {misspelt, adapter.Fatal, `"bash"`},
-		"MCP":        {edited(t, "main", init, init+`,"mcp_servers":[{"name":"index","status":"failed"}]`), adapter.Fatal, `"index"`},
+		"MCP":        {unstarted, adapter.Fatal, `"index" did not start`},
+		"other MCP":  {unasked, adapter.Fatal, "not allowed"},
 		"fallback":   {edited(t, "main", init, `"subtype":"model_fallback"`), adapter.Transient, "another model"},
 		"no model":   {edited(t, "resume", `"type":"assistant"`, `"type":"novelty"`), adapter.Transient, "no model answered"},
 		"lost call":  {edited(t, "main", `"type":"tool_use"`, `"type":"novelty"`), adapter.Transient, "unseen call"},

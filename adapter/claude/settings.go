@@ -6,36 +6,52 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/adapter/internal/setup"
 	"github.com/vaultgate/migrate/adapter/internal/stream"
+)
+
+const (
+	// longestArgument is well within what every system takes. Linux stops at 128 KB.
+	longestArgument = 32 << 10
+	// settingsFile lies in the trial's home folder, and holds settings that are too long for an argument.
+	settingsFile = ".claude/launch-settings.json"
 )
 
 // settings outrank the vault's own.
 type settings struct {
-	Excludes []string `json:"claudeMdExcludes"`
-	NoHooks  bool     `json:"disableAllHooks,omitzero"`
-	Sandbox  sandbox  `json:"sandbox"`
+	Excludes    []string          `json:"claudeMdExcludes"`
+	NoHooks     bool              `json:"disableAllHooks,omitzero"`
+	Env         map[string]string `json:"env"`
+	Sandbox     sandbox           `json:"sandbox"`
+	Permissions *permissions      `json:"permissions,omitzero"`
 }
 
-type sandbox struct {
-	// Enabled is written even when false: a sandbox that the vault asks for cannot start inside ours.
-	Enabled           bool `json:"enabled"`
-	FailIfUnavailable bool `json:"failIfUnavailable"`
-	AllowEscape       bool `json:"allowUnsandboxedCommands"`
-}
-
+// settingsFor returns the turn's settings as JSON, or the path of a file that holds them.
 func settingsFor(turn adapter.Turn) (string, error) {
 	excludes, err := parentInstructions(turn)
 	if err != nil {
 		return "", err
 	}
-	text, err := json.Marshal(settings{
-		Excludes: excludes,
-		NoHooks:  turn.Closing, // a Stop hook would send the agent back to work
-		Sandbox:  sandbox{Enabled: turn.OwnSandbox, FailIfUnavailable: turn.OwnSandbox},
-	})
-	return string(text), err
+	preamble, err := writePreamble(turn)
+	if err != nil {
+		return "", err
+	}
+	chosen := settings{
+		Excludes:    excludes,
+		NoHooks:     turn.Closing, // a Stop hook would send the agent back to work
+		Env:         map[string]string{preambleVariable: preamble},
+		Sandbox:     sandboxFor(turn),
+		Permissions: permissionsFor(turn),
+	}
+	text, err := json.Marshal(chosen, jsontext.AllowInvalidUTF8(true)) // A file's name can be any bytes.
+	if err != nil || len(text) <= longestArgument {
+		return string(text), err
+	}
+	err = setup.WriteFiles(turn.Home, map[string]string{settingsFile: string(text)})
+	return filepath.Join(turn.Home, settingsFile), err
 }
 
 // parentInstructions returns patterns for the instruction files above the vault.

@@ -54,11 +54,13 @@ func (r *reader) result(event *messageEvent, result block) error {
 		step.End = time.Time{}
 	case details != nil && details.BackgroundTask != "":
 		step.End = time.Time{}
+		r.sandbox.noteCommand(step)
 		if !r.isLog {
 			return nil // a notice brings its exit code
 		}
 	default:
 		step.ExitCode = exitCode(step.Output, result.IsError, details)
+		r.sandbox.noteCommand(step)
 		if !event.fromSubagent() {
 			r.followShell(step, details)
 		}

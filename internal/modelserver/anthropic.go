@@ -16,7 +16,11 @@ func (anthropic) parse(r *http.Request, body []byte) (conversation, error) {
 
 func (a anthropic) reply(id int, c conversation, step Step) string {
 	block, delta, stop := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": step.text}, "end_turn"
-	if step.action != say {
+	switch step.action {
+	case say:
+	case refuse:
+		delta["text"], stop = "I will not.", "refusal"
+	default:
 		tool := a.call(step)
 		block = object{"type": "tool_use", "id": fmt.Sprint("toolu_", id), "name": tool.name, "input": object{}}
 		delta, stop = object{"type": "input_json_delta", "partial_json": encode(tool.args)}, "tool_use"

@@ -28,8 +28,8 @@ func bareTurn(t *testing.T) (turn adapter.Turn, parent string) {
 	return turn, parent
 }
 
-// playTurn starts one turn and reads it. Env adds to the turn's own variables.
-func playTurn(t *testing.T, harness adapter.Harness, turn adapter.Turn, env []string) (steps []schemas.Step, reply adapter.Reply, err error) {
+// turnCommand is the process of one turn. Env adds to the turn's own variables.
+func turnCommand(t *testing.T, harness adapter.Harness, turn adapter.Turn, env []string) *exec.Cmd {
 	t.Helper()
 	launch, err := harness.Launch(turn)
 	if err != nil {
@@ -41,7 +41,13 @@ func playTurn(t *testing.T, harness adapter.Harness, turn adapter.Turn, env []st
 		env = append(env, name+"="+value)
 	}
 	command.Env = slices.Concat([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + turn.Home, "TMPDIR=" + turn.Home}, env, launch.Env)
-	stdout, stderr, exitCode := run(t, command)
+	return command
+}
+
+// playTurn starts one turn and reads it.
+func playTurn(t *testing.T, harness adapter.Harness, turn adapter.Turn, env []string) (steps []schemas.Step, reply adapter.Reply, err error) {
+	t.Helper()
+	stdout, stderr, exitCode := run(t, turnCommand(t, harness, turn, env))
 	reply, err = harness.Read(turn, adapter.Output{Stdout: stdout, Stderr: stderr, ExitCode: exitCode}, func(s schemas.Step) { steps = append(steps, s) })
 	return steps, reply, err
 }
@@ -63,6 +69,7 @@ func TestClaudeIsolatesItself(t *testing.T) {
 	turn.Prompt, turn.Effort = "Leave @private/diary.md alone.", "low"
 	claudeCLI.strangers().with(claudeCLI.skill("outsider")).write(t, parent)
 	claudeCLI.instructions("vault").with(claudeCLI.skill("vault")).with(files{"CLAUDE.md": "vault-contract"}).write(t, turn.Work)
+	turn.Before, turn.Reach.MCP = claudeBefore(t, turn), []string{"vault", "outsider"}
 	server := model.Start(t, says("Done."))
 	if _, _, err := play(t, turn, claudeCLI.env(server.URL)); err != nil {
 		t.Fatal(err)
@@ -118,6 +125,9 @@ func TestClaudeSubagentAndHook(t *testing.T) {
 func TestClaudeOwnSandbox(t *testing.T) {
 	turn, _ := bareTurn(t)
 	turn.OwnSandbox = true
+	turn.Home = claudeShortFolder(t)
+	turn.Work = filepath.Join(turn.Home, "vault")
+	vault.write(t, turn.Work)
 	outside := t.TempDir()
 	server := model.Start(t, model.Script{Prompt: prompt, Steps: []model.Step{
 		model.Write("by-tool.md", "x"), model.Shell("touch by-shell.md"),
@@ -128,7 +138,7 @@ func TestClaudeOwnSandbox(t *testing.T) {
 		t.Log("refused to run unconfined:", err)
 		return
 	}
-	inside, _ := filepath.Glob(filepath.Join(strings.NewReplacer("[", "?", "]", "?").Replace(turn.Work), "by-*.md"))
+	inside, _ := filepath.Glob(filepath.Join(turn.Work, "by-*.md"))
 	escaped, _ := os.ReadDir(outside)
 	if err != nil || len(inside) != 2 || len(escaped) > 0 {
 		t.Errorf("wrote %q inside and %v outside (%v)\n%+v", inside, escaped, err, steps)

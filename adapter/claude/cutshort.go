@@ -1,0 +1,107 @@
+package claude
+
+import (
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"time"
+
+	"github.com/vaultgate/migrate/adapter/internal/setup"
+	"github.com/vaultgate/migrate/schemas"
+)
+
+// logFolder lies in the trial's home folder. It holds the session's log, and one for each sub-agent.
+const logFolder = ".claude/projects"
+
+// unbilled holds the replies that no result has summed up. Any that are left belong to a turn that was cut short.
+type unbilled struct {
+	// replies are keyed by message, which has an event for each block.
+	replies map[string]modelUsage
+	// since is when the first of them came. A log also holds earlier turns.
+	since time.Time
+	// sessionCost is the latest running total from before that time, and finalCost any from after it.
+	sessionCost float64
+	finalCost   *float64
+	// logReachedTurn means that the log being read is past the earlier turns.
+	logReachedTurn bool
+}
+
+func (u *unbilled) add(event *messageEvent) {
+	if event.Message.Usage == nil {
+		return
+	}
+	if len(u.replies) == 0 {
+		u.replies = map[string]modelUsage{}
+		u.since = event.Time
+	}
+	u.replies[event.Message.ID] = event.Message.Usage.asModelUsage()
+}
+
+// addTo completes the usage that a turn's results gave. The stream has only the counts from the start
+// of each reply, so the logs correct it. They have a cost only if the CLI was given time to exit.
+func (u *unbilled) addTo(billed schemas.Usage, home string) schemas.Usage {
+	if len(u.replies) == 0 {
+		return billed
+	}
+	for _, name := range logsIn(home) {
+		u.readLog(home, name)
+	}
+	usage := billed.Plus(total(slices.Collect(maps.Values(u.replies))))
+	if u.finalCost != nil && *u.finalCost > u.sessionCost { // This covers the whole turn.
+		usage.CostUSD = new(*u.finalCost - u.sessionCost)
+	}
+	return usage
+}
+
+func (u *unbilled) readLog(home, name string) {
+	u.logReachedTurn = false
+	// Where a log is damaged, the stream's counts stand.
+	_, _ = setup.ReadLog(home, name, func(kind string, row []byte) error {
+		switch kind {
+		case "assistant":
+			return handle(row, u.loggedReply)
+		case "cost-state":
+			return handle(row, u.loggedCost)
+		}
+		return nil
+	})
+}
+
+func (u *unbilled) loggedReply(row *messageEvent) error {
+	_, streamed := u.replies[row.Message.ID]
+	isLater := !u.since.IsZero() && row.Time.After(u.since)
+	if (streamed || isLater) && row.Message.Model != synthetic {
+		u.logReachedTurn = true
+		u.add(row)
+	}
+	return nil
+}
+
+func (u *unbilled) loggedCost(row *costEvent) error {
+	switch {
+	case !u.logReachedTurn:
+		u.sessionCost = row.USD
+	case !row.Guessed:
+		u.finalCost = &row.USD
+	}
+	return nil
+}
+
+// logsIn lists the logs that can be found without following a link out of home.
+func logsIn(home string) []string {
+	root, err := os.OpenRoot(home)
+	if err != nil {
+		return nil
+	}
+	defer root.Close()
+	var names []string
+	_ = fs.WalkDir(root.FS(), logFolder, func(name string, _ fs.DirEntry, _ error) error {
+		if path.Ext(name) == ".jsonl" {
+			names = append(names, name)
+		}
+		return nil
+	})
+	return names
+}

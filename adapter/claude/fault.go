@@ -1,0 +1,66 @@
+package claude
+
+import (
+	"cmp"
+	"net/http"
+	"strings"
+
+	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/adapter/internal/stream"
+	"github.com/vaultgate/migrate/schemas"
+)
+
+// earlyEnds are the stop reasons by which a model gives up.
+var earlyEnds = map[string]schemas.EarlyEnd{
+	"refusal":                       schemas.Refusal,
+	"model_context_window_exceeded": schemas.ContextOverflow,
+}
+
+// endedBy is nil unless the stop reason is an early end.
+func endedBy(stopReason string) *adapter.Fault {
+	end, found := earlyEnds[stopReason]
+	if !found {
+		return nil
+	}
+	return &adapter.Fault{Message: "the model stopped with " + stopReason, EndedBy: end}
+}
+
+// requestFault sorts the message that the CLI writes in the model's place when a request has failed for good.
+func requestFault(event *messageEvent) *adapter.Fault {
+	text := event.Message.Content.text()
+	_, compactionError, compactionFailed := strings.Cut(text, "automatic compaction failed: ")
+	gaveUp := endedBy(event.Message.StopReason)
+	switch {
+	case gaveUp != nil:
+		return gaveUp
+	case compactionFailed && !stream.Mentions(compactionError, "summar", "safeguards", "usage policy"):
+		// The CLI would have recovered from the overflow, had the server not failed it.
+		return apiFault(statusIn(compactionError), "", compactionError)
+	case compactionFailed, strings.HasPrefix(text, "Autocompact is thrashing"):
+		return &adapter.Fault{Message: text, EndedBy: schemas.ContextOverflow}
+	}
+	return apiFault(event.status(), event.Error, text)
+}
+
+// statusIn gives the HTTP status that one of the CLI's messages quotes, or 0.
+func statusIn(message string) int {
+	_, rest, _ := strings.Cut(message, "API Error: ")
+	status := number(rest, "%d")
+	if status == nil {
+		return 0
+	}
+	return *status
+}
+
+// apiFault prefers the CLI's own name for a failure, which it has even when no request was sent.
+func apiFault(status int, name, message string) *adapter.Fault {
+	switch name {
+	case "authentication_failed":
+		status = cmp.Or(status, http.StatusUnauthorized)
+	case "billing_error":
+		status = http.StatusPaymentRequired
+	case "model_not_found":
+		status = http.StatusNotFound
+	}
+	return stream.APIFault(status, message, login)
+}

@@ -1,0 +1,106 @@
+package claude
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/vaultgate/migrate/adapter"
+)
+
+// sandboxLeavesOpen is what no setting of the CLI closes.
+var sandboxLeavesOpen = []string{
+	"whatever the vault's hooks and the allowed MCP servers can reach",
+	"file names and text found by a search from a folder above the copy, if a skill or hook of the vault approves it",
+}
+
+// sandbox confines the shell. The file tools run outside it, and are held by [permissions].
+//
+// Nothing in the vault's own settings can widen it, because the CLI does not trust a folder
+// that is new to it, and because AllowEscape is false.
+type sandbox struct {
+	// Enabled is written even when false: a sandbox that the vault asks for cannot start inside ours.
+	Enabled           bool `json:"enabled"`
+	FailIfUnavailable bool `json:"failIfUnavailable"`
+	AllowEscape       bool `json:"allowUnsandboxedCommands"`
+
+	Files       *sandboxFiles       `json:"filesystem,omitzero"`
+	Network     *sandboxNetwork     `json:"network,omitzero"`
+	Credentials *sandboxCredentials `json:"credentials,omitzero"`
+}
+
+type sandboxFiles struct {
+	DenyRead []string `json:"denyRead,omitempty"`
+	// AllowRead opens paths within DenyRead.
+	AllowRead []string `json:"allowRead"`
+	// AllowWrite adds to the vault and the CLI's temporary folder.
+	AllowWrite []string `json:"allowWrite"`
+}
+
+type sandboxNetwork struct {
+	AllLocalPorts bool `json:"allowLocalBinding"`
+	AllSockets    bool `json:"allowAllUnixSockets"`
+	// Ports and Sockets count only on macOS. On Linux, the one way out is to Hosts, through the CLI's proxy.
+	Ports   []int    `json:"allowLocalPorts,omitempty"`
+	Sockets []string `json:"allowUnixSockets,omitempty"`
+	Hosts   []string `json:"allowedDomains,omitempty"`
+}
+
+type sandboxCredentials struct {
+	Variables []hiddenVariable `json:"envVars"`
+}
+
+type hiddenVariable struct {
+	Name string `json:"name"`
+	Mode string `json:"mode"`
+}
+
+func sandboxFor(turn adapter.Turn) sandbox {
+	if !turn.OwnSandbox {
+		return sandbox{}
+	}
+	files := sandboxFiles{
+		DenyRead:   turn.Reach.Closed,
+		AllowRead:  reopened(turn),
+		AllowWrite: []string{filepath.Join(turn.Home, tallyFolder)},
+	}
+	network := sandboxNetwork{Ports: turn.Reach.Ports, Sockets: spellings(turn.Reach.Sockets...)}
+	for _, port := range turn.Reach.Ports {
+		network.Hosts = append(network.Hosts, fmt.Sprint("localhost:", port), fmt.Sprint("127.0.0.1:", port))
+	}
+	var hidden sandboxCredentials
+	for _, name := range credentials {
+		hidden.Variables = append(hidden.Variables, hiddenVariable{Name: name, Mode: "deny"})
+	}
+	return sandbox{Enabled: true, FailIfUnavailable: true, Files: &files, Network: &network, Credentials: &hidden}
+}
+
+// reopened lists the trial's home folder, and whatever else may be read within the closed folders.
+func reopened(turn adapter.Turn) []string {
+	paths := spellings(turn.Home)
+	for _, path := range spellings(turn.Reach.Readable...) {
+		isClosed := slices.ContainsFunc(turn.Reach.Closed, func(folder string) bool { return within(path, folder) })
+		if isClosed {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// spellings adds the real path of each that leads through a link, as the temporary folder of macOS does.
+func spellings(paths ...string) []string {
+	all := slices.Clone(paths)
+	for _, path := range paths {
+		target, err := filepath.EvalSymlinks(path)
+		if err == nil && !slices.Contains(all, target) {
+			all = append(all, target)
+		}
+	}
+	return all
+}
+
+// within reports whether path is the folder or lies in it, going by their names alone.
+func within(path, folder string) bool {
+	relative, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(relative)
+}

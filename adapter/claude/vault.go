@@ -1,0 +1,74 @@
+package claude
+
+import (
+	"bytes"
+	"errors"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/adapter/internal/setup"
+	"github.com/vaultgate/migrate/adapter/internal/stream"
+	"github.com/vaultgate/migrate/internal/tree"
+)
+
+// The files in which a vault sets the CLI up.
+const (
+	vaultServersFile  = ".mcp.json"
+	vaultSettingsFile = ".claude/settings.json"
+)
+
+// serverConfig is the form of .mcp.json. Each definition is kept as it was written.
+type serverConfig struct {
+	Servers map[string]jsontext.Value `json:"mcpServers"`
+}
+
+func vaultServers(vault tree.Tree) (serverConfig, error) {
+	var config serverConfig
+	err := decodeVaultFile(vault, vaultServersFile, &config)
+	if err != nil {
+		return serverConfig{}, unreadable(vaultServersFile, err)
+	}
+	return config, nil
+}
+
+// vaultVariables returns the environment variables that the vault's settings set. They outrank the CLI's own.
+func vaultVariables(vault tree.Tree) (map[string]string, error) {
+	var settings struct {
+		Env map[string]variableValue `json:"env"`
+	}
+	err := decodeVaultFile(vault, vaultSettingsFile, &settings)
+	// Settings that are kept elsewhere are the CLI's to read, if the user lets it.
+	if err != nil && !errors.Is(err, setup.ErrLinkLeadsOut) {
+		return nil, unreadable(vaultSettingsFile, err)
+	}
+	variables := map[string]string{}
+	for name, value := range settings.Env {
+		variables[name] = string(value)
+	}
+	return variables, nil
+}
+
+// variableValue is a string, or a number or truth value that stands for its own text.
+type variableValue string
+
+func (v *variableValue) UnmarshalJSON(data []byte) error {
+	if data[0] == '"' {
+		return stream.Decode(data, (*string)(v))
+	}
+	*v = variableValue(data)
+	return nil
+}
+
+// decodeVaultFile leaves into as it is if the file is absent or empty.
+func decodeVaultFile[T any](vault tree.Tree, name string, into *T) error {
+	data, err := setup.VaultFile(vault, name)
+	if err != nil || len(bytes.TrimSpace(data)) == 0 {
+		return err
+	}
+	return stream.Decode(data, into)
+}
+
+func unreadable(name string, cause error) error {
+	return stream.Faultf(adapter.Fatal, "cannot read the vault's %s: %v; repair it or remove it", name, cause)
+}
