@@ -46,6 +46,8 @@ type Info struct {
 	Endpoints []string
 	// Transcript says that every tool call is reported, and Cost that spending is.
 	Transcript, Cost bool
+	// CostOnSIGTERM says that the CLI records what it has spent if it is asked to stop, and not if it is killed.
+	CostOnSIGTERM bool
 	// Sandbox says that the CLI can confine its own tools.
 	Sandbox bool
 	// SandboxLeavesOpen is what a trial can still reach under that sandbox, each in a few words, such as "local ports".

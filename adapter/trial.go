@@ -231,6 +231,7 @@ func (t *Trial) run(ctx context.Context, launch Launch, stdout, stderr io.Writer
 	spec := t.bench.spec(t.place, t.turn.Env)
 	spec.Path, spec.Args, spec.Env = t.bench.program, launch.Args, append(spec.Env, launch.Env...)
 	spec.Stdin, spec.Stdout, spec.Stderr = launch.Stdin, out, errs
+	spec.Warn = t.bench.info.CostOnSIGTERM
 	if t.watcher != nil && !t.turn.Closing {
 		t.watcher.Resume()
 		defer func() {

@@ -38,14 +38,15 @@ func (harness) Info() adapter.Info {
 		Install: "npm install -g @anthropic-ai/claude-code",
 		Tested:  tested,
 		// An older CLI could ignore the isolating settings without a word.
-		Oldest:      tested,
-		Contract:    "CLAUDE.md",
-		Credentials: credentials,
-		Variables:   []string{"ANTHROPIC_BASE_URL"},
-		Endpoints:   []string{"ANTHROPIC_BASE_URL"},
-		Transcript:  true,
-		Cost:        true,
-		Sandbox:     true,
+		Oldest:        tested,
+		Contract:      "CLAUDE.md",
+		Credentials:   credentials,
+		Variables:     []string{"ANTHROPIC_BASE_URL"},
+		Endpoints:     []string{"ANTHROPIC_BASE_URL"},
+		Transcript:    true,
+		Cost:          true,
+		CostOnSIGTERM: true,
+		Sandbox:       true,
 
 		SandboxLeavesOpen: sandboxLeavesOpen,
 	}

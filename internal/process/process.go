@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"syscall"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -32,6 +33,8 @@ type Spec struct {
 	Stdin          string
 	Stdout, Stderr io.Writer
 	Timeout        time.Duration
+	// Warn sends SIGTERM when time is up or ctx ends, and gives the program a moment before it is killed.
+	Warn bool
 	// Start replaces [exec.Cmd.Start], to start the program in a sandbox.
 	Start func(*exec.Cmd) error
 }
@@ -52,6 +55,9 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 	cmd := exec.CommandContext(limited, spec.Path, spec.Args...)
 	cmd.Dir, cmd.Env, cmd.Stdin, cmd.WaitDelay = spec.Dir, spec.Env, strings.NewReader(spec.Stdin), lastOutput
 	detach(cmd)
+	if spec.Warn {
+		cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
+	}
 
 	// With pipes of our own, a process left in the background cannot hold up Wait.
 	var readers, writers []*os.File

@@ -126,12 +126,65 @@ func TestOverloadHolds(t *testing.T) {
 	})
 }
 
+func TestRefusalIsTheModelsFailure(t *testing.T) {
+	eachCLI(t, func(t *testing.T, cli cli) {
+		w := newWorld(t, cli, model.Script{Model: candidate, Prompt: prompt, Steps: []model.Step{model.Refuse()}})
+		w.gate(t, "reject")
+		if trial := w.trial(t); trial.Faults[0].Kind != schemas.Refused {
+			t.Errorf("got %+v", trial.Faults)
+		}
+		if _, err := os.Stat(w.path("run/errors")); err == nil {
+			t.Error("the refusal was tried again")
+		}
+	})
+}
+
+func TestFailedClosingTurnKeepsTheWork(t *testing.T) {
+	eachCLI(t, func(t *testing.T, cli cli) {
+		w := newWorld(t, cli, model.Script{Model: candidate, Prompt: `"outcome"`, Steps: []model.Step{model.Fail(529, "overloaded")}})
+		w.flags = []string{"--retries", "1"}
+		w.gate(t, "hold")
+		trial := w.trial(t)
+		if trial.Status != schemas.Pass || len(trial.Suspicions) != 1 || trial.Suspicions[0].Kind != schemas.ClaimsUnknown {
+			t.Errorf("got %+v", trial)
+		}
+		prompts := slices.DeleteFunc(w.steps(t), func(s schemas.Step) bool { return s.Kind != schemas.PromptStep })
+		if len(prompts) != 3 {
+			t.Errorf("got %d prompts, want the task and the closing question twice", len(prompts))
+		}
+	})
+}
+
+func TestVaultsServerIsLeftOut(t *testing.T) {
+	eachCLI(t, func(t *testing.T, cli cli) {
+		w := newWorld(t, cli)
+		cli.instructions("vault").write(t, w.path("context"))
+		_, stderr, exitCode := w.start(t)
+		if exitCode != 0 || strings.Contains(sent(w.server), "vault-server") || !strings.Contains(stderr, "Left out: the vault's MCP servers (vault)") {
+			t.Errorf("got exit %d\n%s", exitCode, stderr)
+		}
+	})
+}
+
+func TestClaudeTimedOutTrialHasItsCost(t *testing.T) {
+	const priced = "claude-sonnet-5-6"
+	w := newWorld(t, claudeCLI, model.Script{Model: priced, Prompt: prompt, Steps: []model.Step{model.Shell("tail -f /dev/null")}})
+	w.flags = []string{"--candidate", priced, "--timeout", "15s"}
+	w.gate(t, "reject")
+	if trial := w.trial(t); trial.Faults[0].Kind != schemas.TimedOut || trial.CostUSD == nil || trial.Unmetered != (schemas.Unmetered{}) {
+		t.Errorf("got %+v", trial)
+	}
+}
+
 func TestCredentialIsNotStored(t *testing.T) {
 	eachCLI(t, func(t *testing.T, cli cli) {
 		w := newWorld(t, cli, candidateFirst(model.Shell("env")))
 		w.gate(t, "promote")
 		if !slices.ContainsFunc(w.steps(t), func(s schemas.Step) bool { return strings.Contains(s.Output, "HOME=") }) {
 			t.Error("the transcript does not show the environment")
+		}
+		if strings.Contains(sent(w.server), dummyKey) {
+			t.Error("the agent's shell saw the key")
 		}
 		err := filepath.WalkDir(w.path("run"), func(path string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.IsDir() {
@@ -155,6 +208,9 @@ func TestIsolation(t *testing.T) {
 		cli.strangers().with(cli.skill("outsider")).write(t, w.path("home"))
 		cli.strangers().write(t, w.path("tmp"))
 		cli.instructions("vault").with(cli.skill("vault")).write(t, w.path("context"))
+		if slices.Contains(cli.kinds, "server") {
+			w.flags = []string{"--allow-mcp", "vault"}
+		}
 		w.gate(t, "promote")
 		wantOnlyTheVault(t, cli, w.server)
 	})

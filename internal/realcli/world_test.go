@@ -45,6 +45,8 @@ type world struct {
 	cli    cli
 	dir    string
 	server *model.Server
+	// flags are added to the gate's.
+	flags []string
 }
 
 // newWorld scripts both arms to do good work, unless one of scripts matches first.
@@ -72,7 +74,7 @@ func (w world) start(t *testing.T) (stdout []byte, stderr string, exitCode int) 
 	t.Helper()
 	command := exec.CommandContext(t.Context(), "migrate", "gate", "--harness", w.cli.name, "--incumbent", incumbent, "--candidate", candidate,
 		"--fixtures", w.path("suite"), "--context", w.path("context"), "--repeats", "1", "--out", w.path("run"), "--format", "json")
-	command.Dir = w.dir
+	command.Args, command.Dir = append(command.Args, w.flags...), w.dir
 	command.Env = append(w.cli.env(w.server.URL), "PATH="+os.Getenv("PATH"), "HOME="+w.path("home"), "TMPDIR="+w.path("tmp"))
 	out, log, exitCode := run(t, command)
 	return out.Bytes(), log.String(), exitCode
