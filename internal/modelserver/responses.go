@@ -2,6 +2,7 @@ package modelserver
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -55,18 +56,24 @@ func (responses) parse(_ *http.Request, body []byte) (conversation, error) {
 func (responses) refusal(step Step) object { return chat{}.refusal(step) }
 
 func (r responses) reply(id int, c conversation, step Step) string {
-	item := object{"type": "message", "id": fmt.Sprint("msg_", id), "role": "assistant", "content": []object{{"type": "output_text", "text": step.text}}}
-	if step.action != say {
-		item = r.call(step, c.tools)
-		item["call_id"] = fmt.Sprint("call_", id)
-	}
 	response := object{"id": fmt.Sprint("resp_", id), "model": c.model, "usage": object{
 		"input_tokens": InputTokens + CachedTokens, "input_tokens_details": object{"cached_tokens": CachedTokens},
 		"output_tokens": OutputTokens + ReasoningTokens, "output_tokens_details": object{"reasoning_tokens": ReasoningTokens},
 		"total_tokens": InputTokens + CachedTokens + OutputTokens + ReasoningTokens,
 	}}
+	created := object{"type": "response.created", "response": maps.Clone(response)}
+	if step.action == refuse {
+		response["status"] = "incomplete"
+		response["incomplete_details"] = object{"reason": "content_filter"}
+		return events(created, object{"type": "response.incomplete", "response": response})
+	}
+	item := object{"type": "message", "id": fmt.Sprint("msg_", id), "role": "assistant", "content": []object{{"type": "output_text", "text": step.text}}}
+	if step.action != say {
+		item = r.call(step, c.tools)
+		item["call_id"] = fmt.Sprint("call_", id)
+	}
 	return events(
-		object{"type": "response.created", "response": response},
+		created,
 		object{"type": "response.output_item.done", "item": item},
 		object{"type": "response.completed", "response": response})
 }
