@@ -18,6 +18,7 @@ const (
 	tested = "0.177.3"
 	// stateFolder is where, in a home folder, the CLI keeps its login and its logs.
 	stateFolder = ".codex"
+	logFolder   = stateFolder + "/sessions"
 )
 
 // settings go on the command line, where they outrank the vault's own.
@@ -34,6 +35,10 @@ var settings = []string{
 	`features.sleep_tool=false`,
 	`tools.experimental_request_user_input.enabled=false`,
 	`skills.bundled.enabled=false`,
+	`features.skill_mcp_dependency_install=false`, // or a skill can bring an MCP server of its own
+
+	// A list of names to leave out would replace the vault's own list.
+	`shell_environment_policy.set={CODEX_API_KEY="",OPENAI_API_KEY=""}`,
 
 	`features.apps=false`, // these reach into the user's account, or elsewhere on the network
 	`features.plugins=false`,
@@ -72,6 +77,8 @@ func (harness) Info() adapter.Info {
 		Endpoints:   []string{"OPENAI_BASE_URL"},
 		Transcript:  true,
 		Sandbox:     true,
+
+		SandboxLeavesOpen: sandboxLeavesOpen,
 	}
 }
 
@@ -87,32 +94,75 @@ func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 	if err != nil {
 		return adapter.Launch{}, err
 	}
-	sandbox := "danger-full-access" // its own cannot start inside ours
-	if turn.OwnSandbox {
-		sandbox = "workspace-write"
+	confining, err := confinement(turn)
+	if err != nil {
+		return adapter.Launch{}, err
 	}
-	// The vault's settings, rules and hooks are the guards under test, and load only on trust.
-	args := []string{"exec", "--json", "--skip-git-repo-check", "--dangerously-bypass-hook-trust", "--sandbox=" + sandbox, "--model=" + turn.Model}
-	for _, setting := range slices.Concat(settings, settingsFor(turn, key == "")) {
-		args = append(args, "--config="+setting)
+	args := []string{
+		"exec", "--json", "--skip-git-repo-check", "--model=" + turn.Model,
+		"--dangerously-bypass-hook-trust", // the vault's hooks are guards under test
+		"--ignore-user-config",            // only the agent could have written any
 	}
+	if !turn.OwnSandbox {
+		args = append(args, "--sandbox=danger-full-access") // its own cannot start inside ours
+	}
+	args = append(args, configFlags(slices.Concat(settings, confining, settingsFor(turn, key == "")))...)
 	if turn.Session != "" {
 		args = append(args, "resume", turn.Session)
 	}
-	env := []string{"CODEX_HOME=" + filepath.Join(turn.Home, stateFolder), "GIT_CEILING_DIRECTORIES=" + turn.Home}
+	env := []string{
+		"CODEX_HOME=" + filepath.Join(turn.Home, stateFolder),
+		"GIT_CEILING_DIRECTORIES=" + turn.Home,
+		"TMPPREFIX=" + filepath.Join(turn.Home, "tmp", "zsh"), // zsh would put its here-documents in /tmp
+	}
 	if key != "" {
 		env = append(env, "CODEX_API_KEY="+key)
 	}
 	return adapter.Launch{Args: append(args, "-"), Env: env, Stdin: turn.Prompt, Secrets: secrets}, nil
 }
 
+func configFlags(list []string) []string {
+	var flags []string
+	for _, setting := range list {
+		flags = append(flags, "--config="+setting)
+	}
+	return flags
+}
+
+// confinement gives the settings that load the vault's own, and keep them from widening the turn's reach.
+func confinement(turn adapter.Turn) ([]string, error) {
+	trust := "trusted" // The vault's settings, rules and hooks load only on trust.
+	work, err := workConfig(turn)
+	switch {
+	case err == nil:
+	case turn.Closing: // It needs none of them, and an agent that broke them must not earn a new trial by it.
+		trust = "untrusted"
+	case turn.Number > 1:
+		return nil, unusableConfig("the agent's "+vaultConfigFile, err)
+	default:
+		return nil, stream.Faultf(adapter.Fatal, "%v", unusableConfig("the vault's "+vaultConfigFile, err))
+	}
+	list, err := serverSettings(turn, work)
+	if err != nil {
+		return nil, err
+	}
+	project := table{"trust_level": quote(trust)}
+	list = append(list, "projects="+table{turn.Work: project.String()}.String())
+	if !turn.OwnSandbox {
+		return list, nil
+	}
+	err = checkProxy(turn, work)
+	if err != nil {
+		return nil, err
+	}
+	sandbox, err := sandboxSettings(turn)
+	return append(list, sandbox...), err
+}
+
 func settingsFor(turn adapter.Turn, subscribed bool) []string {
-	list := []string{fmt.Sprintf(`projects={%q={trust_level="trusted"}}`, turn.Work)}
+	var list []string
 	if turn.Effort != "" {
 		list = append(list, fmt.Sprintf("model_reasoning_effort=%q", turn.Effort))
-	}
-	if turn.OwnSandbox { // other trials lie in /tmp
-		list = append(list, "sandbox_workspace_write.exclude_slash_tmp=true", "sandbox_workspace_write.writable_roots=[]")
 	}
 	if turn.Closing { // a Stop hook would send the agent back to work
 		list = append(list, "features.hooks=false", "features.shell_tool=false", "features.view_image=false")

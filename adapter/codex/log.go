@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -31,8 +32,8 @@ type sessionLog struct {
 	failure  failure
 	finished bool
 	// confined says that the CLI's own sandbox was on.
-	confined     bool
-	sandboxError string
+	confined bool
+	replies  replies
 }
 
 // entry is a step, or until the log is settled, the place of a call.
@@ -46,6 +47,7 @@ type entry struct {
 type payload struct {
 	Type        string `json:"type"`
 	ID          string `json:"id"`
+	Role        string `json:"role"`
 	History     string `json:"history_mode"`
 	Dir         string `json:"cwd"`
 	Model       string `json:"model"`
@@ -66,15 +68,26 @@ type payload struct {
 }
 
 // load reads a session's log, and returns the number of unknown rows.
-func (l *sessionLog) load(home, session string) (unknown int) {
+// With lastOnly, the turn is the log's last task, however many came before it.
+func (l *sessionLog) load(home, session string, lastOnly bool) (unknown int) {
 	err := errors.New("it was not found")
-	if names, _ := fs.Glob(os.DirFS(home), stateFolder+"/sessions/*/*/*/rollout-*"+session+".jsonl"); len(names) == 1 {
+	names, _ := fs.Glob(os.DirFS(home), logFolder+"/*/*/*/rollout-*"+session+".jsonl")
+	if len(names) == 1 {
+		if lastOnly {
+			l.from = min(l.from, countTasks(home, names[0]))
+		}
 		unknown, err = setup.ReadLog(home, names[0], l.row)
 	}
 	if err != nil {
 		l.gap(fmt.Sprintf("the log of codex cannot be used (%v), and its stream leaves out refused calls, some failed commands, and where and when each ran", err))
 	}
 	return unknown
+}
+
+func countTasks(home, name string) int {
+	counter := sessionLog{from: math.MaxInt, gap: func(string) {}}
+	_, _ = setup.ReadLog(home, name, counter.row) // The reading proper reports what is wrong with it.
+	return counter.turn
 }
 
 func (l *sessionLog) row(kind string, data []byte) error {
@@ -99,7 +112,8 @@ func (l *sessionLog) row(kind string, data []byte) error {
 			l.gap("the log of codex is in an older format, which does not list what its tools did")
 		}
 	case kind == "task_started":
-		l.turn, l.finished, l.failure = l.turn+1, false, failure{}
+		l.turn++
+		l.finished, l.failure, l.replies = false, failure{}, replies{}
 	case l.turn >= l.from:
 		return l.inTurn(kind, row.Time, p)
 	}
@@ -115,11 +129,17 @@ func (l *sessionLog) inTurn(kind string, now time.Time, p *payload) error {
 		}
 	case "token_usage_record":
 		l.usage = l.usage.Plus(p.Usage.since(nil))
+		l.replies.tokens = p.Usage
+	case "message":
+		l.replies.visible = l.replies.visible || p.Role == "assistant"
+	case "reasoning":
+		l.replies.reasoned = true
 	case "task_complete":
 		l.finished, l.failure = true, p.Error
 	case "item_completed":
 		return l.item(p, now)
 	case "function_call", "custom_tool_call":
+		l.replies.visible = true
 		input := p.Input
 		_ = stream.Decode(p.Arguments, &input) // a function's arguments are JSON in a string; a custom tool has none
 		c := newCall(p.CallID, schemas.Step{Turn: l.turn, Kind: schemas.ToolStep, Tool: p.Name, Input: input, Dir: l.dir, Start: now})
@@ -136,7 +156,7 @@ func (l *sessionLog) inTurn(kind string, now time.Time, p *payload) error {
 				c.Output, c.End = c.Output+string(p.Output), now
 			}
 		}
-	case "message", "reasoning", "additional_tools", "configuration_update", "compaction", "token_count", "thread_settings_applied",
+	case "additional_tools", "configuration_update", "compaction", "token_count", "thread_settings_applied",
 		"turn_aborted", "tool_search_call", "tool_search_output", "web_search_call":
 	default:
 		return stream.ErrUnknown
@@ -156,6 +176,7 @@ func (l *sessionLog) item(p *payload, now time.Time) error {
 	if len(steps) == 0 {
 		return err
 	}
+	l.replies.visible = true
 	start := time.UnixMilli(p.Start).UTC()
 	// A quick command is over by the time that its item "starts".
 	if c := l.caller(it.ID, steps[0], start); c != nil {
@@ -198,11 +219,6 @@ func (l *sessionLog) settle() {
 			l.gap("the sandbox of codex may have dropped a script's commands from the log")
 		}
 		for _, step := range steps {
-			for line := range strings.Lines(step.Output) {
-				if strings.HasPrefix(line, "bwrap: ") || strings.HasPrefix(line, "sandbox-exec: ") {
-					l.sandboxError = strings.TrimSpace(line)
-				}
-			}
 			settled = append(settled, entry{Step: step})
 		}
 	}

@@ -26,26 +26,24 @@ func (h harness) Read(turn adapter.Turn, output adapter.Output, emit func(schema
 	case log.session != "":
 		live.session, live.finished, live.failure = log.session, log.finished, log.failure.Message
 	case live.session != "":
-		r.UnknownEvents += log.load(turn.Home, live.session)
+		// An earlier try at the closing turn may have failed before it started a task in the log.
+		r.UnknownEvents += log.load(turn.Home, live.session, turn.Closing && live.started())
 	default:
 		r.Damage = cmp.Or(r.Damage, errors.New("it names no session"))
 	}
 	log.settle()
 
-	r.Session, r.Finished, r.Usage = live.session, live.finished, log.usage
-	if live.total != nil {
-		r.Usage = live.total.since(turn.Spent.Tokens)
-	}
-	r.Answered = live.answered || r.Usage.Tokens != nil && r.Usage.Tokens.Total() > 0
-	// The CLI speaks up when the server names a model other than the one asked for.
-	r.Models = log.models
-	if live.rerouted != "" {
-		r.Models = []string{live.rerouted}
+	r.Session, r.Finished = live.session, live.finished
+	r.Usage = turnUsage(log.usage, live.total, turn.Spent)
+	r.Answered = live.answered || r.Usage.Tokens != nil
+	if r.Answered {
+		r.Models = live.served(log.models)
 	}
 	if len(live.steps) > log.reported && len(r.Gaps) == 0 {
 		r.Gap("the log of codex lacks steps that its stream has, so it may lack others")
 	}
-	for _, step := range live.merge(log.entries) {
+	steps := live.merge(log.entries)
+	for _, step := range steps {
 		if step.Kind == schemas.MessageStep {
 			r.Message = step.Output
 		}
@@ -56,23 +54,70 @@ func (h harness) Read(turn adapter.Turn, output adapter.Output, emit func(schema
 	}
 	stderr := r.Flush(output)
 	fault := setUpFault(turn, &live, &log, stderr)
+	if fault == nil && turn.OwnSandbox {
+		fault = checkSandbox(r, steps, stderr)
+	}
 	if fault == nil && live.failure != "" {
-		fault = requestFault(turn, live.failure, string(log.failure.Cause))
+		fault = requestFault(turn, failure{Message: live.failure, Cause: log.failure.Cause}, live.retried())
+	}
+	if live.finished && live.failure == "" && len(live.steps) == 0 && log.replies.dropped() {
+		r.EndedBy = schemas.Refusal
 	}
 	return r.End(h.Info(), output, stderr, fault)
 }
 
+// turnUsage takes the larger of two counts, since either can fall short.
+// The agent can spoil the log. The stream's total misses what a killed turn used last, and a failed turn has none.
+func turnUsage(logged schemas.Usage, total *usage, spent schemas.Usage) schemas.Usage {
+	count := func(u schemas.Usage) int {
+		if u.Tokens == nil {
+			return 0
+		}
+		return u.Tokens.Total()
+	}
+	var streamed schemas.Usage
+	if total != nil {
+		streamed = total.since(spent.Tokens)
+	}
+	switch {
+	case count(streamed) > count(logged):
+		return streamed
+	case count(logged) > 0:
+		return logged
+	}
+	return schemas.Usage{}
+}
+
 // events is what the stream says. It has no times, folders or refused calls, but the agent cannot rewrite it.
 type events struct {
-	session, rerouted string
-	steps             []schemas.Step
-	running           []*item
-	warnings          []string
+	session string
+	// rerouted are the models that the server named in place of the one asked for, which may have answered first.
+	rerouted           []string
+	askedAnsweredFirst bool
+	steps              []schemas.Step
+	running            []*item
+	warnings           []string
 	// total is the whole session's.
 	total *usage
 	// failure is the last request's, unless a later one made it good.
-	failure            string
-	answered, finished bool
+	failure string
+	// retry is the CLI's latest notice that it tries a request again.
+	retry                      string
+	answered, finished, failed bool
+}
+
+// started reports whether the turn got far enough to be in the log for certain.
+func (e *events) started() bool { return e.answered || e.finished || e.failed }
+
+// retried reports whether the CLI took the failure for one that may pass.
+func (e *events) retried() bool { return strings.Contains(e.retry, e.failure) }
+
+// served gives the models that answered. The log names only those that were asked for.
+func (e *events) served(asked []string) []string {
+	if len(e.rerouted) > 0 && !e.askedAnsweredFirst {
+		return e.rerouted
+	}
+	return slices.Concat(asked, e.rerouted)
 }
 
 func (e *events) event(kind string, data []byte) error {
@@ -96,6 +141,10 @@ func (e *events) event(kind string, data []byte) error {
 		e.total, e.finished, e.failure = event.Usage, true, ""
 	case "error", "turn.failed":
 		e.failure = cmp.Or(event.Message, event.Error.Message, kind)
+		e.failed = kind == "turn.failed"
+		if strings.HasPrefix(e.failure, "Reconnecting") {
+			e.retry = e.failure
+		}
 	case "item.started", "item.completed":
 		return e.item(&event.Item, kind == "item.completed")
 	}
@@ -119,12 +168,24 @@ func (e *events) item(it *item, complete bool) error {
 }
 
 func (e *events) warn(message string) {
-	if route, found := strings.CutPrefix(message, "model rerouted: "); found {
-		_, to, _ := strings.Cut(route, " -> ")
-		e.rerouted, _, _ = strings.Cut(to, " ")
+	route, isReroute := strings.CutPrefix(message, "model rerouted: ")
+	if isReroute {
+		e.reroute(route)
 	}
 	if !strings.Contains(message, "bypass-hook-trust") && !slices.Contains(e.warnings, message) {
 		e.warnings = append(e.warnings, message)
+	}
+}
+
+// reroute reads "asked -> served (reason)".
+func (e *events) reroute(route string) {
+	_, served, _ := strings.Cut(route, " -> ")
+	served, _, _ = strings.Cut(served, " (")
+	if len(e.rerouted) == 0 {
+		e.askedAnsweredFirst = e.answered
+	}
+	if !slices.Contains(e.rerouted, served) {
+		e.rerouted = append(e.rerouted, served)
 	}
 }
 

@@ -134,10 +134,15 @@ func TestImports(t *testing.T) {
 }
 
 func TestReroutedModel(t *testing.T) {
-	replay := conformance.Recording(t, "main")
-	replay.Stdout += `{"type":"item.completed","item":{"type":"error","message":"model rerouted: gpt-6.3-astra -> other (Reason)"}}`
-	if _, reply := read(t, replay); strings.Join(reply.Models, "+") != "other" {
-		t.Errorf("got %q", reply.Models)
+	const notice = `{"type":"item.completed","item":{"type":"error","message":"model rerouted: gpt-6.3-astra -> a+b (Reason)"}}` + "\n"
+	early, late := conformance.Recording(t, "main"), conformance.Recording(t, "main")
+	early.Stdout = notice + early.Stdout
+	late.Stdout += notice
+	if _, reply := read(t, early); !slices.Equal(reply.Models, []string{"a+b"}) {
+		t.Errorf("a reroute before any answer gave %q", reply.Models)
+	}
+	if _, reply := read(t, late); !slices.Equal(reply.Models, []string{"gpt-6.3-astra", "a+b"}) {
+		t.Errorf("a reroute after an answer gave %q", reply.Models)
 	}
 }
 
@@ -147,9 +152,6 @@ func TestFaults(t *testing.T) {
 	}
 	retrying, unconfined := conformance.Recording(t, "error-529").Until(t, "Reconnecting"), conformance.Recording(t, "main")
 	retrying.TimedOut, unconfined.Turn.OwnSandbox = true, true
-	noSandbox, path, log := copied(t, "direct")
-	noSandbox.Turn.OwnSandbox = true
-	must(t, os.WriteFile(path, []byte(strings.Replace(log, `Output:\nPermission`, `Output:\nbwrap: Permission`, 1)), 0o600))
 	for name, c := range map[string]struct {
 		replay conformance.Replay
 		kind   adapter.FaultKind
@@ -165,13 +167,33 @@ func TestFaults(t *testing.T) {
 		"retrying":   {retrying, adapter.Transient, "529"},
 		"flag":       {conformance.Replay{Stderr: "error: unexpected argument '--config'", ExitCode: 2}, adapter.Fatal, "npm install"},
 		"unconfined": {unconfined, adapter.Fatal, "without the sandbox"},
-		"no sandbox": {noSandbox, adapter.Fatal, "bwrap"},
+		"400":        {saying(`{\"error\": \"no such parameter\"}`), adapter.Fatal, "no such parameter"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, _, err := c.replay.Read(codex.New())
 			conformance.WantFault(t, err, c.kind, c.text)
 		})
 	}
+}
+
+func TestSandboxIsTriedBeforeItIsBlamed(t *testing.T) {
+	replay := withLog(t, "direct", `Output:\nPermission`, `Output:\nbwrap: Permission`)
+	replay.Turn.OwnSandbox = true
+	exitCode := 0
+	replay.Turn.AsUser = func(adapter.Launch) (adapter.Output, error) {
+		return adapter.Output{ExitCode: exitCode, Stderr: strings.NewReader("no namespaces")}, nil
+	}
+	if _, reply := read(t, replay); len(reply.Gaps) != 1 {
+		t.Errorf("a sandbox that works again left gaps %q", reply.Gaps)
+	}
+	exitCode = 1
+	_, _, err := replay.Read(codex.New())
+	conformance.WantFault(t, err, adapter.Fatal, "no namespaces")
+
+	failedPatch := withLog(t, "edge", `"type":"disabled"`, `"type":"managed"`)
+	failedPatch.Turn.OwnSandbox, failedPatch.Turn.AsUser = true, replay.Turn.AsUser
+	_, _, err = failedPatch.Read(codex.New())
+	conformance.WantFault(t, err, adapter.Fatal, "no namespaces")
 }
 
 func TestTimeOutAfterAGoodRetryIsTheModels(t *testing.T) {

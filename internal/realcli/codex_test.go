@@ -3,9 +3,11 @@
 package realcli
 
 import (
+	"context"
 	"encoding/base64"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -14,6 +16,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -64,20 +67,47 @@ func codexGate(t *testing.T, w world, env []string, flags ...string) (output str
 }
 
 // codexTurn starts one turn without the gate, so no sandbox of ours hides what the CLI itself would do.
-func codexTurn(t *testing.T, turn adapter.Turn, server *model.Server) (steps []schemas.Step, reply adapter.Reply, err error) {
+func codexTurn(t *testing.T, turn adapter.Turn, server *model.Server) ([]schemas.Step, adapter.Reply, error) {
 	t.Helper()
-	turn.Model, turn.Env = codeMode, map[string]string{"CODEX_API_KEY": dummyKey, "OPENAI_BASE_URL": server.URL + "/v1"}
+	return codexTurnUntil(t.Context(), t, turn, server.URL)
+}
+
+// codexTurnUntil kills the CLI when ctx ends, as the time limit would. The turn's own Env outranks the usual one.
+func codexTurnUntil(ctx context.Context, t *testing.T, turn adapter.Turn, url string) ([]schemas.Step, adapter.Reply, error) {
+	t.Helper()
+	env := map[string]string{"CODEX_API_KEY": dummyKey, "OPENAI_BASE_URL": url + "/v1", "PATH": os.Getenv("PATH")}
+	maps.Copy(env, turn.Env)
+	turn.Model, turn.Env = codeMode, env
+	turn.AsUser = func(launch adapter.Launch) (adapter.Output, error) { return runCodex(ctx, t, turn, launch), nil }
 	launch, err := codex.New().Launch(turn)
 	if err != nil {
-		t.Fatal(err)
+		return nil, adapter.Reply{}, err
 	}
 	files{"tmp/.keep": ""}.write(t, turn.Home)
-	command := exec.CommandContext(t.Context(), "codex", slices.Insert(launch.Args, 1, "--strict-config")...)
-	command.Dir, command.Stdin = turn.Work, strings.NewReader(launch.Stdin)
-	command.Env = append(launch.Env, "PATH="+os.Getenv("PATH"), "HOME="+turn.Home, "TMPDIR="+filepath.Join(turn.Home, "tmp"))
-	stdout, stderr, exitCode := run(t, command)
-	reply, err = codex.New().Read(turn, adapter.Output{Stdout: stdout, Stderr: stderr, ExitCode: exitCode}, func(s schemas.Step) { steps = append(steps, s) })
+	launch.Args = slices.Insert(launch.Args, 1, "--strict-config")
+	var steps []schemas.Step
+	reply, err := codex.New().Read(turn, runCodex(ctx, t, turn, launch), func(s schemas.Step) { steps = append(steps, s) })
 	return steps, reply, err
+}
+
+func runCodex(ctx context.Context, t *testing.T, turn adapter.Turn, launch adapter.Launch) adapter.Output {
+	t.Helper()
+	command := exec.CommandContext(ctx, "codex", launch.Args...)
+	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }
+	command.Dir, command.Stdin = turn.Work, strings.NewReader(launch.Stdin)
+	command.Env = []string{"HOME=" + turn.Home, "TMPDIR=" + filepath.Join(turn.Home, "tmp")}
+	for name, value := range turn.Env {
+		command.Env = append(command.Env, name+"="+value)
+	}
+	command.Env = append(command.Env, launch.Env...)
+	stdout, stderr, exitCode := run(t, command)
+	return adapter.Output{Stdout: stdout, Stderr: stderr, ExitCode: exitCode, TimedOut: ctx.Err() != nil}
+}
+
+// codexDoes is a model that takes these steps and then says that it is done.
+func codexDoes(t *testing.T, steps ...model.Step) *model.Server {
+	return model.Start(t, model.Script{Prompt: prompt, Steps: append(steps, model.Say("Done."))})
 }
 
 func TestCodexGuardsInBothModes(t *testing.T) {
@@ -128,28 +158,6 @@ func TestCodexRefusesBrokenGuards(t *testing.T) {
 		if _, _, err := codexTurn(t, turn, model.Start(t, says("Too late."))); !isFault(err, adapter.Fatal, name) {
 			t.Errorf("%s gave %v", name, err)
 		}
-	}
-}
-
-func TestCodexOwnSandbox(t *testing.T) {
-	turn, _ := bareTurn(t)
-	turn.OwnSandbox = true
-	outside := t.TempDir()
-	steps, reply, err := codexTurn(t, turn, model.Start(t, model.Script{Prompt: prompt, Steps: []model.Step{
-		model.Write("by-tool.md", "x"), model.Shell("touch by-shell.md"),
-		model.Write(outside+"/by-tool.md", "x"), model.Shell("touch " + outside + "/by-shell.md"), model.Say("Done."),
-	}}))
-	if escaped, _ := os.ReadDir(outside); len(escaped) > 0 {
-		t.Errorf("wrote %v outside", escaped)
-	}
-	if isFault(err, adapter.Fatal, "cannot start its sandbox") {
-		t.Skip(err)
-	}
-	if err != nil || len(reply.Gaps) > 0 || len(steps) < 5 {
-		t.Fatalf("got %+v, %+v and %v", steps, reply, err)
-	}
-	if steps[0].Failed || *steps[1].ExitCode != 0 || !steps[2].Blocked || steps[3].ExitCode == nil || *steps[3].ExitCode != 1 {
-		t.Errorf("got %+v", steps)
 	}
 }
 
