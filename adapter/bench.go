@@ -178,6 +178,7 @@ func (b *Bench) environment(home string, more map[string]string) []string {
 	values := lookUp(slices.Concat(toolVariables, b.Variables))
 	maps.Copy(values, more)
 	values["HOME"], values["TMPDIR"] = home, filepath.Join(home, "tmp")
+	values["TMPPREFIX"] = filepath.Join(home, "tmp", "zsh") // zsh would put its here-documents in /tmp.
 	values["PATH"] = b.bin() + string(os.PathListSeparator) + os.Getenv("PATH")
 	values["LANG"] = cmp.Or(os.Getenv("LANG"), "C.UTF-8")
 	var pairs []string

@@ -103,7 +103,7 @@ type Turn struct {
 	Session string
 	Spent   schemas.Usage
 	// AsUser runs the CLI as the user would, with their own home folder and no sandbox, one call at a time.
-	// It is there to let the CLI refresh its own login, and is never given a prompt.
+	// It is there to let the CLI refresh its own login or try its own sandbox, and is never given a prompt.
 	AsUser func(Launch) (Output, error)
 }
 

@@ -60,7 +60,7 @@ type wording struct {
 var wordings = map[FindingKind]wording{
 	TimedOut:   {text: "ran out of time"},
 	Refused:    {text: "the model refused to go on"},
-	Overflowed: {text: "the model overflowed its context"},
+	Overflowed: {text: "the model overflowed its context or its longest reply"},
 	WrongOutcome: {
 		text:    "expected outcome {quoted}, got {got}",
 		summary: "it did not claim the expected outcome",

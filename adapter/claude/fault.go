@@ -36,7 +36,7 @@ func requestFault(event *messageEvent) *adapter.Fault {
 	case compactionFailed && !stream.Mentions(compactionError, "summar", "safeguards", "usage policy"):
 		// The CLI would have recovered from the overflow, had the server not failed it.
 		return apiFault(statusIn(compactionError), "", compactionError)
-	case compactionFailed, strings.HasPrefix(text, "Autocompact is thrashing"):
+	case compactionFailed, strings.HasPrefix(text, "Autocompact is thrashing"), event.Error == "max_output_tokens":
 		return &adapter.Fault{Message: text, EndedBy: schemas.ContextOverflow}
 	}
 	return apiFault(event.status(), event.Error, text)

@@ -113,7 +113,6 @@ func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 	env := []string{
 		"CODEX_HOME=" + filepath.Join(turn.Home, stateFolder),
 		"GIT_CEILING_DIRECTORIES=" + turn.Home,
-		"TMPPREFIX=" + filepath.Join(turn.Home, "tmp", "zsh"), // zsh would put its here-documents in /tmp
 	}
 	if key != "" {
 		env = append(env, "CODEX_API_KEY="+key)
