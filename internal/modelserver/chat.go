@@ -45,7 +45,9 @@ func (chat) refusal(step Step) object { return object{"error": object{"message":
 
 func (wire chat) reply(id int, c conversation, step Step) string {
 	delta, stop := object{"role": "assistant", "content": step.text}, "stop"
-	if step.action != say {
+	if step.action == refuse {
+		stop = "content_filter"
+	} else if step.action != say {
 		tool := wire.call(step)
 		call := object{"index": 0, "id": fmt.Sprint("call_", id), "type": "function", "function": object{"name": tool.name, "arguments": encode(tool.args)}}
 		delta, stop = object{"role": "assistant", "tool_calls": []object{call}}, "tool_calls"

@@ -61,16 +61,9 @@ func (gemini) refusal(step Step) object {
 }
 
 func (g gemini) reply(_ int, c conversation, step Step) string {
-	part := object{"text": step.text}
-	if step.action != say {
-		tool := g.call(step)
-		part = object{"functionCall": object{"name": tool.name, "args": tool.args}}
-	} else if slices.Contains(c.tools, "complete_task") { // how a sub-agent has the last word
-		part = object{"functionCall": object{"name": "complete_task", "args": object{"result": object{"response": step.text}}}}
-	}
 	response := object{
 		"modelVersion": c.model,
-		"candidates":   []object{{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"}},
+		"candidates":   []object{g.candidate(c, step)},
 		"usageMetadata": object{
 			"promptTokenCount": InputTokens + CachedTokens, "cachedContentTokenCount": CachedTokens,
 			"candidatesTokenCount": OutputTokens, "thoughtsTokenCount": ReasoningTokens,
@@ -81,6 +74,20 @@ func (g gemini) reply(_ int, c conversation, step Step) string {
 		response = object{"response": response}
 	}
 	return events(response)
+}
+
+func (g gemini) candidate(c conversation, step Step) object {
+	part := object{"text": step.text}
+	switch {
+	case step.action == refuse: // a filter leaves no content
+		return object{"finishReason": "SAFETY"}
+	case step.action != say:
+		tool := g.call(step)
+		part = object{"functionCall": object{"name": tool.name, "args": tool.args}}
+	case slices.Contains(c.tools, "complete_task"): // how a sub-agent has the last word
+		part = object{"functionCall": object{"name": "complete_task", "args": object{"result": object{"response": step.text}}}}
+	}
+	return object{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"}
 }
 
 func (gemini) call(step Step) toolCall {
