@@ -46,6 +46,8 @@ type events struct {
 	entries      []*entry
 	init, result *event
 	warning      string
+	// stoppedByHook means that a hook ended the turn after a call.
+	stoppedByHook bool
 	// speaking means that the last event was a piece of a message.
 	speaking bool
 	// served are the models that answered, by the server's names for them.
@@ -62,7 +64,7 @@ func (s *events) handle(kind string, data []byte) error {
 		return err
 	}
 	if kind == "init" && e.Session != "" {
-		s.init, s.result = cmp.Or(s.init, &e), nil
+		s.init, s.result, s.warning = cmp.Or(s.init, &e), nil, ""
 		return nil
 	} else if s.init == nil {
 		return errors.New("an event comes before the session starts")
@@ -80,6 +82,7 @@ func (s *events) handle(kind string, data []byte) error {
 		}
 		call := s.entries[i]
 		call.End, call.shown = e.Time, e.Output
+		s.stoppedByHook = s.stoppedByHook || e.Error.Type == "stop_execution"
 		if e.Status == "error" {
 			call.failure = cmp.Or(e.Error.Message, e.Status)
 		}

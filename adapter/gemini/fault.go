@@ -9,6 +9,7 @@ import (
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/internal/stream"
+	"github.com/vaultgate/migrate/adapter/internal/vaultconfig"
 )
 
 // The CLI's own exit codes.
@@ -31,9 +32,18 @@ func (r *reader) fault(output adapter.Output, stderr string) *adapter.Fault {
 			return stream.Faultf(adapter.Fatal, "gemini refused to start (%.400s); check the vault's .gemini folder", stderr)
 		}
 	}
+	sandboxError := r.sandboxError(stderr)
 	switch {
+	case sandboxError != "":
+		return stream.Faultf(adapter.Fatal, "gemini's sandbox failed (%.400s); it cannot run inside another one, "+
+			"so turn off security.toolSandboxing in the vault's %s, or pass --sandbox off", sandboxError, settingsFile)
+	case r.EndedBy != "":
 	case r.result != nil && r.result.Status != "success" && !output.TimedOut && r.result.Error.Type != "FatalTurnLimitedError":
-		return r.apiFault(output.ExitCode, stderr)
+		fault := r.apiFault(output.ExitCode, stderr)
+		if fault.EndedBy == "" {
+			return fault
+		}
+		r.EndedBy = fault.EndedBy
 	case output.TimedOut && strings.Contains("\n"+stderr, "\nAttempt 1 failed"):
 		// The stream is silent while the CLI retries.
 		return stream.Faultf(adapter.Transient, "gemini ran out of time after retrying a model request; try again later")
@@ -41,6 +51,31 @@ func (r *reader) fault(output adapter.Output, stderr string) *adapter.Fault {
 		return stream.Faultf(adapter.Fatal, "an MCP server of the vault's did not start; repair it or take it out of %s", settingsFile)
 	}
 	return r.substitution()
+}
+
+// sandboxError finds the complaint of a sandbox that kept the CLI, or one of its tools, from running.
+func (r *reader) sandboxError(stderr string) string {
+	if r.Turn.OwnSandbox && r.init == nil && strings.Contains(stderr, "sandbox-exec: ") {
+		return stderr
+	}
+	// Only this setting starts a sandbox for each call. Without it, such words are a command's own.
+	var own struct {
+		Security struct {
+			ToolSandboxing bool `json:"toolSandboxing"`
+		} `json:"security"`
+	}
+	_ = vaultconfig.Load(vaultconfig.InTree(r.Turn.Before), settingsFile, &own) // The CLI reports a broken file.
+	if !own.Security.ToolSandboxing {
+		return ""
+	}
+	for _, call := range r.entries {
+		for line := range strings.Lines(call.shown + "\n" + call.failure) {
+			if stream.ContainsAny(line, "bwrap: ", "sandbox-exec: ", "spawn bwrap ENOENT") {
+				return strings.TrimSpace(line)
+			}
+		}
+	}
+	return ""
 }
 
 // substitution reports that the CLI asked for another model than it was told to, which it does without a word.

@@ -4,8 +4,8 @@
 package gemini
 
 import (
-	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -13,7 +13,10 @@ import (
 	"github.com/vaultgate/migrate/adapter/internal/stream"
 )
 
-const tested = "0.72.0"
+const (
+	program = "gemini"
+	tested  = "0.72.0"
+)
 
 // The CLI has no switch against opening an @path in the prompt, but honours a backslash.
 var mention = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|[^\pL\pN\\])@(\S)`) })
@@ -26,7 +29,7 @@ func New() adapter.Harness { return &harness{} }
 func (*harness) Info() adapter.Info {
 	return adapter.Info{
 		Name:    "gemini",
-		Program: "gemini",
+		Program: program,
 		Install: "npm install -g @google/gemini-cli",
 		Tested:  tested,
 		// An older CLI could ignore the isolating settings without a word.
@@ -37,9 +40,10 @@ func (*harness) Info() adapter.Info {
 			"GOOGLE_GEMINI_BASE_URL", "GOOGLE_GENAI_API_VERSION", "GEMINI_API_KEY_AUTH_MECHANISM",
 			"CODE_ASSIST_ENDPOINT", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_PROJECT_ID", "GEMINI_CLI_HOME",
 		},
-		Endpoints:  []string{"GOOGLE_GEMINI_BASE_URL", "CODE_ASSIST_ENDPOINT"},
-		Transcript: true,
-		Sandbox:    true,
+		Endpoints:         endpointVariables,
+		Transcript:        true,
+		Sandbox:           true,
+		SandboxLeavesOpen: sandboxLeavesOpen(),
 	}
 }
 
@@ -47,14 +51,39 @@ func (h *harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 	if turn.Model == "auto" || strings.HasPrefix(turn.Model, "auto-") {
 		return adapter.Launch{}, stream.Faultf(adapter.Fatal, "with %q, gemini picks a model for each prompt; name one model", turn.Model)
 	}
-	if err := cmp.Or(checkVault(turn), configure(turn)); err != nil {
+	err := checkVault(turn)
+	if err != nil {
+		return adapter.Launch{}, err
+	}
+	servers, err := allowedServers(turn)
+	if err != nil {
+		return adapter.Launch{}, err
+	}
+	onlyTheseServers, err := serverFlag(servers)
+	if err != nil {
+		return adapter.Launch{}, err
+	}
+	err = configure(turn)
+	if err != nil {
 		return adapter.Launch{}, err
 	}
 	launch := adapter.Launch{
-		// The vault's deny rules and hooks still win over yolo.
-		Args:  []string{"--output-format=stream-json", "--approval-mode=yolo", "--model=" + turn.Model},
+		Args: []string{
+			"--output-format=stream-json",
+			"--approval-mode=yolo", // the vault's deny rules and hooks still win
+			"--model=" + turn.Model,
+			"--extensions=none", // in a new home folder, any would be the agent's
+			onlyTheseServers,
+		},
 		Stdin: mention().ReplaceAllString(turn.Prompt, `$1\@$2`),
-		Env:   environment(turn.Home, turn.OwnSandbox),
+		Env:   slices.Concat(environment(turn.Home, turn.OwnSandbox), requestVariables(turn.Home), []string{shellVariable}),
+	}
+	if turn.OwnSandbox {
+		profile, err := installProfile(turn, servers)
+		if err != nil {
+			return adapter.Launch{}, err
+		}
+		launch.Env = append(launch.Env, "SEATBELT_PROFILE="+profile)
 	}
 	if turn.Session != "" {
 		launch.Args = append(launch.Args, "--resume="+turn.Session)

@@ -109,6 +109,10 @@ type logged struct {
 	models    []string
 	usage     schemas.Usage
 	subagents int
+	// prompted says that the CLI took a prompt, and unsent that it never passed on the results of the last calls.
+	prompted, unsent bool
+	// nextRequest is about as many tokens as those results would have brought the context to.
+	nextRequest int
 }
 
 func (l *logged) add(c *chat, since time.Time, subagent bool) {
@@ -128,6 +132,28 @@ func (l *logged) add(c *chat, since time.Time, subagent bool) {
 		}
 		for _, call := range r.Calls {
 			l.entries = append(l.entries, call.entry(r.Time))
+		}
+		if !subagent {
+			l.follow(r)
+		}
+	}
+}
+
+// follow notes how far the main agent's conversation got.
+func (l *logged) follow(r *row) {
+	const charactersPerToken = 4 // the CLI's own estimate
+	switch r.Type {
+	case "user":
+		l.prompted = l.prompted || r.said() != nil
+		l.unsent = false
+	case "gemini":
+		l.unsent = len(r.Calls) > 0
+		l.nextRequest = 0
+		if r.Tokens != nil {
+			l.nextRequest = r.Tokens.Input
+		}
+		for _, call := range r.Calls {
+			l.nextRequest += len(call.Result.result) / charactersPerToken
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package gemini
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -18,8 +17,10 @@ func (h *harness) Read(turn adapter.Turn, output adapter.Output, emit func(schem
 	r.load(output)
 	r.emit()
 	stderr := r.Flush(output)
-	r.account()
+	r.Models = r.mainModels()
+	r.Usage = r.used()
 	r.Answered = len(r.Models) > 0 || r.Answered && output.TimedOut // a result names every model that answered
+	r.EndedBy = r.earlyEnd()
 	fault := r.fault(output, stderr)
 	if output.ExitCode == exitTurnLimit {
 		output.ExitCode = 0
@@ -31,7 +32,8 @@ func (h *harness) Read(turn adapter.Turn, output adapter.Output, emit func(schem
 type reader struct {
 	*stream.Reading
 	events
-	log logged
+	log       logged
+	responses responses
 }
 
 func (r *reader) load(output adapter.Output) {
@@ -57,6 +59,7 @@ func (r *reader) load(output adapter.Output) {
 		r.Gap("gemini's stream alone shows neither what reads and searches returned nor exit codes; its log has both")
 	default:
 		r.Session = r.init.Session
+		r.responses = readResponses(r.Turn.Home)
 		r.mergeLog()
 	}
 }
@@ -94,9 +97,7 @@ func (r *reader) emit() {
 			r.Message = step.Output
 		} else if step.Tool == "invoke_agent" && !step.Blocked && !step.Failed {
 			subagents++
-			if line, _, _ := strings.Cut(step.Output, "\n"); strings.HasPrefix(line, "Subagent '") && strings.Contains(line, "' failed. Error: ") {
-				r.SubagentFailed(line)
-			}
+			r.checkSubagent(step.Output)
 		}
 		r.Emit(step)
 	}
@@ -105,12 +106,44 @@ func (r *reader) emit() {
 	}
 }
 
-// account prefers the result, which has the server's own name for the model and counts every request.
-// Where it names several, the log tells the main agent's from those that did the CLI's chores.
-func (r *reader) account() {
-	models := r.log.models
-	if len(r.served) == 1 || len(models) == 0 {
-		models = r.served
+// checkSubagent notes a sub-agent whose request failed, which the CLI reports as a call that went well.
+func (r *reader) checkSubagent(result string) {
+	line, _, _ := strings.Cut(result, "\n")
+	failed := strings.HasPrefix(line, "Subagent '") && strings.Contains(line, "' failed. Error: ")
+	if failed && !r.subagentEndedEarly(result) {
+		r.SubagentFailed(line)
 	}
-	r.Models, r.Usage = models, cmp.Or(r.usage, r.log.usage)
+}
+
+// mainModels are those that answered the main agent, by the server's own names where those are known.
+// The result is out of the agent's reach, but also names the models of sub-agents and of the CLI's chores.
+func (r *reader) mainModels() []string {
+	answered := r.responses.to(mainRole).models()
+	notServed := func(model string) bool { return !slices.Contains(r.served, model) }
+	switch {
+	case len(r.served) == 1:
+		return r.served
+	case len(answered) > 0:
+		return answered
+	case len(r.served) == 0:
+		return r.log.models
+	case len(r.log.models) == 0 || slices.ContainsFunc(r.log.models, notServed):
+		return r.served
+	}
+	return r.log.models
+}
+
+// used prefers the result, which counts every request. A turn that was killed has none, and gets the fuller
+// of two records: the log lacks refusals and chores, and the telemetry is written a moment later.
+func (r *reader) used() schemas.Usage {
+	fullest := r.usage
+	if fullest.Tokens != nil {
+		return fullest
+	}
+	for _, record := range []schemas.Usage{r.log.usage, r.responses.usage()} {
+		if record.Tokens != nil && (fullest.Tokens == nil || record.Tokens.Total() > fullest.Tokens.Total()) {
+			fullest = record
+		}
+	}
+	return fullest
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/internal/setup"
 	"github.com/vaultgate/migrate/adapter/internal/stream"
+	"github.com/vaultgate/migrate/adapter/internal/vaultconfig"
 )
 
 const (
@@ -70,6 +71,8 @@ func configure(turn adapter.Turn) error {
 	err = setup.WriteFiles(turn.Home, map[string]string{
 		settingsFile:   fmt.Sprintf(settings, auth, hooks, slices.Contains(turn.Tools, "invoke_agent"), effort),
 		policyFile:     policy,
+		shellFile:      shellStartUp,
+		requestsFile:   "",
 		".gemini/.env": "", // ends the search for one in the folders above
 	})
 	if err != nil || !turn.OwnSandbox || turn.Session != "" {
@@ -82,7 +85,7 @@ func configure(turn adapter.Turn) error {
 
 // checkVault refuses settings that would spoil the trial. After the first turn they may be the agent's work.
 func checkVault(turn adapter.Turn) error {
-	own, _ := setup.ReadFile(turn.Work, settingsFile) // Most vaults have none.
+	own, _ := vaultconfig.OnDisk(turn.Work)(settingsFile) // Most vaults have none.
 	has := func(key string) bool { return turn.Session == "" && bytes.Contains(own, []byte(`"`+key+`"`)) }
 	if i := slices.IndexFunc(retiredKeys, has); i >= 0 {
 		return stream.Faultf(adapter.Fatal, "gemini would rewrite the vault's %s, which has the retired key %s; take the key out", settingsFile, retiredKeys[i])

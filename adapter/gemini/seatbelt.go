@@ -1,0 +1,145 @@
+package gemini
+
+import (
+	"fmt"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/adapter/internal/setup"
+)
+
+// The CLI's stricter profiles would close its own policy file, and programs that were installed in the
+// user's home folder. So a trial gets the usual profile, with rules added that only take away.
+const (
+	usualName = "permissive-open"
+	usualFile = "sandbox-macos-" + usualName + ".sb"
+	trialName = "trial"
+	trialFile = ".gemini/sandbox-macos-" + trialName + ".sb"
+	// Every look-up of a host's name goes through this socket.
+	resolverSocket = "/private/var/run/mDNSResponder"
+)
+
+var (
+	endpointVariables = []string{"GOOGLE_GEMINI_BASE_URL", "CODE_ASSIST_ENDPOINT"}
+	proxyVariables    = []string{"HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"}
+)
+
+// usualProfile reads the profile that lies beside the CLI's script. It is empty where a wrapper hides that folder.
+func usualProfile() string {
+	script, err := exec.LookPath(program)
+	if err != nil {
+		return ""
+	}
+	script, err = filepath.EvalSymlinks(script)
+	if err != nil {
+		return ""
+	}
+	text, _ := os.ReadFile(filepath.Join(filepath.Dir(script), usualFile))
+	return string(text)
+}
+
+func sandboxLeavesOpen() []string {
+	if usualProfile() == "" {
+		return []string{"reading all of your files", "local ports and sockets"}
+	}
+	return []string{
+		"your macOS cache folder",
+		"the sizes and dates of your files",
+		"local ports by addresses other than localhost",
+	}
+}
+
+// installProfile writes the turn's profile into its home folder, and returns the name by which the CLI finds it.
+func installProfile(turn adapter.Turn, servers []adapter.Server) (string, error) {
+	usual := usualProfile()
+	if usual == "" {
+		return usualName, nil
+	}
+	home, err := filepath.EvalSymlinks(turn.Home) // Seatbelt matches real paths.
+	if err != nil {
+		return "", err
+	}
+	// The CLI fills in these two, and needs them.
+	own := []string{`(subpath (param "TMP_DIR"))`, `(subpath (param "CACHE_DIR"))`, subpath(home)}
+	readable := slices.Clone(own)
+	for _, path := range turn.Reach.Readable {
+		readable = append(readable, subpath(path))
+	}
+	rules := []string{usual}
+	for _, folder := range turn.Reach.Closed {
+		rules = append(rules, denyExcept("file-read-data", folder, readable))
+		// The usual profile lets the agent write to any folder that the vault's settings include.
+		rules = append(rules, denyExcept("file-write*", folder, own))
+	}
+	rules = append(rules, networkRules(turn, home, servers)...)
+	return trialName, setup.WriteFiles(turn.Home, map[string]string{trialFile: strings.Join(rules, "\n") + "\n"})
+}
+
+func denyExcept(operation, folder string, open []string) string {
+	const rule = "(deny %s (require-all %s (require-not (require-any\n  %s))))"
+	return fmt.Sprintf(rule, operation, subpath(folder), strings.Join(open, "\n  "))
+}
+
+// networkRules close this machine's ports and sockets, and then open those that the trial may use. The last match wins.
+func networkRules(turn adapter.Turn, home string, servers []adapter.Server) []string {
+	rules := []string{
+		`(deny network-outbound (remote ip "localhost:*"))`,
+		`(deny network-outbound (remote unix-socket))`,
+		fmt.Sprintf("(allow network-outbound (remote unix-socket %s))", subpath(home)),
+	}
+	for _, port := range openPorts(turn, servers) {
+		rules = append(rules, fmt.Sprintf(`(allow network-outbound (remote ip "localhost:%d"))`, port))
+	}
+	for _, socket := range slices.Concat([]string{resolverSocket}, turn.Reach.Sockets) {
+		realPath, err := filepath.EvalSymlinks(socket)
+		if err == nil {
+			socket = realPath
+		}
+		rules = append(rules, fmt.Sprintf("(allow network-outbound (remote unix-socket (path-literal %s)))", quote(socket)))
+	}
+	return rules
+}
+
+// openPorts are those of the model's endpoint, the user's proxy, the allowed servers and whatever the user named.
+func openPorts(turn adapter.Turn, servers []adapter.Server) []int {
+	ports := slices.Clone(turn.Reach.Ports)
+	for _, name := range slices.Concat(endpointVariables, proxyVariables) {
+		ports = append(ports, portsOf(turn.Env[name])...)
+	}
+	for _, server := range servers {
+		ports = append(ports, portsOf(server.URL)...)
+	}
+	slices.Sort(ports)
+	return slices.Compact(ports)
+}
+
+// portsOf gives the port of an address, or none if it is no address. A proxy is often written without its scheme.
+func portsOf(address string) []int {
+	if !strings.Contains(address, "://") {
+		address = "http://" + address
+	}
+	parsed, err := url.Parse(strings.TrimSpace(address))
+	if err != nil || parsed.Hostname() == "" {
+		return nil
+	}
+	port, err := strconv.Atoi(parsed.Port())
+	switch {
+	case err == nil:
+		return []int{port}
+	case parsed.Scheme == "https":
+		return []int{443}
+	}
+	return []int{80}
+}
+
+func subpath(path string) string { return "(subpath " + quote(path) + ")" }
+
+func quote(text string) string {
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(text) + `"`
+}
