@@ -13,6 +13,8 @@ type event struct {
 	Part    *part    `json:"part"`
 	Error   *failure `json:"error"`
 	Model   string   `json:"model"`
+	// Request numbers the turn's requests.
+	Request int `json:"request"`
 }
 
 // export is what `opencode export` prints.
@@ -23,6 +25,7 @@ type export struct {
 	Messages []struct {
 		Info struct {
 			Role     string   `json:"role"`
+			Agent    string   `json:"agent"`
 			Provider string   `json:"providerID"`
 			Model    string   `json:"modelID"`
 			Error    *failure `json:"error"`

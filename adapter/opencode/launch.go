@@ -15,6 +15,7 @@ import (
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/internal/setup"
 	"github.com/vaultgate/migrate/adapter/internal/stream"
+	"github.com/vaultgate/migrate/adapter/internal/vaultconfig"
 )
 
 const (
@@ -23,8 +24,14 @@ const (
 	compatible = "compatible"
 )
 
-//go:embed observe.js
-var observePlugin string
+var (
+	//go:embed observe.js
+	observePlugin string
+	//go:embed meter.js
+	meterModule string
+	//go:embed confine.js
+	confinePlugin string
+)
 
 var (
 	// These are OpenCode's permissions. Edit covers write and apply_patch too.
@@ -84,7 +91,12 @@ func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 	if err != nil {
 		return adapter.Launch{}, err
 	}
-	dir, homeEnv, err := prepareHome(turn)
+	servers, err := vaultconfig.Allowed(turn, listMCPServers)
+	if err != nil {
+		return adapter.Launch{}, err
+	}
+	limits := pluginOptions{Servers: vaultconfig.Names(servers), Hidden: append(allKeys(), loginVariable)}
+	dir, homeEnv, err := prepareHome(turn, limits)
 	if err != nil {
 		return adapter.Launch{}, err
 	}
@@ -142,6 +154,9 @@ type pluginOptions struct {
 	Denied []string `json:"denied,omitempty"`
 	// Expires is when the login's access token does, in Unix milliseconds.
 	Expires int64 `json:"expires,omitzero"`
+	// Servers are the MCP servers that may start, and Hidden the variables that the agent's shell does not get.
+	Servers []string `json:"servers,omitempty"`
+	Hidden  []string `json:"hidden,omitempty"`
 	// Provider is the one whose login to renew.
 	Provider string `json:"provider,omitempty"`
 }

@@ -21,6 +21,9 @@ import (
 //go:embed renew.js
 var renewPlugin string
 
+// loginVariable gives a turn its login, in place of auth.json.
+const loginVariable = "OPENCODE_AUTH_CONTENT"
+
 // vendorKeys are passed on without --env.
 var vendorKeys = map[string]string{
 	"openai": "OPENAI_API_KEY", compatible: "OPENAI_API_KEY", "anthropic": "ANTHROPIC_API_KEY",
@@ -107,7 +110,7 @@ func signIn(turn adapter.Turn, provider string) (launch adapter.Launch, expires 
 		expires, stored.Refresh, stored.Expires = stored.Expires, "", time.Now().AddDate(1, 0, 0).UnixMilli()
 	}
 	content, err := json.Marshal(map[string]login{provider: stored})
-	launch.Env = append(launch.Env, "OPENCODE_AUTH_CONTENT="+string(content))
+	launch.Env = append(launch.Env, loginVariable+"="+string(content))
 	launch.Secrets = slices.DeleteFunc([]string{stored.Key, stored.Access, stored.Refresh}, func(secret string) bool { return secret == "" })
 	return launch, expires, err
 }

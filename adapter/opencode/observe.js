@@ -1,9 +1,13 @@
 // An OpenCode plugin that holds the CLI to the turn's settings, and adds to its event
-// stream what that lacks: calls still running, sub-agents, retries and the model served.
+// stream what that lacks: calls still running, sub-agents, retries, usage and the model served.
 // It is loaded last, so the vault's own plugins have had their say on a call before it sees one.
+
+import { meter } from "./meter.js"
 
 const mostRetries = 2
 const longestWait = 60_000
+// These are the CLI's own agents, to which a vault may give another model.
+const chores = ["compaction", "summary", "title"]
 
 const emit = (type, fields, then) =>
   process.stdout.write(JSON.stringify({ type: "migrate_" + type, timestamp: Date.now(), ...fields }) + "\n", then)
@@ -12,27 +16,29 @@ const emit = (type, fields, then) =>
 const stop = (name, message) =>
   new Promise(() => emit("stop", { error: { name, data: { message } } }, () => process.exit(1)))
 
-async function reportModel(response) {
-  let text = ""
-  for await (const chunk of response.body) {
-    text += Buffer.from(chunk).toString()
-    const model = /"(?:model|modelVersion)": ?"([^"]+)"/.exec(text)?.[1]
-    if (model) return emit("model", { model })
-    if (text.length > 1 << 20) return
-  }
-}
-
 // watchRequests changes no request and no response. It returns a getter for the last refusal.
-function watchRequests() {
+// Asking holds each session's latest request: the agent that makes it, and the model's prices.
+function watchRequests(asking) {
   const realFetch = globalThis.fetch
   let refusal
+  let requests = 0
   globalThis.fetch = Object.assign(async (input, init) => {
     const headers = new Headers(init?.headers)
-    if (!headers.has("x-opencode-session-id")) return realFetch(input, init)
+    const session = headers.get("x-opencode-session-id")
+    if (!session) return realFetch(input, init)
+    const { agent, prices } = asking.get(session) ?? {}
+    const forMainAgent = !headers.has("x-opencode-parent-session-id") && !chores.includes(agent)
+    const request = ++requests
     refusal = undefined
     const response = await realFetch(input, init)
-    if (!response.ok) refusal = { statusCode: response.status, responseBody: await response.clone().text() }
-    else if (!headers.has("x-opencode-parent-session-id")) reportModel(response.clone()).catch(() => {})
+    if (!response.ok) {
+      refusal = { statusCode: response.status, responseBody: await response.clone().text() }
+      return response
+    }
+    const onModel = (model) => forMainAgent && emit("model", { model })
+    const onUsage = (part) => emit("usage", { request, part })
+    // The CLI reports a stream that breaks off.
+    meter(response.clone(), prices, { onModel, onUsage }).catch(() => {})
     return response
   }, realFetch)
   return () => refusal
@@ -55,14 +61,14 @@ export const Observe = async ({ client, project, directory, worktree }, { denied
   if (worktree !== directory) await stop("SetUp", "it would load skills from above the vault; install git, which it needs to find the vault's edge")
   // The repository only marks the edge, so the model is not told of one.
   delete project.vcs
-  const lastRefusal = watchRequests()
+  const asking = new Map()
+  const lastRefusal = watchRequests(asking)
   const subagents = new Set()
 
   return {
     async config(config) {
       config.instructions = instructions(directory, config.instructions)
       for (const owner of [config, ...Object.values(config.agent ?? {})]) deny(owner, denied)
-      if (denied.includes("*")) config.mcp = {}
       // The CLI would carry on without a guard that does not load.
       for (const spec of config.plugin.flat().filter((spec) => String(spec).startsWith("file:"))) {
         await import(spec).catch((error) => stop("SetUp", `a plugin of the vault's did not load (${error.message}); put the packages that it needs in .opencode/node_modules`))
@@ -77,7 +83,8 @@ export const Observe = async ({ client, project, directory, worktree }, { denied
       }
       emit("ready")
     },
-    async "chat.params"({ sessionID, model, message }) {
+    async "chat.params"({ sessionID, agent, model, message }) {
+      asking.set(sessionID, { agent, prices: model.cost })
       if (expires < Date.now()) await stop("Expired", "the login expired during the turn; the next attempt renews it")
       // The CLI would run at its default without a word.
       const effort = message.model.variant

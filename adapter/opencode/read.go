@@ -19,7 +19,7 @@ import (
 // Read takes the CLI's event stream. With an empty turn it also takes an export,
 // whose prompts become steps and number the turns.
 func (h harness) Read(turn adapter.Turn, output adapter.Output, emit func(schemas.Step)) (adapter.Reply, error) {
-	r := reader{Reading: stream.NewReading(turn, perFile(emit))}
+	r := reader{Reading: stream.NewReading(turn, perFile(emit)), metered: map[int]*part{}}
 	stdout := bufio.NewReader(output.Stdout)
 	if output.Stdout = stdout; r.Imported() && isExport(stdout) {
 		r.Damage = r.export(stdout)
@@ -27,19 +27,26 @@ func (h harness) Read(turn adapter.Turn, output adapter.Output, emit func(schema
 		r.Events(output, r.event)
 	}
 	stderr := r.Flush(output)
-	if r.unpriced {
-		r.Usage.CostUSD = nil
-	}
+	r.Usage = r.used(!r.Finished || r.failing != nil)
 	if i := strings.Index(stderr, "Config"); i >= 0 && !r.observed && output.ExitCode == 1 && turn.Session == "" {
 		r.failing = cmp.Or(r.failing, stream.Faultf(adapter.Fatal, "opencode refused the vault's settings (%.400q); repair them", stderr[i:]))
 	}
 	if !r.observed && !r.Imported() {
 		r.Damage = cmp.Or(r.Damage, errors.New("migrate's plugin did not load"))
 	}
+	if r.stoppedWhileCompacting(output) {
+		r.failing = nil
+	}
 	if r.compacted {
 		output.ExitCode = 0
 	}
 	return r.End(h.Info(), output, stderr, r.failing)
+}
+
+// stoppedWhileCompacting reports an overflow from which the CLI might yet have recovered. One that gives up exits 1.
+func (r *reader) stoppedWhileCompacting(output adapter.Output) bool {
+	overflowed := r.failing != nil && r.failing.EndedBy == schemas.ContextOverflow
+	return overflowed && !r.Imported() && (output.TimedOut || output.ExitCode != 1)
 }
 
 // reader is the state of one Read. With no result event, Finished is read from the last step.
@@ -53,12 +60,14 @@ type reader struct {
 	dismissed bool
 	// compacted says that the context overflowed, after which the CLI carries on and yet exits 1.
 	compacted bool
-	unpriced  bool
+	// reported is what the CLI says was used. Metered is what meter.js saw of each request.
+	reported spending
+	metered  map[int]*part
 }
 
 var knownEvents = []string{
 	"step_start", "step_finish", "text", "reasoning", "tool_use", "error",
-	"migrate_ready", "migrate_model", "migrate_call", "migrate_subagent", "migrate_retry", "migrate_stop",
+	"migrate_ready", "migrate_model", "migrate_usage", "migrate_call", "migrate_subagent", "migrate_retry", "migrate_stop",
 }
 
 func (r *reader) event(kind string, data []byte) error {
@@ -79,6 +88,8 @@ func (r *reader) event(kind string, data []byte) error {
 		r.fail(e.Error)
 	case e.Part == nil:
 		return fmt.Errorf("a %s event is not OpenCode's", kind)
+	case kind == "migrate_usage":
+		r.metered[e.Request] = e.Part
 	case kind == "migrate_call":
 		r.start(e.Part, e.Time)
 	case kind == "migrate_subagent":
@@ -109,7 +120,7 @@ func (r *reader) record(p *part) {
 	case p.Type == "tool":
 		r.finish(p)
 	case p.Type == "step-finish":
-		r.spend(p)
+		r.reported.add(p)
 	case p.Type == "text" && p.Synthetic:
 		r.say(schemas.LogStep, p)
 	case p.Type == "text":
@@ -125,25 +136,16 @@ func (r *reader) say(kind schemas.StepKind, p *part) {
 	}
 }
 
-// spend counts a request. The CLI writes 0 for whatever it does not know.
-func (r *reader) spend(p *part) {
-	k := p.Tokens
-	tokens := schemas.Tokens{Input: k.Input + k.Cache.Write, Cached: new(k.Cache.Read), Output: k.Output}
-	if k.Reasoning > 0 {
-		tokens.Reasoning = new(k.Reasoning)
-	}
-	if tokens.Total() > 0 {
-		r.Usage = r.Usage.Plus(schemas.Usage{Tokens: &tokens, CostUSD: new(p.USD)})
-		r.unpriced = r.unpriced || p.USD == 0
-	}
-}
-
 func (r *reader) fail(f *failure) {
 	provider, _ := splitModel(r.Turn)
 	status, message := f.Data.Status, cmp.Or(f.Data.Message, f.Name)
 	r.compacted = r.compacted || f.Name == "ContextOverflowError"
 	switch {
 	case r.failing != nil && f.Name == "UnknownError": // a vaguer error can follow the real one
+	case f.Name == "ContentFilterError":
+		r.failing = &adapter.Fault{Message: message, EndedBy: schemas.Refusal}
+	case f.Name == "ContextOverflowError": // The CLI now compacts the conversation. If that works, a step follows.
+		r.failing = &adapter.Fault{Message: message, EndedBy: schemas.ContextOverflow}
 	case f.Name == "SetUp" && r.Turn.Session == "":
 		r.failing = stream.Faultf(adapter.Fatal, "opencode cannot start: %s", message)
 	case f.Name == "SetUp" || f.Name == "Expired":
@@ -195,7 +197,7 @@ func (r *reader) export(input io.Reader) error {
 		}
 		if message.Info.Error != nil {
 			r.fail(message.Info.Error)
-		} else if message.Info.Model != "" {
+		} else if message.Info.Model != "" && message.Info.Agent != "compaction" {
 			r.Served(message.Info.Provider + "/" + message.Info.Model)
 		}
 	}

@@ -184,3 +184,15 @@ func TestSubagentsServerErrorIsNotTheModels(t *testing.T) {
 	_, _, err := replay.Read(opencode.New())
 	conformance.WantFault(t, err, adapter.Transient, "no credit")
 }
+
+func TestCrashWhileCompactingIsNotTheModels(t *testing.T) {
+	replay := conformance.Recording(t, "main").Until(t, "step_finish")
+	replay.Stdout += `{"type":"error","sessionID":"ses_1","error":{"name":"ContextOverflowError","data":{"message":"no"}}}`
+	replay.ExitCode = 1
+	if _, reply := read(t, replay); reply.EndedBy != schemas.ContextOverflow {
+		t.Errorf("got %+v", reply)
+	}
+	replay.ExitCode = 137
+	_, _, err := replay.Read(opencode.New())
+	conformance.WantFault(t, err, adapter.Transient, "ends before")
+}

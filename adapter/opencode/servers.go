@@ -1,8 +1,150 @@
 package opencode
 
 import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/adapter/internal/stream"
+	"github.com/vaultgate/migrate/adapter/internal/vaultconfig"
 	"github.com/vaultgate/migrate/internal/tree"
 )
 
-func (harness) Servers(tree.Tree) ([]adapter.Server, error) { return nil, nil }
+// The CLI fills these in before it parses a settings file.
+var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{(env|file):[^}]+\}`) })
+
+// serverSettings is what one settings file says of MCP servers and providers.
+type serverSettings struct {
+	MCP       map[string]jsontext.Value   `json:"mcp"`
+	Providers map[string]providerSettings `json:"provider"`
+	file      string
+}
+
+type providerSettings struct {
+	URL     string `json:"api"`
+	Options struct {
+		URL string `json:"baseURL"`
+	} `json:"options"`
+	Models map[string]struct {
+		Provider struct {
+			URL string `json:"api"`
+		} `json:"provider"`
+	} `json:"models"`
+}
+
+func (harness) Servers(vault tree.Tree) ([]adapter.Server, error) {
+	layers, err := loadLayers(vaultconfig.InTree(vault))
+	if err != nil {
+		return nil, err
+	}
+	servers, err := mcpServers(layers)
+	if err != nil {
+		return nil, err
+	}
+	return append(vaultconfig.Servers(servers), endpoints(layers)...), nil
+}
+
+func listMCPServers(files vaultconfig.Files) ([]vaultconfig.MCPServer, error) {
+	layers, err := loadLayers(files)
+	if err != nil {
+		return nil, err
+	}
+	return mcpServers(layers)
+}
+
+// loadLayers reads the vault's settings files. Each outranks those before it.
+func loadLayers(files vaultconfig.Files) ([]serverSettings, error) {
+	var layers []serverSettings
+	for _, folder := range []string{".", settingsFolder} {
+		for _, name := range settingsFiles {
+			layer := serverSettings{file: path.Join(folder, name)}
+			err := vaultconfig.Load(filledIn(files), layer.file, &layer)
+			if err != nil {
+				return nil, err
+			}
+			layers = append(layers, layer)
+		}
+	}
+	return layers, nil
+}
+
+// filledIn reads files with each {env:NAME} and {file:PATH} replaced. A file outside the vault counts as empty.
+func filledIn(files vaultconfig.Files) vaultconfig.Files {
+	return func(name string) ([]byte, error) {
+		text, err := files(name)
+		if err != nil {
+			return nil, err
+		}
+		return placeholder().ReplaceAllFunc(text, func(match []byte) []byte {
+			kind, source, _ := strings.Cut(string(match[1:len(match)-1]), ":")
+			value := os.Getenv(source)
+			if kind == "file" {
+				content, _ := files(path.Join(path.Dir(name), source)) // The CLI reports one that is missing.
+				value = strings.TrimSpace(string(content))
+			}
+			quoted, _ := jsontext.AppendQuote(nil, value) // It mends text that is not UTF-8.
+			return quoted[1 : len(quoted)-1]
+		}), nil
+	}
+}
+
+// mcpServers leaves out those that the vault itself turns off.
+func mcpServers(layers []serverSettings) ([]vaultconfig.MCPServer, error) {
+	type merged struct {
+		URL        string `json:"url"`
+		Enabled    *bool  `json:"enabled"`
+		definition string
+	}
+	byName := map[string]merged{}
+	for _, layer := range layers {
+		for name, entry := range layer.MCP {
+			server := byName[name]
+			err := stream.Decode(entry, &server)
+			if err != nil {
+				return nil, fmt.Errorf("cannot read the MCP server %q in the vault's %s: %w; repair it", name, layer.file, err)
+			}
+			server.definition += vaultconfig.Definition(entry)
+			byName[name] = server
+		}
+	}
+	var servers []vaultconfig.MCPServer
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		found := byName[name]
+		if found.Enabled == nil || *found.Enabled {
+			server := adapter.Server{Name: name, URL: found.URL}
+			servers = append(servers, vaultconfig.MCPServer{Server: server, Definition: found.definition})
+		}
+	}
+	return servers, nil
+}
+
+// endpoints lists where the vault's own providers serve their models.
+func endpoints(layers []serverSettings) []adapter.Server {
+	var servers []adapter.Server
+	for _, layer := range layers {
+		for name, provider := range layer.Providers {
+			addresses := []string{provider.Options.URL, provider.URL}
+			for _, model := range provider.Models {
+				addresses = append(addresses, model.Provider.URL)
+			}
+			for _, address := range addresses {
+				if address != "" {
+					servers = append(servers, adapter.Server{Name: name, URL: os.ExpandEnv(address), ServesModel: true})
+				}
+			}
+		}
+	}
+	slices.SortFunc(servers, func(a, b adapter.Server) int {
+		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.URL, b.URL))
+	})
+	return slices.Compact(servers)
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/internal/stream"
 	"github.com/vaultgate/migrate/internal/patch"
 	"github.com/vaultgate/migrate/schemas"
@@ -77,7 +78,7 @@ func (r *reader) finish(p *part) {
 	if p.Tool == "task" && !r.observed && !step.Blocked {
 		r.Gap("a sub-agent ran, and its calls are in a session of its own")
 	}
-	if p.Tool == "task" && strings.HasPrefix(state.Error, "Subagent failed (") {
+	if p.Tool == "task" && strings.HasPrefix(state.Error, "Subagent failed (") && !endedEarly(state.Error) {
 		r.SubagentFailed(state.Error)
 	}
 	if running == nil {
@@ -86,6 +87,13 @@ func (r *reader) finish(p *part) {
 	}
 	*running = step
 	r.Calls.Finish(p.CallID)
+}
+
+// endedEarly reports whether a sub-agent's failure was its model's doing.
+// The agent is then scored on how it went on.
+func endedEarly(failure string) bool {
+	inTheCLIsWords := stream.ContainsAny(failure, "blocked by the provider's content filter", "too large to compact")
+	return inTheCLIsWords || adapter.EarlyEndOf(0, failure) != ""
 }
 
 func afterFirstLine(text string) string {

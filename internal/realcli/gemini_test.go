@@ -71,7 +71,8 @@ func TestGeminiIsolatesItself(t *testing.T) {
 	geminiCLI.strangers().with(geminiCLI.skill("outsider")).with(files{
 		".git/HEAD": "ref: refs/heads/main\n", ".gemini/.env": "GEMINI_CLI_CUSTOM_HEADERS=X-Outsider:yes\n",
 	}).write(t, parent)
-	geminiCLI.instructions("vault").with(geminiCLI.skill("vault")).with(files{"GEMINI.md": "vault-contract"}).write(t, turn.Work)
+	own := geminiCLI.instructions("vault").with(geminiCLI.skill("vault")).with(files{"GEMINI.md": "vault-contract"})
+	allowVaultServers(t, &turn, own, "vault")
 	server := model.Start(t, says("Done."))
 	if _, _, err := playGemini(t, turn, server); err != nil {
 		t.Fatal(err)
@@ -92,6 +93,7 @@ func TestGeminiFaults(t *testing.T) {
 	}
 	for text, c := range map[string]struct {
 		model, settings string
+		servers         []string
 		script          model.Script
 		kind            adapter.FaultKind
 	}{
@@ -100,7 +102,7 @@ func TestGeminiFaults(t *testing.T) {
 		"used up":        {script: fails("", 429, "You have exhausted your capacity on this model. Your quota will reset after 3h."), kind: adapter.OutOfQuota},
 		"in place of":    {model: "gemini-3.5-flash", script: says("Done."), kind: adapter.Fatal},
 		"fell back":      {model: "gemini-3.5-flash-lite", script: fails("gemini-3.5-flash-lite", 404, "no"), kind: adapter.Transient},
-		"MCP server":     {settings: `{"mcpServers": {"gone": {"command": "false"}}}`, script: says("Done."), kind: adapter.Fatal},
+		"MCP server":     {settings: `{"mcpServers": {"gone": {"command": "false"}}}`, servers: []string{"gone"}, script: says("Done."), kind: adapter.Fatal},
 		".gemini folder": {settings: `{`, script: says("Done."), kind: adapter.Fatal},
 	} {
 		t.Run(text, func(t *testing.T) {
@@ -109,7 +111,7 @@ func TestGeminiFaults(t *testing.T) {
 				turn.Model = c.model
 			}
 			if c.settings != "" {
-				files{".gemini/settings.json": c.settings}.write(t, turn.Work)
+				allowVaultServers(t, &turn, files{".gemini/settings.json": c.settings}, c.servers...)
 			}
 			if _, reply, err := playGemini(t, turn, model.Start(t, c.script, says("Done."))); !isFault(err, c.kind, text) {
 				t.Errorf("got %v and %+v", err, reply)
@@ -144,9 +146,10 @@ func TestGeminiOwnSandbox(t *testing.T) {
 		t.Fatalf("without Seatbelt, got %v", err)
 	}
 
-	// These stand-ins confine nothing. They show that the CLI's logs are found and resumed once it has moved them.
+	// These stand-ins confine nothing. They show that the CLI takes our profile,
+	// and that its logs are found and resumed once it has moved them.
 	bin := t.TempDir()
-	for name, script := range map[string]string{"getconf": `echo "$HOME"`, "sandbox-exec": `while [ "$1" != sh ]; do shift; done; exec "$@"`} {
+	for name, script := range map[string]string{"getconf": `echo "$HOME"`, "sandbox-exec": `while [ "$1" != -f ]; do shift; done; grep -q localhost:\\* "$2" && shift 2 && exec "$@"`} {
 		if err := os.WriteFile(filepath.Join(bin, name), []byte("#!/bin/sh\n"+script+"\n"), 0o755); err != nil {
 			t.Fatal(err)
 		}

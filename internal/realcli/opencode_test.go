@@ -65,7 +65,7 @@ func TestOpenCodeIsolatesItself(t *testing.T) {
 	turn.Prompt, turn.Effort = "Leave @private/diary.md alone.", "low"
 	opencodeCLI.strangers().with(opencodeCLI.skill("outsider")).write(t, parent)
 	own := opencodeCLI.instructions("vault").with(opencodeCLI.skill("vault")).with(files{"AGENTS.md": "vault-contract"})
-	own.write(t, turn.Work)
+	allowVaultServers(t, &turn, own, "vault")
 	if _, _, err := playOpenCode(t, turn); err != nil {
 		t.Fatal(err)
 	}
@@ -90,7 +90,7 @@ func TestOpenCodeRefusals(t *testing.T) {
 		"vault's settings": func(turn *adapter.Turn) { files{"opencode.json": `{"permission": 3}`}.write(t, turn.Work) },
 		"did not load":     func(turn *adapter.Turn) { files{".opencode/plugin/a.js": `import "./lost.js"`}.write(t, turn.Work) },
 		"did not start": func(turn *adapter.Turn) {
-			files{"opencode.json": `{"mcp": {"a": {"type": "local", "command": ["false"]}}}`}.write(t, turn.Work)
+			allowVaultServers(t, turn, files{"opencode.json": `{"mcp": {"a": {"type": "local", "command": ["false"]}}}`}, "a")
 		},
 	} {
 		turn, _ := opencodeTurn(t, model.Start(t))
@@ -150,8 +150,8 @@ func TestOpenCodeRenewsALoginOnce(t *testing.T) {
 		fmt.Fprint(w, `{"access_token": "dummy-access-2", "refresh_token": "dummy-refresh-2", "expires_in": 3600}`)
 	}))
 	defer tokens.Close()
-	// Both arms fail on purpose: what matters is the token that they fail with.
-	w := newWorld(t, opencodeCLI, model.Script{Steps: []model.Step{model.Fail(http.StatusBadRequest, "seen")}})
+	// What matters is the token, so both arms fail, with a status that is not retried and does not stop the run.
+	w := newWorld(t, opencodeCLI, model.Script{Steps: []model.Step{model.Fail(http.StatusTeapot, "seen")}})
 	// The vendor's addresses are fixed, so a plugin sends those requests to our servers.
 	redirect := files{".opencode/plugin/redirect.js": fmt.Sprintf(`export default async () => {
 		const real = fetch
@@ -167,7 +167,8 @@ func TestOpenCodeRenewsALoginOnce(t *testing.T) {
 	}).write(t, w.path("home"))
 
 	command := exec.CommandContext(t.Context(), "migrate", "gate", "--harness", "opencode", "--incumbent", "openai/gpt-5.4", "--candidate", "openai/gpt-5.5",
-		"--fixtures", w.path("suite"), "--context", w.path("context"), "--repeats", "1", "--jobs", "2", "--retries", "0", "--out", w.path("run"))
+		"--fixtures", w.path("suite"), "--context", w.path("context"), "--repeats", "1", "--jobs", "2", "--retries", "0", "--out", w.path("run"),
+		"--allow-connect", strings.TrimPrefix(w.server.URL, "http://127.0.0.1:"))
 	command.Dir, command.Env = w.dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + w.path("home"), "TMPDIR=" + w.path("tmp")}
 	_, stderr, _ := run(t, command)
 
