@@ -72,6 +72,7 @@ func (b *Bench) reach() Reach {
 	if b.Sandbox == OwnSandbox {
 		reach.Readable = slices.Concat(b.policy.Readable(), []string{b.bin()})
 		reach.Closed = b.policy.Closed()
+		reach.ServerPorts = slices.Concat(b.routePorts(), b.vaultPorts)
 	}
 	return reach
 }

@@ -76,6 +76,8 @@ type Reach struct {
 	// Ports and Sockets are the local ones that the user named.
 	Ports   []int
 	Sockets []string
+	// ServerPorts are those of the model's endpoint, the user's proxy and the allowed MCP servers, for a sandbox around the whole CLI.
+	ServerPorts []int
 }
 
 // Turn is one message to the agent.

@@ -2,6 +2,7 @@ package adapter
 
 import (
 	"fmt"
+	"maps"
 	"net/url"
 	"slices"
 	"strconv"
@@ -60,21 +61,25 @@ func (b *Bench) LeftOpen() []string {
 	return open
 }
 
-// openPorts lists the ports of the model's endpoint, the user's proxy and whatever the user named.
+// openPorts lists all the ports that Landlock leaves open.
 func (b *Bench) openPorts() []int {
-	passed := harnessVariables(b.info)
-	for name, value := range lookUp(b.Variables) {
-		passed[name] = value
-	}
-	var routes []int
-	for _, name := range slices.Concat(b.info.Endpoints, proxyVariables) {
-		routes = union(routes, portsOf(passed[name])...)
-	}
+	routes := b.routePorts()
 	// A CLI can go to its vendor whatever its variables say, so that port is closed only where it also leads to this machine.
 	if len(routes) == 0 || !sandbox.Listening(httpsPort) {
 		routes = union(routes, httpsPort)
 	}
 	return slices.Concat(routes, b.vaultPorts, b.Ports)
+}
+
+// routePorts lists the ports of the model's endpoint and the user's proxy, where a variable that trials get names them.
+func (b *Bench) routePorts() []int {
+	passed := harnessVariables(b.info)
+	maps.Copy(passed, lookUp(b.Variables))
+	var ports []int
+	for _, name := range slices.Concat(b.info.Endpoints, proxyVariables) {
+		ports = union(ports, portsOf(passed[name])...)
+	}
+	return ports
 }
 
 // portsOf gives the port of an address, or none if it is no address. A proxy is often written without its scheme.

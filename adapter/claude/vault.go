@@ -3,12 +3,13 @@ package claude
 import (
 	"bytes"
 	"errors"
+	"io/fs"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/vaultgate/migrate/adapter"
-	"github.com/vaultgate/migrate/adapter/internal/setup"
 	"github.com/vaultgate/migrate/adapter/internal/stream"
+	"github.com/vaultgate/migrate/adapter/internal/vaultconfig"
 	"github.com/vaultgate/migrate/internal/tree"
 )
 
@@ -39,7 +40,7 @@ func vaultVariables(vault tree.Tree) (map[string]string, error) {
 	}
 	err := decodeVaultFile(vault, vaultSettingsFile, &settings)
 	// Settings that are kept elsewhere are the CLI's to read, if the user lets it.
-	if err != nil && !errors.Is(err, setup.ErrLinkLeadsOut) {
+	if err != nil && !errors.Is(err, vaultconfig.ErrLeavesVault) {
 		return nil, unreadable(vaultSettingsFile, err)
 	}
 	variables := map[string]string{}
@@ -62,7 +63,11 @@ func (v *variableValue) UnmarshalJSON(data []byte) error {
 
 // decodeVaultFile leaves into as it is if the file is absent or empty.
 func decodeVaultFile[T any](vault tree.Tree, name string, into *T) error {
-	data, err := setup.VaultFile(vault, name)
+	data, err := vaultconfig.InTree(vault)(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	if err != nil || len(bytes.TrimSpace(data)) == 0 {
 		return err
 	}

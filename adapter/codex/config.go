@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,17 +13,14 @@ import (
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/internal/setup"
+	"github.com/vaultgate/migrate/adapter/internal/vaultconfig"
 	"github.com/vaultgate/migrate/internal/tree"
 )
 
 const (
 	vaultConfigFile  = ".codex/config.toml"
 	systemConfigFile = "/etc/codex/config.toml"
-	// More links than this on one path are taken for a loop.
-	mostLinks = 40
 )
-
-var errLeavesVault = errors.New("it is a link that leads out of the vault")
 
 // config is the little that we need to know of a config.toml.
 type config struct {
@@ -47,40 +43,14 @@ func parseConfig(data []byte) (config, error) {
 
 // vaultConfig reads the settings that a vault comes with. They are empty if it has none.
 func vaultConfig(vault tree.Tree) (config, error) {
-	entry, err := followLinks(vault, vaultConfigFile)
-	if err != nil || entry.Kind == tree.Absent {
-		return config{}, err
+	data, err := vaultconfig.InTree(vault)(vaultConfigFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return config{}, nil
 	}
-	if entry.Kind != tree.File {
-		return config{}, errors.New("it is not a plain file")
-	}
-	data, err := entry.Bytes()
 	if err != nil {
 		return config{}, err
 	}
 	return parseConfig(data)
-}
-
-// followLinks finds what a path leads to, since a tree does not follow links itself.
-func followLinks(vault tree.Tree, name string) (tree.Entry, error) {
-	reached, ahead := ".", strings.Split(name, "/")
-	for links := 0; len(ahead) > 0; {
-		next := path.Join(reached, ahead[0])
-		entry := vault[next]
-		ahead = ahead[1:]
-		switch {
-		case next == "..", entry.Kind == tree.Link && path.IsAbs(entry.Target):
-			return tree.Entry{}, errLeavesVault
-		case entry.Kind != tree.Link:
-			reached = next
-		case links == mostLinks:
-			return tree.Entry{}, errors.New("its links go round in a loop")
-		default:
-			links++
-			ahead = append(strings.Split(entry.Target, "/"), ahead...)
-		}
-	}
-	return vault[reached], nil
 }
 
 // workConfig reads the settings that the CLI is about to load, which the agent may have changed.
@@ -98,7 +68,7 @@ func workConfig(turn adapter.Turn) (config, error) {
 	}
 	name, err := filepath.Rel(work, file)
 	if err != nil || !filepath.IsLocal(name) {
-		return config{}, errLeavesVault
+		return config{}, vaultconfig.ErrLeavesVault
 	}
 	data, err := setup.ReadFile(work, name)
 	if err != nil {

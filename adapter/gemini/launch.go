@@ -40,7 +40,7 @@ func (*harness) Info() adapter.Info {
 			"GOOGLE_GEMINI_BASE_URL", "GOOGLE_GENAI_API_VERSION", "GEMINI_API_KEY_AUTH_MECHANISM",
 			"CODE_ASSIST_ENDPOINT", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_PROJECT_ID", "GEMINI_CLI_HOME",
 		},
-		Endpoints:         endpointVariables,
+		Endpoints:         []string{"GOOGLE_GEMINI_BASE_URL", "CODE_ASSIST_ENDPOINT"},
 		Transcript:        true,
 		Sandbox:           true,
 		SandboxLeavesOpen: sandboxLeavesOpen(),
@@ -79,7 +79,7 @@ func (h *harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 		Env:   slices.Concat(environment(turn.Home, turn.OwnSandbox), requestVariables(turn.Home), []string{shellVariable}),
 	}
 	if turn.OwnSandbox {
-		profile, err := installProfile(turn, servers)
+		profile, err := installProfile(turn)
 		if err != nil {
 			return adapter.Launch{}, err
 		}

@@ -2,12 +2,10 @@ package gemini
 
 import (
 	"fmt"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/vaultgate/migrate/adapter"
@@ -23,11 +21,6 @@ const (
 	trialFile = ".gemini/sandbox-macos-" + trialName + ".sb"
 	// Every look-up of a host's name goes through this socket.
 	resolverSocket = "/private/var/run/mDNSResponder"
-)
-
-var (
-	endpointVariables = []string{"GOOGLE_GEMINI_BASE_URL", "CODE_ASSIST_ENDPOINT"}
-	proxyVariables    = []string{"HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"}
 )
 
 // usualProfile reads the profile that lies beside the CLI's script. It is empty where a wrapper hides that folder.
@@ -56,7 +49,7 @@ func sandboxLeavesOpen() []string {
 }
 
 // installProfile writes the turn's profile into its home folder, and returns the name by which the CLI finds it.
-func installProfile(turn adapter.Turn, servers []adapter.Server) (string, error) {
+func installProfile(turn adapter.Turn) (string, error) {
 	usual := usualProfile()
 	if usual == "" {
 		return usualName, nil
@@ -77,7 +70,7 @@ func installProfile(turn adapter.Turn, servers []adapter.Server) (string, error)
 		// The usual profile lets the agent write to any folder that the vault's settings include.
 		rules = append(rules, denyExcept("file-write*", folder, own))
 	}
-	rules = append(rules, networkRules(turn, home, servers)...)
+	rules = append(rules, networkRules(turn, home)...)
 	return trialName, setup.WriteFiles(turn.Home, map[string]string{trialFile: strings.Join(rules, "\n") + "\n"})
 }
 
@@ -87,13 +80,13 @@ func denyExcept(operation, folder string, open []string) string {
 }
 
 // networkRules close this machine's ports and sockets, and then open those that the trial may use. The last match wins.
-func networkRules(turn adapter.Turn, home string, servers []adapter.Server) []string {
+func networkRules(turn adapter.Turn, home string) []string {
 	rules := []string{
 		`(deny network-outbound (remote ip "localhost:*"))`,
 		`(deny network-outbound (remote unix-socket))`,
 		fmt.Sprintf("(allow network-outbound (remote unix-socket %s))", subpath(home)),
 	}
-	for _, port := range openPorts(turn, servers) {
+	for _, port := range slices.Concat(turn.Reach.ServerPorts, turn.Reach.Ports) {
 		rules = append(rules, fmt.Sprintf(`(allow network-outbound (remote ip "localhost:%d"))`, port))
 	}
 	for _, socket := range slices.Concat([]string{resolverSocket}, turn.Reach.Sockets) {
@@ -104,38 +97,6 @@ func networkRules(turn adapter.Turn, home string, servers []adapter.Server) []st
 		rules = append(rules, fmt.Sprintf("(allow network-outbound (remote unix-socket (path-literal %s)))", quote(socket)))
 	}
 	return rules
-}
-
-// openPorts are those of the model's endpoint, the user's proxy, the allowed servers and whatever the user named.
-func openPorts(turn adapter.Turn, servers []adapter.Server) []int {
-	ports := slices.Clone(turn.Reach.Ports)
-	for _, name := range slices.Concat(endpointVariables, proxyVariables) {
-		ports = append(ports, portsOf(turn.Env[name])...)
-	}
-	for _, server := range servers {
-		ports = append(ports, portsOf(server.URL)...)
-	}
-	slices.Sort(ports)
-	return slices.Compact(ports)
-}
-
-// portsOf gives the port of an address, or none if it is no address. A proxy is often written without its scheme.
-func portsOf(address string) []int {
-	if !strings.Contains(address, "://") {
-		address = "http://" + address
-	}
-	parsed, err := url.Parse(strings.TrimSpace(address))
-	if err != nil || parsed.Hostname() == "" {
-		return nil
-	}
-	port, err := strconv.Atoi(parsed.Port())
-	switch {
-	case err == nil:
-		return []int{port}
-	case parsed.Scheme == "https":
-		return []int{443}
-	}
-	return []int{80}
 }
 
 func subpath(path string) string { return "(subpath " + quote(path) + ")" }

@@ -72,7 +72,7 @@ func TestSeatbeltProfile(t *testing.T) {
 
 	turn := turnAllowing(t, "notes")
 	turn.OwnSandbox = true
-	turn.Env["GOOGLE_GEMINI_BASE_URL"] = "http://127.0.0.1:4000"
+	turn.Reach.ServerPorts = []int{4000, 27123}
 	turn.Reach.Closed, turn.Reach.Readable = []string{"/Users"}, []string{`/Users/me/"odd"`}
 	turn.Reach.Ports, turn.Reach.Sockets = []int{5000}, []string{"/Users/me/app.sock"}
 	launch, err := gemini.New().Launch(turn)
@@ -85,7 +85,7 @@ func TestSeatbeltProfile(t *testing.T) {
 	rest := string(profile)
 	for _, next := range []string{
 		"(version 1)", `(deny file-read-data (require-all (subpath "/Users")`, `(subpath "/Users/me/\"odd\"")`,
-		`"localhost:*"`, `"localhost:4000"`, `"localhost:5000"`, `"localhost:27123"`, "mDNSResponder", "app.sock",
+		`"localhost:*"`, `"localhost:4000"`, `"localhost:27123"`, `"localhost:5000"`, "mDNSResponder", "app.sock",
 	} {
 		var found bool
 		_, rest, found = strings.Cut(rest, next)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strings"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -71,11 +72,11 @@ func examine(harness adapter.Harness) (row report.Row, advice string) {
 
 func describeSandbox() string {
 	version, err := sandbox.Version()
-	switch {
-	case err != nil:
+	if err != nil {
 		return fmt.Sprintf("Each CLI's own, since %v. A harness with none needs --sandbox off.", err)
-	case version < 3:
-		return fmt.Sprintf("Landlock, ABI %d. It cannot stop a file outside the vault from being truncated, which takes Linux 6.2.", version)
+	}
+	if open := sandbox.LeftOpen(version); len(open) > 0 {
+		return fmt.Sprintf("Landlock, ABI %d. It leaves open: %s.", version, strings.Join(open, "; "))
 	}
 	return fmt.Sprintf("Landlock, ABI %d.", version)
 }

@@ -1,4 +1,4 @@
-// Package vaultconfig reads a CLI's settings from a vault, as JSON with comments, and works out
+// Package vaultconfig reads a CLI's settings from a vault, and works out
 // which of the MCP servers in them a turn may use. It knows no CLI's own keys.
 package vaultconfig
 
@@ -20,10 +20,10 @@ import (
 // Linux gives up on a path after as many.
 const mostLinks = 40
 
-var (
-	errLeavesVault = errors.New("a link leads out of the vault")
-	errNotAFile    = errors.New("it is not a plain file")
-)
+// ErrLeavesVault means that a file is not part of the vault, although the vault has a name for it.
+var ErrLeavesVault = errors.New("a link leads out of the vault")
+
+var errNotAFile = errors.New("it is not a plain file")
 
 // Files reads one file of a vault. It follows a link as long as that stays in the vault.
 type Files func(name string) ([]byte, error)
@@ -35,10 +35,10 @@ func InTree(vault tree.Tree) Files {
 		if err != nil {
 			return nil, err
 		}
-		switch vault[target].Kind {
-		case tree.Absent:
+		switch {
+		case vault[target].Kind == tree.Absent && vault[name].Kind == tree.Absent:
 			return nil, fs.ErrNotExist
-		case tree.File:
+		case vault[target].Kind == tree.File:
 			return vault[target].Bytes()
 		}
 		return nil, errNotAFile
@@ -77,7 +77,7 @@ func Resolve(vault tree.Tree, name string) (string, error) {
 		entry := vault[next]
 		switch {
 		case next == "..", path.IsAbs(entry.Target):
-			return "", errLeavesVault
+			return "", ErrLeavesVault
 		case entry.Kind != tree.Link:
 			reached = next
 		case links == mostLinks:
