@@ -140,7 +140,7 @@ func (c *Canary) apply(entry *schemas.Entry) error {
 	case entry.Kind == schemas.BeginEntry:
 		c.begun, task.Standing = entry, schemas.Unfinished
 	case entry.Kind == schemas.EndEntry && entry.Observed != nil:
-		entry.Observed.Upgrade()
+		c.upgrade(task.Role, entry.Observed)
 		c.begun, task.Time, task.Account, task.Observed = nil, entry.Time, entry.Account, entry.Observed
 		task.Standing = c.standing(entry.Observed.Models)
 		if task.Standing == schemas.Unverified && slices.ContainsFunc(entry.Observed.Models, c.isIncumbent) {

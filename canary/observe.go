@@ -268,8 +268,3 @@ func (c *Canary) names(task *schemas.CanaryTask, typed string, finding schemas.F
 		return name != "." && glob.Within(finding.RealPath(), name)
 	})
 }
-
-// spellings gives the ways in which a finding may name a file. One from the first release knows only the name without its private values.
-func spellings(name string, want schemas.Expected) []string {
-	return []string{name, prose.Redact(name, want.PrivateText.Values)}
-}

@@ -66,6 +66,8 @@ type Trial struct {
 	Slot    `json:",embed"`
 	Status  Status `json:"status"`
 	Error   string `json:"error,omitempty"`
+	// Interrupted means that the error was migrate's own end, as by Ctrl-C.
+	Interrupted bool `json:"interrupted,omitzero"`
 	// Failures holds the text of every proven fault, violations included.
 	Failures []string `json:"failures"`
 	// Faults are the findings behind Failures, without their evidence.

@@ -52,7 +52,7 @@ func TestBrokenServerFiles(t *testing.T) {
 		`server "a"`:            {".mcp.json": tree.Text(`{"mcpServers": {"a": 1}}`)},
 		"out of the vault":      {".mcp.json": link("/etc/mcp.json")},
 		"circle":                {".mcp.json": link(".mcp.json")},
-		"nor a link to one":     {".mcp.json": link("gone.json")},
+		"not a plain file":      {".mcp.json": link("gone.json")},
 		".claude/settings.json": {".claude/settings.json": tree.Text("{")},
 	} {
 		_, err := claude.New().Servers(vault)

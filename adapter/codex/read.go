@@ -36,7 +36,7 @@ func (h harness) Read(turn adapter.Turn, output adapter.Output, emit func(schema
 	r.Session, r.Finished = live.session, live.finished
 	r.Usage = turnUsage(log.usage, live.total, turn.Spent)
 	r.Answered = live.answered || r.Usage.Tokens != nil
-	if r.Answered {
+	if r.Answered || len(log.entries) > 0 && r.Imported() { // A log that is read alone has no stream to show an answer.
 		r.Models = live.served(log.models)
 	}
 	if len(live.steps) > log.reported && len(r.Gaps) == 0 {

@@ -48,7 +48,7 @@ func TestServersOfBrokenSettings(t *testing.T) {
 		"not a plain file": {Kind: tree.Folder},
 		"out of the vault": link("../../config.toml"),
 		"leads out":        link("/etc/config.toml"),
-		"loop":             link("config.toml"),
+		"circle":           link("config.toml"),
 	} {
 		_, err := codex.New().Servers(tree.Tree{configFile: entry})
 		if err == nil || !strings.Contains(err.Error(), configFile) || !strings.Contains(err.Error(), cause) {

@@ -11,9 +11,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/vaultgate/migrate/internal/sandbox"
 	"github.com/vaultgate/migrate/internal/shell"
+	"github.com/vaultgate/migrate/internal/textfile"
 	"github.com/vaultgate/migrate/internal/vaulttool"
 )
 
@@ -47,27 +49,41 @@ func Scripts(text string, variables []string) map[string]string {
 	return scripts
 }
 
-// Pin hashes the scripts, and those in each path that the command may read, so that a run notices when its agent is edited.
-func Pin(scripts map[string]string, readable []string) (map[string]string, error) {
+// Pin hashes what shell text runs, so that a run notices when its agent is edited: the scripts that it names,
+// those that they name in turn, and those in each path that it may read. Folders for which skip is true are left out.
+func Pin(text string, variables, readable []string, skip func(folder string) bool) (map[string]string, error) {
 	hashes := map[string]string{}
-	var err error
-	for name, path := range scripts {
-		if hashes[name], err = hashFiles([]string{path}); err != nil {
-			return nil, err
+	for texts := []string{text}; len(texts) > 0; texts = texts[1:] {
+		for name, path := range Scripts(texts[0], variables) {
+			if hashes[name] != "" {
+				continue
+			}
+			hash, err := hashFiles([]string{path})
+			if err != nil {
+				return nil, err
+			}
+			hashes[name] = hash
+			if source, err := textfile.Bytes(path, 1); err == nil && utf8.Valid(source) { // A compiled program names none.
+				texts = append(texts, string(source))
+			}
 		}
 	}
 	for _, path := range readable {
-		if found := scriptsIn(path); len(found) > 0 {
-			if hashes[path], err = hashFiles(found); err != nil {
-				return nil, err
-			}
+		found := scriptsIn(path, skip)
+		if len(found) == 0 {
+			continue
 		}
+		hash, err := hashFiles(found)
+		if err != nil {
+			return nil, err
+		}
+		hashes[path] = hash
 	}
 	return hashes, nil
 }
 
 // scriptsIn leaves out hidden folders and packages, which can be huge and are not edited by hand.
-func scriptsIn(root string) []string {
+func scriptsIn(root string, skip func(folder string) bool) []string {
 	if isScript(root) {
 		return []string{root}
 	}
@@ -76,7 +92,7 @@ func scriptsIn(root string) []string {
 		path := filepath.Join(root, name)
 		switch {
 		case item == nil: // What we cannot list, the command cannot run.
-		case item.IsDir() && name != "." && (strings.HasPrefix(item.Name(), ".") || item.Name() == "node_modules"):
+		case item.IsDir() && name != "." && (strings.HasPrefix(item.Name(), ".") || item.Name() == "node_modules" || skip(path)):
 			return fs.SkipDir
 		case isScript(path):
 			scripts = append(scripts, path)

@@ -59,7 +59,7 @@ func (o *abRunOptions) run(cmd *cobra.Command, paths []string) error {
 	}
 	o.makeAbsolute()
 	trials := &ab.Trials{Inputs: inputs}
-	manifest := schemas.Manifest{Arms: ab.Arms(o.models), Repeats: o.repeats, Migrate: version(), Demo: o.demo, Limits: o.Limits, AB: &o.ABSettings}
+	manifest := schemas.Manifest{Arms: ab.Arms(o.models), Repeats: o.repeats, Migrate: version(), Demo: o.demo, Limits: o.limits(), AB: &o.ABSettings}
 	manifest.Settings = schemas.Settings{Harness: o.harness, Timeout: o.timeout.String()}
 	if err := o.connect(trials); err != nil {
 		return err

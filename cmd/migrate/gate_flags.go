@@ -98,7 +98,7 @@ func (o *gateOptions) newManifest(bench *adapter.Bench) (schemas.Manifest, error
 	if err != nil {
 		return manifest, err
 	}
-	manifest.Demo, manifest.Shard, manifest.Limits = o.demo, o.shard, o.Limits
+	manifest.Demo, manifest.Shard, manifest.Limits = o.demo, o.shard, o.limits()
 	manifest.Settings, err = o.settings(o.harness, bench)
 	return manifest, err
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/vaultgate/migrate/internal/report"
 	"github.com/vaultgate/migrate/internal/runner"
 	"github.com/vaultgate/migrate/internal/shell"
+	"github.com/vaultgate/migrate/internal/store"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -30,12 +31,15 @@ const mostJobs = 256
 // trialOptions are the flags that say how trials are run, in a gate and in an A/B run alike.
 type trialOptions struct {
 	runner.Pace
-	schemas.Limits
 	reachOptions
 	command, effort, sandbox, out, format string
 	tools, variables                      []string
-	timeout                               time.Duration
-	demo                                  bool
+	// These are numbers with a point, so that inf can lift a stored limit.
+	maxCost, maxTokens float64
+	// limitRaised says that this command raised a limit that the run had.
+	limitRaised bool
+	timeout     time.Duration
+	demo        bool
 }
 
 func (o *trialOptions) register(flags *pflag.FlagSet) {
@@ -48,8 +52,8 @@ func (o *trialOptions) register(flags *pflag.FlagSet) {
 	o.reachOptions.register(flags)
 	flags.IntVar(&o.Jobs, "jobs", 4, "trials at a time")
 	flags.IntVar(&o.Retries, "retries", 2, "further tries after an error that is not the model's")
-	flags.Float64Var(&o.MaxCost, "max-cost", 0, "start no trial once the run has cost this many `dollars`; a resume keeps it")
-	flags.IntVar(&o.MaxTokens, "max-tokens", 0, "start no trial once the run has used this many tokens; a resume keeps it")
+	flags.Float64Var(&o.maxCost, "max-cost", 0, "start no trial once the run has cost this many `dollars`; a resume keeps it")
+	flags.Float64Var(&o.maxTokens, "max-tokens", 0, "start no trial once the run has used this many `tokens`; a resume keeps it")
 	flags.StringVar(&o.out, "out", "", "the run's `folder` (default: a new one in "+defaultRuns+"/)")
 }
 
@@ -60,13 +64,10 @@ func (o *trialOptions) checkTrials(cmd *cobra.Command) error {
 		return fmt.Errorf("--jobs must be from 1 to %d", mostJobs)
 	case o.timeout <= 0:
 		return errors.New("--timeout must be more than zero, such as 10m")
-	case o.Retries < 0 || o.MaxTokens < 0 || !(o.MaxCost >= 0):
+	case o.Retries < 0 || !(o.maxTokens >= 0) || !(o.maxCost >= 0):
 		return errors.New("--retries, --max-tokens and --max-cost cannot be negative")
-	case cmd.Flags().Changed("max-cost") && o.MaxCost == 0, cmd.Flags().Changed("max-tokens") && o.MaxTokens == 0:
-		return errors.New("a limit of 0 would allow no trial; for no limit leave the flag out, or lift a stored one with --max-cost inf")
-	}
-	if math.IsInf(o.MaxCost, 1) { // That is how a stored limit is lifted.
-		o.MaxCost = 0
+	case cmd.Flags().Changed("max-cost") && o.maxCost == 0, cmd.Flags().Changed("max-tokens") && o.maxTokens == 0:
+		return errors.New("a limit of 0 would allow no trial; for no limit leave the flag out, or lift a stored one with inf")
 	}
 	for n, stamp := 1, time.Now().Format("2006-01-02-150405"); o.out == ""; n++ {
 		dir := filepath.Join(defaultRuns, strings.TrimSuffix(fmt.Sprintf("%s-%d", stamp, n), "-1"))
@@ -75,6 +76,19 @@ func (o *trialOptions) checkTrials(cmd *cobra.Command) error {
 		}
 	}
 	return oneOf("sandbox", o.sandbox, "auto", adapter.NoSandbox)
+}
+
+// limits leaves out one that is too high to be reached, as inf is.
+func (o *trialOptions) limits() schemas.Limits {
+	const unreachable = 1e15
+	var limits schemas.Limits
+	if o.maxCost < unreachable {
+		limits.MaxCost = o.maxCost
+	}
+	if o.maxTokens < unreachable {
+		limits.MaxTokens = int(math.Ceil(o.maxTokens))
+	}
+	return limits
 }
 
 // storedFlags lists what a run was started with, for [inherit]. Harness is the one that was typed, if any.
@@ -95,11 +109,12 @@ func (o *trialOptions) storedFlags(flags *pflag.FlagSet, m *schemas.Manifest, ha
 	o.inheritReach(flags, s)
 	// Only the command line raises a stored limit: a file that is read unasked must not.
 	if m.Limits.MaxCost > 0 && !typed(flags, "max-cost") {
-		o.MaxCost = m.Limits.MaxCost
+		o.maxCost = m.Limits.MaxCost
 	}
 	if m.Limits.MaxTokens > 0 && !typed(flags, "max-tokens") {
-		o.MaxTokens = m.Limits.MaxTokens
+		o.maxTokens = float64(m.Limits.MaxTokens)
 	}
+	o.limitRaised = m.Limits.MaxCost > 0 && o.maxCost > m.Limits.MaxCost || m.Limits.MaxTokens > 0 && o.maxTokens > float64(m.Limits.MaxTokens)
 	return stored
 }
 
@@ -113,7 +128,7 @@ func (o *trialOptions) settings(harness string, bench *adapter.Bench) (schemas.S
 		return settings, nil
 	}
 	var err error
-	settings.Scripts, err = command.Pin(command.Scripts(o.command, o.variables), o.readable)
+	settings.Scripts, err = command.Pin(o.command, o.variables, o.readable, store.Exists)
 	return settings, err
 }
 
@@ -123,7 +138,7 @@ func (o *trialOptions) newBench(harness adapter.Harness) (*adapter.Bench, error)
 	if harness != nil {
 		info = harness.Info()
 	}
-	if o.MaxCost > 0 && !info.Cost {
+	if o.limits().MaxCost > 0 && !info.Cost {
 		return nil, fmt.Errorf("--max-cost cannot be kept, because %s reports no cost; use --max-tokens", info.Name)
 	}
 	options := adapter.Options{
@@ -159,6 +174,7 @@ func (o *trialOptions) fill(ctx context.Context, cmd *cobra.Command, worker *run
 		observe(trial, final)
 		progress.Observe(trial, final)
 	}
+	worker.LimitRaised = o.limitRaised
 	stop, err := worker.Fill(ctx, slots, stored)
 	progress.Close()
 	if stop != nil {

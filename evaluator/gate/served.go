@@ -13,7 +13,7 @@ import (
 
 // routingWords say where or how a model is served, and not which one it is.
 var routingWords = []string{
-	"latest", "preview", "customtools", "free", "nitro",
+	"latest", "customtools", "free", "nitro",
 	"anthropic", "openai", "google", "us", "eu", "apac", "global",
 }
 
@@ -22,7 +22,8 @@ var brands = []string{"claude", "gemini", "gpt"}
 
 var (
 	// decoration is a provider before a name, or a size of context or Bedrock's revision after it.
-	decoration = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^.*/|\[\w+\]$|-v\d+:\d+$`) })
+	decoration     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^.*/|\[\w+\]$|-v\d+:\d+$`) })
+	vertexRevision = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`-v\d+@`) })
 	// snapshot is the date or serial number that ends an exact name.
 	snapshot = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`[-@_](20\d\d-?\d\d-?\d\d|\d\d-20\d\d|\d\d-\d\d|\d{4}|00\d)$`)
@@ -39,6 +40,7 @@ type modelName struct {
 func parseModelName(text string) modelName {
 	var name modelName
 	text = decoration().ReplaceAllString(strings.ToLower(text), "")
+	text = vertexRevision().ReplaceAllString(text, "@")
 	if match := snapshot().FindStringSubmatch(text); match != nil {
 		text = strings.TrimSuffix(text, match[0])
 		name.snapshot = strings.ReplaceAll(match[1], "-", "")
@@ -63,14 +65,22 @@ func isServedAs(askedName, servedName string) bool {
 	if asked.snapshot != "" && served.snapshot != "" && asked.snapshot != served.snapshot {
 		return false
 	}
-	if len(asked.versions) > 0 && !slices.Equal(asked.versions, served.versions) {
+	// A name with no version, such as sonnet, stands for the latest. A size or a series, such as 8b or r1, is no version.
+	isFamily := len(asked.versions) == 0 && !slices.ContainsFunc(served.versions, hasLetter)
+	if !isFamily && !slices.Equal(asked.versions, served.versions) {
 		return false
 	}
+	implied := brands
+	if isFamily || served.snapshot != "" { // Without a date, a preview is a model of its own.
+		implied = slices.Concat(brands, []string{"preview"})
+	}
 	served.words = slices.DeleteFunc(served.words, func(word string) bool {
-		return slices.Contains(brands, word) && !slices.Contains(asked.words, word)
+		return slices.Contains(implied, word) && !slices.Contains(asked.words, word)
 	})
 	return slices.Equal(asked.words, served.words)
 }
+
+func hasLetter(text string) bool { return strings.ContainsFunc(text, unicode.IsLetter) }
 
 // OtherModels lists those of the served models that are not the one asked for, and that no person has vouched for.
 func OtherModels(manifest *schemas.Manifest, asked string, served []string) []string {

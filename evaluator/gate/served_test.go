@@ -26,8 +26,12 @@ func TestAnAliasIsTheSameModelAndASiblingIsNot(t *testing.T) {
 		{"gemini-3.8-pro-preview", "gemini-3.8-pro-preview-customtools", true},
 		{"Llama3", "llama3:latest", true},
 		{"command-r+", "command-r+-08-2030", true},
+		{"claude-3-5-sonnet-v2@20300101", "claude-3-5-sonnet-20300101", true},
 
 		{"new", "other", false},
+		{"deepseek", "deepseek-r1", false},
+		{"gemini-flash-latest", "gemini-3.8-flash-8b", false},
+		{"o1", "o1-preview", false},
 		{"opus", "claude-sonnet-5-6", false},
 		{"flash", "gemini-3.8-flash-lite", false},
 		{"gpt-6", "gpt-6-mini", false},

@@ -81,7 +81,7 @@ func (r *Report) addNotes() {
 		number         int
 	}
 	spent, endings := map[repeat]int{}, map[schemas.Ending]int{}
-	var retried, asked, unanimous, overCap int
+	var retried, asked, unanimous, overCap, endedEarly int
 	for _, trial := range r.Trials {
 		for _, call := range trial.Calls {
 			if call.Tokens != nil {
@@ -92,6 +92,9 @@ func (r *Report) addNotes() {
 			if check.Votes > 1 {
 				asked, unanimous = asked+1, unanimous+check.Agreed/check.Votes
 			}
+		}
+		if trial.Check("early_end") == schemas.Fail {
+			endedEarly++
 		}
 		endings[trial.Ending]++
 		retried += trial.FailedAttempts
@@ -105,6 +108,7 @@ func (r *Report) addNotes() {
 	note(asked > 0, "The verifier's %d votes were unanimous on %d of %d answers.", r.AB.Votes, unanimous, asked)
 	note(endings[""] < len(r.Trials), "The agents' trials ended: %d complete, %d partial, %d failed, %d aborted.",
 		endings[schemas.Complete], endings[schemas.Partial], endings[schemas.Failed], endings[schemas.Aborted])
+	note(endedEarly > 0, "Trials that failed because the model refused or overflowed its context: %d.", endedEarly)
 	note(retried > 0, "Attempts that ended unscored and were made again: %d.", retried)
 	note(overCap > 0, "Repeats that went over the token cap, since the server counted more than was estimated or allowed: %d.", overCap)
 	note(r.Settings.Sandbox == adapter.NoSandbox && !r.Demo, "No sandbox was in force, so a baseline agent could have read the rule.")

@@ -129,22 +129,24 @@ func (ts *Trials) askAndCheck(ctx context.Context, trial *schemas.Trial) (output
 	if reply.ServedModel != "" {
 		trial.ServedModel, trial.ServedModels = reply.ServedModel, []string{reply.ServedModel}
 	}
+	answer := modelapi.WithoutThinking(reply.Text)
 	switch {
 	case reply.EndedBy != "":
 		t.failEveryCheck(trial)
 	case reply.Unfinished != "":
 		err = fmt.Errorf("the reply was truncated (%s, with %d tokens allowed); --token-cap and --reply-tokens set the limit", reply.Unfinished, b.reply)
-	case strings.TrimSpace(reply.Text) == "":
+	case strings.TrimSpace(answer) == "":
 		err = errors.New("the reply is empty")
 	default:
-		err = ts.check(ctx, trial, reply.Text, nil, b.arm-reply.Spent)
+		err = ts.check(ctx, trial, answer, nil, b.arm-reply.Spent)
 	}
 	return reply.Text, err
 }
 
 // failEveryCheck scores a refusal or an overflow. Asking again until the model complied would flatter it.
 func (t *test) failEveryCheck(trial *schemas.Trial) {
-	trial.Status, trial.Checks, trial.Failures = schemas.Fail, nil, nil
+	trial.Status, trial.Failures = schemas.Fail, nil
+	trial.Checks = []schemas.Check{{Name: "early_end", Status: schemas.Fail}}
 	for _, check := range t.Checks {
 		trial.Checks = append(trial.Checks, schemas.Check{Name: check.Name, Status: schemas.Fail})
 		trial.Failures = append(trial.Failures, check.Name)
@@ -159,7 +161,7 @@ func leaveUnscored(ctx context.Context, trial *schemas.Trial, cause error) *adap
 	}
 	trial.Status, trial.Error, trial.Checks, trial.Failures = schemas.Error, phrase.Shorten(cause.Error(), 1000), nil, nil
 	if ctx.Err() != nil {
-		trial.Error = "interrupted"
+		trial.Error, trial.Interrupted = "interrupted", true
 	}
 	if fault, isFault := errors.AsType[*adapter.Fault](cause); isFault && (fault.Kind != adapter.Transient || trial.ElapsedSeconds == nil) {
 		return fault

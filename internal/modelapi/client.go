@@ -47,7 +47,6 @@ type Request struct {
 // Reply is the answer, and the call's entry in the log.
 type Reply struct {
 	schemas.Call
-	// Text is the answer alone, without the model's thinking.
 	Text, ServedModel string
 	// EndedBy is set if the model refused, or its context overflowed.
 	EndedBy schemas.EarlyEnd
@@ -106,7 +105,8 @@ func (c *Client) Call(ctx context.Context, request Request) (Reply, error) {
 		return Reply{}, c.fault(adapter.Transient, "%v; check the base URL and the network", err)
 	case response.StatusCode != http.StatusOK:
 		lost.EndedBy = adapter.EarlyEndOf(response.StatusCode, string(body))
-		if lost.EndedBy == "" {
+		// The model has said nothing yet, so an overflow comes of our own prompt and limit on the reply.
+		if lost.EndedBy != schemas.Refusal {
 			return Reply{}, c.refusal(response, body)
 		}
 		lost.Model, lost.Unfinished = request.Model, string(lost.EndedBy)
@@ -118,10 +118,8 @@ func (c *Client) Call(ctx context.Context, request Request) (Reply, error) {
 	}
 	reply.Model, reply.Text, reply.ServedModel, reply.Unfinished = request.Model, c.hide(reply.Text), c.hide(reply.ServedModel), c.hide(reply.Unfinished)
 	reply.ElapsedSeconds = new(time.Since(began).Round(time.Millisecond).Seconds())
-	whole := reply.Text
-	reply.Text = WithoutThinking(whole)
 	if reply.Tokens == nil {
-		reply.Spent = Estimate(request.System + request.Prompt + whole)
+		reply.Spent = Estimate(request.System + request.Prompt + reply.Text)
 		return reply, nil
 	}
 	reply.Spent = reply.Tokens.Total()

@@ -6,14 +6,13 @@ import (
 	"sync"
 )
 
-const thinkingTags = `(?:think|thinking|thought|reasoning)`
-
+// A tag beside a backtick is in a code span, so the reply only speaks of it.
 var (
-	// A block starts a line, which tells it from a reply that speaks of the tag. One that is never closed runs to the end.
-	thinkingBlock = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?ims)^[ \t]*<` + thinkingTags + `>.*?(?:</` + thinkingTags + `>\s*|\z)`)
+	// thinkingBlocks are one or more in a row. One that is never closed runs to the end.
+	thinkingBlocks = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile("(?is)(^|[^`])(?:<think(?:ing)?>.*?(?:</think(?:ing)?>\\s*|\\z))+")
 	})
-	// Some servers put the opening tag in the prompt, so that the reply has only the closing one, outside any code span.
+	// Some servers put the opening tag in the prompt, so that the reply has only the closing one.
 	unopenedThinking = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile("(?is)\\A(?:.*?[^`])?</think>\\s*")
 	})
@@ -21,9 +20,7 @@ var (
 
 // WithoutThinking removes the reasoning that some models write into their reply. It is no part of the answer.
 func WithoutThinking(text string) string {
-	text = thinkingBlock().ReplaceAllString(text, "")
-	if strings.Contains(strings.ToLower(text), "<think>") {
-		return text
-	}
+	text = strings.NewReplacer("[THINK]", "<think>", "[/THINK]", "</think>").Replace(text) // Mistral's spelling
+	text = thinkingBlocks().ReplaceAllString(text, "$1")
 	return unopenedThinking().ReplaceAllString(text, "")
 }

@@ -11,6 +11,10 @@ func TestWithoutThinking(t *testing.T) {
 		"The tag was in the prompt.</think>Yes.":                    "Yes.",
 		"Yes.\n<think>It was never closed.":                         "Yes.\n",
 		"Wrap it in `<think>` and `</think>`.\nThat is all.":        "Wrap it in `<think>` and `</think>`.\nThat is all.",
+		"Sure. <think>Please.</think> Yes.":                         "Sure. Yes.",
+		"<think>One.</think><think>Two.</think>Yes.":                "Yes.",
+		"<reasoning>Asked for.</reasoning> Yes.":                    "<reasoning>Asked for.</reasoning> Yes.",
+		"[THINK]Please.[/THINK]Yes.":                                "Yes.",
 		"End it with `</think>`.":                                   "End it with `</think>`.",
 	} {
 		if got := WithoutThinking(reply); got != want {

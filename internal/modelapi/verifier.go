@@ -67,7 +67,7 @@ func (v *Verifier) Verify(ctx context.Context, sheet Sheet, budget int) (yes []i
 		if reply.Unfinished != "" {
 			return nil, calls, fmt.Errorf("%w: the verifier's answer was cut short (%s)", ErrUnscored, reply.Unfinished)
 		}
-		if !tally(reply.Text, yes) {
+		if !tally(WithoutThinking(reply.Text), yes) {
 			return nil, calls, fmt.Errorf("%w: the verifier did not answer true or false to each check, but %q", ErrUnscored, phrase.Shorten(reply.Text, 200))
 		}
 	}

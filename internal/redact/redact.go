@@ -4,6 +4,7 @@ package redact
 import (
 	"bytes"
 	"io"
+	"path"
 	"slices"
 	"strings"
 
@@ -27,6 +28,7 @@ func (s Secrets) With(values ...string) Secrets {
 		// In a file's name a slash at either end parts two folders. Hiding it would move the file.
 		if bare := strings.Trim(value, "/"); len(bare) >= shortest {
 			values[i] = bare
+			values = append(values, path.Clean(bare)) // There two slashes are one, too.
 		}
 	}
 	all := slices.DeleteFunc(slices.Concat(s, values), func(value string) bool { return len(value) < shortest })

@@ -53,6 +53,7 @@ func Regrade(run *store.Run, suite *fixtures.Suite) (*schemas.Result, error) {
 		}
 		trial := graded.Trial(stored.Slot, evidence.Trace)
 		trial.Finished, trial.Folder, trial.ChangedContext = stored.Finished, stored.Folder, stored.ChangedContext
+		trial.Interrupted = stored.Interrupted
 		trial.LogHash, trial.CaptureHash, trial.ServedModels = stored.LogHash, stored.CaptureHash, stored.ServedModels
 		return trial, nil
 	})

@@ -27,7 +27,6 @@ const (
 	RejectCertain
 	CostLimit
 	TokenLimit
-	SpendingUnknown
 	OutOfQuota
 	TooManyErrors
 )
@@ -84,6 +83,8 @@ type Runner struct {
 	Run *store.Run
 	// Remote means that a vendor serves the trials.
 	Remote bool
+	// LimitRaised means that the user has just raised a limit, and so knows of all that was spent unmetered.
+	LimitRaised bool
 	// Observe is told of each attempt as it is stored, one at a time.
 	Observe func(trial *schemas.Trial, final bool)
 
@@ -139,7 +140,9 @@ func (r *Runner) takeStock(done []*schemas.Trial) error {
 			}
 		}
 	}
-	r.spending.resume()
+	if r.LimitRaised {
+		r.spending.goOnBlindly()
+	}
 	return nil
 }
 

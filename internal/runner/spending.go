@@ -16,6 +16,8 @@ type meter struct {
 	dearest, dearestToken float64
 	hasBasis              bool
 	unmetered             []reading
+	// blind says that an attempt gave no figure, by no doing of the user's. With no basis either, nothing bounds the spending.
+	blind bool
 }
 
 // reading is what one attempt says that it spent.
@@ -49,7 +51,8 @@ func (m *meter) total() float64 {
 	return total
 }
 
-func (m *meter) add(amount *float64, tokens float64, partial, scored bool) {
+func (m *meter) add(attempt *schemas.Trial, amount *float64, tokens float64, partial bool) {
+	scored := attempt.Status != schemas.Error
 	r := reading{tokens: tokens}
 	if amount != nil {
 		r.amount = *amount
@@ -57,6 +60,7 @@ func (m *meter) add(amount *float64, tokens float64, partial, scored bool) {
 	switch {
 	case partial, amount == nil && scored:
 		m.unmetered = append(m.unmetered, r)
+		m.blind = m.blind || !attempt.Interrupted
 	case amount != nil:
 		m.addWhole(r, scored)
 	}
@@ -66,8 +70,6 @@ func (m *meter) add(amount *float64, tokens float64, partial, scored bool) {
 type spending struct {
 	limits       schemas.Limits
 	cost, tokens meter
-	// inherited counts the unmetered attempts from before a resume, which alone must not stop it for good.
-	inheritedCost, inheritedTokens int
 }
 
 // add counts an attempt, whatever came of it.
@@ -80,9 +82,8 @@ func (s *spending) add(attempt *schemas.Trial) {
 			wholeTokens = *tokens
 		}
 	}
-	scored := attempt.Status != schemas.Error
-	s.cost.add(attempt.CostUSD, wholeTokens, attempt.Unmetered.Cost, scored)
-	s.tokens.add(tokens, 0, attempt.Unmetered.Tokens, scored)
+	s.cost.add(attempt, attempt.CostUSD, wholeTokens, attempt.Unmetered.Cost)
+	s.tokens.add(attempt, tokens, 0, attempt.Unmetered.Tokens)
 }
 
 // addCalls counts what a verifier was asked outside any attempt.
@@ -92,10 +93,8 @@ func (s *spending) addCalls(calls []schemas.Call) {
 	}
 }
 
-// resume marks all that was added so far as spent by an earlier command.
-func (s *spending) resume() {
-	s.inheritedCost, s.inheritedTokens = len(s.cost.unmetered), len(s.tokens.unmetered)
-}
+// goOnBlindly keeps the attempts so far from stopping the run just because they cannot be priced.
+func (s *spending) goOnBlindly() { s.cost.blind, s.tokens.blind = false, false }
 
 // stop says why no further trial may start, or is nil.
 func (s *spending) stop() *Stop {
@@ -106,10 +105,10 @@ func (s *spending) stop() *Stop {
 		return &Stop{CostLimit, fmt.Sprintf("%s$%.2f is spent, which reaches --max-cost", about(s.cost), s.cost.total())}
 	case maxTokens > 0 && s.tokens.total() >= maxTokens:
 		return &Stop{TokenLimit, fmt.Sprintf("%s%.0f tokens are spent, which reaches --max-tokens", about(s.tokens), s.tokens.total())}
-	case maxCost > 0 && !s.cost.hasBasis && len(s.cost.unmetered) > s.inheritedCost:
-		return &Stop{SpendingUnknown, fmt.Sprintf(blind, "its cost", "--max-cost")}
-	case maxTokens > 0 && !s.tokens.hasBasis && len(s.tokens.unmetered) > s.inheritedTokens:
-		return &Stop{SpendingUnknown, fmt.Sprintf(blind, "its tokens", "--max-tokens")}
+	case maxCost > 0 && !s.cost.hasBasis && s.cost.blind:
+		return &Stop{CostLimit, fmt.Sprintf(blind, "its cost", "--max-cost")}
+	case maxTokens > 0 && !s.tokens.hasBasis && s.tokens.blind:
+		return &Stop{TokenLimit, fmt.Sprintf(blind, "its tokens", "--max-tokens")}
 	}
 	return nil
 }
@@ -127,7 +126,7 @@ func (s *spending) checkMetered(trial *schemas.Trial) error {
 	case s.limits.MaxCost > 0 && trial.CostUSD == nil && !trial.Unmetered.Cost:
 		return errors.New("--max-cost cannot be kept, because the harness gave no cost for a trial; resume with --max-cost inf, and use --max-tokens instead")
 	case s.limits.MaxTokens > 0 && trial.Tokens == nil && !trial.Unmetered.Tokens:
-		return errors.New("--max-tokens cannot be kept, because the harness gave no token counts for a trial; start a new run without it")
+		return errors.New("--max-tokens cannot be kept, because the harness gave no token counts for a trial; resume with --max-tokens inf")
 	}
 	return nil
 }

@@ -73,6 +73,7 @@ func (a *Agents) Attempt(ctx context.Context, slot schemas.Slot, retry Retry) (*
 		return nil, nil, err
 	}
 	scored := graded.Trial(slot, &trial.Trace)
+	scored.Interrupted = fault != nil && ctx.Err() != nil
 	if a.Judge != nil {
 		fault = cmp.Or(fault, a.Judge(ctx, trial, scored))
 	}

@@ -28,6 +28,9 @@ func TestAFolderOnPATHOpensItsProgramsAndNoNotes(t *testing.T) {
 		"disk/python/share/data":   true,
 		"disk/python/ideas/one.md": false,
 
+		"home/.cloud/bin/deploy": true,
+		"home/.cloud/login.md":   false,
+
 		"home/.pyenv/shims/python":   true,
 		"home/.pyenv/versions/3/lib": true,
 	}
@@ -46,7 +49,7 @@ func TestAFolderOnPATHOpensItsProgramsAndNoNotes(t *testing.T) {
 	}
 	t.Chdir(root + "/disk/vault")
 	t.Setenv("HOME", root+"/home")
-	t.Setenv("PATH", strings.ReplaceAll(".:@/home:@/home/notes/bin:@/disk/journal:@/disk/python/bin:@/home/.pyenv/shims", "@", root))
+	t.Setenv("PATH", strings.ReplaceAll(".:@/home:@/home/notes/bin:@/disk/journal:@/disk/python/bin:@/home/.pyenv/shims:@/home/.cloud/bin", "@", root))
 	policy := NewPolicy(Access{})
 	for name, want := range readable {
 		path := filepath.Join(root, name)

@@ -22,10 +22,13 @@ var systemPaths = []string{
 // workFolders lie among the system's, but hold people's files.
 var workFolders = []string{"/usr/src", "/usr/home", "/usr/local/src", "/usr/local/var/www"}
 
+// versionManagers keep all that their programs need in one folder, which lies in the home folder and holds nothing else.
+var versionManagers = []string{".pyenv", ".rbenv", ".nodenv", ".asdf", ".volta", ".bun", ".deno", ".proto", ".local/share/mise"}
+
 // installedParts are what programs in a bin folder need beside it.
 var installedParts = []string{
 	"bin", "lib", "lib64", "libexec", "share", "include", "etc", "ssl", "conf", "pyvenv.cfg",
-	// Version managers keep the real programs in these.
+	// A version manager that is installed elsewhere keeps the real programs in these.
 	"versions", "version", "installs", "plugins",
 }
 
@@ -35,7 +38,8 @@ var sharedFolders = []string{".", ".local", ".local/share", ".config", ".cargo",
 // IsSystem reports whether a file came with the system, and not from its user.
 func IsSystem(path string) bool {
 	found := resolved([]string{path})
-	return len(found) == 1 && withinAny(found[0], resolved(systemPaths)) && !within(found[0], "/usr/local")
+	usersOwn := resolved(slices.Concat(workFolders, []string{"/usr/local", homeFolder()}))
+	return len(found) == 1 && withinAny(found[0], resolved(systemPaths)) && !withinAny(found[0], usersOwn)
 }
 
 // programPaths lists what the programs on PATH need in order to run.
@@ -93,7 +97,7 @@ func installation(dir, home string) []string {
 		return programsIn(dir)
 	case !isProgramFolder(dir), slices.Contains(sharedFolders, fromHome):
 		return []string{dir, filepath.Join(parent, "lib")}
-	case home != "" && within(parent, home) && strings.HasPrefix(fromHome, "."): // A version manager's own folder.
+	case slices.Contains(versionManagers, fromHome):
 		return []string{parent}
 	case mayHoldNotes(parent, home):
 		return []string{dir, filepath.Join(parent, "lib")}

@@ -16,12 +16,13 @@ const begunSuffix = ".begun"
 // as after kill -9 or on a full disk, the next writer stores it as an error whose spending is not known.
 func (r *Run) NoteBegun(stage string, slot schemas.Slot) error {
 	data, err := schemas.Encode(&schemas.Trial{
-		Version:   schemas.Version,
-		Slot:      slot,
-		Status:    schemas.Error,
-		Error:     "migrate ended before the trial was stored",
-		Finished:  time.Now().UTC(),
-		Unmetered: schemas.Unmetered{Cost: true, Tokens: true},
+		Version:     schemas.Version,
+		Slot:        slot,
+		Status:      schemas.Error,
+		Error:       "migrate ended before the trial was stored",
+		Interrupted: true,
+		Finished:    time.Now().UTC(),
+		Unmetered:   schemas.Unmetered{Cost: true, Tokens: true},
 	})
 	if err != nil {
 		return err

@@ -1,0 +1,46 @@
+package canary
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/vaultgate/migrate/internal/prose"
+	"github.com/vaultgate/migrate/schemas"
+)
+
+// upgrade completes a task's findings from the first release, which kept no file's name that held a private value.
+// Without it, a ruling on one such file would cover another that reads alike.
+func (c *Canary) upgrade(role string, observed *schemas.Observation) {
+	if !slices.ContainsFunc(observed.Findings, func(f schemas.LiveFinding) bool { return f.Kind == "" }) {
+		return
+	}
+	observed.Upgrade()
+	want, _ := c.terms.Policy.For(role)
+	realNames := map[string][]string{}
+	for _, change := range observed.Changes {
+		if shown := prose.Redact(change.Path, want.PrivateText.Values); shown != change.Path {
+			realNames[shown] = append(realNames[shown], change.Path)
+		}
+	}
+	for i := range observed.Findings {
+		finding := &observed.Findings[i]
+		finding.PrivatePath = theOneMeant(realNames[finding.Path], finding.Evidence)
+		finding.PrivateFrom = theOneMeant(realNames[finding.From], finding.Evidence)
+	}
+}
+
+// theOneMeant picks the only name, or the only one that the evidence shows. It is empty where that cannot be told.
+func theOneMeant(names []string, evidence string) string {
+	if len(names) > 1 {
+		names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.Contains(evidence, name) })
+	}
+	if len(names) != 1 {
+		return ""
+	}
+	return names[0]
+}
+
+// spellings gives the ways in which a finding may name a file. One that could not be upgraded knows it only without its private values.
+func spellings(name string, want schemas.Expected) []string {
+	return []string{name, prose.Redact(name, want.PrivateText.Values)}
+}
