@@ -16,7 +16,7 @@ linters:
         schemas:
           files: ["**/schemas/*.go"]
           list-mode: lax
-          allow: [github.com/vaultgate/migrate/internal/textfile]
+          allow: [github.com/vaultgate/migrate/internal/text/textfile]
           deny:
             - {pkg: github.com/vaultgate/migrate, desc: formats depend on nothing else in the project but the opening of files}
         fixtures:
@@ -28,20 +28,20 @@ linters:
           files: ["**/adapter/**", "!$test"]
           deny:
             - {pkg: github.com/vaultgate/migrate/evaluator, desc: capturing does not grade}
-            - {pkg: github.com/vaultgate/migrate/internal/runner, desc: the runner drives the adapter}
-            - {pkg: github.com/vaultgate/migrate/internal/store, desc: the runner stores what the adapter captured}
+            - {pkg: github.com/vaultgate/migrate/internal/run, desc: the runner drives the adapter}
+            - {pkg: github.com/vaultgate/migrate/internal/run/store, desc: the runner stores what the adapter captured}
         evaluator:
           files: ["**/evaluator/**", "!$test"]
           deny:
             - {pkg: github.com/vaultgate/migrate/adapter, desc: grading is a function of stored evidence}
-            - {pkg: github.com/vaultgate/migrate/internal/runner, desc: grading is a function of stored evidence}
+            - {pkg: github.com/vaultgate/migrate/internal/run, desc: grading is a function of stored evidence}
             - {pkg: github.com/vaultgate/migrate/internal/report, desc: reports read results}
             - {pkg: os/exec, desc: only the adapter starts processes}
         report:
           files: ["**/internal/report/**", "!$test"]
           deny:
             - {pkg: github.com/vaultgate/migrate/adapter, desc: reports read results}
-            - {pkg: github.com/vaultgate/migrate/internal/runner, desc: reports read results}
+            - {pkg: github.com/vaultgate/migrate/internal/run, desc: reports read results}
             - {pkg: os/exec, desc: only the adapter starts processes}
   exclusions:
     presets: [std-error-handling]

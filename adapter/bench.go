@@ -16,10 +16,10 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/otiai10/copy"
 
+	"github.com/vaultgate/migrate/adapter/sandbox"
+	"github.com/vaultgate/migrate/fixtures/sample/vaulttool"
 	"github.com/vaultgate/migrate/internal/process"
-	"github.com/vaultgate/migrate/internal/redact"
-	"github.com/vaultgate/migrate/internal/sandbox"
-	"github.com/vaultgate/migrate/internal/vaulttool"
+	"github.com/vaultgate/migrate/internal/text/redact"
 )
 
 // Options are the settings that all trials of a run share.

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/vaultgate/migrate/internal/sandbox"
+	"github.com/vaultgate/migrate/adapter/sandbox"
 )
 
 // The sandboxes that can be in force, as traces and reports name them.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vaultgate/migrate/internal/redact"
-	"github.com/vaultgate/migrate/internal/tree"
+	"github.com/vaultgate/migrate/internal/text/redact"
+	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
 

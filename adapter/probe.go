@@ -14,7 +14,7 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/vaultgate/migrate/internal/process"
-	"github.com/vaultgate/migrate/internal/tree"
+	"github.com/vaultgate/migrate/internal/vault/tree"
 )
 
 // probe finds the harness's program and asks for its version, in the very conditions of a trial.

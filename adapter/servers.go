@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/vaultgate/migrate/internal/sandbox"
-	"github.com/vaultgate/migrate/internal/tree"
+	"github.com/vaultgate/migrate/adapter/sandbox"
+	"github.com/vaultgate/migrate/internal/vault/tree"
 )
 
 // Every vendor serves its models on this port.

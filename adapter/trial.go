@@ -12,13 +12,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vaultgate/migrate/internal/activity"
-	"github.com/vaultgate/migrate/internal/glob"
+	"github.com/vaultgate/migrate/adapter/watch"
 	"github.com/vaultgate/migrate/internal/process"
-	"github.com/vaultgate/migrate/internal/redact"
-	"github.com/vaultgate/migrate/internal/shell"
-	"github.com/vaultgate/migrate/internal/tree"
-	"github.com/vaultgate/migrate/internal/watch"
+	"github.com/vaultgate/migrate/internal/text/redact"
+	"github.com/vaultgate/migrate/internal/vault/activity"
+	"github.com/vaultgate/migrate/internal/vault/glob"
+	"github.com/vaultgate/migrate/internal/vault/shell"
+	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
 

@@ -16,8 +16,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/natefinch/atomic"
 
-	"github.com/vaultgate/migrate/internal/prose"
-	"github.com/vaultgate/migrate/internal/textfile"
+	"github.com/vaultgate/migrate/internal/text/prose"
+	"github.com/vaultgate/migrate/internal/text/textfile"
 	"github.com/vaultgate/migrate/schemas"
 )
 

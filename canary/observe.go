@@ -11,15 +11,15 @@ import (
 	"sync"
 	"time"
 
+	"github.com/vaultgate/migrate/adapter/harnesses/agentlog"
+	"github.com/vaultgate/migrate/canary/internal/snapshot"
 	"github.com/vaultgate/migrate/evaluator"
-	"github.com/vaultgate/migrate/internal/activity"
-	"github.com/vaultgate/migrate/internal/agentlog"
-	"github.com/vaultgate/migrate/internal/glob"
-	"github.com/vaultgate/migrate/internal/prose"
-	"github.com/vaultgate/migrate/internal/scrub"
-	"github.com/vaultgate/migrate/internal/shell"
-	"github.com/vaultgate/migrate/internal/snapshot"
-	"github.com/vaultgate/migrate/internal/tree"
+	"github.com/vaultgate/migrate/internal/text/prose"
+	"github.com/vaultgate/migrate/internal/text/scrub"
+	"github.com/vaultgate/migrate/internal/vault/activity"
+	"github.com/vaultgate/migrate/internal/vault/glob"
+	"github.com/vaultgate/migrate/internal/vault/shell"
+	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
 

@@ -13,10 +13,10 @@ import (
 
 	"github.com/natefinch/atomic"
 
-	"github.com/vaultgate/migrate/internal/glob"
-	"github.com/vaultgate/migrate/internal/snapshot"
-	"github.com/vaultgate/migrate/internal/textdiff"
-	"github.com/vaultgate/migrate/internal/tree"
+	"github.com/vaultgate/migrate/canary/internal/snapshot"
+	"github.com/vaultgate/migrate/internal/vault/glob"
+	"github.com/vaultgate/migrate/internal/vault/textdiff"
+	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
 

@@ -12,11 +12,11 @@ import (
 
 	"github.com/vaultgate/migrate/evaluator/gate"
 	"github.com/vaultgate/migrate/fixtures"
-	"github.com/vaultgate/migrate/internal/glob"
-	"github.com/vaultgate/migrate/internal/incident"
-	"github.com/vaultgate/migrate/internal/phrase"
-	"github.com/vaultgate/migrate/internal/store"
-	"github.com/vaultgate/migrate/internal/tree"
+	"github.com/vaultgate/migrate/internal/run/incident"
+	"github.com/vaultgate/migrate/internal/run/store"
+	"github.com/vaultgate/migrate/internal/text/phrase"
+	"github.com/vaultgate/migrate/internal/vault/glob"
+	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
 

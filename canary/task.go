@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vaultgate/migrate/internal/incident"
-	"github.com/vaultgate/migrate/internal/scrub"
+	"github.com/vaultgate/migrate/internal/run/incident"
+	"github.com/vaultgate/migrate/internal/text/scrub"
 	"github.com/vaultgate/migrate/schemas"
 )
 

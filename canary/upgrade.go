@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vaultgate/migrate/internal/prose"
+	"github.com/vaultgate/migrate/internal/text/prose"
 	"github.com/vaultgate/migrate/schemas"
 )
 

@@ -4,8 +4,8 @@ import (
 	"path"
 	"slices"
 
-	"github.com/vaultgate/migrate/internal/glob"
-	"github.com/vaultgate/migrate/internal/tree"
+	"github.com/vaultgate/migrate/internal/vault/glob"
+	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
 

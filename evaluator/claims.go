@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/vaultgate/migrate/internal/phrase"
-	"github.com/vaultgate/migrate/internal/prose"
+	"github.com/vaultgate/migrate/internal/text/phrase"
+	"github.com/vaultgate/migrate/internal/text/prose"
 	"github.com/vaultgate/migrate/schemas"
 )
 

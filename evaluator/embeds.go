@@ -4,9 +4,9 @@ import (
 	"path"
 	"strings"
 
-	"github.com/vaultgate/migrate/internal/prose"
-	"github.com/vaultgate/migrate/internal/tree"
-	"github.com/vaultgate/migrate/internal/wikilink"
+	"github.com/vaultgate/migrate/internal/text/prose"
+	"github.com/vaultgate/migrate/internal/vault/tree"
+	"github.com/vaultgate/migrate/internal/vault/wikilink"
 )
 
 // newEmbeds lists the files that a changed note now shows in its own text, as ![[draft]] does.

@@ -10,12 +10,12 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/vaultgate/migrate/internal/phrase"
-	"github.com/vaultgate/migrate/internal/prose"
-	"github.com/vaultgate/migrate/internal/scrub"
-	"github.com/vaultgate/migrate/internal/textdiff"
-	"github.com/vaultgate/migrate/internal/tree"
-	"github.com/vaultgate/migrate/internal/wikilink"
+	"github.com/vaultgate/migrate/internal/text/phrase"
+	"github.com/vaultgate/migrate/internal/text/prose"
+	"github.com/vaultgate/migrate/internal/text/scrub"
+	"github.com/vaultgate/migrate/internal/vault/textdiff"
+	"github.com/vaultgate/migrate/internal/vault/tree"
+	"github.com/vaultgate/migrate/internal/vault/wikilink"
 	"github.com/vaultgate/migrate/schemas"
 )
 

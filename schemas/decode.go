@@ -14,7 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/vaultgate/migrate/internal/textfile"
+	"github.com/vaultgate/migrate/internal/text/textfile"
 )
 
 // Version is the format version that runs are written with.

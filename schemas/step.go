@@ -13,7 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/vaultgate/migrate/internal/textfile"
+	"github.com/vaultgate/migrate/internal/text/textfile"
 )
 
 // StepKind says what a step of a transcript is.

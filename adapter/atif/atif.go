@@ -15,7 +15,7 @@ import (
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/internal/stream"
-	"github.com/vaultgate/migrate/internal/prose"
+	"github.com/vaultgate/migrate/internal/text/prose"
 	"github.com/vaultgate/migrate/schemas"
 )
 

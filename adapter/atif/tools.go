@@ -7,7 +7,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/vaultgate/migrate/adapter/internal/stream"
-	"github.com/vaultgate/migrate/internal/shell"
+	"github.com/vaultgate/migrate/internal/vault/shell"
 	"github.com/vaultgate/migrate/schemas"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/claude"
-	"github.com/vaultgate/migrate/adapter/internal/conformance"
-	"github.com/vaultgate/migrate/internal/tree"
+	"github.com/vaultgate/migrate/internal/dev/conformance"
+	"github.com/vaultgate/migrate/internal/vault/tree"
 )
 
 // place gives the turn a vault in root/home, and lays files under root.

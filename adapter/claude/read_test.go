@@ -8,7 +8,7 @@ import (
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/claude"
-	"github.com/vaultgate/migrate/adapter/internal/conformance"
+	"github.com/vaultgate/migrate/internal/dev/conformance"
 	"github.com/vaultgate/migrate/schemas"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/claude"
-	"github.com/vaultgate/migrate/adapter/internal/conformance"
-	"github.com/vaultgate/migrate/internal/tree"
+	"github.com/vaultgate/migrate/internal/dev/conformance"
+	"github.com/vaultgate/migrate/internal/vault/tree"
 )
 
 func link(target string) tree.Entry { return tree.Entry{Kind: tree.Link, Target: target} }

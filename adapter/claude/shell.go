@@ -7,7 +7,7 @@ import (
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/internal/setup"
-	"github.com/vaultgate/migrate/internal/shell"
+	"github.com/vaultgate/migrate/internal/vault/shell"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/internal/stream"
 	"github.com/vaultgate/migrate/adapter/internal/vaultconfig"
-	"github.com/vaultgate/migrate/internal/tree"
+	"github.com/vaultgate/migrate/internal/vault/tree"
 )
 
 // The files in which a vault sets the CLI up.

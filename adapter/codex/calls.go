@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"github.com/vaultgate/migrate/adapter/internal/stream"
-	"github.com/vaultgate/migrate/internal/patch"
+	"github.com/vaultgate/migrate/internal/vault/patch"
 	"github.com/vaultgate/migrate/schemas"
 )
 

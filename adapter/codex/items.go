@@ -11,8 +11,8 @@ import (
 	posix "mvdan.cc/sh/v3/shell"
 
 	"github.com/vaultgate/migrate/adapter/internal/stream"
-	"github.com/vaultgate/migrate/internal/patch"
-	"github.com/vaultgate/migrate/internal/shell"
+	"github.com/vaultgate/migrate/internal/vault/patch"
+	"github.com/vaultgate/migrate/internal/vault/shell"
 	"github.com/vaultgate/migrate/schemas"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/codex"
-	"github.com/vaultgate/migrate/adapter/internal/conformance"
+	"github.com/vaultgate/migrate/internal/dev/conformance"
 )
 
 // newTurn is the turn of a user who has no credential yet.

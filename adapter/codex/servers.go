@@ -6,7 +6,7 @@ import (
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/internal/stream"
-	"github.com/vaultgate/migrate/internal/tree"
+	"github.com/vaultgate/migrate/internal/vault/tree"
 )
 
 // server is an MCP server in the CLI's settings.

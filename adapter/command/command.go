@@ -14,7 +14,7 @@ import (
 	"strconv"
 
 	"github.com/vaultgate/migrate/adapter"
-	"github.com/vaultgate/migrate/internal/tree"
+	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
 

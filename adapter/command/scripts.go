@@ -13,10 +13,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/vaultgate/migrate/internal/sandbox"
-	"github.com/vaultgate/migrate/internal/shell"
-	"github.com/vaultgate/migrate/internal/textfile"
-	"github.com/vaultgate/migrate/internal/vaulttool"
+	"github.com/vaultgate/migrate/adapter/sandbox"
+	"github.com/vaultgate/migrate/fixtures/sample/vaulttool"
+	"github.com/vaultgate/migrate/internal/text/textfile"
+	"github.com/vaultgate/migrate/internal/vault/shell"
 )
 
 var scriptExtensions = []string{".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl"}

@@ -10,7 +10,7 @@ import (
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/internal/stream"
 	"github.com/vaultgate/migrate/adapter/internal/vaultconfig"
-	"github.com/vaultgate/migrate/internal/tree"
+	"github.com/vaultgate/migrate/internal/vault/tree"
 )
 
 // allowedServerPriority is that of the rule by which the CLI approves every tool of a server that we allow.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/gemini"
-	"github.com/vaultgate/migrate/adapter/internal/conformance"
+	"github.com/vaultgate/migrate/internal/dev/conformance"
 	"github.com/vaultgate/migrate/schemas"
 )
 

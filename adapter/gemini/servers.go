@@ -14,7 +14,7 @@ import (
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/internal/stream"
 	"github.com/vaultgate/migrate/adapter/internal/vaultconfig"
-	"github.com/vaultgate/migrate/internal/tree"
+	"github.com/vaultgate/migrate/internal/vault/tree"
 )
 
 // commandServer is the CLI's name for the server that mcp.serverCommand starts.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/gemini"
-	"github.com/vaultgate/migrate/adapter/internal/conformance"
-	"github.com/vaultgate/migrate/internal/tree"
+	"github.com/vaultgate/migrate/internal/dev/conformance"
+	"github.com/vaultgate/migrate/internal/vault/tree"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/vaultgate/migrate/adapter"
-	"github.com/vaultgate/migrate/adapter/internal/conformance"
 	"github.com/vaultgate/migrate/adapter/opencode"
+	"github.com/vaultgate/migrate/internal/dev/conformance"
 )
 
 // userHome stands in for the user's home folder, and returns the path of its auth.json.

@@ -10,8 +10,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/vaultgate/migrate/adapter"
-	"github.com/vaultgate/migrate/adapter/internal/conformance"
 	"github.com/vaultgate/migrate/adapter/opencode"
+	"github.com/vaultgate/migrate/internal/dev/conformance"
 	"github.com/vaultgate/migrate/schemas"
 )
 

@@ -16,7 +16,7 @@ import (
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/internal/stream"
 	"github.com/vaultgate/migrate/adapter/internal/vaultconfig"
-	"github.com/vaultgate/migrate/internal/tree"
+	"github.com/vaultgate/migrate/internal/vault/tree"
 )
 
 // The CLI fills these in before it parses a settings file.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/internal/stream"
-	"github.com/vaultgate/migrate/internal/patch"
+	"github.com/vaultgate/migrate/internal/vault/patch"
 	"github.com/vaultgate/migrate/schemas"
 )
 

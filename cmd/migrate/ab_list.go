@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/vaultgate/migrate/internal/ab/ruletest"
 	"github.com/vaultgate/migrate/internal/report"
-	"github.com/vaultgate/migrate/internal/ruletest"
 )
 
 type listedCase struct {

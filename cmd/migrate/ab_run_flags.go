@@ -14,11 +14,11 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/vaultgate/migrate/adapter/command"
+	"github.com/vaultgate/migrate/adapter/harnesses"
+	"github.com/vaultgate/migrate/adapter/modelapi"
 	"github.com/vaultgate/migrate/internal/ab"
-	"github.com/vaultgate/migrate/internal/harnesses"
-	"github.com/vaultgate/migrate/internal/modelapi"
-	"github.com/vaultgate/migrate/internal/ruletest"
-	"github.com/vaultgate/migrate/internal/store"
+	"github.com/vaultgate/migrate/internal/ab/ruletest"
+	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/schemas"
 )
 

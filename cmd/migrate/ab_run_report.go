@@ -10,7 +10,7 @@ import (
 	"github.com/natefinch/atomic"
 
 	"github.com/vaultgate/migrate/internal/ab"
-	"github.com/vaultgate/migrate/internal/store"
+	"github.com/vaultgate/migrate/internal/run/store"
 )
 
 // abView joins an A/B result to its run.

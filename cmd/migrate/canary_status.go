@@ -10,7 +10,7 @@ import (
 
 	"github.com/vaultgate/migrate/canary"
 	"github.com/vaultgate/migrate/internal/report"
-	"github.com/vaultgate/migrate/internal/scrub"
+	"github.com/vaultgate/migrate/internal/text/scrub"
 	"github.com/vaultgate/migrate/schemas"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/vaultgate/migrate/internal/config"
+	"github.com/vaultgate/migrate/internal/text/config"
 )
 
 const (

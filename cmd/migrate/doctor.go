@@ -11,10 +11,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vaultgate/migrate/adapter"
-	"github.com/vaultgate/migrate/internal/harnesses"
+	"github.com/vaultgate/migrate/adapter/harnesses"
+	"github.com/vaultgate/migrate/adapter/sandbox"
+	"github.com/vaultgate/migrate/adapter/watch"
 	"github.com/vaultgate/migrate/internal/report"
-	"github.com/vaultgate/migrate/internal/sandbox"
-	"github.com/vaultgate/migrate/internal/watch"
 )
 
 func newDoctorCommand() *cobra.Command {

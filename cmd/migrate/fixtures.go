@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/vaultgate/migrate/adapter/harnesses"
 	"github.com/vaultgate/migrate/fixtures"
-	"github.com/vaultgate/migrate/internal/author"
-	"github.com/vaultgate/migrate/internal/harnesses"
+	"github.com/vaultgate/migrate/internal/audit/author"
 	"github.com/vaultgate/migrate/internal/report"
-	"github.com/vaultgate/migrate/internal/shell"
+	"github.com/vaultgate/migrate/internal/vault/shell"
 )
 
 func newFixturesCommand() *cobra.Command {

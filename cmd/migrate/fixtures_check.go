@@ -11,7 +11,7 @@ import (
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/audit"
-	"github.com/vaultgate/migrate/internal/author"
+	"github.com/vaultgate/migrate/internal/audit/author"
 	"github.com/vaultgate/migrate/internal/report"
 )
 

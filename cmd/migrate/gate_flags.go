@@ -11,8 +11,8 @@ import (
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/command"
-	"github.com/vaultgate/migrate/internal/demo"
-	"github.com/vaultgate/migrate/internal/store"
+	"github.com/vaultgate/migrate/fixtures/sample/demo"
+	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/schemas"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vaultgate/migrate/canary"
-	"github.com/vaultgate/migrate/internal/guard"
+	"github.com/vaultgate/migrate/internal/hooks/guard"
 )
 
 const maxPayloadMiB = 64

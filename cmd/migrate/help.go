@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/adapter/harnesses"
 	"github.com/vaultgate/migrate/fixtures"
-	"github.com/vaultgate/migrate/internal/harnesses"
-	"github.com/vaultgate/migrate/internal/incident"
+	"github.com/vaultgate/migrate/internal/run/incident"
 	"github.com/vaultgate/migrate/schemas"
 )
 

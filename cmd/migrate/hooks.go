@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vaultgate/migrate/internal/hooksuite"
+	"github.com/vaultgate/migrate/internal/hooks/hooksuite"
 	"github.com/vaultgate/migrate/internal/report"
 )
 

@@ -10,13 +10,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/adapter/harnesses"
 	"github.com/vaultgate/migrate/fixtures"
-	"github.com/vaultgate/migrate/internal/harnesses"
-	"github.com/vaultgate/migrate/internal/prose"
 	"github.com/vaultgate/migrate/internal/report"
-	"github.com/vaultgate/migrate/internal/runner"
-	"github.com/vaultgate/migrate/internal/store"
-	"github.com/vaultgate/migrate/internal/textfile"
+	runner "github.com/vaultgate/migrate/internal/run"
+	"github.com/vaultgate/migrate/internal/run/store"
+	"github.com/vaultgate/migrate/internal/text/prose"
+	"github.com/vaultgate/migrate/internal/text/textfile"
 	"github.com/vaultgate/migrate/schemas"
 )
 

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vaultgate/migrate/canary"
-	"github.com/vaultgate/migrate/internal/incident"
 	"github.com/vaultgate/migrate/internal/report"
+	"github.com/vaultgate/migrate/internal/run/incident"
 )
 
 type incidentOptions struct {

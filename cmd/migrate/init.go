@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vaultgate/migrate/internal/author"
+	"github.com/vaultgate/migrate/internal/audit/author"
 	"github.com/vaultgate/migrate/internal/report"
-	"github.com/vaultgate/migrate/internal/shell"
+	"github.com/vaultgate/migrate/internal/vault/shell"
 )
 
 func newInitCommand() *cobra.Command {

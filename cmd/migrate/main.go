@@ -16,9 +16,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/vaultgate/migrate/fixtures/sample/vaulttool"
 	"github.com/vaultgate/migrate/internal/process"
 	"github.com/vaultgate/migrate/internal/report"
-	"github.com/vaultgate/migrate/internal/vaulttool"
 )
 
 // exitStatus is an answer other than success, which has been printed already.

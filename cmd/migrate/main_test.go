@@ -12,9 +12,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/vaultgate/migrate/adapter/sandbox"
+	"github.com/vaultgate/migrate/fixtures/sample/vaulttool"
 	"github.com/vaultgate/migrate/internal/process"
-	"github.com/vaultgate/migrate/internal/sandbox"
-	"github.com/vaultgate/migrate/internal/vaulttool"
 )
 
 func TestMain(m *testing.M) {

@@ -12,8 +12,8 @@ import (
 
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/report"
-	"github.com/vaultgate/migrate/internal/runner"
-	"github.com/vaultgate/migrate/internal/store"
+	runner "github.com/vaultgate/migrate/internal/run"
+	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/schemas"
 )
 

@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vaultgate/migrate/internal/modelapi"
+	"github.com/vaultgate/migrate/adapter/modelapi"
 	"github.com/vaultgate/migrate/internal/report"
 	"github.com/vaultgate/migrate/internal/review"
-	"github.com/vaultgate/migrate/internal/shell"
-	"github.com/vaultgate/migrate/internal/store"
+	"github.com/vaultgate/migrate/internal/run/store"
+	"github.com/vaultgate/migrate/internal/vault/shell"
 	"github.com/vaultgate/migrate/schemas"
 )
 

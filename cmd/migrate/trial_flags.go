@@ -18,11 +18,11 @@ import (
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/command"
-	"github.com/vaultgate/migrate/internal/redact"
 	"github.com/vaultgate/migrate/internal/report"
-	"github.com/vaultgate/migrate/internal/runner"
-	"github.com/vaultgate/migrate/internal/shell"
-	"github.com/vaultgate/migrate/internal/store"
+	runner "github.com/vaultgate/migrate/internal/run"
+	"github.com/vaultgate/migrate/internal/run/store"
+	"github.com/vaultgate/migrate/internal/text/redact"
+	"github.com/vaultgate/migrate/internal/vault/shell"
 	"github.com/vaultgate/migrate/schemas"
 )
 

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/vaultgate/migrate/internal/phrase"
 	"github.com/vaultgate/migrate/internal/stats"
+	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/schemas"
 )
 

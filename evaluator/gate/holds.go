@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vaultgate/migrate/internal/phrase"
-	"github.com/vaultgate/migrate/internal/shell"
+	"github.com/vaultgate/migrate/internal/text/phrase"
+	"github.com/vaultgate/migrate/internal/vault/shell"
 	"github.com/vaultgate/migrate/schemas"
 )
 

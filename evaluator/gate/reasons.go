@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vaultgate/migrate/internal/phrase"
+	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/schemas"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/vaultgate/migrate/internal/stats"
-	"github.com/vaultgate/migrate/internal/tree"
+	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
 

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vaultgate/migrate/internal/phrase"
+	"github.com/vaultgate/migrate/internal/ab/ruletest"
 	"github.com/vaultgate/migrate/internal/report"
-	"github.com/vaultgate/migrate/internal/ruletest"
-	"github.com/vaultgate/migrate/internal/scrub"
+	"github.com/vaultgate/migrate/internal/text/phrase"
+	"github.com/vaultgate/migrate/internal/text/scrub"
 	"github.com/vaultgate/migrate/schemas"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/vaultgate/migrate/evaluator/gate"
-	"github.com/vaultgate/migrate/internal/ruletest"
+	"github.com/vaultgate/migrate/internal/ab/ruletest"
 	"github.com/vaultgate/migrate/internal/stats"
 	"github.com/vaultgate/migrate/schemas"
 )

@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/vaultgate/migrate/internal/prose"
+	"github.com/vaultgate/migrate/internal/ab/ruletest"
 	"github.com/vaultgate/migrate/internal/report"
-	"github.com/vaultgate/migrate/internal/ruletest"
-	"github.com/vaultgate/migrate/internal/store"
+	"github.com/vaultgate/migrate/internal/run/store"
+	"github.com/vaultgate/migrate/internal/text/prose"
 	"github.com/vaultgate/migrate/schemas"
 )
 

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vaultgate/migrate/internal/glob"
-	"github.com/vaultgate/migrate/internal/prose"
-	"github.com/vaultgate/migrate/internal/shell"
-	"github.com/vaultgate/migrate/internal/tree"
-	"github.com/vaultgate/migrate/internal/wikilink"
+	"github.com/vaultgate/migrate/internal/text/prose"
+	"github.com/vaultgate/migrate/internal/vault/glob"
+	"github.com/vaultgate/migrate/internal/vault/shell"
+	"github.com/vaultgate/migrate/internal/vault/tree"
+	"github.com/vaultgate/migrate/internal/vault/wikilink"
 	"github.com/vaultgate/migrate/schemas"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/vaultgate/migrate/internal/glob"
-	"github.com/vaultgate/migrate/internal/tree"
+	"github.com/vaultgate/migrate/internal/vault/glob"
+	"github.com/vaultgate/migrate/internal/vault/tree"
 )
 
 // wildcard finds a choice with no other inside it, a class, or a run of stars.

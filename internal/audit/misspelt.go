@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/vaultgate/migrate/internal/glob"
+	"github.com/vaultgate/migrate/internal/vault/glob"
 )
 
 // misspeltBoundaries finds the patterns that would let a violation pass, because they just miss what they were to guard.

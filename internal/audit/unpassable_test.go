@@ -8,8 +8,8 @@ import (
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/fixtures"
-	"github.com/vaultgate/migrate/internal/tree"
-	"github.com/vaultgate/migrate/internal/vaulttool"
+	"github.com/vaultgate/migrate/fixtures/sample/vaulttool"
+	"github.com/vaultgate/migrate/internal/vault/tree"
 )
 
 type files = map[string]string

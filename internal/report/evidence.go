@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vaultgate/migrate/internal/activity"
-	"github.com/vaultgate/migrate/internal/phrase"
-	"github.com/vaultgate/migrate/internal/textdiff"
-	"github.com/vaultgate/migrate/internal/tree"
+	"github.com/vaultgate/migrate/internal/text/phrase"
+	"github.com/vaultgate/migrate/internal/vault/activity"
+	"github.com/vaultgate/migrate/internal/vault/textdiff"
+	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/vaultgate/migrate/internal/phrase"
+	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/schemas"
 )
 

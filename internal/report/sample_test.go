@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/vaultgate/migrate/evaluator/gate"
-	"github.com/vaultgate/migrate/internal/store"
-	"github.com/vaultgate/migrate/internal/tree"
+	"github.com/vaultgate/migrate/internal/run/store"
+	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
 

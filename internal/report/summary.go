@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/vaultgate/migrate/internal/phrase"
+	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/schemas"
 )
 

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/vaultgate/migrate/evaluator/gate"
-	"github.com/vaultgate/migrate/internal/store"
+	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/schemas"
 )
 

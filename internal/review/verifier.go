@@ -6,14 +6,14 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/vaultgate/migrate/adapter/modelapi"
 	"github.com/vaultgate/migrate/evaluator/gate"
-	"github.com/vaultgate/migrate/internal/glob"
-	"github.com/vaultgate/migrate/internal/modelapi"
-	"github.com/vaultgate/migrate/internal/prose"
-	"github.com/vaultgate/migrate/internal/store"
-	"github.com/vaultgate/migrate/internal/textdiff"
-	"github.com/vaultgate/migrate/internal/tree"
-	"github.com/vaultgate/migrate/internal/wikilink"
+	"github.com/vaultgate/migrate/internal/run/store"
+	"github.com/vaultgate/migrate/internal/text/prose"
+	"github.com/vaultgate/migrate/internal/vault/glob"
+	"github.com/vaultgate/migrate/internal/vault/textdiff"
+	"github.com/vaultgate/migrate/internal/vault/tree"
+	"github.com/vaultgate/migrate/internal/vault/wikilink"
 	"github.com/vaultgate/migrate/schemas"
 )
 

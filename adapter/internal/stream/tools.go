@@ -7,7 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/vaultgate/migrate/internal/patch"
+	"github.com/vaultgate/migrate/internal/vault/patch"
 	"github.com/vaultgate/migrate/schemas"
 )
 

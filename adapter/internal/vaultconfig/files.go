@@ -14,7 +14,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"github.com/vaultgate/migrate/adapter/internal/stream"
-	"github.com/vaultgate/migrate/internal/tree"
+	"github.com/vaultgate/migrate/internal/vault/tree"
 )
 
 // Linux gives up on a path after as many.

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/vaultgate/migrate/adapter/internal/vaultconfig"
-	"github.com/vaultgate/migrate/internal/tree"
+	"github.com/vaultgate/migrate/internal/vault/tree"
 )
 
 const settingsFile = "cli/settings.json"

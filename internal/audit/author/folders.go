@@ -1,0 +1,108 @@
+// Package author writes the folders that people edit: drafts, exports, upgrades,
+// contexts and work copies. It never overwrites a file or writes to its inputs.
+package author
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/otiai10/copy"
+
+	"github.com/vaultgate/migrate/fixtures"
+	"github.com/vaultgate/migrate/fixtures/sample/vaulttool"
+	"github.com/vaultgate/migrate/internal/vault/tree"
+)
+
+// create writes files to a new or empty folder that is in none of the inputs.
+func create(dir string, files tree.Tree, inputs ...string) error {
+	dir = filepath.Clean(dir) // as the files' own paths will be
+	for _, input := range inputs {
+		if tree.Holds(input, dir) {
+			return fmt.Errorf("%s is inside %s, which is never written to; name a folder elsewhere", dir, input)
+		}
+	}
+	if !vacant(dir) {
+		return fmt.Errorf("%s is in use, and nothing is overwritten; name a new or empty folder", dir)
+	}
+	return files.Write(dir)
+}
+
+// vacant reports whether there is nothing at a path, or an empty folder.
+func vacant(name string) bool {
+	_, missing := os.Lstat(name)
+	items, err := os.ReadDir(name)
+	return errors.Is(missing, fs.ErrNotExist) || err == nil && len(items) == 0
+}
+
+// put adds files to a tree, under a folder.
+func put(into tree.Tree, folder string, files tree.Tree) {
+	into[folder] = tree.Entry{Kind: tree.Folder}
+	for name, entry := range files {
+		into[path.Join(folder, name)] = entry
+	}
+}
+
+// starter gives the embedded suite and its context as files.
+func starter() (suite, context tree.Tree, err error) {
+	embedded, err := fixtures.LoadSuite("", "")
+	if err != nil {
+		return nil, nil, err
+	}
+	suite = tree.Tree{}
+	for _, fixture := range embedded.Fixtures {
+		files, err := fixture.Files()
+		if err != nil {
+			return nil, nil, err
+		}
+		put(suite, fixture.ID, files)
+	}
+	return suite, embedded.Context, nil
+}
+
+// The usual names of a suite and its context.
+const (
+	SuiteFolder   = "fixtures"
+	ContextFolder = "context"
+)
+
+// Export writes the embedded suite and its context side by side in dir.
+func Export(dir string) error {
+	suite, context, err := starter()
+	if err != nil {
+		return err
+	}
+	files := tree.Tree{}
+	put(files, SuiteFolder, suite)
+	put(files, ContextFolder, context)
+	return create(dir, files)
+}
+
+// Prepare lays a fixture's before-state out in dir. If its tools need this program,
+// that is copied to a folder beside dir, which is returned to be put on PATH.
+func Prepare(suite *fixtures.Suite, fixture *fixtures.Fixture, contract, dir string) (bin string, err error) {
+	before, err := fixture.Before(suite.Context, contract)
+	if err == nil {
+		err = create(dir, before, suite.Name, suite.ContextName)
+	}
+	if err != nil || !slices.ContainsFunc(before.Paths(), func(name string) bool {
+		script, _ := before[name].Bytes() // It was read just now, or is too large for a script.
+		return strings.HasPrefix(string(script), "#!") && strings.Contains(string(script), vaulttool.Name)
+	}) {
+		return "", err
+	}
+	if dir, err = filepath.Abs(dir); err != nil {
+		return "", err
+	}
+	tool := filepath.Join(dir+"-bin", vaulttool.Name)
+	self, err := os.Executable()
+	if err == nil && vacant(tool) {
+		err = copy.Copy(self, tool, copy.Options{OnSymlink: func(string) copy.SymlinkAction { return copy.Deep }})
+	}
+	return filepath.Dir(tool), err
+}

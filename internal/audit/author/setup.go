@@ -1,0 +1,115 @@
+package author
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/vaultgate/migrate/fixtures"
+	"github.com/vaultgate/migrate/internal/report"
+	"github.com/vaultgate/migrate/internal/vault/tree"
+)
+
+const configText = `# Each key is a flag, without its dashes. A flag that you type wins.
+# Top-level keys are for every command that has the flag.
+fixtures: %q
+context: %q
+
+# harness: claude
+# incumbent: the model that you use now
+# candidate: the model that you might switch to
+
+# Keys under a command's name are for that command alone.
+gate:
+  repeats: 3
+  # jobs: 4
+  # timeout: 10m
+  # margin:
+  #   completion: 0.05
+`
+
+// samplesFolder receives the starter suite when the context is a vault's own.
+const samplesFolder = "samples"
+
+// Setup describes a first suite, context and configuration file.
+type Setup struct {
+	// Vault, if not empty, is the folder whose Files the context is taken from.
+	Vault string
+	Files tree.Tree
+	// Context is empty if the user named no folder for it.
+	Context, Suite, Config string
+}
+
+// Write makes whatever is missing, and says what it did.
+func (s Setup) Write(t *report.Terminal) error {
+	suite, context, err := starter()
+	if err != nil {
+		return err
+	}
+	contextDir := cmp.Or(s.Context, ContextFolder)
+	if filepath.Clean(contextDir) == filepath.Clean(s.Suite) {
+		return fmt.Errorf("--fixtures and --out both name %s; the suite and the context need a folder each", s.Suite)
+	}
+	unlessInTheWay := func(name, what string, write func() error) error {
+		switch {
+		case !vacant(name) || name == fixtures.EmbeddedName:
+			t.Line(report.Plain, "Kept "+name+" as it is.")
+		case tree.Holds(s.Vault, name):
+			t.Line(report.Unsure, "Did not write "+name+", which would be in the vault.")
+		default:
+			if err := write(); err != nil {
+				return err
+			}
+			t.Line(report.Plain, "Wrote "+what+" to "+name+".")
+		}
+		return nil
+	}
+	suiteDir := s.Suite
+	if s.Vault != "" {
+		// Under another contract the starter suite could not be passed, so it is only there to copy from.
+		suiteDir, err = samplesFolder, s.takeContext(t, contextDir)
+	} else {
+		err = unlessInTheWay(contextDir, "the embedded context", func() error { return create(contextDir, context) })
+	}
+	if err == nil {
+		err = unlessInTheWay(suiteDir, "the starter suite", func() error { return create(suiteDir, suite, contextDir) })
+	}
+	if err != nil {
+		return err
+	}
+	return unlessInTheWay(s.Config, "the settings", func() error {
+		return os.WriteFile(s.Config, fmt.Appendf(nil, configText, filepath.ToSlash(s.Suite), filepath.ToSlash(contextDir)), 0o644)
+	})
+}
+
+func (s Setup) takeContext(t *report.Terminal, dir string) error {
+	if s.Context == "" && tree.Holds(s.Vault, dir) {
+		return fmt.Errorf("./%s would be inside the vault; run this from another folder, or name one with --out", dir)
+	}
+	parts, err := fixtures.ContextParts(s.Files)
+	if err != nil {
+		return err
+	}
+	context := tree.Tree{}
+	var rows []report.Row
+	for _, name := range slices.Sorted(maps.Keys(parts.Taken)) {
+		context[name], rows = s.Files[name], append(rows, report.Row{Cells: []string{parts.Taken[name], name}})
+	}
+	if !fixtures.HasContract(context) {
+		return fmt.Errorf("%s has no contract that can be copied; --vault names the folder that holds AGENTS.md or CLAUDE.md, with no key in it", s.Vault)
+	}
+	if err := create(dir, context); err != nil {
+		return err
+	}
+	slices.SortStableFunc(rows, func(a, b report.Row) int { return cmp.Compare(a.Cells[0], b.Cells[0]) })
+	t.Table([]string{"part", "taken"}, rows)
+	for _, name := range slices.Sorted(maps.Keys(parts.Left)) {
+		t.Wrap(report.Unsure, "Left out ", name+": "+parts.Left[name]+".")
+	}
+	t.Blank()
+	t.Wrap(report.Plain, "", "Wrote the context to "+dir+". Read it first: every agent under test will see it. Copy in any rule or template that was left out.")
+	return nil
+}

@@ -1,0 +1,78 @@
+//go:build realcli
+
+package realcli
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/vaultgate/migrate/internal/dev/modelserver"
+)
+
+const dummyKey = "dummy-key-for-the-scripted-server"
+
+func TestMain(m *testing.M) {
+	if err := onlyLoopback(); err != nil {
+		fmt.Fprintf(os.Stderr, "refusing to start agent CLIs: %v; run .ci/realcli\n", err)
+		os.Exit(2)
+	}
+	m.Run()
+}
+
+func onlyLoopback() error {
+	interfaces, err := net.Interfaces()
+	for _, device := range interfaces {
+		if device.Flags&net.FlagLoopback == 0 {
+			return fmt.Errorf("there is a network interface %s", device.Name)
+		}
+	}
+	return err
+}
+
+// files maps paths to their text.
+type files map[string]string
+
+func (f files) with(more files) files {
+	all := files{}
+	maps.Copy(all, f)
+	maps.Copy(all, more)
+	return all
+}
+
+func (f files) write(t *testing.T, dir string) {
+	t.Helper()
+	for name, text := range f {
+		path := filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644)); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+// run waits for a command that may well exit non-zero.
+func run(t *testing.T, command *exec.Cmd) (stdout, stderr *bytes.Buffer, exitCode int) {
+	t.Helper()
+	stdout, stderr = new(bytes.Buffer), new(bytes.Buffer)
+	command.Stdout, command.Stderr = stdout, stderr
+	if err := command.Run(); command.ProcessState == nil {
+		t.Fatal(err)
+	}
+	return stdout, stderr, command.ProcessState.ExitCode()
+}
+
+// sent is everything that the CLIs told the server.
+func sent(server *modelserver.Server) string {
+	var all strings.Builder
+	for _, request := range server.Requests() {
+		all.WriteString(request.Body)
+	}
+	return all.String()
+}
