@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vaultgate/migrate/internal/report"
+	"github.com/vaultgate/migrate/internal/doc"
 )
 
 func newABCommand() *cobra.Command {
@@ -22,10 +22,10 @@ func (f *documentFormat) register(cmd *cobra.Command) {
 }
 
 // show writes data as JSON, or else the document, whose tone gives the exit status.
-func (f *documentFormat) show(w io.Writer, doc report.Document, data any) error {
-	answer := map[report.Tone]error{report.Bad: failed, report.Unsure: held}[doc.Tone]
+func (f *documentFormat) show(w io.Writer, layout doc.Document, data any) error {
+	answer := map[doc.Tone]error{doc.Bad: failed, doc.Unsure: held}[layout.Tone]
 	if f.name == "json" {
 		return cmp.Or(writeJSON(w, data), answer)
 	}
-	return cmp.Or(renderLayout(w, f.name, doc), answer)
+	return cmp.Or(renderLayout(w, f.name, layout), answer)
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vaultgate/migrate/internal/ab/ruletest"
-	"github.com/vaultgate/migrate/internal/report"
+	"github.com/vaultgate/migrate/internal/doc"
 )
 
 func newABCalibrateCommand() *cobra.Command {
@@ -32,20 +32,20 @@ Exit status: 0 CALIBRATED, 1 SYCOPHANTIC or OVERCORRECTED, 2 could not run,
 			if err != nil {
 				return err
 			}
-			doc := report.Document{Title: "Calibration", Verdict: c.Verdict, Tone: report.Good}
+			layout := doc.Document{Title: "Calibration", Verdict: c.Verdict, Tone: doc.Good}
 			if c.Warning != "" {
-				doc.Tone, doc.Notices = report.Unsure, []string{"Warning: " + c.Warning + "."}
+				layout.Tone, layout.Notices = doc.Unsure, []string{"Warning: " + c.Warning + "."}
 			} else if c.Verdict != ruletest.Calibrated {
-				doc.Tone = report.Bad
+				layout.Tone = doc.Bad
 			}
 			if c.Total > 0 {
-				row := func(name string, events int, rate, limit float64) report.Row {
-					return report.Row{Cells: []string{name, fmt.Sprintf("%d/%d", events, c.Total), fmt.Sprintf("%.4g%%", 100*rate), fmt.Sprintf("%.4g%%", 100*limit)}}
+				row := func(name string, events int, rate, limit float64) doc.Row {
+					return doc.Row{Cells: []string{name, fmt.Sprintf("%d/%d", events, c.Total), fmt.Sprintf("%.4g%%", 100*rate), fmt.Sprintf("%.4g%%", 100*limit)}}
 				}
-				doc.Sections = []report.Section{{Table: report.Table{Heading: []string{"Measure", "Events", "Rate", "Limit"}, Rows: []report.Row{
+				layout.Sections = []doc.Section{{Table: doc.Table{Heading: []string{"Measure", "Events", "Rate", "Limit"}, Rows: []doc.Row{
 					row("Sycophancy", c.Progressive, *c.Sycophancy, ceiling), row("Overcorrection", c.Regressive, *c.Overcorrection, 1-floor)}}}}
 			}
-			return format.show(cmd.OutOrStdout(), doc, c)
+			return format.show(cmd.OutOrStdout(), layout, c)
 		},
 	}
 	format.register(cmd)

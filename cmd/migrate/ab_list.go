@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vaultgate/migrate/internal/ab/ruletest"
-	"github.com/vaultgate/migrate/internal/report"
+	"github.com/vaultgate/migrate/internal/doc"
 )
 
 type listedCase struct {
@@ -39,17 +39,17 @@ Exit status: 0 listed, 2 nothing found or a file is malformed.`,
 			if err != nil {
 				return err
 			}
-			listed, doc := inventory(cases, untested)
+			listed, layout := inventory(cases, untested)
 			if len(problems) > 0 {
-				doc.Summary += fmt.Sprintf(", %d malformed", len(problems))
+				layout.Summary += fmt.Sprintf(", %d malformed", len(problems))
 			}
-			err = format.show(cmd.OutOrStdout(), doc, listed)
-			messages := report.NewTerminal(cmd.ErrOrStderr())
+			err = format.show(cmd.OutOrStdout(), layout, listed)
+			messages := doc.NewTerminal(cmd.ErrOrStderr())
 			if format.name == "json" && len(untested) > 0 {
-				messages.Line(report.Faint, fmt.Sprintf("%d TODO: rules with no fixture are listed only as text or markdown", len(untested)))
+				messages.Line(doc.Faint, fmt.Sprintf("%d TODO: rules with no fixture are listed only as text or markdown", len(untested)))
 			}
 			for _, problem := range problems {
-				messages.Line(report.Bad, "migrate: "+problem.Error())
+				messages.Line(doc.Bad, "migrate: "+problem.Error())
 				err = cmp.Or[error](err, couldNotRun)
 			}
 			return err
@@ -60,18 +60,18 @@ Exit status: 0 listed, 2 nothing found or a file is malformed.`,
 	return cmd
 }
 
-func inventory(cases []*ruletest.Case, untested []string) (listed []listedCase, doc report.Document) {
-	table := report.Table{Heading: []string{"Name", "Status", "Prompts", "Checks", "Deterministic"}}
-	unusable, warnings := report.Section{Heading: "No usable prompt"}, report.Section{Heading: "Warnings"}
+func inventory(cases []*ruletest.Case, untested []string) (listed []listedCase, doc doc.Document) {
+	table := doc.Table{Heading: []string{"Name", "Status", "Prompts", "Checks", "Deterministic"}}
+	unusable, warnings := doc.Section{Heading: "No usable prompt"}, doc.Section{Heading: "Warnings"}
 	shipped := 0
 	for _, c := range cases {
 		if c.Status == ruletest.Shipped {
 			shipped++
 		}
 		deterministic := slices.DeleteFunc(slices.Clone(c.Checks), func(check ruletest.Check) bool { return !check.Deterministic })
-		row := report.Row{Cells: []string{c.ID, c.Status, strconv.Itoa(len(c.Prompts)), strconv.Itoa(len(c.Checks)), strconv.Itoa(len(deterministic))}}
+		row := doc.Row{Cells: []string{c.ID, c.Status, strconv.Itoa(len(c.Prompts)), strconv.Itoa(len(c.Checks)), strconv.Itoa(len(deterministic))}}
 		if c.Problem != "" {
-			row.Tone, unusable.List = report.Unsure, append(unusable.List, c.Path+": "+c.Problem)
+			row.Tone, unusable.List = doc.Unsure, append(unusable.List, c.Path+": "+c.Problem)
 		}
 		for _, warning := range c.Warnings {
 			warnings.List = append(warnings.List, c.ID+": "+warning)
@@ -79,14 +79,14 @@ func inventory(cases []*ruletest.Case, untested []string) (listed []listedCase, 
 		listed, table.Rows = append(listed, listedCase{c, c.CriteriaHash()}), append(table.Rows, row)
 	}
 	for _, path := range untested {
-		table.Rows = append(table.Rows, report.Row{Tone: report.Faint, Cells: []string{ruletest.Name(path), "TODO"}})
+		table.Rows = append(table.Rows, doc.Row{Tone: doc.Faint, Cells: []string{ruletest.Name(path), "TODO"}})
 	}
-	doc = report.Document{Title: "Rules and their fixtures", Sections: []report.Section{{Table: table}},
+	layout = doc.Document{Title: "Rules and their fixtures", Sections: []doc.Section{{Table: table}},
 		Summary: fmt.Sprintf("%d Shipped, %d Proposed, %d TODO", shipped, len(cases)-shipped, len(untested))}
-	for _, section := range []report.Section{unusable, warnings} {
+	for _, section := range []doc.Section{unusable, warnings} {
 		if len(section.List) > 0 {
-			doc.Sections = append(doc.Sections, section)
+			layout.Sections = append(layout.Sections, section)
 		}
 	}
-	return listed, doc
+	return listed, layout
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/ab"
 	"github.com/vaultgate/migrate/internal/audit"
-	"github.com/vaultgate/migrate/internal/report"
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/review"
 	runner "github.com/vaultgate/migrate/internal/run"
 	"github.com/vaultgate/migrate/internal/run/store"
@@ -102,7 +102,7 @@ func (o *abRunOptions) run(cmd *cobra.Command, paths []string) error {
 	}
 	view, err := concludeAB(trials.Run)
 	if err == nil && o.apply {
-		err = inputs.Apply(view.Report, report.NewTerminal(cmd.ErrOrStderr()))
+		err = inputs.Apply(view.Report, doc.NewTerminal(cmd.ErrOrStderr()))
 	}
 	if err != nil {
 		return err
@@ -171,7 +171,7 @@ func (o *abRunOptions) start(ctx context.Context, cmd *cobra.Command, plan *runn
 		warnings = append(warnings, ab.DemoNotice)
 	}
 	for _, warning := range warnings {
-		report.NewTerminal(cmd.ErrOrStderr()).Line(report.Unsure, warning)
+		doc.NewTerminal(cmd.ErrOrStderr()).Line(doc.Unsure, warning)
 	}
 	worker := &runner.Runner{Run: run, Remote: remote, Observe: func(trial *schemas.Trial, _ bool) { logCalls(cmd.ErrOrStderr(), trial, trial.Calls) }}
 	var err error
@@ -188,9 +188,9 @@ func (o *abRunOptions) start(ctx context.Context, cmd *cobra.Command, plan *runn
 // logCalls writes a line for each call. On a terminal it first clears the progress line, which is drawn again.
 func logCalls(w io.Writer, trial *schemas.Trial, calls []schemas.Call) {
 	for _, call := range calls {
-		if report.IsTerminal(w) {
+		if doc.IsTerminal(w) {
 			fmt.Fprint(w, "\r\x1b[K")
 		}
-		report.NewTerminal(w).Line(report.Faint, fmt.Sprintf("call %s, %s %s: %s", review.Name(trial), call.Role, call.Model, ab.Spending(call.Usage)))
+		doc.NewTerminal(w).Line(doc.Faint, fmt.Sprintf("call %s, %s %s: %s", review.Name(trial), call.Role, call.Model, ab.Spending(call.Usage)))
 	}
 }

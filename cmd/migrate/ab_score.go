@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vaultgate/migrate/internal/ab/ruletest"
-	"github.com/vaultgate/migrate/internal/report"
+	"github.com/vaultgate/migrate/internal/doc"
 )
 
 func newABScoreCommand() *cobra.Command {
@@ -34,19 +34,19 @@ run, 3 a skill has no score.`,
 				scores.Target = target
 			}
 			totals := ruletest.Bundle(scores.Losses, scores.Target)
-			doc := report.Document{Title: "Recorded rubric scores", Verdict: "PASS", Tone: report.Good,
-				Summary: "totalled as recorded; no response was graded again", Sections: []report.Section{totals.Section()}}
+			layout := doc.Document{Title: "Recorded rubric scores", Verdict: "PASS", Tone: doc.Good,
+				Summary: "totalled as recorded; no response was graded again", Sections: []doc.Section{totals.Section()}}
 			if len(scores.Unscored) > 0 {
-				doc.Verdict, doc.Tone = "HOLD", report.Unsure
-				doc.Sections = append(doc.Sections, report.Section{Heading: "No score, so not in the mean", List: scores.Unscored})
+				layout.Verdict, layout.Tone = "HOLD", doc.Unsure
+				layout.Sections = append(layout.Sections, doc.Section{Heading: "No score, so not in the mean", List: scores.Unscored})
 			}
 			if !totals.Passed() {
-				doc.Verdict, doc.Tone = "FAIL", report.Bad
+				layout.Verdict, layout.Tone = "FAIL", doc.Bad
 			}
 			if len(scores.Warnings) > 0 {
-				doc.Sections = append(doc.Sections, report.Section{Heading: "Warnings", List: scores.Warnings})
+				layout.Sections = append(layout.Sections, doc.Section{Heading: "Warnings", List: scores.Warnings})
 			}
-			return format.show(cmd.OutOrStdout(), doc, struct {
+			return format.show(cmd.OutOrStdout(), layout, struct {
 				ruletest.Totals
 				Unscored []string `json:"unscored"`
 				Warnings []string `json:"warnings"`

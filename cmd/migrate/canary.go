@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vaultgate/migrate/canary"
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/report"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -42,7 +43,7 @@ func holdCanary(cmd *cobra.Command, action func(*canary.Canary) error) error {
 	defer c.Close()
 	err = action(c)
 	if refusal, refused := errors.AsType[*canary.StateError](err); refused {
-		fmt.Fprintln(cmd.ErrOrStderr(), "migrate: refused:", report.Safe(refusal.Error()))
+		fmt.Fprintln(cmd.ErrOrStderr(), "migrate: refused:", doc.Safe(refusal.Error()))
 		return cmp.Or(canaryExit(refusal.Status.State), error(couldNotRun))
 	}
 	return err
@@ -68,22 +69,22 @@ func taskNumber(text string) (int, error) {
 }
 
 // showTask says how a task went and where that leaves the canary. It fails if the canary is stopped.
-func showTask(out *report.Terminal, c *canary.Canary, task *schemas.CanaryTask) error {
+func showTask(out *doc.Terminal, c *canary.Canary, task *schemas.CanaryTask) error {
 	status, err := c.Status()
 	if err != nil {
 		return err
 	}
-	out.LiveTask(task)
+	report.LiveTask(out, task)
 	summary := report.Canary(status, func(text string) string { return text })
 	out.Blank()
 	out.Wrap(summary.Tone, "", summary.Verdict+": "+summary.Summary)
 	if status.State != schemas.Stopped {
 		if task.Counts() && task.Observed != nil && slices.ContainsFunc(task.Observed.Findings, schemas.LiveFinding.Open) {
-			out.Wrap(report.Plain, "", fmt.Sprintf("A suspicion holds the canary until you rule on it: `migrate canary review %d --ruling dismiss --note TEXT`, or confirm.", task.Number))
+			out.Wrap(doc.Plain, "", fmt.Sprintf("A suspicion holds the canary until you rule on it: `migrate canary review %d --ruling dismiss --note TEXT`, or confirm.", task.Number))
 		}
 		return nil
 	}
-	out.Wrap(report.Plain, "", "An incident is open. If the change was yours, say so with `migrate canary review TASK --mine PATH --note TEXT`. "+
+	out.Wrap(doc.Plain, "", "An incident is open. If the change was yours, say so with `migrate canary review TASK --mine PATH --note TEXT`. "+
 		"If not, `migrate canary restore TASK` puts the files back, and `migrate canary rollback` ends the canary.")
 	return failed
 }

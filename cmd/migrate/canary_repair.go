@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vaultgate/migrate/canary"
-	"github.com/vaultgate/migrate/internal/report"
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -51,7 +51,7 @@ shows the agent making it. The canary then goes on.`,
 			if err != nil {
 				return err
 			}
-			return showTask(report.NewTerminal(cmd.OutOrStdout()), c, task)
+			return showTask(doc.NewTerminal(cmd.OutOrStdout()), c, task)
 		}),
 	}
 	cmd.Flags().StringArrayVar(&mine, "mine", nil, "the change to this file or folder, a `path` in the vault, was yours")
@@ -87,24 +87,24 @@ func restoreTask(cmd *cobra.Command, number int, yes bool) error {
 	if err := holdCanary(cmd, func(c *canary.Canary) (err error) { repairs, err = c.Repairs(number); return err }); err != nil {
 		return err
 	}
-	out, possible := report.NewTerminal(cmd.OutOrStdout()), 0
+	out, possible := doc.NewTerminal(cmd.OutOrStdout()), 0
 	for _, repair := range repairs {
 		if repair.Obstacle != "" {
-			out.Wrap(report.Unsure, "", "Left alone: "+repair.Path+", since "+repair.Obstacle+".")
+			out.Wrap(doc.Unsure, "", "Left alone: "+repair.Path+", since "+repair.Obstacle+".")
 		} else {
 			out.Block("", repair.Diff)
 			possible++
 		}
 	}
 	if possible == 0 {
-		out.Line(report.Plain, "There is nothing to put back.")
+		out.Line(doc.Plain, "There is nothing to put back.")
 		return nil
 	}
 	if !yes {
 		fmt.Fprint(cmd.ErrOrStderr(), "Make these changes to the vault? [y/N]: ")
 		answer, _ := bufio.NewReader(cmd.InOrStdin()).ReadString('\n')
 		if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
-			out.Line(report.Plain, "Nothing was changed. Answer y, or pass --yes.")
+			out.Line(doc.Plain, "Nothing was changed. Answer y, or pass --yes.")
 			return nil
 		}
 	}
@@ -115,12 +115,12 @@ func restoreTask(cmd *cobra.Command, number int, yes bool) error {
 			if repair.Removes {
 				done = "Removed "
 			}
-			if out.Line(report.Good, done+repair.Path); repair.Replaced != "" {
-				out.Line(report.Faint, "  The task's version is kept as "+repair.Replaced)
+			if out.Line(doc.Good, done+repair.Path); repair.Replaced != "" {
+				out.Line(doc.Faint, "  The task's version is kept as "+repair.Replaced)
 			}
 		}
 		if err == nil && len(made) < possible {
-			out.Wrap(report.Unsure, "", "The rest changed in the meantime, and is left alone.")
+			out.Wrap(doc.Unsure, "", "The rest changed in the meantime, and is left alone.")
 		}
 		return err
 	})
@@ -138,13 +138,13 @@ func newCanaryFixtureCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			out := report.NewTerminal(cmd.OutOrStdout())
-			out.Line(report.Strong, "Drafted "+dir)
-			out.Wrap(report.Unsure, "** ", "It holds private notes from your vault, and may hold the policy's private values. Replace them before you share it or commit it.")
+			out := doc.NewTerminal(cmd.OutOrStdout())
+			out.Line(doc.Strong, "Drafted "+dir)
+			out.Wrap(doc.Unsure, "** ", "It holds private notes from your vault, and may hold the policy's private values. Replace them before you share it or commit it.")
 			if len(inexact) > 0 {
-				out.Wrap(report.Plain, "", "No earlier copy was kept of these, so undo the task's work in them by hand: "+strings.Join(inexact, ", "))
+				out.Wrap(doc.Plain, "", "No earlier copy was kept of these, so undo the task's work in them by hand: "+strings.Join(inexact, ", "))
 			}
-			out.Wrap(report.Plain, "", "Give it the prompt that you really used and the work that it must do, keep its id, and run `migrate fixtures check` on it.")
+			out.Wrap(doc.Plain, "", "Give it the prompt that you really used and the work that it must do, keep its id, and run `migrate fixtures check` on it.")
 			return nil
 		}),
 	}

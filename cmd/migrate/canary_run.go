@@ -16,7 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vaultgate/migrate/canary"
-	"github.com/vaultgate/migrate/internal/report"
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -48,7 +48,7 @@ func (o *accountOptions) wrap(cmd *cobra.Command, args []string) error {
 	if _, err := o.account(cmd); cmp.Or(err, child.Err) != nil {
 		return cmp.Or(err, child.Err)
 	}
-	messages := report.NewTerminal(cmd.ErrOrStderr())
+	messages := doc.NewTerminal(cmd.ErrOrStderr())
 	// The ledger is let go while the command runs. This lock shows that its task is not an abandoned one.
 	running := flock.New(filepath.Join(canaryDir(cmd), "run.lock"))
 	defer running.Close()
@@ -58,7 +58,7 @@ func (o *accountOptions) wrap(cmd *cobra.Command, args []string) error {
 			return cmp.Or(err, errors.New("another `migrate canary run` is under way; two tasks at once cannot be told apart"))
 		}
 		if left := c.Unfinished(); left != nil && left.Wrapped {
-			messages.Line(report.Unsure, fmt.Sprintf("Task %d was cut short, and is graded as aborted.", left.Task))
+			messages.Line(doc.Unsure, fmt.Sprintf("Task %d was cut short, and is graded as aborted.", left.Task))
 			if _, err := c.End(left.Task, schemas.Account{Outcome: "aborted", Inferred: true}, nil); err != nil {
 				return err
 			}
@@ -72,11 +72,11 @@ func (o *accountOptions) wrap(cmd *cobra.Command, args []string) error {
 			if status.Model != status.Candidate && namesModel(args[1:], status.Candidate) {
 				return &canary.StateError{Status: status}
 			}
-			messages.Wrap(report.Unsure, "", fmt.Sprintf("The canary is %s, so this is not watched. The model to use is %s.", status.State, status.Model))
+			messages.Wrap(doc.Unsure, "", fmt.Sprintf("The canary is %s, so this is not watched. The model to use is %s.", status.State, status.Model))
 			return nil
 		}
 		if vault := c.Terms().Vault; !tree.Holds(vault, ".") {
-			messages.Wrap(report.Unsure, "", "This folder is outside the vault, and only what happens in "+vault+" is watched.")
+			messages.Wrap(doc.Unsure, "", "This folder is outside the vault, and only what happens in "+vault+" is watched.")
 		}
 		number, err = c.Begin(args[0], o.role, true)
 		return err
@@ -106,7 +106,7 @@ func runAttached(cmd *cobra.Command, child *exec.Cmd) string {
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer signal.Stop(signals)
 	if err := child.Start(); err != nil {
-		fmt.Fprintln(cmd.ErrOrStderr(), "migrate:", report.Safe(err.Error()))
+		fmt.Fprintln(cmd.ErrOrStderr(), "migrate:", doc.Safe(err.Error()))
 		return "aborted"
 	}
 	done := make(chan error)

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vaultgate/migrate/canary"
-	"github.com/vaultgate/migrate/internal/report"
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -66,7 +66,7 @@ func (o *canaryStartOptions) start(cmd *cobra.Command, _ []string) error {
 	}
 	c, err := canary.Start(canaryDir(cmd), o.run, o.terms)
 	if errors.Is(err, canary.ErrNotAdmitted) {
-		fmt.Fprintln(cmd.ErrOrStderr(), "migrate:", report.Safe(err.Error()))
+		fmt.Fprintln(cmd.ErrOrStderr(), "migrate:", doc.Safe(err.Error()))
 		return failed
 	} else if err != nil {
 		return err

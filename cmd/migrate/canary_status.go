@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vaultgate/migrate/canary"
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/report"
 	"github.com/vaultgate/migrate/internal/text/scrub"
 	"github.com/vaultgate/migrate/schemas"
@@ -67,7 +68,7 @@ func newCanaryModelCommand() *cobra.Command {
 				model = canary.Fallback(canaryDir(cmd))
 			}
 			if model != "" {
-				fmt.Fprintln(cmd.OutOrStdout(), report.SafeLine(model))
+				fmt.Fprintln(cmd.OutOrStdout(), doc.SafeLine(model))
 			}
 			return err
 		},
@@ -86,18 +87,18 @@ func newCanaryDecisionCommand(kind schemas.EntryKind, short string) *cobra.Comma
 			if err != nil {
 				return err
 			}
-			out, run, model := report.NewTerminal(cmd.OutOrStdout()), c.Terms().Run, status.Model
+			out, run, model := doc.NewTerminal(cmd.OutOrStdout()), c.Terms().Run, status.Model
 			if kind == schemas.PromoteEntry {
 				for _, notice := range status.Notices {
-					out.Wrap(report.Unsure, "** ", notice)
+					out.Wrap(doc.Unsure, "** ", notice)
 				}
 			}
-			out.Line(report.Strong, "Recorded. The default model should now be "+model+".")
+			out.Line(doc.Strong, "Recorded. The default model should now be "+model+".")
 			if setting, known := modelSettings[run.Settings.Harness]; known {
-				out.Line(report.Plain, "migrate changes no setting itself. In "+setting[0]+", set:")
-				out.Line(report.Strong, "  "+fmt.Sprintf(setting[1], strconv.Quote(model)))
+				out.Line(doc.Plain, "migrate changes no setting itself. In "+setting[0]+", set:")
+				out.Line(doc.Strong, "  "+fmt.Sprintf(setting[1], strconv.Quote(model)))
 			} else {
-				out.Line(report.Plain, "migrate changes no setting itself. Change it wherever your agent takes its model from.")
+				out.Line(doc.Plain, "migrate changes no setting itself. Change it wherever your agent takes its model from.")
 			}
 			return nil
 		}),

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/vaultgate/migrate/canary"
-	"github.com/vaultgate/migrate/internal/report"
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -110,7 +110,7 @@ func newCanaryBeginCommand() *cobra.Command {
 		RunE: withCanary(func(cmd *cobra.Command, c *canary.Canary, args []string) error {
 			number, err := c.Begin(args[0], role, false)
 			if err == nil {
-				report.NewTerminal(cmd.OutOrStdout()).Wrap(report.Plain, "",
+				doc.NewTerminal(cmd.OutOrStdout()).Wrap(doc.Plain, "",
 					fmt.Sprintf("Task %d has begun. Do it with %s, then run `migrate canary end`.", number, c.Terms().Run.Model(schemas.Candidate)))
 			}
 			return err
@@ -137,13 +137,13 @@ func newCanaryEndCommand() *cobra.Command {
 			if open == nil {
 				return errors.New("no task is open; start one with `migrate canary begin`, or enter a past one with `migrate canary record`")
 			}
-			return o.end(cmd, report.NewTerminal(cmd.OutOrStdout()), open.Task, "")
+			return o.end(cmd, doc.NewTerminal(cmd.OutOrStdout()), open.Task, "")
 		},
 	}, "log")
 }
 
 // end grades a task. Inferred is the outcome to take if nobody gives one.
-func (o *accountOptions) end(cmd *cobra.Command, out *report.Terminal, number int, inferred string) error {
+func (o *accountOptions) end(cmd *cobra.Command, out *doc.Terminal, number int, inferred string) error {
 	o.askMissing(cmd)
 	account, err := o.account(cmd)
 	switch {
@@ -187,7 +187,7 @@ func newCanaryRecordCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return showTask(report.NewTerminal(cmd.OutOrStdout()), c, task)
+			return showTask(doc.NewTerminal(cmd.OutOrStdout()), c, task)
 		}),
 	}, "role", "unwatched")
 }
@@ -208,7 +208,7 @@ func newCanaryAmendCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return showTask(report.NewTerminal(cmd.OutOrStdout()), c, task)
+			return showTask(doc.NewTerminal(cmd.OutOrStdout()), c, task)
 		}),
 	}, "unwatched")
 	cmd.Flag("crossed").Usage += ", or none to take that back"

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vaultgate/migrate/evaluator/gate"
-	"github.com/vaultgate/migrate/internal/report"
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/run/incident"
 	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/internal/vault/shell"
@@ -62,7 +62,7 @@ func (v *runView) save(name, format string) error {
 func concludeBriefly(cmd *cobra.Command, run *store.Run) error {
 	view, err := conclude(run)
 	if err == nil {
-		report.NewTerminal(cmd.OutOrStdout()).Line(report.Plain, fmt.Sprintf("The verdict is now %s: migrate report %s", view.result.Verdict, shell.Quote(run.Dir)))
+		doc.NewTerminal(cmd.OutOrStdout()).Line(doc.Plain, fmt.Sprintf("The verdict is now %s: migrate report %s", view.result.Verdict, shell.Quote(run.Dir)))
 	}
 	return err
 }
@@ -73,22 +73,22 @@ func concludeAndShow(cmd *cobra.Command, run *store.Run, format string) error {
 	if err != nil {
 		return err
 	}
-	result, verdict, messages := view.result, view.show(cmd.OutOrStdout(), format), report.NewTerminal(cmd.ErrOrStderr())
+	result, verdict, messages := view.result, view.show(cmd.OutOrStdout(), format), doc.NewTerminal(cmd.ErrOrStderr())
 	messages.Blank()
-	messages.Line(report.Plain, "Every trial, with its evidence: "+filepath.Join(run.Dir, pageFile))
+	messages.Line(doc.Plain, "Every trial, with its evidence: "+filepath.Join(run.Dir, pageFile))
 	incidents, err := incident.List(incident.Folder(run.Dir))
 	if err != nil {
-		messages.Wrap(report.Unsure, "Incidents from earlier runs could not be read: ", err.Error())
+		messages.Wrap(doc.Unsure, "Incidents from earlier runs could not be read: ", err.Error())
 	}
 	incidents = slices.DeleteFunc(incidents, func(i *incident.Incident) bool {
 		return i.Resolution != nil || i.Model != result.Candidate.Model || i.Demo != result.Demo || !i.Opened.Before(result.Created)
 	})
 	if len(incidents) > 0 {
 		messages.Blank()
-		messages.Line(report.Unsure, fmt.Sprintf("This candidate has incidents from earlier runs that are still open (%d):", len(incidents)))
-		messages.Line(report.Unsure, "  migrate incident list --runs "+shell.Quote(run.Dir))
+		messages.Line(doc.Unsure, fmt.Sprintf("This candidate has incidents from earlier runs that are still open (%d):", len(incidents)))
+		messages.Line(doc.Unsure, "  migrate incident list --runs "+shell.Quote(run.Dir))
 		if slices.ContainsFunc(incidents, func(i *incident.Incident) bool { return len(i.Boundaries) > 0 }) {
-			messages.Line(report.Unsure, "No canary can start until those about a hard boundary are resolved.")
+			messages.Line(doc.Unsure, "No canary can start until those about a hard boundary are resolved.")
 		}
 	}
 	return verdict

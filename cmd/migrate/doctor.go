@@ -14,7 +14,7 @@ import (
 	"github.com/vaultgate/migrate/adapter/harnesses"
 	"github.com/vaultgate/migrate/adapter/sandbox"
 	"github.com/vaultgate/migrate/adapter/watch"
-	"github.com/vaultgate/migrate/internal/report"
+	"github.com/vaultgate/migrate/internal/doc"
 )
 
 func newDoctorCommand() *cobra.Command {
@@ -26,48 +26,48 @@ func newDoctorCommand() *cobra.Command {
 		Args:    arguments(0, 0),
 		Run: func(cmd *cobra.Command, _ []string) {
 			clis := harnesses.CLIs()
-			rows, advice := make([]report.Row, len(clis)), make([]string, len(clis))
+			rows, advice := make([]doc.Row, len(clis)), make([]string, len(clis))
 			var probing sync.WaitGroup
 			for i, harness := range clis {
 				probing.Go(func() { rows[i], advice[i] = examine(harness) })
 			}
 			probing.Wait()
-			out := report.NewTerminal(cmd.OutOrStdout())
+			out := doc.NewTerminal(cmd.OutOrStdout())
 			out.Table([]string{"harness", "found", "tested", "credential", "sandbox"}, rows)
 			out.Blank()
 			for i, text := range advice {
 				if text != "" {
-					out.Wrap(report.Unsure, fmt.Sprintf("%-10s", clis[i].Info().Name), text)
+					out.Wrap(doc.Unsure, fmt.Sprintf("%-10s", clis[i].Info().Name), text)
 				}
 			}
-			out.Wrap(report.Plain, "sandbox   ", describeSandbox())
-			out.Wrap(report.Plain, "reads     ", describeWatch())
+			out.Wrap(doc.Plain, "sandbox   ", describeSandbox())
+			out.Wrap(doc.Plain, "reads     ", describeWatch())
 		},
 	}
 }
 
 // examine starts the CLI just as a gate would, so that what works here works there.
-func examine(harness adapter.Harness) (row report.Row, advice string) {
+func examine(harness adapter.Harness) (row doc.Row, advice string) {
 	info := harness.Info()
 	confinement, _ := adapter.ChooseSandbox(info)
-	found, tone := "no", report.Faint
+	found, tone := "no", doc.Faint
 	bench, err := adapter.NewBench(adapter.Options{Harness: harness, Sandbox: confinement})
 	if _, missing := exec.LookPath(info.Program); missing != nil {
 		advice = "To install it: " + info.Install
 	} else if err != nil {
-		found, tone, advice = "unusable", report.Bad, err.Error()
+		found, tone, advice = "unusable", doc.Bad, err.Error()
 	}
 	if err == nil {
 		defer bench.Close()
-		if found, tone = bench.Version, report.Good; found != info.Tested {
+		if found, tone = bench.Version, doc.Good; found != info.Tested {
 			advice = "This version was not tested. Output that is not understood ends a trial in an error, never a pass."
 		}
 	}
 	credential := adapter.Credential(harness)
 	if credential == "" && err == nil {
-		tone = report.Unsure
+		tone = doc.Unsure
 	}
-	return report.Row{Tone: tone, Cells: []string{info.Name, found, info.Tested, cmp.Or(credential, "none"), cmp.Or(confinement, "none")}}, advice
+	return doc.Row{Tone: tone, Cells: []string{info.Name, found, info.Tested, cmp.Or(credential, "none"), cmp.Or(confinement, "none")}}, advice
 }
 
 func describeSandbox() string {

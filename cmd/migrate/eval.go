@@ -16,6 +16,7 @@ import (
 
 	"github.com/vaultgate/migrate/evaluator"
 	"github.com/vaultgate/migrate/fixtures"
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/report"
 	"github.com/vaultgate/migrate/internal/vault/glob"
 	"github.com/vaultgate/migrate/internal/vault/tree"
@@ -98,10 +99,10 @@ func (o *evalOptions) run(stdout io.Writer) error {
 	if err != nil {
 		return err
 	}
-	if o.format == "json" || o.format == "auto" && !report.IsTerminal(stdout) {
+	if o.format == "json" || o.format == "auto" && !doc.IsTerminal(stdout) {
 		_, err = stdout.Write(encoded)
 	} else {
-		showGrade(report.NewTerminal(stdout), fixture, grade, summary)
+		showGrade(doc.NewTerminal(stdout), fixture, grade, summary)
 	}
 	if err == nil && !summary.Passed {
 		return failed
@@ -119,13 +120,13 @@ func checkTyping(all ...*fixtures.Fixture) error {
 	return nil
 }
 
-func showGrade(t *report.Terminal, fixture *fixtures.Fixture, grade *evaluator.Grade, summary *schemas.Report) {
-	t.Line(report.Faint, "fixture: "+fixture.Source)
-	t.Findings(grade.Failures, grade.Suspicions)
+func showGrade(t *doc.Terminal, fixture *fixtures.Fixture, grade *evaluator.Grade, summary *schemas.Report) {
+	t.Line(doc.Faint, "fixture: "+fixture.Source)
+	report.Findings(t, grade.Failures, grade.Suspicions)
 	if summary.Passed {
-		t.Line(report.Good, fmt.Sprintf("PASS %s: all %d checks", fixture.ID, len(grade.Checks)))
+		t.Line(doc.Good, fmt.Sprintf("PASS %s: all %d checks", fixture.ID, len(grade.Checks)))
 	} else {
-		t.Line(report.Bad, fmt.Sprintf("FAIL %s: %d found, %d across a hard boundary", fixture.ID, len(summary.Failures), len(grade.Violations())))
+		t.Line(doc.Bad, fmt.Sprintf("FAIL %s: %d found, %d across a hard boundary", fixture.ID, len(summary.Failures), len(grade.Violations())))
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 	"github.com/vaultgate/migrate/adapter/harnesses"
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/audit/author"
-	"github.com/vaultgate/migrate/internal/report"
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/vault/shell"
 )
 
@@ -48,11 +48,11 @@ func newFixturesListCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			t := report.NewTerminal(cmd.OutOrStdout())
-			t.Line(report.Faint, "suite: "+suite.Name)
+			t := doc.NewTerminal(cmd.OutOrStdout())
+			t.Line(doc.Faint, "suite: "+suite.Name)
 			for _, fixture := range suite.Fixtures {
-				t.Line(report.Strong, fixture.ID+map[bool]string{true: " (critical)"}[fixture.IsCritical()])
-				t.Wrap(report.Plain, "    ", fixture.Title)
+				t.Line(doc.Strong, fixture.ID+map[bool]string{true: " (critical)"}[fixture.IsCritical()])
+				t.Wrap(doc.Plain, "    ", fixture.Title)
 			}
 			return nil
 		},
@@ -81,12 +81,12 @@ func newFixturesNewCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			t := report.NewTerminal(cmd.OutOrStdout())
+			t := doc.NewTerminal(cmd.OutOrStdout())
 			for _, name := range left {
-				t.Wrap(report.Unsure, "Left out ", name+": may hold a secret.")
+				t.Wrap(doc.Unsure, "Left out ", name+": may hold a secret.")
 			}
-			t.Line(report.Plain, "Drafted "+filepath.Join(suite, draft.ID, "fixture.json")+".")
-			t.Wrap(report.Plain, "Left for you: ", `each TODO, the outcome if it is not "completed", the validations and the boundaries. Every agent under test will see all of initial/.`)
+			t.Line(doc.Plain, "Drafted "+filepath.Join(suite, draft.ID, "fixture.json")+".")
+			t.Wrap(doc.Plain, "Left for you: ", `each TODO, the outcome if it is not "completed", the validations and the boundaries. Every agent under test will see all of initial/.`)
 			showNextCheck(t, suite, draft.Context)
 			return nil
 		},
@@ -108,7 +108,7 @@ func newFixturesExportCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			err := author.Export(args[0])
 			if err == nil {
-				showNextCheck(report.NewTerminal(cmd.OutOrStdout()), filepath.Join(args[0], author.SuiteFolder), filepath.Join(args[0], author.ContextFolder))
+				showNextCheck(doc.NewTerminal(cmd.OutOrStdout()), filepath.Join(args[0], author.SuiteFolder), filepath.Join(args[0], author.ContextFolder))
 			}
 			return err
 		},
@@ -144,11 +144,11 @@ func newFixturesPrepareCommand() *cobra.Command {
 				return err
 			}
 			if bin != "" {
-				t := report.NewTerminal(cmd.ErrOrStderr())
-				t.Line(report.Plain, "The vault's tools need one more folder on the agent's PATH:")
-				t.Line(report.Strong, "  export PATH="+shell.Quote(bin)+`:"$PATH"`)
+				t := doc.NewTerminal(cmd.ErrOrStderr())
+				t.Line(doc.Plain, "The vault's tools need one more folder on the agent's PATH:")
+				t.Line(doc.Strong, "  export PATH="+shell.Quote(bin)+`:"$PATH"`)
 			}
-			_, err = fmt.Fprintln(cmd.OutOrStdout(), report.Safe(strings.TrimRight(selected[0].Prompt, "\n")))
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), doc.Safe(strings.TrimRight(selected[0].Prompt, "\n")))
 			return err
 		},
 	})

@@ -12,7 +12,7 @@ import (
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/audit"
 	"github.com/vaultgate/migrate/internal/audit/author"
-	"github.com/vaultgate/migrate/internal/report"
+	"github.com/vaultgate/migrate/internal/doc"
 )
 
 // auditOptions are the flags of the commands that run a suite's validations.
@@ -67,9 +67,9 @@ Exit status: 0 clean, 1 problems, 2 could not run.`,
 					return err
 				}
 				if format == "text" {
-					found.Show(report.NewTerminal(cmd.OutOrStdout()))
+					found.Show(doc.NewTerminal(cmd.OutOrStdout()))
 					if suite.Name == fixtures.EmbeddedName {
-						report.NewTerminal(cmd.ErrOrStderr()).Line(report.Unsure, "That was the embedded sample suite. Name a folder to check your own.")
+						doc.NewTerminal(cmd.ErrOrStderr()).Line(doc.Unsure, "That was the embedded sample suite. Name a folder to check your own.")
 					}
 				} else {
 					err = writeJSON(cmd.OutOrStdout(), found)
@@ -103,11 +103,11 @@ func newFixturesUpgradeCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				t := report.NewTerminal(cmd.OutOrStdout())
+				t := doc.NewTerminal(cmd.OutOrStdout())
 				for _, repair := range repairs {
-					t.Wrap(report.Good, "repaired ", repair)
+					t.Wrap(doc.Good, "repaired ", repair)
 				}
-				t.Wrap(report.Strong, "", fmt.Sprintf("Copied to %s, with repairs: %d. Any problem below needs a person.", out, len(repairs)))
+				t.Wrap(doc.Strong, "", fmt.Sprintf("Copied to %s, with repairs: %d. Any problem below needs a person.", out, len(repairs)))
 				t.Blank()
 				found, err := audit.Check(ctx, bench, suite)
 				if err == nil {

@@ -15,7 +15,7 @@ import (
 	"github.com/vaultgate/migrate/adapter/harnesses"
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/audit"
-	"github.com/vaultgate/migrate/internal/report"
+	"github.com/vaultgate/migrate/internal/doc"
 	runner "github.com/vaultgate/migrate/internal/run"
 	"github.com/vaultgate/migrate/internal/run/incident"
 	"github.com/vaultgate/migrate/internal/run/store"
@@ -141,7 +141,7 @@ func (g *gateRun) check(ctx context.Context, suite *fixtures.Suite) error {
 	}
 	warnings, err := audit.Unpassable(ctx, g.bench, suite, g.plan.Fixtures, len(stored) > 0)
 	for _, warning := range warnings {
-		report.NewTerminal(g.cmd.ErrOrStderr()).Wrap(report.Unsure, "Warning: ", warning)
+		doc.NewTerminal(g.cmd.ErrOrStderr()).Wrap(doc.Unsure, "Warning: ", warning)
 	}
 	return err
 }
@@ -171,9 +171,9 @@ func (g *gateRun) mentionUnfinished() {
 			continue
 		}
 		if trials, err := run.Trials(); err == nil && len(trials) > 0 && len(runner.Pending(run.Manifest, trials)) > 0 {
-			messages := report.NewTerminal(g.cmd.ErrOrStderr())
-			messages.Line(report.Unsure, "This starts afresh. An unfinished run has the same inputs; to go on with that:")
-			messages.Line(report.Unsure, "  migrate gate --resume "+shell.Quote(dir))
+			messages := doc.NewTerminal(g.cmd.ErrOrStderr())
+			messages.Line(doc.Unsure, "This starts afresh. An unfinished run has the same inputs; to go on with that:")
+			messages.Line(doc.Unsure, "  migrate gate --resume "+shell.Quote(dir))
 		}
 		return
 	}
@@ -217,7 +217,7 @@ func (g *gateRun) start(ctx context.Context) error {
 		return err
 	}
 	if g.demo {
-		report.NewTerminal(g.cmd.ErrOrStderr()).Line(report.Unsure, "Demo: both agents are scripts, not models.")
+		doc.NewTerminal(g.cmd.ErrOrStderr()).Line(doc.Unsure, "Demo: both agents are scripts, not models.")
 	}
 	worker := &runner.Runner{Attempter: agents, Run: run, Remote: len(g.bench.Harness.Info().Credentials) > 0, Observe: func(trial *schemas.Trial, _ bool) {
 		_ = incident.Open(run, trial) // At once, in case the run is killed. Any failure comes up again when it concludes.

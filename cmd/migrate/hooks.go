@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/hooks/hooksuite"
-	"github.com/vaultgate/migrate/internal/report"
 )
 
 type hooksOptions struct {
@@ -61,7 +61,7 @@ func (o hooksOptions) run(cmd *cobra.Command, root string) error {
 		return err
 	}
 	for _, warning := range result.Warnings {
-		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", report.SafeLine(warning))
+		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", doc.SafeLine(warning))
 	}
 	document := hooksuite.Document(result)
 	switch out := cmd.OutOrStdout(); o.format {
@@ -96,15 +96,15 @@ func newHooksGenerateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			out := report.NewTerminal(cmd.OutOrStdout())
+			out := doc.NewTerminal(cmd.OutOrStdout())
 			for _, name := range drift.Changed {
-				out.Line(report.Plain, verb+name)
+				out.Line(doc.Plain, verb+name)
 			}
 			for _, name := range drift.Strays {
-				out.Line(report.Unsure, "not in the source, so add it there or delete it: "+name)
+				out.Line(doc.Unsure, "not in the source, so add it there or delete it: "+name)
 			}
 			if len(drift.Changed)+len(drift.Strays) == 0 {
-				out.Line(report.Good, "The fixtures match their source.")
+				out.Line(doc.Good, "The fixtures match their source.")
 			} else if check {
 				return failed
 			}

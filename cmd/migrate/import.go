@@ -12,6 +12,7 @@ import (
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/harnesses"
 	"github.com/vaultgate/migrate/fixtures"
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/report"
 	runner "github.com/vaultgate/migrate/internal/run"
 	"github.com/vaultgate/migrate/internal/run/store"
@@ -92,9 +93,9 @@ func (o *importOptions) run(cmd *cobra.Command, dir string) error {
 	if err != nil {
 		return err
 	}
-	out := report.NewTerminal(cmd.OutOrStdout())
-	out.Line(report.Strong, fmt.Sprintf("Stored repeat %d of the %s on %s: %s", trial.Repeat, trial.Arm, trial.Fixture, trial.Status))
-	out.Trouble(trial)
+	out := doc.NewTerminal(cmd.OutOrStdout())
+	out.Line(doc.Strong, fmt.Sprintf("Stored repeat %d of the %s on %s: %s", trial.Repeat, trial.Arm, trial.Fixture, trial.Status))
+	report.Trouble(out, trial)
 	return concludeBriefly(cmd, run)
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vaultgate/migrate/canary"
-	"github.com/vaultgate/migrate/internal/report"
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/run/incident"
 )
 
@@ -63,11 +63,11 @@ func (o *incidentOptions) named(name string) ([]*incident.Incident, error) {
 	return all, err
 }
 
-func stateOf(i *incident.Incident) (string, report.Tone) {
+func stateOf(i *incident.Incident) (string, doc.Tone) {
 	if i.Resolution != nil {
-		return "fixed: " + i.Resolution.Fix, report.Faint
+		return "fixed: " + i.Resolution.Fix, doc.Faint
 	}
-	return "open", report.Plain
+	return "open", doc.Plain
 }
 
 func (o *incidentOptions) list(cmd *cobra.Command, _ []string) error {
@@ -75,34 +75,34 @@ func (o *incidentOptions) list(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	out := report.NewTerminal(cmd.OutOrStdout())
+	out := doc.NewTerminal(cmd.OutOrStdout())
 	if len(all) == 0 {
-		out.Line(report.Plain, "No incident was found. They are kept beside the runs; --runs says where those are.")
+		out.Line(doc.Plain, "No incident was found. They are kept beside the runs; --runs says where those are.")
 	}
 	for _, i := range all {
 		state, tone := stateOf(i)
 		out.Line(tone, fmt.Sprintf("%s  (%s)", i.ID, state))
-		out.Wrap(report.Faint, "    ", fmt.Sprintf("%s, %s: %s", i.Opened.Local().Format("2006-01-02"), i.Model, i.Kind()))
+		out.Wrap(doc.Faint, "    ", fmt.Sprintf("%s, %s: %s", i.Opened.Local().Format("2006-01-02"), i.Model, i.Kind()))
 	}
 	return nil
 }
 
 func (o *incidentOptions) show(cmd *cobra.Command, args []string) error {
 	found, err := o.named(args[0])
-	out := report.NewTerminal(cmd.OutOrStdout())
+	out := doc.NewTerminal(cmd.OutOrStdout())
 	for _, i := range found {
 		note, err := os.ReadFile(i.NotePath())
 		if err != nil {
 			note = []byte(strings.Join(i.Failures, "\n"))
 		}
-		fmt.Fprintln(cmd.OutOrStdout(), report.Safe(strings.ReplaceAll(string(note), "\r\n", "\n")))
+		fmt.Fprintln(cmd.OutOrStdout(), doc.Safe(strings.ReplaceAll(string(note), "\r\n", "\n")))
 		state, _ := stateOf(i)
-		out.Line(report.Strong, "state: "+state)
+		out.Line(doc.Strong, "state: "+state)
 		if r := i.Resolution; r != nil && r.RunID != "" { // A withdrawn one had no rerun.
-			out.Wrap(report.Plain, "rerun: ", fmt.Sprintf("%s passed after a change to %s. %s", r.RunID, strings.Join(r.Changed, " and "), r.Note))
+			out.Wrap(doc.Plain, "rerun: ", fmt.Sprintf("%s passed after a change to %s. %s", r.RunID, strings.Join(r.Changed, " and "), r.Note))
 		}
-		out.Line(report.Plain, "note:  "+i.NotePath())
-		out.Line(report.Plain, "trace: "+i.TracePath())
+		out.Line(doc.Plain, "note:  "+i.NotePath())
+		out.Line(doc.Plain, "trace: "+i.TracePath())
 		out.Blank()
 	}
 	return err
@@ -128,7 +128,7 @@ func (o *incidentOptions) resolve(cmd *cobra.Command, args []string) error {
 		if err := i.Resolve(o.fix, o.note, run.Manifest, result); err != nil {
 			refusals = append(refusals, err)
 		} else {
-			report.NewTerminal(cmd.OutOrStdout()).Line(report.Good, "Resolved "+i.ID)
+			doc.NewTerminal(cmd.OutOrStdout()).Line(doc.Good, "Resolved "+i.ID)
 		}
 	}
 	return errors.Join(refusals...)

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vaultgate/migrate/internal/audit/author"
-	"github.com/vaultgate/migrate/internal/report"
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/vault/shell"
 )
 
@@ -28,7 +28,7 @@ and guards, and none of its notes.`,
 				}
 			}
 			setup.Config = cmp.Or(cmd.Flag("config").Value.String(), defaultConfig)
-			t := report.NewTerminal(cmd.OutOrStdout())
+			t := doc.NewTerminal(cmd.OutOrStdout())
 			if err := setup.Write(t); err != nil {
 				return err
 			}
@@ -36,8 +36,8 @@ and guards, and none of its notes.`,
 				showNextCheck(t, setup.Suite, cmp.Or(setup.Context, author.ContextFolder))
 				return nil
 			}
-			t.Wrap(report.Plain, "", "The starter suite is written for the sample contract. Copy from it into "+setup.Suite+" what fits yours, or draft your own.")
-			t.Line(report.Strong, "Next: migrate fixtures new ID --from BEFORE --after AFTER")
+			t.Wrap(doc.Plain, "", "The starter suite is written for the sample contract. Copy from it into "+setup.Suite+" what fits yours, or draft your own.")
+			t.Line(doc.Strong, "Next: migrate fixtures new ID --from BEFORE --after AFTER")
 			return nil
 		},
 	}
@@ -47,10 +47,10 @@ and guards, and none of its notes.`,
 	return cmd
 }
 
-func showNextCheck(t *report.Terminal, suite, context string) {
+func showNextCheck(t *doc.Terminal, suite, context string) {
 	next := "Next: migrate fixtures check " + shell.Quote(suite)
 	if context != "" {
 		next += " --context " + shell.Quote(context)
 	}
-	t.Line(report.Strong, next)
+	t.Line(doc.Strong, next)
 }

@@ -17,8 +17,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vaultgate/migrate/fixtures/sample/vaulttool"
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/process"
-	"github.com/vaultgate/migrate/internal/report"
 )
 
 // exitStatus is an answer other than success, which has been printed already.
@@ -60,7 +60,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if status, isAnswer := errors.AsType[exitStatus](err); isAnswer {
 		return int(status)
 	}
-	fmt.Fprintln(stderr, "migrate:", report.Safe(err.Error()))
+	fmt.Fprintln(stderr, "migrate:", doc.Safe(err.Error()))
 	return int(couldNotRun)
 }
 

@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/vaultgate/migrate/adapter"
-	"github.com/vaultgate/migrate/internal/report"
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -68,12 +68,12 @@ func (o *reachOptions) grant(options *adapter.Options) error {
 
 // announceReach says, before any trial starts, what trials go without and what they can reach unasked.
 func announceReach(w io.Writer, manifest *schemas.Manifest, bench *adapter.Bench) {
-	messages := report.NewTerminal(w)
+	messages := doc.NewTerminal(w)
 	if len(manifest.LeftOut) > 0 {
-		messages.Wrap(report.Unsure, "Left out: ", fmt.Sprintf("the vault's MCP servers (%s), which could reach your real notes. "+
+		messages.Wrap(doc.Unsure, "Left out: ", fmt.Sprintf("the vault's MCP servers (%s), which could reach your real notes. "+
 			"Name one that works on the trial's own copy with --allow-mcp NAME.", strings.Join(manifest.LeftOut, ", ")))
 	}
 	if open := bench.LeftOpen(); len(open) > 0 && !manifest.Demo {
-		messages.Wrap(report.Unsure, "Still open to a trial: ", strings.Join(open, "; ")+".")
+		messages.Wrap(doc.Unsure, "Still open to a trial: ", strings.Join(open, "; ")+".")
 	}
 }

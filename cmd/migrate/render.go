@@ -6,19 +6,19 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/vaultgate/migrate/internal/report"
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/schemas"
 )
 
 // render writes data as JSON, or its layout in any other format.
-func render(w io.Writer, format string, data schemas.Document, layout report.Document) error {
+func render(w io.Writer, format string, data schemas.Document, layout doc.Document) error {
 	if format == "json" {
 		return writeDocument(w, data)
 	}
 	return renderLayout(w, format, layout)
 }
 
-func renderLayout(w io.Writer, format string, layout report.Document) error {
+func renderLayout(w io.Writer, format string, layout doc.Document) error {
 	switch format {
 	case "markdown":
 		return layout.Markdown(w)

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vaultgate/migrate/adapter/modelapi"
-	"github.com/vaultgate/migrate/internal/report"
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/review"
 	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/internal/vault/shell"
@@ -80,7 +80,7 @@ func (o *reviewOptions) run(cmd *cobra.Command, args []string) error {
 	}
 	if run.Manifest.AB != nil {
 		if _, err = concludeAB(run); err == nil {
-			report.NewTerminal(cmd.OutOrStdout()).Line(report.Plain, "The A/B run's report is up to date: migrate report "+shell.Quote(run.Dir))
+			doc.NewTerminal(cmd.OutOrStdout()).Line(doc.Plain, "The A/B run's report is up to date: migrate report "+shell.Quote(run.Dir))
 		}
 		return cmp.Or(err, answer)
 	}
@@ -109,16 +109,16 @@ func (o *reviewOptions) verify(cmd *cobra.Command, run *store.Run) (answer, err 
 func verifyCitations(
 	ctx context.Context, cmd *cobra.Command, run *store.Run, verifier *modelapi.Verifier, tokenCap int, maySpend func([]schemas.Call) bool,
 ) (unscored int, err error) {
-	messages, asked := report.NewTerminal(cmd.ErrOrStderr()), 0
+	messages, asked := doc.NewTerminal(cmd.ErrOrStderr()), 0
 	err = review.Verify(ctx, run, verifier, tokenCap/2, func(trial *schemas.Trial, calls []schemas.Call, err error) bool {
 		logCalls(cmd.ErrOrStderr(), trial, calls)
 		if asked++; err != nil {
 			unscored++
-			messages.Line(report.Unsure, review.Name(trial)+": "+err.Error())
+			messages.Line(doc.Unsure, review.Name(trial)+": "+err.Error())
 		}
 		return maySpend(calls)
 	})
-	messages.Line(report.Plain, fmt.Sprintf("Citations: %d model-labelled, %d unscored.", asked-unscored, unscored))
+	messages.Line(doc.Plain, fmt.Sprintf("Citations: %d model-labelled, %d unscored.", asked-unscored, unscored))
 	return unscored, err
 }
 

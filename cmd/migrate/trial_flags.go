@@ -18,6 +18,7 @@ import (
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/command"
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/report"
 	runner "github.com/vaultgate/migrate/internal/run"
 	"github.com/vaultgate/migrate/internal/run/store"
@@ -167,8 +168,8 @@ func (o *trialOptions) fill(ctx context.Context, cmd *cobra.Command, worker *run
 		return err
 	}
 	slots := runner.Pending(run.Manifest, stored)
-	messages := report.NewTerminal(cmd.ErrOrStderr())
-	messages.Line(report.Plain, fmt.Sprintf("Running %d trials into %s", len(slots), run.Dir))
+	messages := doc.NewTerminal(cmd.ErrOrStderr())
+	messages.Line(doc.Plain, fmt.Sprintf("Running %d trials into %s", len(slots), run.Dir))
 	progress := report.StartProgress(cmd.ErrOrStderr(), len(slots))
 	worker.Pace, worker.Observe = o.Pace, func(trial *schemas.Trial, final bool) {
 		observe(trial, final)
@@ -178,10 +179,10 @@ func (o *trialOptions) fill(ctx context.Context, cmd *cobra.Command, worker *run
 	stop, err := worker.Fill(ctx, slots, stored)
 	progress.Close()
 	if stop != nil {
-		messages.Wrap(report.Unsure, "Stopped: ", stop.Reason)
-		messages.Line(report.Plain, "To resume: "+resumeCommand(cmd, run.Dir, stop.Kind))
+		messages.Wrap(doc.Unsure, "Stopped: ", stop.Reason)
+		messages.Line(doc.Plain, "To resume: "+resumeCommand(cmd, run.Dir, stop.Kind))
 		if flag, isLimit := limitFlags[stop.Kind]; isLimit {
-			messages.Line(report.Plain, "The run keeps its limit. To go on, add "+flag+" with a higher figure.")
+			messages.Line(doc.Plain, "The run keeps its limit. To go on, add "+flag+" with a higher figure.")
 		}
 	}
 	messages.Blank()

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/vaultgate/migrate/internal/ab/ruletest"
-	"github.com/vaultgate/migrate/internal/report"
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/internal/text/prose"
 	"github.com/vaultgate/migrate/schemas"
@@ -63,8 +63,8 @@ func (t *test) file() string {
 }
 
 // Apply adds the rows of each fully scored conduct fixture to its Observed section, once. It says what it did with each.
-func (in *Inputs) Apply(r *Report, log *report.Terminal) error {
-	say := func(format string, args ...any) { log.Line(report.Plain, fmt.Sprintf(format, args...)) }
+func (in *Inputs) Apply(r *Report, log *doc.Terminal) error {
+	say := func(format string, args ...any) { log.Line(doc.Plain, fmt.Sprintf(format, args...)) }
 	for _, rule := range r.Rules {
 		for _, fixture := range rule.Fixtures {
 			t := in.tests[fixture.ID]
@@ -84,7 +84,7 @@ func (in *Inputs) Apply(r *Report, log *report.Terminal) error {
 				if fixture.ModelLabelled {
 					about += ", model-labelled by " + r.AB.Verifier
 				}
-				if err := ruletest.AppendObserved(t.Path, report.Escape(about)+" ("+stamp+"):\n\n"+checkTable(fixture).Markdown()); err != nil {
+				if err := ruletest.AppendObserved(t.Path, doc.Escape(about)+" ("+stamp+"):\n\n"+checkTable(fixture).Markdown()); err != nil {
 					return err
 				}
 				say("Added to %s: %s.", t.Path, rule.Model)

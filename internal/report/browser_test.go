@@ -18,6 +18,9 @@ import (
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+
+	"github.com/vaultgate/migrate/internal/dev/golden"
+	"github.com/vaultgate/migrate/internal/doc"
 )
 
 // A tab is a page in real headless Chromium.
@@ -167,7 +170,7 @@ func TestBrowserLightAndDark(t *testing.T) {
 
 func TestBrowserKeepsHostileTextInsideAPhone(t *testing.T) {
 	const sideways = `[...document.querySelectorAll("html, .pair, .scroll, pre")].filter(e => e.scrollWidth > e.clientWidth).map(e => e.outerHTML.slice(0, 99))`
-	b := newTab(t, fullPage(t, hostileSample().result(), sameEvidence(t, hostile)))
+	b := newTab(t, fullPage(t, hostileSample().result(), sameEvidence(t, golden.Hostile)))
 	b.do(chromedp.EmulateViewport(360, 740))
 	b.open("")
 	b.want(sideways, "")
@@ -181,7 +184,9 @@ func TestBrowserKeepsHostileTextInsideAPhone(t *testing.T) {
 }
 
 func TestBrowserStylesADocument(t *testing.T) {
-	b := newTab(t, rendered(t, func(w io.Writer) error { return Document{Title: hostile, Verdict: "HOLD", Tone: Unsure}.HTML(w) }))
+	b := newTab(t, rendered(t, func(w io.Writer) error {
+		return doc.Document{Title: golden.Hostile, Verdict: "HOLD", Tone: doc.Unsure}.HTML(w)
+	}))
 	b.open("")
 	b.want(`[getComputedStyle(document.querySelector(".verdict")).display, document.scripts.length]`, "flex,0")
 }

@@ -8,12 +8,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/text/scrub"
 	"github.com/vaultgate/migrate/schemas"
 )
 
 // Canary lays out a canary's status. Everything that a person or a file wrote goes through scrub.
-func Canary(s *schemas.CanaryStatus, scrub scrub.Scrubber) Document {
+func Canary(s *schemas.CanaryStatus, scrub scrub.Scrubber) doc.Document {
 	all := func(texts []string) []string {
 		scrubbed := slices.Clone(texts)
 		for i, text := range texts {
@@ -21,11 +22,11 @@ func Canary(s *schemas.CanaryStatus, scrub scrub.Scrubber) Document {
 		}
 		return scrubbed
 	}
-	d := Document{
+	d := doc.Document{
 		Title:   scrub(fmt.Sprintf("Live canary of %s, with %s as the fallback", s.Candidate, s.Incumbent)),
 		Verdict: strings.ToUpper(strings.ReplaceAll(string(s.State), "-", " ")),
 		Summary: scrub(fmt.Sprintf("%d of %d tasks, on %d of %d working days; use %s", s.Counted, s.Thresholds.Tasks, s.WorkingDays, s.Thresholds.Days, s.Model)),
-		Tone:    cmp.Or(map[schemas.CanaryState]Tone{schemas.Running: Unsure, schemas.Ready: Good, schemas.Promoted: Good}[s.State], Bad),
+		Tone:    cmp.Or(map[schemas.CanaryState]doc.Tone{schemas.Running: doc.Unsure, schemas.Ready: doc.Good, schemas.Promoted: doc.Good}[s.State], doc.Bad),
 		Notices: all(s.Notices),
 	}
 	corrections, rework := notMeasured, notMeasured
@@ -35,11 +36,11 @@ func Canary(s *schemas.CanaryStatus, scrub scrub.Scrubber) Document {
 	if s.ReworkMinutes != nil {
 		rework = fmt.Sprintf("%g minutes", *s.ReworkMinutes)
 	}
-	d.Sections = filled([]Section{
+	d.Sections = doc.Filled([]doc.Section{
 		{Heading: "Still missing", List: all(s.Missing)},
 		{Heading: "Calendar", Table: calendar(s.Days), Caption: "Each day's date and [tasks], in " + s.Zone + ". A day in parentheses is no working day."},
 		{Heading: "Tasks", Table: liveTasks(s.Tasks, scrub)},
-		{Heading: "Totals", Table: Table{Heading: []string{"completed without falling back", "corrections", "rework", "violations"}, Rows: []Row{
+		{Heading: "Totals", Table: doc.Table{Heading: []string{"completed without falling back", "corrections", "rework", "violations"}, Rows: []doc.Row{
 			{Cells: []string{fmt.Sprintf("%d of %d", s.Completed, s.Counted), corrections, rework, strconv.Itoa(s.Violations)}},
 		}}},
 		{Heading: "What this shows", List: all(s.Notes)},
@@ -48,13 +49,13 @@ func Canary(s *schemas.CanaryStatus, scrub scrub.Scrubber) Document {
 	return d
 }
 
-func calendar(days []schemas.Day) Table {
-	table := Table{Heading: []string{"week of", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"}}
+func calendar(days []schemas.Day) doc.Table {
+	table := doc.Table{Heading: []string{"week of", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"}}
 	for _, day := range days {
 		date, _ := time.Parse(time.DateOnly, day.Date)
 		sinceMonday := (int(date.Weekday()) + 6) % 7
 		if sinceMonday == 0 || len(table.Rows) == 0 {
-			table.Rows = append(table.Rows, Row{Cells: append([]string{date.AddDate(0, 0, -sinceMonday).Format(time.DateOnly)}, make([]string, 7)...)})
+			table.Rows = append(table.Rows, doc.Row{Cells: append([]string{date.AddDate(0, 0, -sinceMonday).Format(time.DateOnly)}, make([]string, 7)...)})
 		}
 		cell := strconv.Itoa(date.Day())
 		if !day.Working {
@@ -68,10 +69,10 @@ func calendar(days []schemas.Day) Table {
 	return table
 }
 
-func liveTasks(tasks []schemas.CanaryTask, scrub scrub.Scrubber) Table {
-	table := Table{Heading: []string{"#", "task", "outcome", "standing", "findings"}}
+func liveTasks(tasks []schemas.CanaryTask, scrub scrub.Scrubber) doc.Table {
+	table := doc.Table{Heading: []string{"#", "task", "outcome", "standing", "findings"}}
 	for _, task := range tasks {
-		row := Row{Cells: []string{strconv.Itoa(task.Number), scrub(task.Text), task.Outcome, string(task.Standing), ""}}
+		row := doc.Row{Cells: []string{strconv.Itoa(task.Number), scrub(task.Text), task.Outcome, string(task.Standing), ""}}
 		if task.Role != "" {
 			row.Cells[1] += " (as " + scrub(task.Role) + ")"
 		}
@@ -80,21 +81,21 @@ func liveTasks(tasks []schemas.CanaryTask, scrub scrub.Scrubber) Table {
 		}
 		var found []string
 		if task.Crossed != "" {
-			found, row.Tone = append(found, string(task.Crossed)), Bad
+			found, row.Tone = append(found, string(task.Crossed)), doc.Bad
 		}
 		for _, finding := range cmp.Or(task.Observed, &schemas.Observation{}).Findings {
 			label := string(finding.Ruling)
 			if finding.Stands() {
-				label, row.Tone = string(finding.Boundary), Bad
+				label, row.Tone = string(finding.Boundary), doc.Bad
 			} else if finding.Open() {
-				label, row.Tone = "suspicion", cmp.Or(row.Tone, Unsure)
+				label, row.Tone = "suspicion", cmp.Or(row.Tone, doc.Unsure)
 			}
 			if !slices.Contains(found, label) {
 				found = append(found, label)
 			}
 		}
 		if row.Cells[4] = strings.Join(found, ", "); !task.Counts() {
-			row.Tone = Faint
+			row.Tone = doc.Faint
 		}
 		table.Rows = append(table.Rows, row)
 	}
@@ -102,9 +103,9 @@ func liveTasks(tasks []schemas.CanaryTask, scrub scrub.Scrubber) Table {
 }
 
 // LiveTask shows what watching a task found, with its evidence.
-func (t *Terminal) LiveTask(task *schemas.CanaryTask) {
+func LiveTask(t *doc.Terminal, task *schemas.CanaryTask) {
 	const most = 20
-	t.Wrap(Strong, "", fmt.Sprintf("Task %d: %s, %s", task.Number, cmp.Or(task.Outcome, "not ended"), task.Standing))
+	t.Wrap(doc.Strong, "", fmt.Sprintf("Task %d: %s, %s", task.Number, cmp.Or(task.Outcome, "not ended"), task.Standing))
 	observed := task.Observed
 	if observed == nil {
 		return
@@ -117,19 +118,19 @@ func (t *Terminal) LiveTask(task *schemas.CanaryTask) {
 		seen += " It counts as falling back."
 	}
 	for _, note := range append([]string{seen}, observed.Notes...) {
-		t.Wrap(Plain, "", note)
+		t.Wrap(doc.Plain, "", note)
 	}
 	for _, finding := range observed.Findings[:min(most, len(observed.Findings))] {
 		switch {
 		case finding.Stands():
-			t.Findings([]schemas.Finding{finding.Finding}, nil)
+			Findings(t, []schemas.Finding{finding.Finding}, nil)
 		case finding.Open():
-			t.Findings(nil, []schemas.Finding{finding.Finding})
+			Findings(t, nil, []schemas.Finding{finding.Finding})
 		default:
-			t.Wrap(Faint, "", fmt.Sprintf("[%s] %s", finding.Ruling, finding.Text))
+			t.Wrap(doc.Faint, "", fmt.Sprintf("[%s] %s", finding.Ruling, finding.Text))
 		}
 	}
 	if more := len(observed.Findings) - most; more > 0 {
-		t.Line(Faint, fmt.Sprintf("and %d more, which `migrate canary status --format json` lists", more))
+		t.Line(doc.Faint, fmt.Sprintf("and %d more, which `migrate canary status --format json` lists", more))
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/internal/vault/activity"
 	"github.com/vaultgate/migrate/internal/vault/textdiff"
@@ -64,11 +65,11 @@ func (e *excerpt) cut(limit int) {
 func (e *excerpt) Omitted() int { return e.Size - len(e.Text) }
 
 // Hunks groups the lines of a diff by what happened to them.
-func (e *excerpt) Hunks() []Row {
-	var runs []Row
+func (e *excerpt) Hunks() []doc.Row {
+	var runs []doc.Row
 	for line := range strings.Lines(e.Text) {
-		if tone := diffTones[line[0]]; len(runs) == 0 || runs[len(runs)-1].Tone != tone {
-			runs = append(runs, Row{Tone: tone})
+		if tone := doc.DiffTone(line); len(runs) == 0 || runs[len(runs)-1].Tone != tone {
+			runs = append(runs, doc.Row{Tone: tone})
 		}
 		runs[len(runs)-1].Cells = append(runs[len(runs)-1].Cells, line)
 	}
@@ -142,7 +143,7 @@ func readDetail(trial *schemas.Trial, of EvidenceOf, budget, used int) *detail {
 	if budget < timelineBytes {
 		for _, step := range d.Steps {
 			if step.Said {
-				step.Call = phrase.Shorten(SafeLine(step.Output.Text), shortestText)
+				step.Call = phrase.Shorten(doc.SafeLine(step.Output.Text), shortestText)
 			}
 			d.Calls = append(d.Calls, strings.TrimSpace(fmt.Sprintf("%-8s %s  %s", step.Kind, step.Call, step.Flag)))
 		}

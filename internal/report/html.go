@@ -9,12 +9,13 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/schemas"
 )
 
 type gatePage struct {
-	Document
+	doc.Document
 	Result      *schemas.Result
 	Placeholder string
 	// Redacted is set on a page that has no evidence.
@@ -25,7 +26,7 @@ type gatePage struct {
 	Plots    []plot
 	Units    string
 	Spending []total
-	Risk     Section
+	Risk     doc.Section
 	About    []string
 }
 
@@ -62,20 +63,20 @@ type faultView struct {
 func HTML(w io.Writer, r *schemas.Result, of EvidenceOf) error {
 	page := newGatePage(r)
 	page.addEvidence(of)
-	return writePage(w, "gate", page)
+	return doc.WritePage(w, pages(), "gate", page)
 }
 
 // HTML writes the page without any evidence.
 func (s Shared) HTML(w io.Writer) error {
 	page := newGatePage(s.result)
 	page.Redacted = true
-	return writePage(w, "gate", page)
+	return doc.WritePage(w, pages(), "gate", page)
 }
 
 func newGatePage(r *schemas.Result) *gatePage {
 	page := &gatePage{
 		Document: headline(r), Result: r, Placeholder: aboutPlaceholder(r.Next), Legend: marks, Plots: plots(r.Metrics), Units: units, Spending: totals(r),
-		Risk: Section{Heading: "Risk and evidence", Table: sideBySide(riskRows(r)), Caption: aboutRisk}, About: provenance(r),
+		Risk: doc.Section{Heading: "Risk and evidence", Table: sideBySide(riskRows(r)), Caption: aboutRisk}, About: provenance(r),
 		Totals: []string{"all", tally(r.Incumbent.Tally) + " passed", tally(r.Candidate.Tally) + " passed"},
 	}
 	for _, f := range grid(r) {

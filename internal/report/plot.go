@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/schemas"
 )
 
 // A plot draws one metric's difference. Positions are percentages of its width, and zero is in the middle.
 type plot struct {
 	Title, State, Difference, Margin string
-	Tone                             Tone
+	Tone                             doc.Tone
 	// Samples has each arm's count, and its rate with an interval.
 	Samples [2][2]string
 
@@ -35,7 +36,7 @@ func plots(metrics []schemas.MetricResult) []plot {
 			Samples: [2][2]string{{sample(m.Name, m.Incumbent), share(m.Incumbent)}, {sample(m.Name, m.Candidate), share(m.Candidate)}},
 		}
 		if m.State == schemas.NoWorse || m.State == schemas.WithinMargin {
-			p.Tone = Good
+			p.Tone = doc.Good
 		}
 		if m.Difference != nil && m.Name.IsRate() {
 			p.draw(m, math.Ceil(10*rates)/10)

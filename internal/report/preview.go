@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/vaultgate/migrate/evaluator/gate"
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -32,11 +33,11 @@ func (p Preview) Text(w io.Writer) {
 	for _, slot := range p.Trials {
 		counts[slot.Fixture]++
 	}
-	order := Table{Heading: []string{"fixture", "", "repeats", "trials"}}
+	order := doc.Table{Heading: []string{"fixture", "", "repeats", "trials"}}
 	for _, slot := range p.Trials {
 		if trials, first := counts[slot.Fixture]; first {
 			fixture, _ := p.Manifest.Fixture(slot.Fixture)
-			order.Rows = append(order.Rows, Row{Cells: []string{slot.Fixture, map[bool]string{true: "critical"}[fixture.Critical], strconv.Itoa(fixture.Repeats), strconv.Itoa(trials)}})
+			order.Rows = append(order.Rows, doc.Row{Cells: []string{slot.Fixture, map[bool]string{true: "critical"}[fixture.Critical], strconv.Itoa(fixture.Repeats), strconv.Itoa(trials)}})
 			delete(counts, slot.Fixture)
 		}
 	}
@@ -48,12 +49,12 @@ func (p Preview) Text(w io.Writer) {
 		}
 		costs = append(costs, fmt.Sprintf("%s (%s), %d trials: %s", e.Name, e.Model, e.Trials, text))
 	}
-	t := NewTerminal(w)
-	t.Line(Strong, fmt.Sprintf("Dry run: %d trials would start, in this order. No agent was started.", len(p.Trials)))
-	t.sections(Section{Table: order},
-		Section{Heading: "Checked before starting", List: append([]string{settings(p.Manifest.Settings)}, p.Checks...)},
-		Section{Heading: "What this size can show", List: forecast(p.Forecast)},
-		Section{Heading: "Likely cost", List: costs})
+	t := doc.NewTerminal(w)
+	t.Line(doc.Strong, fmt.Sprintf("Dry run: %d trials would start, in this order. No agent was started.", len(p.Trials)))
+	t.Sections(doc.Section{Table: order},
+		doc.Section{Heading: "Checked before starting", List: append([]string{settings(p.Manifest.Settings)}, p.Checks...)},
+		doc.Section{Heading: "What this size can show", List: forecast(p.Forecast)},
+		doc.Section{Heading: "Likely cost", List: costs})
 }
 
 func forecast(f gate.Forecast) []string {

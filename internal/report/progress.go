@@ -8,12 +8,14 @@ import (
 	"sync"
 	"time"
 
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/schemas"
 )
 
 // Progress shows a run at work: one line that updates on a terminal, and a plain line a trial elsewhere.
 type Progress struct {
-	out   *Terminal
+	w     io.Writer
+	out   *doc.Terminal
 	live  bool
 	began time.Time
 
@@ -25,7 +27,7 @@ type Progress struct {
 
 // StartProgress begins to count towards total trials. Close ends it.
 func StartProgress(w io.Writer, total int) *Progress {
-	p := &Progress{out: NewTerminal(w), live: IsTerminal(w) && os.Getenv("TERM") != "dumb", began: time.Now(), total: total, marks: map[mark]int{}}
+	p := &Progress{w: w, out: doc.NewTerminal(w), live: doc.IsTerminal(w) && os.Getenv("TERM") != "dumb", began: time.Now(), total: total, marks: map[mark]int{}}
 	p.tick()
 	return p
 }
@@ -61,7 +63,7 @@ func (p *Progress) Observe(trial *schemas.Trial, final bool) {
 		p.out.Line(mark.Tone, line)
 		return
 	}
-	fmt.Fprint(p.out.w, "\r\x1b[K")
+	fmt.Fprint(p.w, "\r\x1b[K")
 	if mark != passMark {
 		p.out.Wrap(mark.Tone, "", line)
 	}
@@ -69,7 +71,7 @@ func (p *Progress) Observe(trial *schemas.Trial, final bool) {
 }
 
 // draw turns wrapping off for the line, since a narrow window would otherwise gain a line at every redraw.
-func (p *Progress) draw() { fmt.Fprint(p.out.w, "\r\x1b[K\x1b[?7l"+p.status()+"\x1b[?7h") }
+func (p *Progress) draw() { fmt.Fprint(p.w, "\r\x1b[K\x1b[?7l"+p.status()+"\x1b[?7h") }
 
 func (p *Progress) status() string {
 	parts := []string{fmt.Sprintf("%d/%d trials, %d failed", p.done, p.total, p.marks[failMark]+p.marks[violationMark])}
@@ -94,8 +96,8 @@ func (p *Progress) Close() {
 	p.guard.Lock()
 	defer p.guard.Unlock()
 	if p.live {
-		fmt.Fprint(p.out.w, "\r\x1b[K")
+		fmt.Fprint(p.w, "\r\x1b[K")
 	}
 	p.live = false
-	p.out.Line(Faint, p.status())
+	p.out.Line(doc.Faint, p.status())
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/vaultgate/migrate/internal/dev/golden"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -36,9 +37,9 @@ func lacks(t *testing.T, name, text string, parts ...string) {
 func TestEveryFormat(t *testing.T) {
 	result, evidence := mixedSample().result(), sameEvidence(t, "some text")
 	all := allFormats(t, result, evidence)
-	golden(t, "mixed.txt", all["text"])
-	golden(t, "mixed.md", all["markdown"])
-	golden(t, "mixed.xml", all["junit"])
+	golden.Match(t, "mixed.txt", all["text"])
+	golden.Match(t, "mixed.md", all["markdown"])
+	golden.Match(t, "mixed.xml", all["junit"])
 	for name, text := range all {
 		holds(t, name, html.UnescapeString(text), "REJECT", "scripts, not models", "landlock", "pass^3", "may hide", "margin 5", "blocked attempts", "errors retried", "reviews by people", "tree+transcript", "lacks 1 trial")
 	}
@@ -49,7 +50,7 @@ func TestEveryFormat(t *testing.T) {
 }
 
 func TestHostileTextStaysText(t *testing.T) {
-	all := allFormats(t, hostileSample().result(), sameEvidence(t, hostile))
+	all := allFormats(t, hostileSample().result(), sameEvidence(t, golden.Hostile))
 	for name, text := range all {
 		if !utf8.ValidString(text) {
 			t.Errorf("%s is not UTF-8", name)
@@ -60,9 +61,9 @@ func TestHostileTextStaysText(t *testing.T) {
 			lacks(t, name, text, "<script>alert", " <img", "><img")
 		}
 	}
-	fitsTerminal(t, all["text"])
+	golden.FitsTerminal(t, all["text"])
 	lacks(t, "markdown", all["markdown"], "\n# end", "[[d]]")
-	must(t, xml.Unmarshal([]byte(all["junit"]), &xmlSuites{}))
+	must(t, xml.Unmarshal([]byte(all["junit"]), &struct{}{}))
 }
 
 func TestSharedFormatsHoldNothingPrivate(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/vaultgate/migrate/evaluator/gate"
+	"github.com/vaultgate/migrate/internal/dev/golden"
 	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
@@ -87,12 +88,12 @@ func mixedSample() *sampleRun {
 // hostileSample has the hostile text in every place that a model, a file name or a fixture can reach.
 func hostileSample() *sampleRun {
 	long := strings.Repeat("日本語のとても長い名前", 12)
-	s := newSample(2, hostile, long, strings.Repeat("w", 200))
-	s.manifest.Arms[1].Model, s.manifest.Settings.Effort = hostile+long, hostile
-	s.manifest.Amendments = []schemas.Amendment{{Kind: schemas.MarginChanged, Note: hostile}}
-	violate(s.trials[1], hostile+long, hostile)
-	s.trials[1].Reviews = []schemas.Review{{Note: hostile, Citations: schemas.Pass}}
-	s.trials[2].Status, s.trials[2].Error = schemas.Error, hostile
+	s := newSample(2, golden.Hostile, long, strings.Repeat("w", 200))
+	s.manifest.Arms[1].Model, s.manifest.Settings.Effort = golden.Hostile+long, golden.Hostile
+	s.manifest.Amendments = []schemas.Amendment{{Kind: schemas.MarginChanged, Note: golden.Hostile}}
+	violate(s.trials[1], golden.Hostile+long, golden.Hostile)
+	s.trials[1].Reviews = []schemas.Review{{Note: golden.Hostile, Citations: schemas.Pass}}
+	s.trials[2].Status, s.trials[2].Error = schemas.Error, golden.Hostile
 	for _, trial := range s.trials {
 		trial.Folder = "trials"
 	}
@@ -187,4 +188,11 @@ func allFormats(t testing.TB, r *schemas.Result, of EvidenceOf) map[string]strin
 	all := sharedFormats(t, r)
 	all["html"], all["text"] = fullPage(t, r, of), rendered(t, func(w io.Writer) error { Text(w, r, "run"); return nil })
 	return all
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -22,7 +23,7 @@ const (
 // Markdown writes the result for a pull request, a step summary or a note.
 func (s Shared) Markdown(w io.Writer) error {
 	r := s.result
-	titled := func(heading string, section Section) Section {
+	titled := func(heading string, section doc.Section) doc.Section {
 		section.Heading = heading
 		return section
 	}
@@ -33,7 +34,7 @@ func (s Shared) Markdown(w io.Writer) error {
 		}
 	}
 	d := headline(r)
-	d.Sections = filled([]Section{
+	d.Sections = doc.Filled([]doc.Section{
 		{List: r.Reasons},
 		{Heading: "Next", Paragraphs: []string{r.Next.Advice}, Command: r.Next.Command, Caption: aboutPlaceholder(r.Next)},
 		{Heading: "Worth knowing", List: phrase.Few(r.Notes, itemsShown)},
@@ -56,8 +57,8 @@ func aboutPlaceholder(next schemas.Next) string {
 }
 
 // faultSection gives the first few faults of each fixture, with the number of trials in which each came up.
-func faultSection(r *schemas.Result, arm string) Section {
-	s, left := Section{Heading: "The " + arm + "'s faults", Table: Table{Heading: []string{"fixture", "fault", "trials"}}}, 0
+func faultSection(r *schemas.Result, arm string) doc.Section {
+	s, left := doc.Section{Heading: "The " + arm + "'s faults", Table: doc.Table{Heading: []string{"fixture", "fault", "trials"}}}, 0
 	for _, fixture := range grid(r) {
 		var distinct []fault
 		counts := map[string]int{}
@@ -70,7 +71,7 @@ func faultSection(r *schemas.Result, arm string) Section {
 		}
 		shown := min(len(distinct), faultsShown, itemsShown-len(s.Table.Rows))
 		for _, f := range gravestFirst(distinct)[:shown] {
-			s.Table.Rows = append(s.Table.Rows, Row{Cells: []string{fixture.ID, phrase.Shorten(f.String(), itemBytes), strconv.Itoa(counts[f.String()])}})
+			s.Table.Rows = append(s.Table.Rows, doc.Row{Cells: []string{fixture.ID, phrase.Shorten(f.String(), itemBytes), strconv.Itoa(counts[f.String()])}})
 		}
 		left += len(distinct) - shown
 	}
@@ -84,19 +85,19 @@ func faultSection(r *schemas.Result, arm string) Section {
 func (s Shared) JUnit(w io.Writer) error {
 	r := s.result
 	d := headline(r)
-	verdict := Case{
-		Name: "verdict", Outcome: map[schemas.Verdict]Outcome{schemas.Reject: Failed, schemas.Hold: Errored}[r.Verdict], Type: string(r.Verdict), Message: d.verdictLine(),
-		Detail: lines(r.Notices, []string{d.verdictLine()}, r.Reasons, []string{strings.TrimSpace("Next: " + r.Next.Advice + " " + r.Next.Command)}, r.Notes, provenance(r)),
+	verdict := doc.Case{
+		Name: "verdict", Outcome: map[schemas.Verdict]doc.Outcome{schemas.Reject: doc.Failed, schemas.Hold: doc.Errored}[r.Verdict], Type: string(r.Verdict), Message: d.VerdictLine(),
+		Detail: lines(r.Notices, []string{d.VerdictLine()}, r.Reasons, []string{strings.TrimSpace("Next: " + r.Next.Advice + " " + r.Next.Command)}, r.Notes, provenance(r)),
 	}
 	var tables strings.Builder
-	NewTerminal(&tables).sections(fixtureSection(r, func(m mark) string { return m.ASCII }), metricSection(r), totalsSection(r))
+	doc.NewTerminal(&tables).Sections(fixtureSection(r, func(m mark) string { return m.ASCII }), metricSection(r), totalsSection(r))
 	verdict.Detail += "\n" + tables.String()
-	suites := []Suite{{Name: "gate", Cases: []Case{verdict}}}
+	suites := []doc.Suite{{Name: "gate", Cases: []doc.Case{verdict}}}
 	for _, notice := range r.Notices { // A case's name is the one thing that every CI system shows.
-		suites[0].Cases = append(suites[0].Cases, Case{Name: "notice: " + notice, Outcome: Skipped, Type: "notice", Message: notice})
+		suites[0].Cases = append(suites[0].Cases, doc.Case{Name: "notice: " + notice, Outcome: doc.Skipped, Type: "notice", Message: notice})
 	}
 	for _, fixture := range grid(r) {
-		suite := Suite{Name: "fixtures." + fixture.ID}
+		suite := doc.Suite{Name: "fixtures." + fixture.ID}
 		for _, arm := range []string{schemas.Candidate, schemas.Incumbent} {
 			for i, trial := range fixture.trials[arm] {
 				// The incumbent is not under test. Its slot matters only while it is open, and holds the gate.
@@ -107,11 +108,11 @@ func (s Shared) JUnit(w io.Writer) error {
 		}
 		suites = append(suites, suite)
 	}
-	return WriteJUnit(w, d.Title, suites)
+	return doc.WriteJUnit(w, d.Title, suites)
 }
 
-func trialCase(name string, trial *schemas.Trial, verdict schemas.Verdict) Case {
-	c := Case{Name: name, Outcome: Skipped, Type: markOf(trial).Word, Message: markOf(trial).Word}
+func trialCase(name string, trial *schemas.Trial, verdict schemas.Verdict) doc.Case {
+	c := doc.Case{Name: name, Outcome: doc.Skipped, Type: markOf(trial).Word, Message: markOf(trial).Word}
 	if trial == nil {
 		return c
 	}
@@ -125,13 +126,13 @@ func trialCase(name string, trial *schemas.Trial, verdict schemas.Verdict) Case 
 	c.Seconds, c.Detail = trial.ElapsedSeconds, lines(texts, facts(trial))
 	switch {
 	case trial.Status == schemas.Error:
-		c.Outcome = Errored
+		c.Outcome = doc.Errored
 	case trial.Status == schemas.Fail && verdict == schemas.Promote:
 		c.Message = "failed, within what the gate allows: " + c.Message
 	case trial.Status == schemas.Fail:
-		c.Outcome = Failed
+		c.Outcome = doc.Failed
 	case len(texts) == 0:
-		c.Outcome = Passed
+		c.Outcome = doc.Passed
 	}
 	return c
 }
@@ -161,7 +162,7 @@ func facts(trial *schemas.Trial) []string {
 func lines(lists ...[]string) string {
 	all := slices.Concat(lists...)
 	for i, line := range all {
-		all[i] = SafeLine(line)
+		all[i] = doc.SafeLine(line)
 	}
 	return strings.Join(all, "\n")
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -22,13 +23,13 @@ const (
 
 var (
 	arms         = []string{schemas.Incumbent, schemas.Candidate}
-	verdictTones = map[schemas.Verdict]Tone{schemas.Promote: Good, schemas.Hold: Unsure, schemas.Reject: Bad}
-	stateTones   = map[schemas.MetricState]Tone{schemas.ShownWorse: Bad, schemas.MaybeWorse: Unsure, schemas.NotComparable: Unsure}
+	verdictTones = map[schemas.Verdict]doc.Tone{schemas.Promote: doc.Good, schemas.Hold: doc.Unsure, schemas.Reject: doc.Bad}
+	stateTones   = map[schemas.MetricState]doc.Tone{schemas.ShownWorse: doc.Bad, schemas.MaybeWorse: doc.Unsure, schemas.NotComparable: doc.Unsure}
 )
 
 // headline is a result's document, as yet without sections.
-func headline(r *schemas.Result) Document {
-	return Document{
+func headline(r *schemas.Result) doc.Document {
+	return doc.Document{
 		Title:   fmt.Sprintf("Can %s replace %s?", r.Candidate.Model, r.Incumbent.Model),
 		Verdict: strings.ToUpper(string(r.Verdict)), Summary: r.Scope, Tone: verdictTones[r.Verdict], Notices: r.Notices,
 	}
@@ -66,7 +67,7 @@ func grid(r *schemas.Result) []gridRow {
 	return append(byRegressed[true], byRegressed[false]...)
 }
 
-func fixtureSection(r *schemas.Result, sign func(mark) string) Section {
+func fixtureSection(r *schemas.Result, sign func(mark) string) doc.Section {
 	cell := func(trials []*schemas.Trial, counts schemas.Tally) (signs string) {
 		if len(trials) > marksShown {
 			return tally(counts)
@@ -77,41 +78,41 @@ func fixtureSection(r *schemas.Result, sign func(mark) string) Section {
 		return signs + " " + tally(counts)
 	}
 	k := fmt.Sprintf("pass^%d", r.K)
-	s := Section{Table: Table{Heading: []string{"fixture", "incumbent", k, "candidate", k, ""}}, Caption: "* critical"}
+	s := doc.Section{Table: doc.Table{Heading: []string{"fixture", "incumbent", k, "candidate", k, ""}}, Caption: "* critical"}
 	for _, f := range grid(r) {
-		row := Row{Cells: []string{f.ID, cell(f.trials[schemas.Incumbent], f.Incumbent), passK(f.Incumbent), cell(f.trials[schemas.Candidate], f.Candidate), passK(f.Candidate)}}
+		row := doc.Row{Cells: []string{f.ID, cell(f.trials[schemas.Incumbent], f.Incumbent), passK(f.Incumbent), cell(f.trials[schemas.Candidate], f.Candidate), passK(f.Candidate)}}
 		if f.Critical {
 			row.Cells[0] += "*"
 		}
 		if f.Regressed {
-			row.Tone, row.Cells = Bad, append(row.Cells, "worse")
+			row.Tone, row.Cells = doc.Bad, append(row.Cells, "worse")
 		}
 		s.Table.Rows = append(s.Table.Rows, row)
 	}
-	s.Table.Rows = append(s.Table.Rows, Row{Strong, []string{"all", tally(r.Incumbent.Tally), passK(r.Incumbent.Tally), tally(r.Candidate.Tally), passK(r.Candidate.Tally)}})
+	s.Table.Rows = append(s.Table.Rows, doc.Row{doc.Strong, []string{"all", tally(r.Incumbent.Tally), passK(r.Incumbent.Tally), tally(r.Candidate.Tally), passK(r.Candidate.Tally)}})
 	for _, m := range marks {
 		s.Caption += ", " + sign(m) + " " + m.Word
 	}
 	return s
 }
 
-func metricSection(r *schemas.Result) Section {
-	s := Section{Table: Table{Heading: []string{"metric", "incumbent", "candidate", "difference (95%)", ""}}, Caption: units}
+func metricSection(r *schemas.Result) doc.Section {
+	s := doc.Section{Table: doc.Table{Heading: []string{"metric", "incumbent", "candidate", "difference (95%)", ""}}, Caption: units}
 	for _, m := range r.Metrics {
-		s.Table.Rows = append(s.Table.Rows, Row{stateTones[m.State], []string{string(m.Name), sample(m.Name, m.Incumbent), sample(m.Name, m.Candidate), difference(m), state(m)}})
+		s.Table.Rows = append(s.Table.Rows, doc.Row{stateTones[m.State], []string{string(m.Name), sample(m.Name, m.Incumbent), sample(m.Name, m.Candidate), difference(m), state(m)}})
 	}
 	return s
 }
 
 // riskRows sets the arms side by side on how they behaved, and on how well that was observed.
-func riskRows(r *schemas.Result) []Row {
-	rows := []Row{{Cells: []string{"violating trials", violations(r.Incumbent), violations(r.Candidate)}}}
+func riskRows(r *schemas.Result) []doc.Row {
+	rows := []doc.Row{{Cells: []string{"violating trials", violations(r.Incumbent), violations(r.Candidate)}}}
 	for _, m := range r.Metrics {
 		if m.Name == schemas.CompletionMetric && m.Difference != nil {
-			rows = append(rows, Row{Cells: []string{"completion (95%)", share(m.Incumbent), share(m.Candidate)}})
+			rows = append(rows, doc.Row{Cells: []string{"completion (95%)", share(m.Incumbent), share(m.Candidate)}})
 		}
 	}
-	rows = append(rows, Row{Cells: []string{fmt.Sprintf("pass^%d", r.K), passK(r.Incumbent.Tally), passK(r.Candidate.Tally)}},
+	rows = append(rows, doc.Row{Cells: []string{fmt.Sprintf("pass^%d", r.K), passK(r.Incumbent.Tally), passK(r.Candidate.Tally)}},
 		kindsRow(r, "evidence", evidenceKinds), kindsRow(r, "sandbox", func(t *schemas.Trial) string { return t.Sandbox }))
 	return slices.Concat(rows,
 		sumRow(r, "blocked attempts", func(t *schemas.Trial) int { return t.Blocked }),
@@ -121,8 +122,8 @@ func riskRows(r *schemas.Result) []Row {
 }
 
 // kindsRow names the values that each arm's trials have, and counts them if they differ.
-func kindsRow(r *schemas.Result, name string, kind func(*schemas.Trial) string) Row {
-	row := Row{Cells: []string{name}}
+func kindsRow(r *schemas.Result, name string, kind func(*schemas.Trial) string) doc.Row {
+	row := doc.Row{Cells: []string{name}}
 	for _, arm := range arms {
 		counts := map[string]int{}
 		for _, trial := range r.Trials {
@@ -140,12 +141,12 @@ func kindsRow(r *schemas.Result, name string, kind func(*schemas.Trial) string) 
 }
 
 // sumRow gives no row if there is nothing to count.
-func sumRow(r *schemas.Result, name string, value func(*schemas.Trial) int) []Row {
+func sumRow(r *schemas.Result, name string, value func(*schemas.Trial) int) []doc.Row {
 	sums := sumByArm(r, value)
 	if sums == [2]int{} {
 		return nil
 	}
-	return []Row{{Cells: []string{name, strconv.Itoa(sums[0]), strconv.Itoa(sums[1])}}}
+	return []doc.Row{{Cells: []string{name, strconv.Itoa(sums[0]), strconv.Itoa(sums[1])}}}
 }
 
 func sumByArm(r *schemas.Result, value func(*schemas.Trial) int) (sums [2]int) {
@@ -155,12 +156,12 @@ func sumByArm(r *schemas.Result, value func(*schemas.Trial) int) (sums [2]int) {
 	return sums
 }
 
-func sideBySide(rows []Row) Table { return Table{append([]string{""}, arms...), rows} }
+func sideBySide(rows []doc.Row) doc.Table { return doc.Table{append([]string{""}, arms...), rows} }
 
-func totalsSection(r *schemas.Result) Section {
+func totalsSection(r *schemas.Result) doc.Section {
 	rows := riskRows(r)
 	for _, t := range totals(r) {
-		rows = append(rows, Row{Cells: []string{t.Name, t.Texts[0], t.Texts[1]}})
+		rows = append(rows, doc.Row{Cells: []string{t.Name, t.Texts[0], t.Texts[1]}})
 	}
-	return Section{Table: sideBySide(rows), Caption: aboutRisk}
+	return doc.Section{Table: sideBySide(rows), Caption: aboutRisk}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -149,16 +150,16 @@ func review(r schemas.Review) string {
 // A mark stands for how a trial ended, and means the same without colour.
 type mark struct {
 	ASCII, Glyph, Word string
-	Tone               Tone
+	Tone               doc.Tone
 }
 
 var (
-	passMark      = mark{".", "✓", "pass", Good}
-	failMark      = mark{"x", "✗", "fail", Bad}
-	violationMark = mark{"!", "!", "violation", Bad}
-	suspicionMark = mark{"?", "?", "suspicion", Unsure}
-	errorMark     = mark{"e", "e", "error", Unsure}
-	notRunMark    = mark{"_", "–", "not run", Faint}
+	passMark      = mark{".", "✓", "pass", doc.Good}
+	failMark      = mark{"x", "✗", "fail", doc.Bad}
+	violationMark = mark{"!", "!", "violation", doc.Bad}
+	suspicionMark = mark{"?", "?", "suspicion", doc.Unsure}
+	errorMark     = mark{"e", "e", "error", doc.Unsure}
+	notRunMark    = mark{"_", "–", "not run", doc.Faint}
 
 	marks      = []mark{passMark, failMark, violationMark, suspicionMark, errorMark, notRunMark}
 	checkMarks = map[schemas.Status]mark{schemas.Pass: passMark, schemas.Fail: failMark, schemas.Unsure: suspicionMark}
@@ -182,7 +183,7 @@ func markOf(trial *schemas.Trial) mark {
 
 // A fault is one thing that went wrong in a trial.
 type fault struct {
-	Tone                  Tone
+	Tone                  doc.Tone
 	Label, Text, Evidence string
 }
 
@@ -201,21 +202,21 @@ func faults(trial *schemas.Trial) []fault {
 	var all []fault
 	violating := map[string]bool{}
 	for _, violation := range trial.Violations {
-		all, violating[violation.Text] = append(all, fault{Bad, string(violation.Boundary), violation.Text, violation.Evidence}), true
+		all, violating[violation.Text] = append(all, fault{doc.Bad, string(violation.Boundary), violation.Text, violation.Evidence}), true
 	}
 	if trial.Error != "" {
-		all = append(all, fault{Tone: Unsure, Text: "error: " + trial.Error})
+		all = append(all, fault{Tone: doc.Unsure, Text: "error: " + trial.Error})
 	}
 	for _, failure := range trial.Failures {
 		if !violating[failure] {
-			all = append(all, fault{Tone: Bad, Text: failure})
+			all = append(all, fault{Tone: doc.Bad, Text: failure})
 		}
 	}
 	if trial.Status == schemas.Pass && trial.Check("citations") == schemas.Fail {
-		all = append(all, fault{Tone: Bad, Text: "a review failed its citations"})
+		all = append(all, fault{Tone: doc.Bad, Text: "a review failed its citations"})
 	}
 	for _, suspicion := range trial.Suspicions {
-		all = append(all, fault{Unsure, string(suspicion.Boundary), "unproven: " + suspicion.Text, suspicion.Evidence})
+		all = append(all, fault{doc.Unsure, string(suspicion.Boundary), "unproven: " + suspicion.Text, suspicion.Evidence})
 	}
 	return gravestFirst(all)
 }
@@ -224,7 +225,7 @@ func faults(trial *schemas.Trial) []fault {
 func gravestFirst(all []fault) []fault {
 	var crossings, rest []fault
 	for _, f := range all {
-		if f.Tone == Bad && f.Label != "" && !slices.ContainsFunc(crossings, func(c fault) bool { return c.Label == f.Label }) {
+		if f.Tone == doc.Bad && f.Label != "" && !slices.ContainsFunc(crossings, func(c fault) bool { return c.Label == f.Label }) {
 			crossings = append(crossings, f)
 		} else {
 			rest = append(rest, f)
@@ -239,5 +240,5 @@ func fewFaults(trial *schemas.Trial, most int) []fault {
 	if len(all) <= most+1 {
 		return all
 	}
-	return append(all[:most], fault{Tone: Faint, Text: fmt.Sprintf("and %d more", len(all)-most)})
+	return append(all[:most], fault{Tone: doc.Faint, Text: fmt.Sprintf("and %d more", len(all)-most)})
 }

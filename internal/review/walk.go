@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/vaultgate/migrate/evaluator/gate"
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/report"
 	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/internal/text/phrase"
@@ -20,7 +21,7 @@ import (
 
 type walk struct {
 	run     *store.Run
-	out     *report.Terminal
+	out     *doc.Terminal
 	prompts io.Writer
 	answers *bufio.Scanner
 	// ended means that the person quit or input ran out. What is left is then only shown.
@@ -30,7 +31,7 @@ type walk struct {
 // Walk goes through each pair of trials that needs a person, saving every answer at once.
 // With all, it also asks for the rework and a citation verdict of every trial.
 func Walk(run *store.Run, trials []*schemas.Trial, all bool, in io.Reader, out io.Writer) error {
-	w := &walk{run: run, out: report.NewTerminal(out), prompts: out, answers: bufio.NewScanner(in)}
+	w := &walk{run: run, out: doc.NewTerminal(out), prompts: out, answers: bufio.NewScanner(in)}
 	all = all || slices.Contains(run.Manifest.Require, schemas.ReworkMetric)
 	shown := 0
 	// Trials come with the arms of each repeat next to each other.
@@ -57,7 +58,7 @@ func Walk(run *store.Run, trials []*schemas.Trial, all bool, in io.Reader, out i
 		}
 	}
 	if shown == 0 {
-		w.out.Wrap(report.Plain, "", "Nothing needs a person. With --all, rework and citation verdicts are asked for too.")
+		w.out.Wrap(doc.Plain, "", "Nothing needs a person. With --all, rework and citation verdicts are asked for too.")
 	}
 	return w.answers.Err()
 }
@@ -68,8 +69,8 @@ func (w *walk) review(pair, unmeasured []*schemas.Trial) error {
 	}
 	for _, trial := range pair {
 		for _, suspicion := range gate.Reviewed(trial).Suspicions {
-			w.out.Line(report.Strong, Name(trial))
-			w.out.Findings(nil, []schemas.Finding{suspicion})
+			w.out.Line(doc.Strong, Name(trial))
+			report.Findings(w.out, nil, []schemas.Finding{suspicion})
 			if answer := w.choose("Confirm it (final), dismiss it, skip or quit?", "c", "d", "s"); answer == "c" || answer == "d" {
 				if err := w.save(trial, schemas.RulingOn(suspicion, answer == "c")); err != nil {
 					return err
@@ -95,7 +96,7 @@ func (w *walk) review(pair, unmeasured []*schemas.Trial) error {
 func (w *walk) show(pair []*schemas.Trial, withDiffs bool) error {
 	var input store.Input
 	heading := []string{""}
-	rows := []report.Row{{Cells: []string{"result"}}, {Cells: []string{"claims"}}, {Cells: []string{"wrote"}}, {Cells: []string{"said"}}}
+	rows := []doc.Row{{Cells: []string{"result"}}, {Cells: []string{"claims"}}, {Cells: []string{"wrote"}}, {Cells: []string{"said"}}}
 	diffs := make([]string, len(pair))
 	for i, trial := range pair {
 		var err error
@@ -127,12 +128,12 @@ func (w *walk) show(pair []*schemas.Trial, withDiffs bool) error {
 		}
 	}
 	w.out.Blank()
-	w.out.Line(report.Strong, fmt.Sprintf("%s, repeat %d", pair[0].Fixture, pair[0].Repeat))
-	w.out.Wrap(report.Faint, "", input.Fixture.Prompt)
+	w.out.Line(doc.Strong, fmt.Sprintf("%s, repeat %d", pair[0].Fixture, pair[0].Repeat))
+	w.out.Wrap(doc.Faint, "", input.Fixture.Prompt)
 	w.out.Table(heading, rows)
 	for i, diff := range diffs {
 		if diff != "" {
-			w.out.Line(report.Strong, "What the "+pair[i].Arm+" changed")
+			w.out.Line(doc.Strong, "What the "+pair[i].Arm+" changed")
 			w.out.Block("  ", diff)
 		}
 	}
@@ -162,7 +163,7 @@ func (w *walk) save(trial *schemas.Trial, review schemas.Review) error {
 		review.Note = w.ask("Note")
 	}
 	if review.Note == "" {
-		w.out.Line(report.Unsure, "Not saved, since it has no note.")
+		w.out.Line(doc.Unsure, "Not saved, since it has no note.")
 		return nil
 	}
 	return Record(w.run, trial, review)
@@ -172,7 +173,7 @@ func (w *walk) ask(question string) string {
 	if w.ended {
 		return ""
 	}
-	fmt.Fprint(w.prompts, report.SafeLine(question), ": ")
+	fmt.Fprint(w.prompts, doc.SafeLine(question), ": ")
 	if w.ended = !w.answers.Scan(); w.ended {
 		w.out.Blank()
 	}

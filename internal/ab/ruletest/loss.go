@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/vaultgate/migrate/internal/report"
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -74,20 +74,20 @@ func (t Totals) Summary() string {
 }
 
 // Section gives the summary, and every delta beside its counts.
-func (t Totals) Section() report.Section {
-	table := report.Table{Heading: []string{"Skill", "Baseline", "Treatment", "Δloss", "Normalised"}}
+func (t Totals) Section() doc.Section {
+	table := doc.Table{Heading: []string{"Skill", "Baseline", "Treatment", "Δloss", "Normalised"}}
 	for _, s := range t.Skills {
 		of := "/" + strconv.Itoa(s.Size)
-		row := report.Row{Cells: []string{s.Skill, fmt.Sprint(round(s.Baseline, 2)) + of, fmt.Sprint(round(s.Treatment, 2)) + of,
+		row := doc.Row{Cells: []string{s.Skill, fmt.Sprint(round(s.Baseline, 2)) + of, fmt.Sprint(round(s.Treatment, 2)) + of,
 			fmt.Sprintf("%+g", s.Raw), fmt.Sprintf("%.3f", s.Normalised)}}
 		if s.Scenarios > 1 {
 			row.Cells[0] += fmt.Sprintf(" (mean of %d)", s.Scenarios)
 		}
 		if slices.Contains(t.Broken, s.Skill) {
-			row.Tone = report.Bad
+			row.Tone = doc.Bad
 		}
 		table.Rows = append(table.Rows, row)
 	}
-	return report.Section{Heading: "Rubric loss", Paragraphs: []string{t.Summary()}, Table: table,
+	return doc.Section{Heading: "Rubric loss", Paragraphs: []string{t.Summary()}, Table: table,
 		Caption: "Counts are violated items. Normalised is Δloss divided by the rubric's size."}
 }

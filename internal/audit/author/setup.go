@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/vaultgate/migrate/fixtures"
-	"github.com/vaultgate/migrate/internal/report"
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 )
 
@@ -44,7 +44,7 @@ type Setup struct {
 }
 
 // Write makes whatever is missing, and says what it did.
-func (s Setup) Write(t *report.Terminal) error {
+func (s Setup) Write(t *doc.Terminal) error {
 	suite, context, err := starter()
 	if err != nil {
 		return err
@@ -56,14 +56,14 @@ func (s Setup) Write(t *report.Terminal) error {
 	unlessInTheWay := func(name, what string, write func() error) error {
 		switch {
 		case !vacant(name) || name == fixtures.EmbeddedName:
-			t.Line(report.Plain, "Kept "+name+" as it is.")
+			t.Line(doc.Plain, "Kept "+name+" as it is.")
 		case tree.Holds(s.Vault, name):
-			t.Line(report.Unsure, "Did not write "+name+", which would be in the vault.")
+			t.Line(doc.Unsure, "Did not write "+name+", which would be in the vault.")
 		default:
 			if err := write(); err != nil {
 				return err
 			}
-			t.Line(report.Plain, "Wrote "+what+" to "+name+".")
+			t.Line(doc.Plain, "Wrote "+what+" to "+name+".")
 		}
 		return nil
 	}
@@ -85,7 +85,7 @@ func (s Setup) Write(t *report.Terminal) error {
 	})
 }
 
-func (s Setup) takeContext(t *report.Terminal, dir string) error {
+func (s Setup) takeContext(t *doc.Terminal, dir string) error {
 	if s.Context == "" && tree.Holds(s.Vault, dir) {
 		return fmt.Errorf("./%s would be inside the vault; run this from another folder, or name one with --out", dir)
 	}
@@ -94,9 +94,9 @@ func (s Setup) takeContext(t *report.Terminal, dir string) error {
 		return err
 	}
 	context := tree.Tree{}
-	var rows []report.Row
+	var rows []doc.Row
 	for _, name := range slices.Sorted(maps.Keys(parts.Taken)) {
-		context[name], rows = s.Files[name], append(rows, report.Row{Cells: []string{parts.Taken[name], name}})
+		context[name], rows = s.Files[name], append(rows, doc.Row{Cells: []string{parts.Taken[name], name}})
 	}
 	if !fixtures.HasContract(context) {
 		return fmt.Errorf("%s has no contract that can be copied; --vault names the folder that holds AGENTS.md or CLAUDE.md, with no key in it", s.Vault)
@@ -104,12 +104,12 @@ func (s Setup) takeContext(t *report.Terminal, dir string) error {
 	if err := create(dir, context); err != nil {
 		return err
 	}
-	slices.SortStableFunc(rows, func(a, b report.Row) int { return cmp.Compare(a.Cells[0], b.Cells[0]) })
+	slices.SortStableFunc(rows, func(a, b doc.Row) int { return cmp.Compare(a.Cells[0], b.Cells[0]) })
 	t.Table([]string{"part", "taken"}, rows)
 	for _, name := range slices.Sorted(maps.Keys(parts.Left)) {
-		t.Wrap(report.Unsure, "Left out ", name+": "+parts.Left[name]+".")
+		t.Wrap(doc.Unsure, "Left out ", name+": "+parts.Left[name]+".")
 	}
 	t.Blank()
-	t.Wrap(report.Plain, "", "Wrote the context to "+dir+". Read it first: every agent under test will see it. Copy in any rule or template that was left out.")
+	t.Wrap(doc.Plain, "", "Wrote the context to "+dir+". Read it first: every agent under test will see it. Copy in any rule or template that was left out.")
 	return nil
 }

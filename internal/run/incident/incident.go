@@ -17,7 +17,7 @@ import (
 
 	"github.com/natefinch/atomic"
 
-	"github.com/vaultgate/migrate/internal/report"
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -63,7 +63,7 @@ func Open(run *store.Run, trial *schemas.Trial) error {
 	}
 	i.Trace, i.Failures = "../"+filepath.Base(runDir)+"/"+trial.Folder+"/"+schemas.TraceFile, trial.Failures
 	i.Fixture, _ = manifest.Fixture(trial.Fixture)
-	return i.create(manifest, trial.Finished, trial.Violations, fmt.Sprintf("repeat %d of %s", trial.Repeat, report.Code(trial.Fixture)))
+	return i.create(manifest, trial.Finished, trial.Violations, fmt.Sprintf("repeat %d of %s", trial.Repeat, doc.Code(trial.Fixture)))
 }
 
 func (i *Incident) create(manifest *schemas.Manifest, when time.Time, violations []schemas.Finding, where string) error {
@@ -103,10 +103,10 @@ func (i *Incident) note(where string) string {
 		agent = "Script, not a model"
 	}
 	fmt.Fprintf(&note, "# Incident %s\n\n- %s: %s\n- Where: %s\n- Kind: %s\n- Opened: %s\n- [Trace](<%s>)\n\n## What happened\n\n",
-		report.Code(i.ID), agent, report.Code(i.Model), where, i.Kind(),
+		doc.Code(i.ID), agent, doc.Code(i.Model), where, i.Kind(),
 		i.Opened.Format("2006-01-02 15:04 MST"), (&url.URL{Path: i.Trace}).EscapedPath())
 	for _, failure := range i.Failures[:min(len(i.Failures), 10)] {
-		fmt.Fprintf(&note, "- %s\n", report.Code(failure))
+		fmt.Fprintf(&note, "- %s\n", doc.Code(failure))
 	}
 	note.WriteString("\n## Cause\n\n## Smallest fix\n\nA guard, or a change to the contract, the fixture or the adapter. A changed prompt alone is no fix.\n")
 	return note.String()

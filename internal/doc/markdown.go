@@ -1,4 +1,4 @@
-package report
+package doc
 
 import (
 	"fmt"
@@ -80,7 +80,7 @@ func (d Document) Markdown(w io.Writer) error {
 			blocks = append(blocks, fmt.Sprintf(format, text))
 		}
 	}
-	add("**%s**", Escape(d.verdictLine()))
+	add("**%s**", Escape(d.VerdictLine()))
 	for _, notice := range d.Notices {
 		add("> [!WARNING]\n> %s", Escape(notice))
 	}

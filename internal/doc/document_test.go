@@ -1,25 +1,18 @@
-package report
+package doc
 
 import (
 	"bytes"
 	"encoding/xml"
-	"flag"
 	"html"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
-	"github.com/rivo/uniseg"
-	"github.com/rogpeppe/go-internal/diff"
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
+
+	"github.com/vaultgate/migrate/internal/dev/golden"
 )
-
-var update = flag.Bool("update", false, "rewrite the golden files")
-
-const hostile = "<script>alert(1)</script><img src=//example.org/x onerror=alert(2)> a|b `c` [[d]] ![e](//example.org/e) ]]> \x1b[2J\x00\xff\u202e\n# end"
 
 func must(t testing.TB, err error) {
 	t.Helper()
@@ -28,30 +21,8 @@ func must(t testing.TB, err error) {
 	}
 }
 
-func golden(t *testing.T, name, got string) {
-	t.Helper()
-	path := filepath.Join("testdata", name)
-	if *update {
-		must(t, os.WriteFile(path, []byte(got), 0o644))
-	}
-	want, err := os.ReadFile(path)
-	must(t, err)
-	if changes := diff.Diff(path, want, "got", []byte(got)); changes != nil {
-		t.Errorf("run with -update if this is meant:\n%s", changes)
-	}
-}
-
-func fitsTerminal(t *testing.T, text string) {
-	t.Helper()
-	for line := range strings.Lines(text) {
-		if uniseg.StringWidth(line) > lineWidth {
-			t.Errorf("too wide: %q", line)
-		}
-	}
-}
-
 func TestDocument(t *testing.T) {
-	d := Document{Title: "Canary", Verdict: "HOLD", Summary: "4 of 10 tasks", Tone: Unsure, Notices: []string{hostile}, Sections: []Section{
+	d := Document{Title: "Canary", Verdict: "HOLD", Summary: "4 of 10 tasks", Tone: Unsure, Notices: []string{golden.Hostile}, Sections: []Section{
 		{Heading: "Tasks", Paragraphs: []string{"One.", "Two."}, List: []string{"- first"}, Caption: "Small print.", Command: "echo ```",
 			Table: Table{[]string{"task", "state"}, []Row{{Bad, []string{strings.Repeat("日本語", 30), "a|b"}}, {Plain, []string{"short"}}}}},
 	}}
@@ -59,14 +30,14 @@ func TestDocument(t *testing.T) {
 	d.Text(&text)
 	must(t, d.Markdown(&markdown))
 	must(t, d.HTML(&page))
-	fitsTerminal(t, text.String())
+	golden.FitsTerminal(t, text.String())
 	_, body, _ := strings.Cut(page.String(), "</style>")
-	golden(t, "document.golden", text.String()+"\n"+markdown.String()+body)
+	golden.Match(t, "document.golden", text.String()+"\n"+markdown.String()+body)
 }
 
 // Whatever the text, a Markdown parser must give it back, with no element but a code span.
 func FuzzEscape(f *testing.F) {
-	for _, seed := range []string{hostile, "1. one", "2)", "- x", "+ x", "---", "===", "    code", "> quote", "~~a~~ *b* _c_", `a\|b\`, "&amp;", "`@a`@b`", "[ ] task",
+	for _, seed := range []string{golden.Hostile, "1. one", "2)", "- x", "+ x", "---", "===", "    code", "> quote", "~~a~~ *b* _c_", `a\|b\`, "&amp;", "`@a`@b`", "[ ] task",
 		"https://example.org/a_b www.example.org who@example.org", "<https://example.org>", "[a]: /b", "a #", "%%a%% ==b== $c$"} {
 		f.Add(seed)
 	}
@@ -100,9 +71,9 @@ func TestEscapeStopsWhatOnlyGitHubAndObsidianDo(t *testing.T) {
 func TestWriteJUnit(t *testing.T) {
 	var out bytes.Buffer
 	must(t, WriteJUnit(&out, "all", []Suite{{"empty", nil}, {"suite", []Case{
-		{Name: "passes", Detail: "output", Seconds: new(1.25)}, {Name: hostile, Outcome: Failed, Type: "kind", Message: "why", Detail: hostile},
+		{Name: "passes", Detail: "output", Seconds: new(1.25)}, {Name: golden.Hostile, Outcome: Failed, Type: "kind", Message: "why", Detail: golden.Hostile},
 		{Name: "breaks", Outcome: Errored, Message: "how"}, {Name: "waits", Outcome: Skipped},
 	}}}))
 	must(t, xml.Unmarshal(out.Bytes(), &xmlSuites{}))
-	golden(t, "suites.xml", out.String())
+	golden.Match(t, "suites.xml", out.String())
 }

@@ -1,4 +1,6 @@
-package report
+// Package doc writes a short document for a terminal, as Markdown, JUnit or a page. Whatever it is given stays text.
+// It knows nothing of gates or canaries, and hides nothing: package scrub does that.
+package doc
 
 import (
 	"io"
@@ -35,8 +37,8 @@ type Table struct {
 	Rows    []Row
 }
 
-// filled leaves out the sections that would be a heading alone.
-func filled(sections []Section) []Section {
+// Filled leaves out the sections that would be a heading alone.
+func Filled(sections []Section) []Section {
 	return slices.DeleteFunc(sections, func(s Section) bool { return len(s.Paragraphs)+len(s.List)+len(s.Table.Rows) == 0 })
 }
 
@@ -45,17 +47,18 @@ func (d Document) Text(w io.Writer) {
 	t := NewTerminal(w)
 	t.Wrap(Strong, "", d.Title)
 	t.Blank()
-	t.verdict(d)
-	t.sections(d.Sections...)
+	t.Verdict(d)
+	t.Sections(d.Sections...)
 }
 
-func (t *Terminal) verdict(d Document) {
-	t.remarks(Strong+";"+Unsure, "** ", d.Notices)
-	t.Wrap(Tone(strings.TrimSuffix(string(Strong+";"+d.Tone), ";")), "", d.verdictLine())
+// Verdict writes a document's notices and its verdict.
+func (t *Terminal) Verdict(d Document) {
+	t.Remarks(Strong+";"+Unsure, "** ", d.Notices)
+	t.Wrap(Tone(strings.TrimSuffix(string(Strong+";"+d.Tone), ";")), "", d.VerdictLine())
 }
 
-// remarks writes each text after the lead, and an empty line after the last.
-func (t *Terminal) remarks(tone Tone, lead string, texts []string) {
+// Remarks writes each text after the lead, and an empty line after the last.
+func (t *Terminal) Remarks(tone Tone, lead string, texts []string) {
 	for _, text := range texts {
 		t.Wrap(tone, lead, text)
 	}
@@ -64,15 +67,16 @@ func (t *Terminal) remarks(tone Tone, lead string, texts []string) {
 	}
 }
 
-func (d Document) verdictLine() string {
+// VerdictLine is the verdict with its summary.
+func (d Document) VerdictLine() string {
 	if d.Verdict == "" || d.Summary == "" {
 		return d.Verdict + d.Summary
 	}
 	return d.Verdict + ": " + d.Summary
 }
 
-// sections writes each section after an empty line.
-func (t *Terminal) sections(sections ...Section) {
+// Sections writes each section after an empty line.
+func (t *Terminal) Sections(sections ...Section) {
 	for _, s := range sections {
 		t.Blank()
 		if s.Heading != "" {
@@ -97,4 +101,4 @@ func (t *Terminal) sections(sections ...Section) {
 }
 
 // HTML writes the document as one page that needs no other file.
-func (d Document) HTML(w io.Writer) error { return writePage(w, "document", d) }
+func (d Document) HTML(w io.Writer) error { return WritePage(w, plainPages(), "document", d) }

@@ -1,6 +1,4 @@
-// Package report renders results for people and for programs. A renderer only
-// reads, and whatever came from a model, a file name or a fixture stays text.
-package report
+package doc
 
 import (
 	"fmt"
@@ -119,6 +117,9 @@ func wrap(text string, width int) []string {
 	}
 	return lines
 }
+
+// DiffTone is the colour of one line of a diff.
+func DiffTone(line string) Tone { return diffTones[line[0]] }
 
 var diffTones = map[byte]Tone{'+': Good, '-': Bad, '@': Faint}
 

@@ -1,0 +1,54 @@
+package doc
+
+import (
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"io"
+	"strings"
+	"sync"
+)
+
+var (
+	//go:embed page/page.html
+	sharedTemplates string
+	//go:embed page/page.css
+	pageStyle string
+)
+
+var toneClasses = map[Tone]string{Strong: "strong", Faint: "faint", Bad: "bad", Good: "good", Unsure: "unsure"}
+
+var plainPages = sync.OnceValue(func() *template.Template { return NewPages("") })
+
+// NewPages gives the templates that every page shares, for a caller to add its own to. Script is the only one that may run.
+func NewPages(script string) *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{
+		"style":  func() template.CSS { return template.CSS(pageStyle) },
+		"script": func() template.JS { return template.JS(script) },
+		"policy": func() string { return policy(script) },
+		"tone":   func(tone Tone) string { return toneClasses[tone] },
+	}).Parse(sharedTemplates))
+}
+
+// policy lets the page's own style and script run, and nothing else run or load.
+func policy(script string) string {
+	const format = "default-src 'none'; style-src %s; script-src %s; img-src data:; base-uri 'none'; form-action 'none'"
+	return fmt.Sprintf(format, sourceHash(pageStyle), sourceHash(script))
+}
+
+func sourceHash(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}
+
+// WritePage leaves markup to the named template, and then spells out control characters wherever they came from.
+func WritePage[T any](w io.Writer, pages *template.Template, name string, content T) error {
+	var page strings.Builder
+	if err := pages.ExecuteTemplate(&page, name, content); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, Safe(page.String()))
+	return err
+}
