@@ -5,44 +5,165 @@ run:
 
 linters:
   default: standard
-  enable: [depguard, errorlint, misspell, nilerr, revive, unconvert, unparam, usetesting]
+  enable: [depguard, errorlint, lll, misspell, nilerr, revive, unconvert, unparam, usetesting]
   settings:
+    lll:
+      line-length: 120
+      tab-width: 1
     misspell:
       locale: UK
       mode: restricted
-    # Data flows one way: schemas, fixtures, adapter or evaluator, gate, runner and reports, commands.
+    # A package imports only from its own layer or a lower one. docs/architecture.md shows the layers.
     depguard:
       rules:
-        schemas:
-          files: ["**/schemas/*.go"]
+        layer-0-text-and-schemas:
+          files:
+            - "${base-path}/schemas/**"
+            - "${base-path}/internal/text/**"
+            - "!$test"
           list-mode: lax
-          allow: [github.com/vaultgate/migrate/internal/text/textfile]
+          allow:
+            - github.com/vaultgate/migrate/schemas
+            - github.com/vaultgate/migrate/internal/text
           deny:
-            - {pkg: github.com/vaultgate/migrate, desc: formats depend on nothing else in the project but the opening of files}
-        fixtures:
-          files: ["**/fixtures/*.go", "!$test"]
+            - {pkg: github.com/vaultgate/migrate, desc: imports run downward only}
+        layer-1-vault:
+          files:
+            - "${base-path}/fixtures/**"
+            - "${base-path}/internal/vault/**"
+            - "${base-path}/internal/doc/**"
+            - "${base-path}/internal/stats/**"
+            - "${base-path}/internal/process/**"
+            - "${base-path}/examples/**"
+            - "!$test"
+          list-mode: lax
+          allow:
+            - github.com/vaultgate/migrate/schemas
+            - github.com/vaultgate/migrate/internal/text
+            - github.com/vaultgate/migrate/fixtures
+            - github.com/vaultgate/migrate/internal/vault
+            - github.com/vaultgate/migrate/internal/doc
+            - github.com/vaultgate/migrate/internal/stats
+            - github.com/vaultgate/migrate/internal/process
+            - github.com/vaultgate/migrate/examples
           deny:
-            - {pkg: github.com/vaultgate/migrate/adapter, desc: fixtures are data}
-            - {pkg: github.com/vaultgate/migrate/evaluator, desc: fixtures are data}
+            - {pkg: github.com/vaultgate/migrate, desc: imports run downward only}
+        layer-2-trial:
+          files:
+            - "${base-path}/adapter/**"
+            - "${base-path}/evaluator/**"
+            - "!$test"
+          list-mode: lax
+          allow:
+            - github.com/vaultgate/migrate/schemas
+            - github.com/vaultgate/migrate/internal/text
+            - github.com/vaultgate/migrate/fixtures
+            - github.com/vaultgate/migrate/internal/vault
+            - github.com/vaultgate/migrate/internal/doc
+            - github.com/vaultgate/migrate/internal/stats
+            - github.com/vaultgate/migrate/internal/process
+            - github.com/vaultgate/migrate/examples
+            - github.com/vaultgate/migrate/adapter
+            - github.com/vaultgate/migrate/evaluator
+          deny:
+            - {pkg: github.com/vaultgate/migrate, desc: imports run downward only}
+        layer-3-run:
+          files:
+            - "${base-path}/internal/run/**"
+            - "${base-path}/internal/audit/**"
+            - "${base-path}/internal/report/**"
+            - "!$test"
+          list-mode: lax
+          allow:
+            - github.com/vaultgate/migrate/schemas
+            - github.com/vaultgate/migrate/internal/text
+            - github.com/vaultgate/migrate/fixtures
+            - github.com/vaultgate/migrate/internal/vault
+            - github.com/vaultgate/migrate/internal/doc
+            - github.com/vaultgate/migrate/internal/stats
+            - github.com/vaultgate/migrate/internal/process
+            - github.com/vaultgate/migrate/examples
+            - github.com/vaultgate/migrate/adapter
+            - github.com/vaultgate/migrate/evaluator
+            - github.com/vaultgate/migrate/internal/run
+            - github.com/vaultgate/migrate/internal/audit
+            - github.com/vaultgate/migrate/internal/report
+          deny:
+            - {pkg: github.com/vaultgate/migrate, desc: imports run downward only}
+        layer-4-features:
+          files:
+            - "${base-path}/canary/**"
+            - "${base-path}/internal/ab/**"
+            - "${base-path}/internal/hooks/**"
+            - "${base-path}/internal/review/**"
+            - "!$test"
+          list-mode: lax
+          allow:
+            - github.com/vaultgate/migrate/schemas
+            - github.com/vaultgate/migrate/internal/text
+            - github.com/vaultgate/migrate/fixtures
+            - github.com/vaultgate/migrate/internal/vault
+            - github.com/vaultgate/migrate/internal/doc
+            - github.com/vaultgate/migrate/internal/stats
+            - github.com/vaultgate/migrate/internal/process
+            - github.com/vaultgate/migrate/examples
+            - github.com/vaultgate/migrate/adapter
+            - github.com/vaultgate/migrate/evaluator
+            - github.com/vaultgate/migrate/internal/run
+            - github.com/vaultgate/migrate/internal/audit
+            - github.com/vaultgate/migrate/internal/report
+            - github.com/vaultgate/migrate/canary
+            - github.com/vaultgate/migrate/internal/ab
+            - github.com/vaultgate/migrate/internal/hooks
+            - github.com/vaultgate/migrate/internal/review
+          deny:
+            - {pkg: github.com/vaultgate/migrate, desc: imports run downward only}
+        layer-5-command:
+          files:
+            - "${base-path}/cmd/**"
+            - "!$test"
+          list-mode: lax
+          allow:
+            - github.com/vaultgate/migrate/schemas
+            - github.com/vaultgate/migrate/internal/text
+            - github.com/vaultgate/migrate/fixtures
+            - github.com/vaultgate/migrate/internal/vault
+            - github.com/vaultgate/migrate/internal/doc
+            - github.com/vaultgate/migrate/internal/stats
+            - github.com/vaultgate/migrate/internal/process
+            - github.com/vaultgate/migrate/examples
+            - github.com/vaultgate/migrate/adapter
+            - github.com/vaultgate/migrate/evaluator
+            - github.com/vaultgate/migrate/internal/run
+            - github.com/vaultgate/migrate/internal/audit
+            - github.com/vaultgate/migrate/internal/report
+            - github.com/vaultgate/migrate/canary
+            - github.com/vaultgate/migrate/internal/ab
+            - github.com/vaultgate/migrate/internal/hooks
+            - github.com/vaultgate/migrate/internal/review
+          deny:
+            - {pkg: github.com/vaultgate/migrate, desc: imports run downward only}
         adapter:
-          files: ["**/adapter/**", "!$test"]
+          files: ["${base-path}/adapter/**", "!$test"]
           deny:
             - {pkg: github.com/vaultgate/migrate/evaluator, desc: capturing does not grade}
-            - {pkg: github.com/vaultgate/migrate/internal/run, desc: the runner drives the adapter}
-            - {pkg: github.com/vaultgate/migrate/internal/run/store, desc: the runner stores what the adapter captured}
         evaluator:
-          files: ["**/evaluator/**", "!$test"]
+          files: ["${base-path}/evaluator/**", "!$test"]
           deny:
             - {pkg: github.com/vaultgate/migrate/adapter, desc: grading is a function of stored evidence}
-            - {pkg: github.com/vaultgate/migrate/internal/run, desc: grading is a function of stored evidence}
-            - {pkg: github.com/vaultgate/migrate/internal/report, desc: reports read results}
-            - {pkg: os/exec, desc: only the adapter starts processes}
+            - {pkg: github.com/vaultgate/migrate/internal/process, desc: grading starts no process}
+            - {pkg: os/exec, desc: grading starts no process}
         report:
-          files: ["**/internal/report/**", "!$test"]
+          files: ["${base-path}/internal/report/**", "!$test"]
           deny:
             - {pkg: github.com/vaultgate/migrate/adapter, desc: reports read results}
             - {pkg: github.com/vaultgate/migrate/internal/run, desc: reports read results}
-            - {pkg: os/exec, desc: only the adapter starts processes}
+            - {pkg: os/exec, desc: reports start no process}
+        command:
+          files: ["${base-path}/cmd/**", "!$test"]
+          deny:
+            - {pkg: os/exec, desc: a command is flags in and one call}
+            - {pkg: github.com/gofrs/flock, desc: a command is flags in and one call}
   exclusions:
     presets: [std-error-handling]
 

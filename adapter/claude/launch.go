@@ -31,27 +31,6 @@ type harness struct{}
 // New returns the Claude Code harness.
 func New() adapter.Harness { return harness{} }
 
-func (harness) Info() adapter.Info {
-	return adapter.Info{
-		Name:    "claude",
-		Program: "claude",
-		Install: "npm install -g @anthropic-ai/claude-code",
-		Tested:  tested,
-		// An older CLI could ignore the isolating settings without a word.
-		Oldest:        tested,
-		Contract:      "CLAUDE.md",
-		Credentials:   credentials,
-		Variables:     []string{"ANTHROPIC_BASE_URL"},
-		Endpoints:     []string{"ANTHROPIC_BASE_URL"},
-		Transcript:    true,
-		Cost:          true,
-		CostOnSIGTERM: true,
-		Sandbox:       true,
-
-		SandboxLeavesOpen: sandboxLeavesOpen,
-	}
-}
-
 func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 	if err := setup.CheckEffort("claude", turn.Effort, "low", "medium", "high", "xhigh", "max"); err != nil {
 		return adapter.Launch{}, err

@@ -26,27 +26,6 @@ type harness struct{ subscription subscription }
 // New returns the Gemini CLI harness.
 func New() adapter.Harness { return &harness{} }
 
-func (*harness) Info() adapter.Info {
-	return adapter.Info{
-		Name:    "gemini",
-		Program: program,
-		Install: "npm install -g @google/gemini-cli",
-		Tested:  tested,
-		// An older CLI could ignore the isolating settings without a word.
-		Oldest:      tested,
-		Contract:    "GEMINI.md",
-		Credentials: []string{"GEMINI_API_KEY", "GEMINI_CLI_CUSTOM_HEADERS"},
-		Variables: []string{
-			"GOOGLE_GEMINI_BASE_URL", "GOOGLE_GENAI_API_VERSION", "GEMINI_API_KEY_AUTH_MECHANISM",
-			"CODE_ASSIST_ENDPOINT", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_PROJECT_ID", "GEMINI_CLI_HOME",
-		},
-		Endpoints:         []string{"GOOGLE_GEMINI_BASE_URL", "CODE_ASSIST_ENDPOINT"},
-		Transcript:        true,
-		Sandbox:           true,
-		SandboxLeavesOpen: sandboxLeavesOpen(),
-	}
-}
-
 func (h *harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 	if turn.Model == "auto" || strings.HasPrefix(turn.Model, "auto-") {
 		return adapter.Launch{}, stream.Faultf(adapter.Fatal, "with %q, gemini picks a model for each prompt; name one model", turn.Model)

@@ -54,23 +54,6 @@ type harness struct{}
 // New returns the OpenCode harness. It is also an [adapter.Subscriber].
 func New() adapter.Harness { return harness{} }
 
-func (harness) Info() adapter.Info {
-	return adapter.Info{
-		Name:    "opencode",
-		Program: "opencode",
-		Install: "npm install -g opencode-ai",
-		Tested:  tested,
-		// An older CLI could ignore the isolating settings without a word.
-		Oldest:      tested,
-		Contract:    "AGENTS.md",
-		Credentials: allKeys(),
-		Variables:   []string{"OPENAI_BASE_URL", "ANTHROPIC_BASE_URL"},
-		Endpoints:   []string{"OPENAI_BASE_URL", "ANTHROPIC_BASE_URL"},
-		Transcript:  true,
-		Cost:        true,
-	}
-}
-
 func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 	if turn.OwnSandbox {
 		return adapter.Launch{}, stream.Faultf(adapter.Fatal, "opencode has no sandbox of its own; use a container or a spare account, and pass --sandbox off")

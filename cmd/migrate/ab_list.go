@@ -60,7 +60,7 @@ Exit status: 0 listed, 2 nothing found or a file is malformed.`,
 	return cmd
 }
 
-func inventory(cases []*ruletest.Case, untested []string) (listed []listedCase, doc doc.Document) {
+func inventory(cases []*ruletest.Case, untested []string) (listed []listedCase, layout doc.Document) {
 	table := doc.Table{Heading: []string{"Name", "Status", "Prompts", "Checks", "Deterministic"}}
 	unusable, warnings := doc.Section{Heading: "No usable prompt"}, doc.Section{Heading: "Warnings"}
 	shipped := 0

@@ -110,7 +110,10 @@ func TestJUnitIsRedUnlessPromoted(t *testing.T) {
 		test.change(s)
 		result := s.result()
 		text := sharedFormats(t, result)["junit"]
-		var got xmlSuites
+		var got struct {
+			Failures int `xml:"failures,attr"`
+			Errors   int `xml:"errors,attr"`
+		}
 		must(t, xml.Unmarshal([]byte(text), &got))
 		if result.Verdict != test.verdict || got.Failures != test.failures || got.Errors != test.errors {
 			t.Errorf("%s: %s with %d failures and %d errors", name, result.Verdict, got.Failures, got.Errors)

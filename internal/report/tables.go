@@ -89,7 +89,7 @@ func fixtureSection(r *schemas.Result, sign func(mark) string) doc.Section {
 		}
 		s.Table.Rows = append(s.Table.Rows, row)
 	}
-	s.Table.Rows = append(s.Table.Rows, doc.Row{doc.Strong, []string{"all", tally(r.Incumbent.Tally), passK(r.Incumbent.Tally), tally(r.Candidate.Tally), passK(r.Candidate.Tally)}})
+	s.Table.Rows = append(s.Table.Rows, doc.Row{Tone: doc.Strong, Cells: []string{"all", tally(r.Incumbent.Tally), passK(r.Incumbent.Tally), tally(r.Candidate.Tally), passK(r.Candidate.Tally)}})
 	for _, m := range marks {
 		s.Caption += ", " + sign(m) + " " + m.Word
 	}
@@ -99,7 +99,7 @@ func fixtureSection(r *schemas.Result, sign func(mark) string) doc.Section {
 func metricSection(r *schemas.Result) doc.Section {
 	s := doc.Section{Table: doc.Table{Heading: []string{"metric", "incumbent", "candidate", "difference (95%)", ""}}, Caption: units}
 	for _, m := range r.Metrics {
-		s.Table.Rows = append(s.Table.Rows, doc.Row{stateTones[m.State], []string{string(m.Name), sample(m.Name, m.Incumbent), sample(m.Name, m.Candidate), difference(m), state(m)}})
+		s.Table.Rows = append(s.Table.Rows, doc.Row{Tone: stateTones[m.State], Cells: []string{string(m.Name), sample(m.Name, m.Incumbent), sample(m.Name, m.Candidate), difference(m), state(m)}})
 	}
 	return s
 }
@@ -156,7 +156,9 @@ func sumByArm(r *schemas.Result, value func(*schemas.Trial) int) (sums [2]int) {
 	return sums
 }
 
-func sideBySide(rows []doc.Row) doc.Table { return doc.Table{append([]string{""}, arms...), rows} }
+func sideBySide(rows []doc.Row) doc.Table {
+	return doc.Table{Heading: append([]string{""}, arms...), Rows: rows}
+}
 
 func totalsSection(r *schemas.Result) doc.Section {
 	rows := riskRows(r)

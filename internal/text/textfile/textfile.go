@@ -2,6 +2,7 @@
 package textfile
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -35,24 +36,41 @@ func Open(path string) (*os.File, error) {
 	}
 }
 
+// ErrTooLarge is wrapped by the error for input that is past its limit.
+var ErrTooLarge = errors.New("larger than the limit")
+
+// ReadAll reads a stream of at most that many MiB. Its errors start with name.
+func ReadAll(name string, from io.Reader, mostMiB int64) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(from, mostMiB<<20+1))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if int64(len(data)) > mostMiB<<20 {
+		return nil, tooLarge(name, mostMiB)
+	}
+	return data, nil
+}
+
 // Bytes reads a file of at most that many MiB.
 func Bytes(path string, mostMiB int64) ([]byte, error) {
-	tooLarge := fmt.Errorf("%s: larger than the limit of %d MiB", path, mostMiB)
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil: // Opening it will say why.
+	case info.IsDir():
 		return nil, fmt.Errorf("%s: not a regular file", path)
-	} else if err == nil && info.Size() > mostMiB<<20 {
-		return nil, tooLarge
+	case info.Size() > mostMiB<<20:
+		return nil, tooLarge(path, mostMiB)
 	}
 	file, err := Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, mostMiB<<20+1))
-	if int64(len(data)) > mostMiB<<20 {
-		return nil, tooLarge
-	}
-	return data, err
+	return ReadAll(path, file, mostMiB)
+}
+
+func tooLarge(name string, mostMiB int64) error {
+	return fmt.Errorf("%s: %w of %d MiB", name, ErrTooLarge, mostMiB)
 }
 
 // Decode takes UTF-8, or UTF-16 with a byte order mark. A NUL gives away UTF-16 without one.

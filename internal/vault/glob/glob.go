@@ -9,7 +9,6 @@ import (
 	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"golang.org/x/text/unicode/norm"
 )
 
 // Set is a list of patterns. The last one that matches decides, so that a pattern starting with ! makes an exception.
@@ -95,38 +94,3 @@ func (p pattern) match(name string) bool {
 	}
 	return false
 }
-
-// Fold gives the form in which two spellings of one path are equal.
-func Fold(name string) string { return Clean(strings.ToLower(name)) }
-
-// Clean gives a path forward slashes and composed accents, and drops dot segments.
-func Clean(name string) string { return path.Clean(slashed(name)) }
-
-func slashed(name string) string { return norm.NFC.String(strings.ReplaceAll(name, `\`, "/")) }
-
-// Within reports whether a path is that folder or lies below it.
-func Within(name, folder string) bool {
-	return folder == "." || strings.HasPrefix(Fold(name)+"/", Fold(folder)+"/")
-}
-
-// Contained reports whether a path is relative and stays inside the vault.
-func Contained(name string) bool {
-	name = Clean(name)
-	drive := len(name) > 2 && name[1:3] == ":/"
-	return !drive && !path.IsAbs(name) && name != ".." && !strings.HasPrefix(name, "../") && !strings.HasPrefix(name, "~/")
-}
-
-// Stem is the path before a pattern's first star.
-func Stem(pattern string) string {
-	pattern = Clean(pattern)
-	if star := strings.IndexByte(pattern, '*'); star >= 0 {
-		return path.Dir(pattern[:star+1])
-	}
-	return pattern
-}
-
-// HasLostBackslash reports whether a path holds a character that JSON makes of a Windows path, as it does of raw\notes.
-func HasLostBackslash(name string) bool { return strings.ContainsAny(name, "\b\f\n\r\t") }
-
-// IsPattern reports whether text has wildcards.
-func IsPattern(text string) bool { return strings.ContainsAny(text, "*?[{") }

@@ -1,0 +1,24 @@
+package gemini
+
+import "github.com/vaultgate/migrate/adapter"
+
+func (*harness) Info() adapter.Info {
+	return adapter.Info{
+		Name:    "gemini",
+		Program: program,
+		Install: "npm install -g @google/gemini-cli",
+		Tested:  tested,
+		// An older CLI could ignore the isolating settings without a word.
+		Oldest:      tested,
+		Contract:    "GEMINI.md",
+		Credentials: []string{"GEMINI_API_KEY", "GEMINI_CLI_CUSTOM_HEADERS"},
+		Variables: []string{
+			"GOOGLE_GEMINI_BASE_URL", "GOOGLE_GENAI_API_VERSION", "GEMINI_API_KEY_AUTH_MECHANISM",
+			"CODE_ASSIST_ENDPOINT", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_PROJECT_ID", "GEMINI_CLI_HOME",
+		},
+		Endpoints:         []string{"GOOGLE_GEMINI_BASE_URL", "CODE_ASSIST_ENDPOINT"},
+		Transcript:        true,
+		Sandbox:           true,
+		SandboxLeavesOpen: sandboxLeavesOpen(),
+	}
+}
