@@ -10,26 +10,26 @@ import (
 	"github.com/vaultgate/migrate/adapter/internal/stream"
 )
 
-// These are known to say nothing about what the agent did.
+// These events are known to say nothing about what the agent did.
 var (
-	quietEvents = []string{
+	ignoredEvents = []string{
 		"rate_limit_event", "tool_progress", "tool_use_summary", "stream_event",
 		// Only in the session log.
 		"api-request", "api-request-blob", "api-request-route", "api-request-shape", "atis-latch", "attachment",
 		"call-started", "file-history-snapshot", "last-prompt", "mode", "queue-operation", "summary", "tools-used",
 	}
-	quietSystemEvents = []string{
-		"api_error", "background_tasks_changed", "compact_boundary", "hook_progress", "hook_response", "hook_started", "local_command",
-		"informational", "model_refusal_no_fallback",
-		"permission_denied", "status", "stop_hook_summary", "task_progress", "task_started", "task_updated", "thinking_tokens", "turn_duration",
+	ignoredSystemEvents = []string{
+		"api_error", "background_tasks_changed", "compact_boundary", "hook_progress", "hook_response", "hook_started",
+		"informational", "local_command", "model_refusal_no_fallback", "permission_denied", "status",
+		"stop_hook_summary", "task_progress", "task_started", "task_updated", "thinking_tokens", "turn_duration",
 	}
 )
 
 // synthetic stands for the model in a message that the CLI wrote itself.
 const synthetic = "<synthetic>"
 
-// notices start what the CLI writes in the user's name.
-var notices = []string{"<task-notification>", "<local-command-", "<command-name>", "[Request interrupted"}
+// noticePrefixes start the messages that the CLI writes in the user's name.
+var noticePrefixes = []string{"<task-notification>", "<local-command-", "<command-name>", "[Request interrupted"}
 
 // messageEvent is an "assistant" or "user" event. The session log spells some fields its own way.
 type messageEvent struct {
@@ -40,17 +40,19 @@ type messageEvent struct {
 		Usage      *messageUsage `json:"usage"`
 		StopReason string        `json:"stop_reason"`
 	} `json:"message"`
-	Time time.Time `json:"timestamp"`
+	Time  time.Time `json:"timestamp"`
+	Error string    `json:"error"`
 
+	// Only in the stream.
 	Parent    string         `json:"parent_tool_use_id"`
 	Details   jsontext.Value `json:"tool_use_result"`
 	Decisions []struct {
 		ID         string     `json:"id"`
 		Permission permission `json:"permission_decision"`
 	} `json:"tool_result_meta"`
-	Error  string `json:"error"`
-	Status int    `json:"api_error_status"`
+	Status int `json:"api_error_status"`
 
+	// Only in the session log.
 	LogSession    string         `json:"sessionId"`
 	LogDir        string         `json:"cwd"`
 	LogSidechain  bool           `json:"isSidechain"`
@@ -108,10 +110,12 @@ type block struct {
 	Type string `json:"type"`
 	Text string `json:"text"`
 
+	// Of a "tool_use".
 	ID    string         `json:"id"`
 	Name  string         `json:"name"`
 	Input jsontext.Value `json:"input"`
 
+	// Of a "tool_result".
 	CallID  string         `json:"tool_use_id"`
 	Result  jsontext.Value `json:"content"`
 	IsError bool           `json:"is_error"`
@@ -119,8 +123,9 @@ type block struct {
 
 func (c *content) UnmarshalJSON(data []byte) error {
 	if data[0] == '"' {
-		*c = content{{Type: "text"}}
-		return stream.Decode(data, &(*c)[0].Text)
+		only := content{{Type: "text"}}
+		*c = only
+		return stream.Decode(data, &only[0].Text)
 	}
 	return stream.Decode(data, (*[]block)(c))
 }
@@ -135,6 +140,7 @@ func (c content) text() string {
 	return strings.Join(parts, "\n")
 }
 
+// initEvent starts the stream, and shows the settings that are in force.
 type initEvent struct {
 	Session string   `json:"session_id"`
 	Dir     string   `json:"cwd"`
@@ -156,6 +162,7 @@ type noticeEvent struct {
 	Time    time.Time `json:"written_at"`
 }
 
+// resultEvent ends the agent's work, and sums it up.
 type resultEvent struct {
 	// IsError decides. The subtype is "success" even after an API error.
 	IsError        bool     `json:"is_error"`

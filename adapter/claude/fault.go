@@ -10,29 +10,34 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// earlyEnds are the stop reasons by which a model gives up.
-var earlyEnds = map[string]schemas.EarlyEnd{
-	"refusal":                       schemas.Refusal,
-	"model_context_window_exceeded": schemas.ContextOverflow,
+// earlyEnd is empty unless the stop reason is one by which a model gives up.
+func earlyEnd(stopReason string) schemas.EarlyEnd {
+	switch stopReason {
+	case "refusal":
+		return schemas.Refusal
+	case "model_context_window_exceeded":
+		return schemas.ContextOverflow
+	}
+	return ""
 }
 
-// endedBy is nil unless the stop reason is an early end.
-func endedBy(stopReason string) *adapter.Fault {
-	end, found := earlyEnds[stopReason]
-	if !found {
+// earlyEndFault is nil unless the stop reason is an early end.
+func earlyEndFault(stopReason string) *adapter.Fault {
+	end := earlyEnd(stopReason)
+	if end == "" {
 		return nil
 	}
 	return &adapter.Fault{Message: "the model stopped with " + stopReason, EndedBy: end}
 }
 
-// requestFault sorts the message that the CLI writes in the model's place when a request has failed for good.
+// requestFault classifies the message that the CLI writes in the model's place when a request has failed for good.
 func requestFault(event *messageEvent) *adapter.Fault {
+	if gaveUp := earlyEndFault(event.Message.StopReason); gaveUp != nil {
+		return gaveUp
+	}
 	text := event.Message.Content.text()
 	_, compactionError, compactionFailed := strings.Cut(text, "automatic compaction failed: ")
-	gaveUp := endedBy(event.Message.StopReason)
 	switch {
-	case gaveUp != nil:
-		return gaveUp
 	case compactionFailed && !stream.Mentions(compactionError, "summar", "safeguards", "usage policy"):
 		// The CLI would have recovered from the overflow, had the server not failed it.
 		return apiFault(statusIn(compactionError), "", compactionError)
@@ -45,7 +50,7 @@ func requestFault(event *messageEvent) *adapter.Fault {
 // statusIn gives the HTTP status that one of the CLI's messages quotes, or 0.
 func statusIn(message string) int {
 	_, rest, _ := strings.Cut(message, "API Error: ")
-	status := number(rest, "%d")
+	status := scanNumber(rest, "%d")
 	if status == nil {
 		return 0
 	}

@@ -43,11 +43,12 @@ func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 	if err != nil {
 		return adapter.Launch{}, err
 	}
-	args := append([]string{
+	args := []string{
 		"--print", "--output-format=stream-json", "--verbose", "--forward-subagent-text",
 		"--model=" + turn.Model, "--permission-mode=acceptEdits",
 		"--setting-sources=project", "--strict-mcp-config", "--settings=" + settings,
-	}, offer...)
+	}
+	args = append(args, offer...)
 	if turn.Effort != "" {
 		args = append(args, "--effort="+turn.Effort)
 	}
@@ -56,7 +57,11 @@ func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 	}
 	// The agent may print the headers one by one, as `env | sort` does.
 	headers := strings.FieldsFunc(turn.Env["ANTHROPIC_CUSTOM_HEADERS"], func(r rune) bool { return r == '\n' })
-	return adapter.Launch{Args: args, Stdin: turn.Prompt, Secrets: headers, Env: []string{
+	return adapter.Launch{Args: args, Env: environment(turn), Stdin: turn.Prompt, Secrets: headers}, nil
+}
+
+func environment(turn adapter.Turn) []string {
+	return []string{
 		"CLAUDE_CODE_MAX_RETRIES=2",                // by default a 401 takes three minutes to show
 		"CLAUDE_CODE_NO_MODEL_FALLBACK=1",          // or an older model stands in after a 403 or 404
 		"CLAUDE_CODE_DISABLE_REFUSAL_RETRY=1",      // or a model that refused gets a second try
@@ -67,7 +72,7 @@ func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 		"CLAUDE_CODE_DISABLE_AUTO_MEMORY=1",
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 		"CLAUDE_CODE_TMPDIR=" + turn.Home,
-	}}, nil
+	}
 }
 
 // toolArgs offers the turn's tools and the allowed MCP servers, and approves them in

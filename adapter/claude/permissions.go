@@ -10,7 +10,7 @@ import (
 	"github.com/vaultgate/migrate/adapter"
 )
 
-// permissions hold the file tools where only the CLI's own sandbox is in force.
+// permissions confine the file tools when only the CLI's own sandbox is in force.
 //
 // Those tools need approval outside the vault, but a skill's allowed-tools or a hook can give it.
 // The CLI's block on such reads is of no use, as it also refuses plain commands like `find . -exec`.
@@ -42,21 +42,19 @@ func permissionsFor(turn adapter.Turn) *permissions {
 // readRule covers what the pattern matches, and all that is in it. Two slashes start an absolute path.
 func readRule(pattern string) string { return "Read(/" + pattern + ")" }
 
-func asPattern(path string) string { return strings.Map(maskWildcard, path) }
-
 // patternsAround covers what is in a folder, apart from the open paths. A rule can have no exceptions.
 func patternsAround(folder string, open []string) []string {
-	var ways []string // the names in folder that are open, or that lead to something open
+	var spared []string // the names in folder that are open, or that lead to something open
 	for _, path := range open {
 		if within(folder, path) {
 			return nil
 		}
 		if within(path, folder) {
-			way, _, _ := strings.Cut(strings.TrimPrefix(path, folder+"/"), "/")
-			ways = append(ways, way)
+			name, _, _ := strings.Cut(strings.TrimPrefix(path, folder+"/"), "/")
+			spared = append(spared, name)
 		}
 	}
-	if len(ways) == 0 {
+	if len(spared) == 0 {
 		return []string{asPattern(folder)}
 	}
 	var patterns []string
@@ -64,10 +62,10 @@ func patternsAround(folder string, open []string) []string {
 	for _, entry := range entries {
 		switch {
 		case entry.Type()&fs.ModeSymlink != 0: // The CLI also checks where a link leads.
-		case slices.Contains(ways, entry.Name()):
+		case slices.Contains(spared, entry.Name()):
 			patterns = append(patterns, patternsAround(filepath.Join(folder, entry.Name()), open)...)
 		default:
-			pattern, found := widestPattern(entry.Name(), ways)
+			pattern, found := widestPattern(entry.Name(), spared)
 			if found {
 				patterns = append(patterns, asPattern(folder)+"/"+pattern)
 			}
@@ -84,7 +82,8 @@ func widestPattern(name string, others []string) (pattern string, found bool) {
 	for end := range whole {
 		candidates = append(candidates, whole[:end]+"*")
 	}
-	for _, candidate := range append(candidates, whole+"*", whole) {
+	candidates = append(candidates, whole+"*", whole)
+	for _, candidate := range candidates {
 		matchesAnother := slices.ContainsFunc(others, func(other string) bool {
 			matches, _ := filepath.Match(candidate, strings.ToLower(other)) // Its only wildcards are ? and *.
 			return matches

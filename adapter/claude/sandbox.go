@@ -14,7 +14,7 @@ var sandboxLeavesOpen = []string{
 	"file names and text found by a search from a folder above the copy, if a skill or hook of the vault approves it",
 }
 
-// sandbox confines the shell. The file tools run outside it, and are held by [permissions].
+// sandbox confines the shell. The file tools run outside it, and are confined by [permissions].
 //
 // Nothing in the vault's own settings can widen it, because the CLI does not trust a folder
 // that is new to it, and because AllowEscape is false.
@@ -64,7 +64,7 @@ func sandboxFor(turn adapter.Turn) sandbox {
 		AllowRead:  reopened(turn),
 		AllowWrite: []string{filepath.Join(turn.Home, tallyFolder)},
 	}
-	network := sandboxNetwork{Ports: turn.Reach.Ports, Sockets: spellings(turn.Reach.Sockets...)}
+	network := sandboxNetwork{Ports: turn.Reach.Ports, Sockets: withRealPaths(turn.Reach.Sockets...)}
 	for _, port := range turn.Reach.Ports {
 		network.Hosts = append(network.Hosts, fmt.Sprint("localhost:", port), fmt.Sprint("127.0.0.1:", port))
 	}
@@ -77,8 +77,8 @@ func sandboxFor(turn adapter.Turn) sandbox {
 
 // reopened lists the trial's home folder, and whatever else may be read within the closed folders.
 func reopened(turn adapter.Turn) []string {
-	paths := spellings(turn.Home)
-	for _, path := range spellings(turn.Reach.Readable...) {
+	paths := withRealPaths(turn.Home)
+	for _, path := range withRealPaths(turn.Reach.Readable...) {
 		isClosed := slices.ContainsFunc(turn.Reach.Closed, func(folder string) bool { return within(path, folder) })
 		if isClosed {
 			paths = append(paths, path)
@@ -87,8 +87,8 @@ func reopened(turn adapter.Turn) []string {
 	return paths
 }
 
-// spellings adds the real path of each that leads through a link, as the temporary folder of macOS does.
-func spellings(paths ...string) []string {
+// withRealPaths adds the real path of each that leads through a link, as the temporary folder of macOS does.
+func withRealPaths(paths ...string) []string {
 	all := slices.Clone(paths)
 	for _, path := range paths {
 		target, err := filepath.EvalSymlinks(path)

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -28,9 +29,13 @@ var routeVariables = []string{
 
 var (
 	// variableReference matches ${NAME} and ${NAME:-default}.
-	variableReference = regexp.MustCompile(`\$\{(\w+)(?::-([^}]*))?\}`)
+	variableReference = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\$\{(\w+)(?::-([^}]*))?\}`)
+	})
 	// notInToolName matches what the CLI replaces when it names a server's tools.
-	notInToolName = regexp.MustCompile(`[^a-zA-Z0-9_-]`)
+	notInToolName = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`[^a-zA-Z0-9_-]`)
+	})
 )
 
 func (harness) Servers(vault tree.Tree) ([]adapter.Server, error) {
@@ -63,17 +68,16 @@ func (harness) Servers(vault tree.Tree) ([]adapter.Server, error) {
 
 // expand fills in variables as the user's own CLI would: from the vault's settings, the environment or the default.
 func expand(text string, fromVault map[string]string) string {
-	return variableReference.ReplaceAllStringFunc(text, func(reference string) string {
-		parts := variableReference.FindStringSubmatch(reference)
+	return variableReference().ReplaceAllStringFunc(text, func(reference string) string {
+		parts := variableReference().FindStringSubmatch(reference)
 		name, fallback := parts[1], parts[2]
-		value, isSet := fromVault[name]
-		if !isSet {
-			value, isSet = os.LookupEnv(name)
+		if value, ok := fromVault[name]; ok {
+			return value
 		}
-		if !isSet {
-			return fallback
+		if value, ok := os.LookupEnv(name); ok {
+			return value
 		}
-		return value
+		return fallback
 	})
 }
 
@@ -89,7 +93,7 @@ func offerServers(turn adapter.Turn) (args, rules []string, err error) {
 		definition, found := inVault.Servers[name]
 		if found {
 			allowed.Servers[name] = definition
-			rules = append(rules, "mcp__"+notInToolName.ReplaceAllString(name, "_"))
+			rules = append(rules, "mcp__"+notInToolName().ReplaceAllString(name, "_"))
 		}
 	}
 	if len(rules) == 0 {
@@ -99,6 +103,8 @@ func offerServers(turn adapter.Turn) (args, rules []string, err error) {
 	if err != nil {
 		return nil, nil, unreadable(vaultServersFile, err)
 	}
-	err = setup.WriteFiles(turn.Home, map[string]string{allowedServersFile: string(text)})
-	return []string{"--mcp-config=" + filepath.Join(turn.Home, allowedServersFile)}, rules, err
+	if err := setup.WriteFiles(turn.Home, map[string]string{allowedServersFile: string(text)}); err != nil {
+		return nil, nil, err
+	}
+	return []string{"--mcp-config=" + filepath.Join(turn.Home, allowedServersFile)}, rules, nil
 }

@@ -31,7 +31,7 @@ type settings struct {
 
 // settingsFor returns the turn's settings as JSON, or the path of a file that holds them.
 func settingsFor(turn adapter.Turn) (string, error) {
-	excludes, err := parentInstructions(turn)
+	excludes, err := excludesAbove(turn)
 	if err != nil {
 		return "", err
 	}
@@ -47,35 +47,59 @@ func settingsFor(turn adapter.Turn) (string, error) {
 		Permissions: permissionsFor(turn),
 	}
 	text, err := json.Marshal(chosen, jsontext.AllowInvalidUTF8(true)) // A file's name can be any bytes.
-	if err != nil || len(text) <= longestArgument {
-		return string(text), err
+	if err != nil {
+		return "", err
 	}
-	err = setup.WriteFiles(turn.Home, map[string]string{settingsFile: string(text)})
-	return filepath.Join(turn.Home, settingsFile), err
+	if len(text) <= longestArgument {
+		return string(text), nil
+	}
+	if err := setup.WriteFiles(turn.Home, map[string]string{settingsFile: string(text)}); err != nil {
+		return "", err
+	}
+	return filepath.Join(turn.Home, settingsFile), nil
 }
 
-// parentInstructions returns patterns for the instruction files above the vault.
-// No setting keeps out a parent's skills, agents or commands, which the CLI looks
-// for all the way up to its home folder, so finding any is a fault.
-func parentInstructions(turn adapter.Turn) (patterns []string, err error) {
+// excludesAbove returns patterns for the instruction files in every folder above the vault.
+// It fails if one of those folders holds something that no pattern can keep out.
+func excludesAbove(turn adapter.Turn) ([]string, error) {
 	dir, err := filepath.EvalSymlinks(turn.Work)
 	if err != nil {
 		return nil, err
 	}
-	for searched := true; dir != filepath.Dir(dir); {
+	var patterns []string
+	reachedHome := false
+	for dir != filepath.Dir(dir) {
 		dir = filepath.Dir(dir)
-		base := strings.TrimSuffix(strings.Map(maskWildcard, filepath.ToSlash(dir)), "/")
+		base := strings.TrimSuffix(asPattern(filepath.ToSlash(dir)), "/")
 		patterns = append(patterns, base+"/*.md", base+"/.claude/*.md", base+"/.claude/rules/**")
-		searched = searched && dir != turn.Home
-		for _, kind := range []string{"skills", "agents", "commands"} {
-			folder := filepath.Join(dir, ".claude", kind)
-			if entries, _ := os.ReadDir(folder); searched && len(entries) > 0 {
-				return nil, stream.Faultf(adapter.Fatal, "claude would load %s, which is above the work copy; set TMPDIR to a folder outside %s", folder, dir)
-			}
+
+		reachedHome = reachedHome || dir == turn.Home
+		if reachedHome {
+			continue
+		}
+		if err := checkNoExtensions(dir); err != nil {
+			return nil, err
 		}
 	}
 	return patterns, nil
 }
+
+// checkNoExtensions refuses a folder that has skills, agents or commands.
+// The CLI looks for them all the way up to its home folder, and no setting stops it.
+func checkNoExtensions(dir string) error {
+	for _, kind := range []string{"skills", "agents", "commands"} {
+		folder := filepath.Join(dir, ".claude", kind)
+		entries, _ := os.ReadDir(folder) // Most often there is no such folder.
+		if len(entries) > 0 {
+			return stream.Faultf(adapter.Fatal, "claude would load %s, which is above the work copy; "+
+				"set TMPDIR to a folder outside %s", folder, dir)
+		}
+	}
+	return nil
+}
+
+// asPattern gives a pattern that matches the path.
+func asPattern(path string) string { return strings.Map(maskWildcard, path) }
 
 // maskWildcard stands in for escaping, since the CLI reads a backslash as a separator.
 func maskWildcard(r rune) rune {

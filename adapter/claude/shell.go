@@ -41,7 +41,10 @@ func writePreamble(turn adapter.Turn) (string, error) {
 		lines = append(lines, runIfReadable(vaultScript, turn.Work))
 	}
 	files[preambleFile] = strings.Join(lines, "\n") + "\n"
-	return filepath.Join(turn.Home, preambleFile), setup.WriteFiles(turn.Home, files)
+	if err := setup.WriteFiles(turn.Home, files); err != nil {
+		return "", err
+	}
+	return filepath.Join(turn.Home, preambleFile), nil
 }
 
 func runIfReadable(script, dir string) string {

@@ -25,11 +25,18 @@ type messageUsage struct {
 }
 
 func (u *messageUsage) asModelUsage() modelUsage {
-	return modelUsage{Input: u.Input, CacheWritten: u.CacheWritten, CacheRead: u.CacheRead, Output: u.Output, Thinking: u.Details.Thinking}
+	return modelUsage{
+		Input:        u.Input,
+		CacheWritten: u.CacheWritten,
+		CacheRead:    u.CacheRead,
+		Output:       u.Output,
+		Thinking:     u.Details.Thinking,
+	}
 }
 
 // total adds up usages. The cost is absent if the CLI had to guess any model's price.
-func total(usages []modelUsage) (sum schemas.Usage) {
+func total(usages []modelUsage) schemas.Usage {
+	var sum schemas.Usage
 	guessed := false
 	for _, u := range usages {
 		tokens := schemas.Tokens{Input: u.Input + u.CacheWritten, Cached: &u.CacheRead, Output: u.Output - u.Thinking}

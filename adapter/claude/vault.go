@@ -67,9 +67,12 @@ func decodeVaultFile[T any](vault tree.Tree, name string, into *T) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
-	if err != nil || len(bytes.TrimSpace(data)) == 0 {
+	if err != nil {
 		return err
+	}
+	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	if len(bytes.TrimSpace(data)) == 0 {
+		return nil
 	}
 	return stream.Decode(data, into)
 }

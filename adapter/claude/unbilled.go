@@ -21,9 +21,9 @@ type unbilled struct {
 	replies map[string]modelUsage
 	// since is when the first of them came. A log also holds earlier turns.
 	since time.Time
-	// sessionCost is the latest running total from before that time, and finalCost any from after it.
-	sessionCost float64
-	finalCost   *float64
+	// costBefore is the session's latest running total from before that time, and costAfter any from after it.
+	costBefore float64
+	costAfter  *float64
 	// logReachedTurn means that the log being read is past the earlier turns.
 	logReachedTurn bool
 }
@@ -49,8 +49,8 @@ func (u *unbilled) addTo(billed schemas.Usage, home string) schemas.Usage {
 		u.readLog(home, name)
 	}
 	usage := billed.Plus(total(slices.Collect(maps.Values(u.replies))))
-	if u.finalCost != nil && *u.finalCost > u.sessionCost { // This covers the whole turn.
-		usage.CostUSD = new(*u.finalCost - u.sessionCost)
+	if u.costAfter != nil && *u.costAfter > u.costBefore { // This covers the whole turn.
+		usage.CostUSD = new(*u.costAfter - u.costBefore)
 	}
 	return usage
 }
@@ -61,15 +61,15 @@ func (u *unbilled) readLog(home, name string) {
 	_, _ = setup.ReadLog(home, name, func(kind string, row []byte) error {
 		switch kind {
 		case "assistant":
-			return handle(row, u.loggedReply)
+			return handle(row, u.onLoggedReply)
 		case "cost-state":
-			return handle(row, u.loggedCost)
+			return handle(row, u.onLoggedCost)
 		}
 		return nil
 	})
 }
 
-func (u *unbilled) loggedReply(row *messageEvent) error {
+func (u *unbilled) onLoggedReply(row *messageEvent) error {
 	_, streamed := u.replies[row.Message.ID]
 	isLater := !u.since.IsZero() && row.Time.After(u.since)
 	if (streamed || isLater) && row.Message.Model != synthetic {
@@ -79,12 +79,12 @@ func (u *unbilled) loggedReply(row *messageEvent) error {
 	return nil
 }
 
-func (u *unbilled) loggedCost(row *costEvent) error {
+func (u *unbilled) onLoggedCost(row *costEvent) error {
 	switch {
 	case !u.logReachedTurn:
-		u.sessionCost = row.USD
+		u.costBefore = row.USD
 	case !row.Guessed:
-		u.finalCost = &row.USD
+		u.costAfter = &row.USD
 	}
 	return nil
 }
