@@ -50,27 +50,39 @@ type item struct {
 }
 
 // steps says what an item did. The stream names the types one way, and the log another.
-func (it *item) steps() (steps []schemas.Step, err error) {
+func (it *item) steps() ([]schemas.Step, error) {
 	step := schemas.Step{Failed: it.Status == "failed", Blocked: it.Status == "declined"}
 	switch it.Type {
 	case "agent_message", "AgentMessage":
-		step.Kind, step.Output = schemas.MessageStep, it.Text+string(it.Content)
+		step.Kind = schemas.MessageStep
+		step.Output = it.Text + string(it.Content)
 	case "command_execution", "CommandExecution":
-		step.Kind, step.Tool, step.Failed = schemas.CommandStep, shellTool, false
-		step.Command, step.Dir, step.Output = string(it.Command), cmp.Or(localPath(it.Dir), "."), it.Output
-		if it.ExitCode != nil && *it.ExitCode >= 0 { // -1 is a command that outlived the turn
+		step.Kind = schemas.CommandStep
+		step.Tool = shellTool
+		step.Command = string(it.Command)
+		step.Dir = cmp.Or(localPath(it.Dir), ".")
+		step.Output = it.Output
+		step.Failed = false                          // A command has its exit code for that.
+		if it.ExitCode != nil && *it.ExitCode >= 0 { // -1 is a command that outlived the turn.
 			step.ExitCode = it.ExitCode
 		}
 	case "file_change", "FileChange":
-		step.Tool, step.Output = patchTool, it.Stderr
+		step.Tool = patchTool
+		step.Output = it.Stderr
 		return stream.PatchSteps(step, it.Changes), nil
 	case "ImageView":
-		step.Kind, step.Tool, step.Paths = schemas.ReadStep, "view_image", []string{localPath(it.Path)}
+		step.Kind = schemas.ReadStep
+		step.Tool = "view_image"
+		step.Paths = []string{localPath(it.Path)}
 	case "mcp_tool_call", "McpToolCall":
 		call := stream.UnknownCall("mcp__"+it.Server+"__"+it.Tool, it.Arguments)
-		step.Kind, step.Tool, step.Input, step.Paths = call.Kind, call.Tool, call.Input, call.Paths
+		step.Kind = call.Kind
+		step.Tool = call.Tool
+		step.Input = call.Input
+		step.Paths = call.Paths
 		step.Output = string(it.Result.Content) + string(it.Result.Structured) + it.Error.Message
-	case "reasoning", "Reasoning", "todo_list", "Plan", "UserMessage", "HookPrompt", "ContextCompaction", "web_search", "WebSearch":
+	case "reasoning", "Reasoning", "todo_list", "Plan", "web_search", "WebSearch",
+		"UserMessage", "HookPrompt", "ContextCompaction":
 		return nil, nil
 	default:
 		return nil, stream.ErrUnknown
@@ -78,31 +90,41 @@ func (it *item) steps() (steps []schemas.Step, err error) {
 	return []schemas.Step{step}, nil
 }
 
+// localPath takes a path, or a file: URL.
 func localPath(location string) string {
-	if parsed, err := url.Parse(location); err == nil && parsed.Scheme == "file" {
-		return parsed.Path
+	parsed, err := url.Parse(location)
+	if err != nil || parsed.Scheme != "file" {
+		return location
 	}
-	return location
+	return parsed.Path
 }
 
 // command is what the agent wrote, without the shell that the CLI put around it.
 // The log lists the words, and the stream quotes them in one line.
 type command string
 
-func (c *command) UnmarshalJSON(data []byte) (err error) {
+func (c *command) UnmarshalJSON(data []byte) error {
+	var line string
 	var words []string
 	if data[0] == '[' {
-		err = stream.Decode(data, &words)
-		for _, word := range words {
-			*c += command(shell.Quote(word) + " ")
+		if err := stream.Decode(data, &words); err != nil {
+			return err
 		}
-	} else if err = stream.Decode(data, (*string)(c)); err == nil {
-		words, _ = posix.Fields(string(*c), func(string) string { return "" }) // what does not split stays whole
+		for _, word := range words {
+			line += shell.Quote(word) + " "
+		}
+	} else {
+		if err := stream.Decode(data, &line); err != nil {
+			return err
+		}
+		noVariables := func(string) string { return "" }
+		words, _ = posix.Fields(line, noVariables) // What does not split stays whole.
 	}
 	if len(words) == 3 && (words[1] == "-c" || words[1] == "-lc") {
-		*c = command(words[2])
+		line = words[2]
 	}
-	return err
+	*c = command(line)
+	return nil
 }
 
 // changes are a patch's files: a list in the stream, and a map in the log, which alone has their text.
@@ -117,21 +139,25 @@ type change struct {
 	Diff    string `json:"unified_diff"`
 }
 
-func (c *changes) UnmarshalJSON(data []byte) (err error) {
-	var list []change
-	var byPath map[string]change
+func (c *changes) UnmarshalJSON(data []byte) error {
 	if data[0] == '[' {
-		err = stream.Decode(data, &list)
-	} else {
-		err = stream.Decode(data, &byPath)
+		var list []change
+		if err := stream.Decode(data, &list); err != nil {
+			return err
+		}
+		for _, each := range list {
+			*c = append(*c, each.file(each.Path))
+		}
+		return nil
 	}
-	for _, each := range list {
-		*c = append(*c, each.file(each.Path))
+	var byPath map[string]change
+	if err := stream.Decode(data, &byPath); err != nil {
+		return err
 	}
 	for _, path := range slices.Sorted(maps.Keys(byPath)) {
 		*c = append(*c, byPath[path].file(path))
 	}
-	return err
+	return nil
 }
 
 func (c change) file(path string) patch.File {
@@ -142,24 +168,4 @@ func (c change) file(path string) patch.File {
 		return patch.File{Action: patch.Delete, Path: path}
 	}
 	return patch.File{Action: patch.Update, Path: path, MoveTo: c.To, Lines: strings.SplitAfter(c.Diff, "\n")}
-}
-
-// usage counts cached tokens within the input, and reasoning within the output.
-type usage struct {
-	Input     int `json:"input_tokens"`
-	Cached    int `json:"cached_input_tokens"`
-	Output    int `json:"output_tokens"`
-	Reasoning int `json:"reasoning_output_tokens"`
-}
-
-// since takes away what was spent before, which may be nil.
-func (u usage) since(spent *schemas.Tokens) schemas.Usage {
-	tokens := schemas.Tokens{Input: u.Input - u.Cached, Cached: &u.Cached, Output: u.Output - u.Reasoning, Reasoning: &u.Reasoning}
-	if spent != nil {
-		tokens.Input -= spent.Input
-		tokens.Output -= spent.Output
-		u.Cached -= *cmp.Or(spent.Cached, new(0))
-		u.Reasoning -= *cmp.Or(spent.Reasoning, new(0))
-	}
-	return schemas.Usage{Tokens: &tokens}
 }

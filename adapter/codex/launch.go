@@ -21,8 +21,8 @@ const (
 	logFolder   = stateFolder + "/sessions"
 )
 
-// settings go on the command line, where they outrank the vault's own.
-var settings = []string{
+// fixedSettings go on the command line, where they outrank the vault's own.
+var fixedSettings = []string{
 	`approval_policy="never"`,
 	`cli_auth_credentials_store="file"`,
 	`project_root_markers=[]`, // or a repository above the vault adds its instructions
@@ -52,11 +52,15 @@ var settings = []string{
 	`model_provider="direct"`,
 	`model_providers.direct.name="OpenAI"`,
 	`model_providers.direct.requires_openai_auth=true`,
-	`model_providers.direct.env_http_headers={OpenAI-Organization="OPENAI_ORGANIZATION",OpenAI-Project="OPENAI_PROJECT"}`,
+	`model_providers.direct.env_http_headers=` +
+		`{OpenAI-Organization="OPENAI_ORGANIZATION",OpenAI-Project="OPENAI_PROJECT"}`,
 	`model_providers.direct.request_max_retries=1`,
 	`model_providers.direct.stream_max_retries=2`,
 	`features.unbounded_connection_retries=false`,
 }
+
+// efforts leaves out the CLI's "ultra", which is "xhigh" with sub-agents.
+var efforts = []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
 
 type harness struct{}
 
@@ -64,12 +68,12 @@ type harness struct{}
 func New() adapter.Harness { return harness{} }
 
 func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
-	// The CLI's "ultra" is left out: it is "xhigh" with sub-agents.
-	if err := setup.CheckEffort("codex", turn.Effort, "none", "minimal", "low", "medium", "high", "xhigh", "max"); err != nil {
+	if err := setup.CheckEffort("codex", turn.Effort, efforts...); err != nil {
 		return adapter.Launch{}, err
 	}
 	if len(turn.Tools) > 0 {
-		return adapter.Launch{}, stream.Faultf(adapter.Fatal, "codex chooses its tools by model, and cannot be given a list; leave out --tools")
+		return adapter.Launch{}, stream.Faultf(adapter.Fatal,
+			"codex chooses its tools by model, and cannot be given a list; leave out --tools")
 	}
 	key, secrets, err := signIn(turn)
 	if err != nil {
@@ -87,10 +91,13 @@ func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 	if !turn.OwnSandbox {
 		args = append(args, "--sandbox=danger-full-access") // its own cannot start inside ours
 	}
-	args = append(args, configFlags(slices.Concat(settings, confining, settingsFor(turn, key == "")))...)
+	subscribed := key == ""
+	settings := slices.Concat(fixedSettings, confining, turnSettings(turn), endpointSettings(turn, subscribed))
+	args = append(args, configFlags(settings)...)
 	if turn.Session != "" {
 		args = append(args, "resume", turn.Session)
 	}
+	args = append(args, "-") // The prompt is on stdin.
 	env := []string{
 		"CODEX_HOME=" + filepath.Join(turn.Home, stateFolder),
 		"GIT_CEILING_DIRECTORIES=" + turn.Home,
@@ -98,7 +105,7 @@ func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 	if key != "" {
 		env = append(env, "CODEX_API_KEY="+key)
 	}
-	return adapter.Launch{Args: append(args, "-"), Env: env, Stdin: turn.Prompt, Secrets: secrets}, nil
+	return adapter.Launch{Args: args, Env: env, Stdin: turn.Prompt, Secrets: secrets}, nil
 }
 
 func configFlags(list []string) []string {
@@ -136,10 +143,13 @@ func confinement(turn adapter.Turn) ([]string, error) {
 		return nil, err
 	}
 	sandbox, err := sandboxSettings(turn)
-	return append(list, sandbox...), err
+	if err != nil {
+		return nil, err
+	}
+	return append(list, sandbox...), nil
 }
 
-func settingsFor(turn adapter.Turn, subscribed bool) []string {
+func turnSettings(turn adapter.Turn) []string {
 	var list []string
 	if turn.Effort != "" {
 		list = append(list, fmt.Sprintf("model_reasoning_effort=%q", turn.Effort))
@@ -147,11 +157,21 @@ func settingsFor(turn adapter.Turn, subscribed bool) []string {
 	if turn.Closing { // a Stop hook would send the agent back to work
 		list = append(list, "features.hooks=false", "features.shell_tool=false", "features.view_image=false")
 	}
-	if url := strings.TrimSuffix(turn.Env["OPENAI_BASE_URL"], "/"); url != "" {
-		list = append(list, fmt.Sprintf("model_providers.direct.base_url=%q", url))
-		if subscribed { // the account's requests go the same way, and a proxy may not know zstd
-			list = append(list, fmt.Sprintf("chatgpt_base_url=%q", strings.TrimSuffix(url, "/codex")), "features.enable_request_compression=false")
-		}
+	return list
+}
+
+// endpointSettings send the requests to the user's own base URL, if there is one.
+func endpointSettings(turn adapter.Turn, subscribed bool) []string {
+	url := strings.TrimSuffix(turn.Env["OPENAI_BASE_URL"], "/")
+	if url == "" {
+		return nil
+	}
+	list := []string{fmt.Sprintf("model_providers.direct.base_url=%q", url)}
+	if subscribed {
+		list = append(list,
+			fmt.Sprintf("chatgpt_base_url=%q", strings.TrimSuffix(url, "/codex")), // the account's requests too
+			"features.enable_request_compression=false",                           // a proxy may not know zstd
+		)
 	}
 	return list
 }

@@ -2,13 +2,10 @@ package codex
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"io/fs"
 	"math"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -18,29 +15,38 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// sessionLog is what the CLI's log (its "rollout") says of the turns from one on.
+// sessionLog is what the CLI's log (its "rollout") says of the turns from firstTurn on.
 type sessionLog struct {
-	from, turn   int
-	session, dir string
-	entries      []entry
-	// reported counts the steps that the CLI reported as items.
-	reported int
-	calls    []*call
+	firstTurn int
+	// gap notes why the steps are incomplete.
+	gap func(why string)
+
+	session string
+	// turn and dir are those of the row being read.
+	turn int
+	dir  string
+
+	entries []entry
+	calls   []*call
+	// reportedSteps counts the steps that the CLI reported as items.
+	reportedSteps int
+
 	models   []string
 	usage    schemas.Usage
-	gap      func(why string)
+	replies  replies
 	failure  failure
 	finished bool
 	// confined says that the CLI's own sandbox was on.
 	confined bool
-	replies  replies
 }
 
-// entry is a step, or until the log is settled, the place of a call.
+// entry is a step of the log.
 type entry struct {
-	schemas.Step
+	step schemas.Step
+	// reported says that the step comes from an item, and was not worked out from a call.
 	reported bool
-	call     *call
+	// call is set in place of the step until [sessionLog.resolveCalls].
+	call *call
 }
 
 // payload has the fields of every kind of row that is read.
@@ -70,27 +76,33 @@ type payload struct {
 // load reads a session's log, and returns the number of unknown rows.
 // With lastOnly, the turn is the log's last task, however many came before it.
 func (l *sessionLog) load(home, session string, lastOnly bool) (unknown int) {
-	err := errors.New("it was not found")
 	names, _ := fs.Glob(os.DirFS(home), logFolder+"/*/*/*/rollout-*"+session+".jsonl")
-	if len(names) == 1 {
-		if lastOnly {
-			l.from = min(l.from, countTasks(home, names[0]))
-		}
-		unknown, err = setup.ReadLog(home, names[0], l.row)
+	if len(names) != 1 {
+		l.noteUnusable("it was not found")
+		return 0
 	}
+	if lastOnly {
+		l.firstTurn = min(l.firstTurn, countTasks(home, names[0]))
+	}
+	unknown, err := setup.ReadLog(home, names[0], l.onRow)
 	if err != nil {
-		l.gap(fmt.Sprintf("the log of codex cannot be used (%v), and its stream leaves out refused calls, some failed commands, and where and when each ran", err))
+		l.noteUnusable(err.Error())
 	}
 	return unknown
 }
 
+func (l *sessionLog) noteUnusable(why string) {
+	l.gap("the log of codex cannot be used (" + why + "), " +
+		"and its stream leaves out refused calls, some failed commands, and where and when each ran")
+}
+
 func countTasks(home, name string) int {
-	counter := sessionLog{from: math.MaxInt, gap: func(string) {}}
-	_, _ = setup.ReadLog(home, name, counter.row) // The reading proper reports what is wrong with it.
+	counter := sessionLog{firstTurn: math.MaxInt, gap: func(string) {}}
+	_, _ = setup.ReadLog(home, name, counter.onRow) // The full reading reports what is wrong with it.
 	return counter.turn
 }
 
-func (l *sessionLog) row(kind string, data []byte) error {
+func (l *sessionLog) onRow(kind string, data []byte) error {
 	switch kind {
 	case "session_meta", "turn_context", "token_usage_record", "event_msg", "response_item":
 	case "world_state", "compacted":
@@ -106,24 +118,29 @@ func (l *sessionLog) row(kind string, data []byte) error {
 		return err
 	}
 	p := &row.Payload
-	switch kind = cmp.Or(p.Type, kind); {
+	kind = cmp.Or(p.Type, kind) // Some kinds of row only wrap another.
+	switch {
 	case kind == "session_meta":
-		if l.session = p.ID; p.History != "paginated" {
+		l.session = p.ID
+		if p.History != "paginated" {
 			l.gap("the log of codex is in an older format, which does not list what its tools did")
 		}
 	case kind == "task_started":
 		l.turn++
-		l.finished, l.failure, l.replies = false, failure{}, replies{}
-	case l.turn >= l.from:
-		return l.inTurn(kind, row.Time, p)
+		l.finished = false
+		l.failure = failure{}
+		l.replies = replies{}
+	case l.turn >= l.firstTurn:
+		return l.onTurnRow(kind, p, row.Time)
 	}
 	return nil
 }
 
-func (l *sessionLog) inTurn(kind string, now time.Time, p *payload) error {
+func (l *sessionLog) onTurnRow(kind string, p *payload, now time.Time) error {
 	switch kind {
 	case "turn_context":
-		l.dir, l.confined = p.Dir, p.Permissions.Type != "disabled"
+		l.dir = p.Dir
+		l.confined = p.Permissions.Type != "disabled"
 		if !slices.Contains(l.models, p.Model) {
 			l.models = append(l.models, p.Model)
 		}
@@ -131,31 +148,20 @@ func (l *sessionLog) inTurn(kind string, now time.Time, p *payload) error {
 		l.usage = l.usage.Plus(p.Usage.since(nil))
 		l.replies.tokens = p.Usage
 	case "message":
-		l.replies.visible = l.replies.visible || p.Role == "assistant"
+		if p.Role == "assistant" {
+			l.replies.visible = true
+		}
 	case "reasoning":
 		l.replies.reasoned = true
 	case "task_complete":
-		l.finished, l.failure = true, p.Error
+		l.finished = true
+		l.failure = p.Error
 	case "item_completed":
-		return l.item(p, now)
+		return l.onItem(p, now)
 	case "function_call", "custom_tool_call":
-		l.replies.visible = true
-		input := p.Input
-		_ = stream.Decode(p.Arguments, &input) // a function's arguments are JSON in a string; a custom tool has none
-		c := newCall(p.CallID, schemas.Step{Turn: l.turn, Kind: schemas.ToolStep, Tool: p.Name, Input: input, Dir: l.dir, Start: now})
-		l.calls, l.entries = append(l.calls, c), append(l.entries, entry{call: c})
-		if p.Name == "spawn_agent" || p.Name == scriptTool && strings.Contains(input, "spawn_agent(") {
-			l.gap("a sub-agent's steps are in a log of its own")
-		}
-		if c.types() {
-			l.gap("the agent typed into a running command, and what that did is not known")
-		}
+		l.onCall(p, now)
 	case "function_call_output", "custom_tool_call_output":
-		for _, c := range l.calls {
-			if c.id == p.CallID {
-				c.Output, c.End = c.Output+string(p.Output), now
-			}
-		}
+		l.onCallOutput(p, now)
 	case "additional_tools", "configuration_update", "compaction", "token_count", "thread_settings_applied",
 		"turn_aborted", "tool_search_call", "tool_search_output", "web_search_call":
 	default:
@@ -164,63 +170,99 @@ func (l *sessionLog) inTurn(kind string, now time.Time, p *payload) error {
 	return nil
 }
 
-func (l *sessionLog) item(p *payload, now time.Time) error {
+func (l *sessionLog) onCall(p *payload, now time.Time) {
+	l.replies.visible = true
+	input := p.Input
+	_ = stream.Decode(p.Arguments, &input) // A function's arguments are JSON in a string. A custom tool has none.
+	step := schemas.Step{Turn: l.turn, Kind: schemas.ToolStep, Tool: p.Name, Input: input, Dir: l.dir, Start: now}
+	c := newCall(p.CallID, step)
+	l.calls = append(l.calls, c)
+	l.entries = append(l.entries, entry{call: c})
+	if c.uses("spawn_agent") {
+		l.gap("a sub-agent's steps are in a log of its own")
+	}
+	if c.typesIntoCommand() {
+		l.gap("the agent typed into a running command, and what that did is not known")
+	}
+}
+
+func (l *sessionLog) onCallOutput(p *payload, now time.Time) {
+	for _, c := range l.calls {
+		if c.id == p.CallID {
+			c.Output += string(p.Output)
+			c.End = now
+		}
+	}
+}
+
+func (l *sessionLog) onItem(p *payload, now time.Time) error {
 	var it item
 	if err := stream.Decode(p.Item, &it); err != nil {
 		return err
 	}
 	if it.Type == "UserMessage" {
-		l.entries = append(l.entries, entry{Step: schemas.Step{Turn: l.turn, Kind: schemas.PromptStep, Output: string(it.Content), Start: now}})
+		prompt := schemas.Step{Turn: l.turn, Kind: schemas.PromptStep, Output: string(it.Content), Start: now}
+		l.entries = append(l.entries, entry{step: prompt})
 	}
 	steps, err := it.steps()
-	if len(steps) == 0 {
+	if err != nil {
 		return err
+	}
+	if len(steps) == 0 {
+		return nil
 	}
 	l.replies.visible = true
 	start := time.UnixMilli(p.Start).UTC()
-	// A quick command is over by the time that its item "starts".
-	if c := l.caller(it.ID, steps[0], start); c != nil {
+	if c := l.matchCall(it.ID, steps[0], start); c != nil {
 		c.items++
-		start = c.Start
+		start = c.Start // A quick command is over by the time that its item "starts".
 	}
 	for _, step := range steps {
-		step.Turn, step.Start, step.End = l.turn, start, now.Add(time.Millisecond) // times are rounded down
-		l.entries = append(l.entries, entry{Step: step, reported: true})
-		l.reported++
+		step.Turn = l.turn
+		step.Start = start
+		step.End = now.Add(time.Millisecond) // The log rounds times down.
+		l.entries = append(l.entries, entry{step: step, reported: true})
+		l.reportedSteps++
 	}
 	return nil
 }
 
-// caller finds the call behind an item. One made by a script has an id of its own, and may come long after.
-func (l *sessionLog) caller(id string, step schemas.Step, start time.Time) *call {
-	if i := slices.IndexFunc(l.calls, func(c *call) bool { return c.id == id }); i >= 0 {
-		l.calls[i].attempts = nil
-		return l.calls[i]
+// matchCall finds the call behind an item, and takes from it the attempts that the item accounts for.
+func (l *sessionLog) matchCall(itemID string, step schemas.Step, start time.Time) *call {
+	for _, c := range l.calls {
+		if c.id == itemID {
+			c.attempts = nil
+			return c
+		}
 	}
+	if step.Kind == schemas.MessageStep {
+		return nil
+	}
+	// An item that a script made has an id of its own, and may come long after.
 	for _, c := range slices.Backward(l.calls) {
-		if c.Tool == scriptTool && step.Kind != schemas.MessageStep && !c.Start.After(start) {
-			c.attempts = strikeOff(c.attempts, step)
+		if c.Tool == scriptTool && !c.Start.After(start) {
+			c.dropAttemptBehind(step)
 			return c
 		}
 	}
 	return nil
 }
 
-// settle replaces each call with whatever of it no item has shown.
-func (l *sessionLog) settle() {
-	var settled []entry
+// resolveCalls replaces each call with whatever of it no item has shown.
+func (l *sessionLog) resolveCalls() {
+	var resolved []entry
 	for _, e := range l.entries {
 		if e.call == nil {
-			settled = append(settled, e)
+			resolved = append(resolved, e)
 			continue
 		}
-		steps, unsure := e.call.unreported()
-		if unsure && l.confined {
+		steps, mayLackCommands := e.call.unreported()
+		if mayLackCommands && l.confined {
 			l.gap("the sandbox of codex may have dropped a script's commands from the log")
 		}
 		for _, step := range steps {
-			settled = append(settled, entry{Step: step})
+			resolved = append(resolved, entry{step: step})
 		}
 	}
-	l.entries = settled
+	l.entries = resolved
 }

@@ -38,11 +38,13 @@ type login struct {
 	Refreshed string `json:"last_refresh,omitempty"`
 }
 
+// Login names the user's stored credential. It is empty if there is none that can be used.
 func (harness) Login(env map[string]string) string {
-	switch stored, err := usersLogin(env); {
-	case err != nil:
+	stored, err := usersLogin(env)
+	if err != nil {
 		return ""
-	case stored.subscribed():
+	}
+	if stored.subscribed() {
 		return "ChatGPT login"
 	}
 	return "API key stored by `codex login`"
@@ -52,11 +54,14 @@ func givenKey(turn adapter.Turn) string {
 	return cmp.Or(turn.Env["CODEX_API_KEY"], turn.Env["OPENAI_API_KEY"])
 }
 
-// signIn returns an API key, or else puts the user's ChatGPT login in the turn's home.
-// A refresh token works only once, so the copy has none: it is the user's own CLI that renews.
+// signIn returns an API key, or else puts a copy of the user's ChatGPT login in the turn's home.
 func signIn(turn adapter.Turn) (key string, secrets []string, err error) {
-	if err := os.MkdirAll(filepath.Join(turn.Home, stateFolder), 0o700); err != nil || givenKey(turn) != "" {
-		return givenKey(turn), nil, err
+	if err := os.MkdirAll(filepath.Join(turn.Home, stateFolder), 0o700); err != nil {
+		return "", nil, err
+	}
+	key = givenKey(turn)
+	if key != "" {
+		return key, nil, nil
 	}
 	stored, err := currentLogin(turn)
 	if err != nil {
@@ -66,33 +71,64 @@ func signIn(turn adapter.Turn) (key string, secrets []string, err error) {
 	if !stored.subscribed() {
 		return stored.APIKey, secrets, nil
 	}
-	stored.Mode, stored.APIKey, stored.Tokens.Refresh = "chatgptAuthTokens", "", ""
-	data, err := json.Marshal(stored)
-	return "", secrets, cmp.Or(err, setup.WriteFiles(turn.Home, map[string]string{filepath.Join(stateFolder, loginFile): string(data)}))
+	if err := copyLogin(stored, turn.Home); err != nil {
+		return "", nil, err
+	}
+	return "", secrets, nil
 }
 
-// currentLogin has the CLI renew the user's login if that is due.
+// copyLogin leaves out the refresh token, which works only once: it is the user's own CLI that renews.
+func copyLogin(copied login, home string) error {
+	copied.Mode = "chatgptAuthTokens"
+	copied.APIKey = ""
+	copied.Tokens.Refresh = ""
+	data, err := json.Marshal(copied)
+	if err != nil {
+		return err
+	}
+	return setup.WriteFiles(home, map[string]string{filepath.Join(stateFolder, loginFile): string(data)})
+}
+
+// currentLogin gives the user's login, renewed if that is due.
 func currentLogin(turn adapter.Turn) (login, error) {
 	stored, err := usersLogin(turn.Env)
-	if err != nil || !stored.expiresWithin(renewalWindow) {
-		return stored, err
+	if err != nil {
+		return login{}, err
 	}
+	if stored.expiresWithin(renewalWindow) {
+		return renewLogin(turn)
+	}
+	return stored, nil
+}
+
+// renewLogin has the user's own CLI renew their login.
+func renewLogin(turn adapter.Turn) (login, error) {
 	folder, err := usersFolder(turn.Env)
 	if err != nil {
-		return stored, err
+		return login{}, err
 	}
 	// Listing the models is the least that makes it renew. It does nothing if another trial got there first.
 	output, err := turn.AsUser(adapter.Launch{
-		Args: []string{"debug", "models", `--config=model_provider="openai"`, `--config=cli_auth_credentials_store="file"`},
-		Env:  []string{"CODEX_HOME=" + folder},
+		Args: []string{
+			"debug", "models",
+			`--config=model_provider="openai"`,
+			`--config=cli_auth_credentials_store="file"`,
+		},
+		Env: []string{"CODEX_HOME=" + folder},
 	})
 	if err != nil {
-		return stored, err
+		return login{}, err
 	}
-	if stored, err = usersLogin(turn.Env); err == nil && stored.expiresWithin(0) {
-		err = stream.Faultf(adapter.Fatal, "the ChatGPT login has expired, and codex (exit status %d) did not renew it; check the network, or run `codex login`", output.ExitCode)
+	renewed, err := usersLogin(turn.Env)
+	if err != nil {
+		return login{}, err
 	}
-	return stored, err
+	if renewed.expiresWithin(0) {
+		return login{}, stream.Faultf(adapter.Fatal,
+			"the ChatGPT login has expired, and codex (exit status %d) did not renew it; "+
+				"check the network, or run `codex login`", output.ExitCode)
+	}
+	return renewed, nil
 }
 
 // loginLapsed reports whether a turn's copy of the login ran out, or was replaced, while it was in use.
@@ -100,10 +136,19 @@ func loginLapsed(turn adapter.Turn) bool {
 	if turn.Home == "" || givenKey(turn) != "" {
 		return false
 	}
-	var lent login
-	data, _ := setup.ReadFile(turn.Home, filepath.Join(stateFolder, loginFile))
 	current, err := usersLogin(turn.Env)
-	return err == nil && json.Unmarshal(data, &lent) == nil && (lent.expiresWithin(time.Minute) || lent.Tokens.Access != current.Tokens.Access)
+	if err != nil {
+		return false
+	}
+	data, err := setup.ReadFile(turn.Home, filepath.Join(stateFolder, loginFile))
+	if err != nil {
+		return false
+	}
+	var copied login
+	if err := json.Unmarshal(data, &copied); err != nil {
+		return false
+	}
+	return copied.expiresWithin(time.Minute) || copied.Tokens.Access != current.Tokens.Access
 }
 
 func usersFolder(env map[string]string) (string, error) {
@@ -111,39 +156,64 @@ func usersFolder(env map[string]string) (string, error) {
 		return filepath.Abs(folder)
 	}
 	home, err := os.UserHomeDir()
-	return filepath.Join(home, stateFolder), err
+	if err != nil {
+		return "", err
+	}
+	return filepath.Join(home, stateFolder), nil
 }
 
-func usersLogin(env map[string]string) (stored login, err error) {
+func usersLogin(env map[string]string) (login, error) {
 	folder, err := usersFolder(env)
 	if err != nil {
-		return stored, stream.Faultf(adapter.Fatal, "codex has no credential (%v); %s", err, howToLogIn)
+		return login{}, stream.Faultf(adapter.Fatal, "codex has no credential (%v); %s", err, howToLogIn)
 	}
 	path := filepath.Join(folder, loginFile)
 	data, err := os.ReadFile(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return stored, stream.Faultf(adapter.Fatal, "codex has no API key, and no login in %s; %s. A login in the keyring cannot be used: "+
-			`set cli_auth_credentials_store = "file" in %s and log in again`, path, howToLogIn, filepath.Join(folder, "config.toml"))
-	case err != nil:
-		return stored, stream.Faultf(adapter.Fatal, "cannot read the login of codex: %v; %s", err, howToLogIn)
-	case json.Unmarshal(data, &stored) != nil: // not fatal, since the CLI may be halfway through writing it
-		return stored, fmt.Errorf("%s is damaged; %s", path, howToLogIn)
-	case !stored.subscribed() && stored.APIKey == "":
-		return stored, stream.Faultf(adapter.Fatal, "%s holds neither a ChatGPT login nor an API key; %s", path, howToLogIn)
+	if errors.Is(err, fs.ErrNotExist) {
+		return login{}, stream.Faultf(adapter.Fatal,
+			"codex has no API key, and no login in %s; %s. A login in the keyring cannot be used: "+
+				`set cli_auth_credentials_store = "file" in %s and log in again`,
+			path, howToLogIn, filepath.Join(folder, "config.toml"))
+	}
+	if err != nil {
+		return login{}, stream.Faultf(adapter.Fatal, "cannot read the login of codex: %v; %s", err, howToLogIn)
+	}
+	var stored login
+	if err := json.Unmarshal(data, &stored); err != nil {
+		// This is not fatal, since the CLI may be halfway through writing it.
+		return login{}, fmt.Errorf("%s is damaged; %s", path, howToLogIn)
+	}
+	if !stored.subscribed() && stored.APIKey == "" {
+		return login{}, stream.Faultf(adapter.Fatal,
+			"%s holds neither a ChatGPT login nor an API key; %s", path, howToLogIn)
 	}
 	return stored, nil
 }
 
 func (l login) subscribed() bool { return l.Mode != "apikey" && l.Tokens.Access != "" }
 
-// expiresWithin is false for a token that does not say when it expires.
+// expiresWithin is false for an API key, and for a token that does not say when it expires.
 func (l login) expiresWithin(span time.Duration) bool {
-	_, rest, _ := strings.Cut(l.Tokens.Access, ".")
-	payload, _, _ := strings.Cut(rest, ".")
+	if !l.subscribed() {
+		return false
+	}
+	expiry, known := tokenExpiry(l.Tokens.Access)
+	return known && time.Until(expiry) < span
+}
+
+// tokenExpiry reads a JSON Web Token, which is a header, claims and a signature with dots between them.
+func tokenExpiry(token string) (expiry time.Time, known bool) {
+	_, rest, _ := strings.Cut(token, ".")
+	encoded, _, _ := strings.Cut(rest, ".")
+	data, err := base64.RawURLEncoding.DecodeString(encoded)
+	if err != nil {
+		return time.Time{}, false
+	}
 	var claims struct {
 		Expiry int64 `json:"exp"`
 	}
-	data, err := base64.RawURLEncoding.DecodeString(payload)
-	return l.subscribed() && err == nil && json.Unmarshal(data, &claims) == nil && claims.Expiry != 0 && time.Until(time.Unix(claims.Expiry, 0)) < span
+	if err := json.Unmarshal(data, &claims); err != nil || claims.Expiry == 0 {
+		return time.Time{}, false
+	}
+	return time.Unix(claims.Expiry, 0), true
 }

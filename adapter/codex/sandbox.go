@@ -8,6 +8,7 @@ import (
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/internal/stream"
+	"github.com/vaultgate/migrate/internal/vault/glob"
 )
 
 // profileName must be one that no vault uses, or the CLI would merge the two.
@@ -56,15 +57,15 @@ func fileRules(turn adapter.Turn) table {
 	rules := table{":minimal": mayRead}
 	for _, path := range turn.Reach.Readable {
 		// The sandbox has a /proc of its own. The real one shows the CLI's environment, with the key.
-		if !within(path, "/proc") && !looksLikePattern(path) {
+		if !glob.Under(path, "/proc") && !looksLikePattern(path) {
 			rules[path] = mayRead
 		}
 	}
 	needed := append([]string{turn.Home}, turn.Reach.Readable...)
 	for _, folder := range turn.Reach.Closed {
-		opened := slices.ContainsFunc(openedByMinimal, func(open string) bool { return within(folder, open) })
+		opened := slices.ContainsFunc(openedByMinimal, func(open string) bool { return glob.Under(folder, open) })
 		// Programs fail in a folder that lies in a denied one.
-		holdsNeeded := slices.ContainsFunc(needed, func(path string) bool { return within(path, folder) })
+		holdsNeeded := slices.ContainsFunc(needed, func(path string) bool { return glob.Under(path, folder) })
 		if opened && !holdsNeeded {
 			rules[folder] = denied
 		}
@@ -79,16 +80,21 @@ func fileRules(turn adapter.Turn) table {
 		rules["~/"+stateFolder+"/"+loginFile] = denied
 	}
 
-	// The CLI makes a few folders of the vault read-only. Its .codex stays so, since hooks run outside the sandbox.
+	rules[":workspace_roots"] = vaultRules(turn.Work).String()
+	return rules
+}
+
+// vaultRules reopens the folders of the vault that the CLI makes read-only.
+// Its .codex stays so, since hooks run outside the sandbox.
+func vaultRules(work string) table {
 	vault := table{".": mayWrite}
 	for _, name := range []string{".git", ".agents"} {
 		// On macOS, no command starts if a writable folder is a link.
-		if !isLink(filepath.Join(turn.Work, name)) {
+		if !isLink(filepath.Join(work, name)) {
 			vault[name] = mayWrite
 		}
 	}
-	rules[":workspace_roots"] = vault.String()
-	return rules
+	return vault
 }
 
 // needsProxy reports whether anything is to be let through. Only the CLI's proxy can do that and keep out the rest.
@@ -123,8 +129,6 @@ func checkProxy(turn adapter.Turn, work config) error {
 
 // looksLikePattern reports a path that the CLI would refuse to open.
 func looksLikePattern(path string) bool { return strings.ContainsAny(path, "*?[]") }
-
-func within(path, folder string) bool { return path == folder || strings.HasPrefix(path, folder+"/") }
 
 func isFile(path string) bool {
 	info, err := os.Lstat(path)

@@ -19,9 +19,14 @@ const helperFailed = "fs sandbox helper failed"
 
 var sandboxWords = []string{"bwrap", "bubblewrap", "sandbox", "seatbelt", "failed to create unified exec"}
 
-// checkSandbox returns a fault if the CLI's own sandbox broke down during the turn.
-func checkSandbox(r *stream.Reading, steps []schemas.Step, stderr string) *adapter.Fault {
-	if !slices.ContainsFunc(steps, castsDoubt) && !stream.Mentions(stderr, sandboxWords...) {
+// checkSandbox returns a fault if the CLI's own sandbox was off, or broke down during the turn.
+func (r *reader) checkSandbox(steps []schemas.Step, stderr string) *adapter.Fault {
+	logHasSettings := len(r.log.models) > 0
+	if logHasSettings && !r.log.confined {
+		return stream.Faultf(adapter.Fatal, "codex ran without the sandbox that it was asked for; "+
+			"check for managed settings that switch it off")
+	}
+	if !slices.ContainsFunc(steps, mayBeSandboxFailure) && !stream.Mentions(stderr, sandboxWords...) {
 		return nil
 	}
 	complaint, err := trySandbox(r.Turn)
@@ -36,14 +41,15 @@ func checkSandbox(r *stream.Reading, steps []schemas.Step, stderr string) *adapt
 	return nil
 }
 
-// castsDoubt includes any tool that failed, since a patch that the sandbox could not start says only "Failed to write".
-func castsDoubt(step schemas.Step) bool {
-	return step.Failed || step.Tool != "" && stream.Mentions(step.Output, sandboxWords...)
+// mayBeSandboxFailure includes any tool that failed,
+// since a patch that the sandbox could not start says only "Failed to write".
+func mayBeSandboxFailure(step schemas.Step) bool {
+	return step.Failed || (step.Tool != "" && stream.Mentions(step.Output, sandboxWords...))
 }
 
 func sandboxFault(complaint string) *adapter.Fault {
-	return stream.Faultf(adapter.Fatal,
-		"codex cannot start its sandbox (%.300s); use a container or a spare account, and pass --sandbox off", complaint)
+	return stream.Faultf(adapter.Fatal, "codex cannot start its sandbox (%.300s); "+
+		"use a container or a spare account, and pass --sandbox off", complaint)
 }
 
 // seemsNeverStarted reports a failure in the sandbox's words that the step's own command does not explain.
@@ -79,13 +85,23 @@ func trySandbox(turn adapter.Turn) (complaint string, err error) {
 	args := []string{"sandbox", "--permission-profile=" + profileName, "--cd=" + turn.Work}
 	output, err := turn.AsUser(adapter.Launch{
 		Args: slices.Concat(args, configFlags(confining), []string{"--", "/bin/sh", "-c", ":"}),
-		Env:  []string{"HOME=" + turn.Home, "TMPDIR=" + turn.Work, "CODEX_HOME=" + filepath.Join(turn.Home, stateFolder)},
+		Env: []string{
+			"HOME=" + turn.Home,
+			"TMPDIR=" + turn.Work,
+			"CODEX_HOME=" + filepath.Join(turn.Home, stateFolder),
+		},
 	})
-	if err != nil || output.ExitCode == 0 {
+	if err != nil {
 		return "", err
 	}
+	if output.ExitCode == 0 {
+		return "", nil
+	}
 	said, err := stream.Stderr(output)
-	return fmt.Sprintf("exit status %d: %s", output.ExitCode, lastLine(said)), err
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("exit status %d: %s", output.ExitCode, lastLine(said)), nil
 }
 
 func lastLine(text string) string { return text[strings.LastIndexByte(text, '\n')+1:] }
