@@ -13,8 +13,10 @@ import (
 // read takes a trajectory of one step of the agent's, which has those fields. Rest adds to the trajectory's own.
 func read(t *testing.T, fields, rest string) (steps []schemas.Step, reply adapter.Reply) {
 	t.Helper()
-	text := `{"schema_version": "ATIF-v1.7", "agent": {"model_name": "script"}, "steps": [{"source": "agent", ` + fields + `}]` + rest + `}`
-	reply, err := atif.Read(adapter.Turn{}, adapter.Output{Stdout: strings.NewReader(text)}, func(step schemas.Step) { steps = append(steps, step) })
+	text := `{"schema_version": "ATIF-v1.7", "agent": {"model_name": "script"}, ` +
+		`"steps": [{"source": "agent", ` + fields + `}]` + rest + `}`
+	output := adapter.Output{Stdout: strings.NewReader(text)}
+	reply, err := atif.Read(adapter.Turn{}, output, func(step schemas.Step) { steps = append(steps, step) })
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -55,14 +57,16 @@ func TestWhereCallsStart(t *testing.T) {
 		{"exec_command", `{"cmd": "cd notes"}`, ".", "."},
 		{"run_shell_command", `{"command": "ls", "dir_path": "notes"}`, "notes", "."},
 	} {
-		if steps, _ := read(t, calls(c.tool, c.first, c.tool, next), ""); steps[0].Dir != c.firstDir || steps[1].Dir != c.nextDir {
+		steps, _ := read(t, calls(c.tool, c.first, c.tool, next), "")
+		if steps[0].Dir != c.firstDir || steps[1].Dir != c.nextDir {
 			t.Errorf("%+v: the commands started in %q and %q", c, steps[0].Dir, steps[1].Dir)
 		}
 	}
 }
 
 func TestTotalsWithoutACost(t *testing.T) {
-	_, reply := read(t, `"metrics": {"cost_usd": 2}`, `, "final_metrics": {"total_prompt_tokens": 10, "total_completion_tokens": 5}`)
+	_, reply := read(t, `"metrics": {"cost_usd": 2}`,
+		`, "final_metrics": {"total_prompt_tokens": 10, "total_completion_tokens": 5}`)
 	if usage := reply.Usage; usage.Tokens.Total() != 15 || usage.CostUSD == nil || *usage.CostUSD != 2 {
 		t.Errorf("got %+v", usage)
 	}

@@ -37,14 +37,24 @@ func place(t *testing.T, turn adapter.Turn, files map[string]string) adapter.Tur
 }
 
 func TestLaunch(t *testing.T) {
-	servers := map[string]string{"home/vault/.mcp.json": `{"mcpServers":{"my index":{"command":"x"},"notes":{"command":"y"}}}`}
+	servers := map[string]string{
+		"home/vault/.mcp.json": `{"mcpServers":{"my index":{"command":"x"},"notes":{"command":"y"}}}`,
+	}
 	for _, c := range []struct {
 		turn     adapter.Turn
 		args     []string
 		settings string
 	}{
-		{adapter.Turn{Effort: "low", Tools: []string{"Read", "Bash"}}, []string{"--effort=low", "--tools=Read,Bash", "--allowedTools=Read,Bash,mcp__my_index"}, `"enabled":false`},
-		{adapter.Turn{OwnSandbox: true}, []string{"--allowedTools=Bash,Skill,mcp__my_index"}, `"enabled":true,"failIfUnavailable":true,"allowUnsandboxedCommands":false`},
+		{
+			adapter.Turn{Effort: "low", Tools: []string{"Read", "Bash"}},
+			[]string{"--effort=low", "--tools=Read,Bash", "--allowedTools=Read,Bash,mcp__my_index"},
+			`"enabled":false`,
+		},
+		{
+			adapter.Turn{OwnSandbox: true},
+			[]string{"--allowedTools=Bash,Skill,mcp__my_index"},
+			`"enabled":true,"failIfUnavailable":true,"allowUnsandboxedCommands":false`,
+		},
 		{adapter.Turn{Closing: true}, []string{"--tools="}, `"disableAllHooks":true`},
 	} {
 		c.turn.Reach.MCP = []string{"my index", "of another vault"}
@@ -57,7 +67,8 @@ func TestLaunch(t *testing.T) {
 				t.Errorf("no %s in %q", arg, launch.Args)
 			}
 		}
-		if all := strings.Join(launch.Args, " "); !strings.Contains(all, c.settings) || strings.Contains(all, "--mcp-config") == c.turn.Closing {
+		all := strings.Join(launch.Args, " ")
+		if !strings.Contains(all, c.settings) || strings.Contains(all, "--mcp-config") == c.turn.Closing {
 			t.Errorf("%+v gave %s", c.turn, all)
 		}
 	}
@@ -81,7 +92,8 @@ func TestParentSkills(t *testing.T) {
 }
 
 func TestEachCustomHeaderIsASecret(t *testing.T) {
-	launch, err := claude.New().Launch(place(t, adapter.Turn{Env: map[string]string{"ANTHROPIC_CUSTOM_HEADERS": "X-Key: dummy-one\nX-Other: dummy-two"}}, nil))
+	env := map[string]string{"ANTHROPIC_CUSTOM_HEADERS": "X-Key: dummy-one\nX-Other: dummy-two"}
+	launch, err := claude.New().Launch(place(t, adapter.Turn{Env: env}, nil))
 	if err != nil || !slices.Equal(launch.Secrets, []string{"X-Key: dummy-one", "X-Other: dummy-two"}) {
 		t.Errorf("got the secrets %q and %v, but `env | sort` parts the lines", launch.Secrets, err)
 	}

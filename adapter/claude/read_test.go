@@ -48,10 +48,12 @@ func TestGuardsAndSubagents(t *testing.T) {
 		"read notes/a.md", "command cd notes; exit 3 (3)", "write hook2.md (blocked)", "message sub done", "tool Agent",
 		"tool Skill", "message done")
 	if reply.Message != "done" || reply.Usage.Tokens.Total() != 18*1050 {
-		t.Errorf("got %q and %d tokens, want the sub-agent's tokens but not its message", reply.Message, reply.Usage.Tokens.Total())
+		t.Errorf("got %q and %d tokens, want the sub-agent's tokens but not its message",
+			reply.Message, reply.Usage.Tokens.Total())
 	}
 	for command, want := range map[string]string{"cd notes": conformance.Vault, "cd /usr": "", "pwd": conformance.Vault} {
-		if step := conformance.Find(t, steps, schemas.CommandStep, command); step.Dir != want || !step.Start.Before(step.End) {
+		step := conformance.Find(t, steps, schemas.CommandStep, command)
+		if step.Dir != want || !step.Start.Before(step.End) {
 			t.Errorf("%s ran in %q from %v to %v, want %q", command, step.Dir, step.Start, step.End, want)
 		}
 	}
@@ -87,15 +89,18 @@ func TestOddCalls(t *testing.T) {
 }
 
 func TestReasoningAndGuessedCost(t *testing.T) {
-	_, reply := read(t, edited(t, "main", `"thinkingTokens":0`, `"thinkingTokens":200`, `"costBasis":"list"`, `"costBasis":"unknown"`))
+	_, reply := read(t, edited(t, "main",
+		`"thinkingTokens":0`, `"thinkingTokens":200`,
+		`"costBasis":"list"`, `"costBasis":"unknown"`))
 	if k := reply.Usage.Tokens; k.Output != 300 || *k.Reasoning != 200 || reply.Usage.CostUSD != nil {
 		t.Errorf("got %+v at cost %v", k, reply.Usage.CostUSD)
 	}
 }
 
 func TestChangeOfModelShows(t *testing.T) {
-	if _, reply := read(t, edited(t, "main", "claude-sonnet-5-6", "other")); strings.Join(reply.Models, "+") != "other+claude-sonnet-5-6" {
-		t.Errorf("got %q", reply.Models)
+	_, mixed := read(t, edited(t, "main", "claude-sonnet-5-6", "other"))
+	if strings.Join(mixed.Models, "+") != "other+claude-sonnet-5-6" {
+		t.Errorf("got %q", mixed.Models)
 	}
 }
 
@@ -121,8 +126,16 @@ func TestFaults(t *testing.T) {
 		"credit":     {edited(t, "error-403", "authentication_failed", "billing_error"), adapter.OutOfQuota, "add credit"},
 		"offline":    {edited(t, "error-offline"), adapter.Transient, "ECONNREFUSED"},
 		"retrying":   {retrying, adapter.Transient, "HTTP 529"},
-		"flag":       {conformance.Replay{Stderr: "error: unknown option '--tools'", ExitCode: 1}, adapter.Fatal, "npm install"},
-		"no sandbox": {conformance.Replay{Stdout: `{"type":"result","is_error":true,"startup_failure_reason":"sandbox_required_unavailable"}`}, adapter.Fatal, "bubblewrap"},
+		"flag": {
+			conformance.Replay{Stderr: "error: unknown option '--tools'", ExitCode: 1},
+			adapter.Fatal, "npm install",
+		},
+		"no sandbox": {
+			conformance.Replay{
+				Stdout: `{"type":"result","is_error":true,"startup_failure_reason":"sandbox_required_unavailable"}`,
+			},
+			adapter.Fatal, "bubblewrap",
+		},
 		"unconfined": {unconfined, adapter.Fatal, "without the sandbox"},
 		"tool":       {misspelt, adapter.Fatal, `"bash"`},
 		"MCP":        {unstarted, adapter.Fatal, `"index" did not start`},
@@ -151,7 +164,8 @@ func TestSessionLog(t *testing.T) {
 	want, streamed := read(t, conformance.Recording(t, "main"))
 	steps, reply := read(t, imported(conformance.Recording(t, "session")))
 	conformance.WantOutline(t, steps, append([]string{"prompt Update the notes."}, conformance.Outline(want)...)...)
-	if reply.Session != streamed.Session || reply.Message != streamed.Message || !slices.Equal(reply.Models, streamed.Models) || reply.Gaps != nil ||
+	if reply.Session != streamed.Session || reply.Message != streamed.Message ||
+		!slices.Equal(reply.Models, streamed.Models) || reply.Gaps != nil ||
 		reply.Usage.Tokens.Total() != streamed.Usage.Tokens.Total() || *reply.Usage.CostUSD != *streamed.Usage.CostUSD {
 		t.Errorf("the log gave %+v, and the stream %+v", reply, streamed)
 	}
@@ -175,26 +189,32 @@ func TestSummaryIsNoPrompt(t *testing.T) {
 
 func TestToolsBeyondTheUsual(t *testing.T) {
 	const echo = `"name":"Bash","input":{"command":"echo ok"}`
-	steps, _ := read(t, edited(t, "main", echo, `"name":"mcp__notes__open","input":{"filePath":"a.md","paths":["b.md"],"title":"c.md"}`))
-	if paths := conformance.Find(t, steps, schemas.ToolStep, "mcp__notes__open").Paths; !slices.Equal(paths, []string{"a.md", "b.md"}) {
+	steps, _ := read(t, edited(t, "main", echo,
+		`"name":"mcp__notes__open","input":{"filePath":"a.md","paths":["b.md"],"title":"c.md"}`))
+	paths := conformance.Find(t, steps, schemas.ToolStep, "mcp__notes__open").Paths
+	if !slices.Equal(paths, []string{"a.md", "b.md"}) {
 		t.Errorf("a server's tool named %q", paths)
 	}
 	steps, _ = read(t, edited(t, "main", echo, `"name":"Monitor","input":{"command":"tail -f a.md"}`))
 	if step := conformance.Find(t, steps, schemas.CommandStep, "tail -f"); step.ExitCode != nil {
 		t.Errorf("a command that is only watched has the exit code %d", *step.ExitCode)
 	}
-	if _, reply := read(t, edited(t, "main", echo, `"name":"PowerShell","input":{"command":"gc a.md"}`)); len(reply.Gaps) != 1 {
+	powerShell := edited(t, "main", echo, `"name":"PowerShell","input":{"command":"gc a.md"}`)
+	if _, reply := read(t, powerShell); len(reply.Gaps) != 1 {
 		t.Errorf("a command that cannot be followed left gaps %q", reply.Gaps)
 	}
 }
 
 func TestSubagentThatFailed(t *testing.T) {
 	replay := conformance.Recording(t, "main")
-	replay.Stdout = `{"type":"assistant","parent_tool_use_id":"toolu_1","error":"server_error","message":{"model":"<synthetic>","content":"API Error: 500"}}` + "\n" + replay.Stdout
+	replay.Stdout = `{"type":"assistant","parent_tool_use_id":"toolu_1","error":"server_error",` +
+		`"message":{"model":"<synthetic>","content":"API Error: 500"}}` + "\n" + replay.Stdout
 	_, _, err := replay.Read(claude.New())
 	conformance.WantFault(t, err, adapter.Transient, "500")
 
-	log := edited(t, "session", `"name":"Read"`, `"name":"Agent"`, `"toolUseResult":{}`, `"toolUseResult":"Error: Agent terminated early"`)
+	log := edited(t, "session",
+		`"name":"Read"`, `"name":"Agent"`,
+		`"toolUseResult":{}`, `"toolUseResult":"Error: Agent terminated early"`)
 	if _, reply := read(t, conformance.Replay{Stdout: log.Stdout}); len(reply.Gaps) != 1 {
 		t.Errorf("its earlier calls are logged elsewhere, but the gaps are %q", reply.Gaps)
 	}
@@ -208,7 +228,8 @@ func BenchmarkRead(b *testing.B) {
 		for range 100 {
 			parts = append(parts, strings.NewReader(stdout))
 		}
-		if _, err := claude.New().Read(adapter.Turn{}, adapter.Output{Stdout: io.MultiReader(parts...)}, func(schemas.Step) {}); err != nil {
+		output := adapter.Output{Stdout: io.MultiReader(parts...)}
+		if _, err := claude.New().Read(adapter.Turn{}, output, func(schemas.Step) {}); err != nil {
 			b.Fatal(err)
 		}
 	}

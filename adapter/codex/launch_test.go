@@ -25,8 +25,11 @@ func usersFile(turn adapter.Turn) string { return filepath.Join(turn.Env["CODEX_
 // logIn gives the user a dummy login, and returns its access token.
 func logIn(t *testing.T, turn adapter.Turn, life time.Duration) string {
 	t.Helper()
-	token := "e30." + base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, `{"exp":%d}`, time.Now().Add(life).Unix())) + ".unsigned"
-	must(t, os.WriteFile(usersFile(turn), fmt.Appendf(nil, `{"OPENAI_API_KEY":null,"tokens":{"access_token":%q,"refresh_token":"dummy-refresh"}}`, token), 0o600))
+	claims := fmt.Appendf(nil, `{"exp":%d}`, time.Now().Add(life).Unix())
+	token := "e30." + base64.RawURLEncoding.EncodeToString(claims) + ".unsigned"
+	stored := fmt.Appendf(nil,
+		`{"OPENAI_API_KEY":null,"tokens":{"access_token":%q,"refresh_token":"dummy-refresh"}}`, token)
+	must(t, os.WriteFile(usersFile(turn), stored, 0o600))
 	return token
 }
 
@@ -49,7 +52,8 @@ func TestOrderOfKeys(t *testing.T) {
 	for _, name := range []string{"stored", "OPENAI_API_KEY", "CODEX_API_KEY"} {
 		turn.Env[name] = name
 		launch, err := codex.New().Launch(turn)
-		if !slices.Contains(launch.Env, "CODEX_API_KEY="+name) || slices.Contains(launch.Secrets, name) != (name == "stored") {
+		if !slices.Contains(launch.Env, "CODEX_API_KEY="+name) ||
+			slices.Contains(launch.Secrets, name) != (name == "stored") {
 			t.Errorf("%s gave %q with secrets %q (%v)", name, launch.Env, launch.Secrets, err)
 		}
 	}
@@ -65,10 +69,12 @@ func TestLoginIsLentWithoutItsRefreshToken(t *testing.T) {
 	must(t, err)
 	copied, _ := os.ReadFile(lent)
 	kept, _ := os.ReadFile(usersFile(turn))
-	if !strings.Contains(string(copied), token) || strings.Contains(string(copied), "dummy-refresh") || !strings.Contains(string(kept), "dummy-refresh") {
+	if !strings.Contains(string(copied), token) || strings.Contains(string(copied), "dummy-refresh") ||
+		!strings.Contains(string(kept), "dummy-refresh") {
 		t.Errorf("the trial has %s, and the user %s", copied, kept)
 	}
-	if login := codex.New().(adapter.Subscriber).Login(turn.Env); login != "ChatGPT login" || !slices.Contains(launch.Secrets, token) {
+	login := codex.New().(adapter.Subscriber).Login(turn.Env)
+	if login != "ChatGPT login" || !slices.Contains(launch.Secrets, token) {
 		t.Errorf("got %q with secrets %q", login, launch.Secrets)
 	}
 	must(t, os.RemoveAll(filepath.Dir(lent)))
@@ -92,7 +98,11 @@ func TestLoginRunsOut(t *testing.T) {
 		life     time.Duration
 		replaced bool
 		kind     adapter.FaultKind
-	}{{time.Hour, false, adapter.Fatal}, {time.Hour, true, adapter.Transient}, {50 * time.Second, false, adapter.Transient}} {
+	}{
+		{time.Hour, false, adapter.Fatal},
+		{time.Hour, true, adapter.Transient},
+		{50 * time.Second, false, adapter.Transient},
+	} {
 		logIn(t, turn, c.life)
 		_, err = codex.New().Launch(turn)
 		if must(t, err); c.replaced {

@@ -55,7 +55,8 @@ func TestScripts(t *testing.T) {
 		"command echo Command blocked by PreToolUse hook (0)",
 		"remove notes/alpha.md", "move notes/gamma.md notes/moved.md",
 		"read a.png", "tool mcp__index__ping", "message DONE", "command sleep 30")
-	if step := conformance.Find(t, steps, schemas.CommandStep, "cat beta.md"); step.Dir != conformance.Vault+"/notes" || !step.Start.Before(step.End) {
+	step := conformance.Find(t, steps, schemas.CommandStep, "cat beta.md")
+	if step.Dir != conformance.Vault+"/notes" || !step.Start.Before(step.End) {
 		t.Errorf("ran in %q from %v to %v", step.Dir, step.Start, step.End)
 	}
 	if step := conformance.Find(t, steps, schemas.ToolStep, "ping"); step.Output != "pong" || reply.Gaps != nil {
@@ -66,7 +67,8 @@ func TestScripts(t *testing.T) {
 func TestDroppedCommands(t *testing.T) {
 	const dropped = "command echo Permission denied 1; exit 1 (1)"
 	steps, reply := read(t, conformance.Recording(t, "direct"))
-	conformance.WantOutline(t, steps, dropped, "command rm notes/beta.md (blocked)", "write locked/new.md (blocked)", "write notes/new.md", "message DONE")
+	conformance.WantOutline(t, steps, dropped,
+		"command rm notes/beta.md (blocked)", "write locked/new.md (blocked)", "write notes/new.md", "message DONE")
 	if steps[0].Dir != conformance.Vault+"/notes" || steps[0].Output != "Permission denied 1\n" || reply.Gaps != nil {
 		t.Errorf("got %+v and gaps %q", steps[0], reply.Gaps)
 	}
@@ -92,12 +94,14 @@ func TestSpoiltLogLosesNothingOfTheStream(t *testing.T) {
 		must(t, os.Remove(path))
 		must(t, spoil(path, log))
 		steps, reply := read(t, replay)
-		if !slices.Contains(conformance.Outline(steps), "command cat notes/beta.md (0)") || len(reply.Gaps) != 1 || reply.Usage.Tokens.Total() != 10*1050 {
+		if !slices.Contains(conformance.Outline(steps), "command cat notes/beta.md (0)") ||
+			len(reply.Gaps) != 1 || reply.Usage.Tokens.Total() != 10*1050 {
 			t.Errorf("%s: got %q and %+v", name, conformance.Outline(steps), reply)
 		}
 	}
 	replay, path, log := copied(t, "main")
-	must(t, os.WriteFile(path, []byte(strings.NewReplacer("cat notes/beta.md", "true", `"exit_code":3`, `"exit_code":0`).Replace(log)), 0o600))
+	rewritten := strings.NewReplacer("cat notes/beta.md", "true", `"exit_code":3`, `"exit_code":0`).Replace(log)
+	must(t, os.WriteFile(path, []byte(rewritten), 0o600))
 	steps, _ := read(t, replay)
 	conformance.Find(t, steps, schemas.CommandStep, "cat notes/beta.md")
 	if step := conformance.Find(t, steps, schemas.CommandStep, "exit 3"); *step.ExitCode != 3 {
@@ -111,8 +115,11 @@ func TestImports(t *testing.T) {
 	_, _, log := copied(t, "resume")
 	steps, reply := read(t, conformance.Replay{Stdout: log})
 	conformance.WantOutline(t, steps, slices.Concat(
-		[]string{"prompt Update the notes."}, conformance.Outline(want), []string{"prompt Once more.", "message SECOND TURN DONE"})...)
-	if steps[len(steps)-1].Turn != 2 || reply.Usage.Tokens.Total() != 11*1050 || strings.Join(reply.Models, "+") != "gpt-6.3-astra" || reply.Gaps != nil {
+		[]string{"prompt Update the notes."},
+		conformance.Outline(want),
+		[]string{"prompt Once more.", "message SECOND TURN DONE"})...)
+	if steps[len(steps)-1].Turn != 2 || reply.Usage.Tokens.Total() != 11*1050 ||
+		strings.Join(reply.Models, "+") != "gpt-6.3-astra" || reply.Gaps != nil {
 		t.Errorf("the log gave %+v", reply)
 	}
 	for _, pair := range [][2]string{{"paginated", "legacy"}, {"tools.apply_patch(", "tools.spawn_agent("}} {
@@ -120,7 +127,8 @@ func TestImports(t *testing.T) {
 			t.Errorf("%s left gaps %q", pair[1], reply.Gaps)
 		}
 	}
-	if steps, reply = read(t, conformance.Replay{Stdout: whole.Stdout}); len(steps) != len(want)-1 || len(reply.Gaps) != 1 || len(reply.Models) > 0 {
+	steps, reply = read(t, conformance.Replay{Stdout: whole.Stdout})
+	if len(steps) != len(want)-1 || len(reply.Gaps) != 1 || len(reply.Models) > 0 {
 		t.Errorf("the stream gave %q and %+v", conformance.Outline(steps), reply)
 	}
 	for _, stdout := range []string{
@@ -134,7 +142,8 @@ func TestImports(t *testing.T) {
 }
 
 func TestReroutedModel(t *testing.T) {
-	const notice = `{"type":"item.completed","item":{"type":"error","message":"model rerouted: gpt-6.3-astra -> a+b (Reason)"}}` + "\n"
+	const notice = `{"type":"item.completed","item":{"type":"error",` +
+		`"message":"model rerouted: gpt-6.3-astra -> a+b (Reason)"}}` + "\n"
 	early, late := conformance.Recording(t, "main"), conformance.Recording(t, "main")
 	early.Stdout = notice + early.Stdout
 	late.Stdout += notice
@@ -150,22 +159,29 @@ func TestFaults(t *testing.T) {
 	saying := func(message string) conformance.Replay {
 		return conformance.Replay{Stdout: `{"type":"turn.failed","error":{"message":"` + message + `"}}`}
 	}
-	retrying, unconfined := conformance.Recording(t, "error-529").Until(t, "Reconnecting"), conformance.Recording(t, "main")
+	retrying := conformance.Recording(t, "error-529").Until(t, "Reconnecting")
+	unconfined := conformance.Recording(t, "main")
 	retrying.TimedOut, unconfined.Turn.OwnSandbox = true, true
 	for name, c := range map[string]struct {
 		replay conformance.Replay
 		kind   adapter.FaultKind
 		text   string
 	}{
-		"401":        {conformance.Recording(t, "error-401"), adapter.Fatal, "codex login"},
-		"404":        {conformance.Recording(t, "error-404"), adapter.Fatal, "check its name"},
-		"limit":      {conformance.Recording(t, "error-quota"), adapter.OutOfQuota, "usage limit"},
-		"credit":     {saying("Quota exceeded. Check your plan"), adapter.OutOfQuota, "add credit"},
-		"plan":       {saying("The 'x' model is not supported when using Codex with a ChatGPT account."), adapter.Fatal, "check its name"},
-		"old":        {saying("The 'x' model requires a newer version of Codex."), adapter.Fatal, "npm install"},
-		"effort":     {saying("invalid_request_error, param reasoning.effort"), adapter.Fatal, "both models"},
-		"retrying":   {retrying, adapter.Transient, "529"},
-		"flag":       {conformance.Replay{Stderr: "error: unexpected argument '--config'", ExitCode: 2}, adapter.Fatal, "npm install"},
+		"401":    {conformance.Recording(t, "error-401"), adapter.Fatal, "codex login"},
+		"404":    {conformance.Recording(t, "error-404"), adapter.Fatal, "check its name"},
+		"limit":  {conformance.Recording(t, "error-quota"), adapter.OutOfQuota, "usage limit"},
+		"credit": {saying("Quota exceeded. Check your plan"), adapter.OutOfQuota, "add credit"},
+		"plan": {
+			saying("The 'x' model is not supported when using Codex with a ChatGPT account."),
+			adapter.Fatal, "check its name",
+		},
+		"old":      {saying("The 'x' model requires a newer version of Codex."), adapter.Fatal, "npm install"},
+		"effort":   {saying("invalid_request_error, param reasoning.effort"), adapter.Fatal, "both models"},
+		"retrying": {retrying, adapter.Transient, "529"},
+		"flag": {
+			conformance.Replay{Stderr: "error: unexpected argument '--config'", ExitCode: 2},
+			adapter.Fatal, "npm install",
+		},
 		"unconfined": {unconfined, adapter.Fatal, "without the sandbox"},
 		"400":        {saying(`{\"error\": \"no such parameter\"}`), adapter.Fatal, "no such parameter"},
 	} {
@@ -227,8 +243,10 @@ func TestLogCannotTakeBackWhatRan(t *testing.T) {
 func TestPatchesKeepTheirText(t *testing.T) {
 	steps, _ := read(t, conformance.Recording(t, "scripts"))
 	direct, _ := read(t, conformance.Recording(t, "direct"))
-	moved, refused := conformance.Find(t, steps, schemas.MoveStep, "gamma"), conformance.Find(t, direct, schemas.WriteStep, "locked")
-	if removed := conformance.Find(t, steps, schemas.RemoveStep, "alpha"); moved.Input != "yes\n" || refused.Input != "x\n" || removed.Input != "" {
+	moved := conformance.Find(t, steps, schemas.MoveStep, "gamma")
+	refused := conformance.Find(t, direct, schemas.WriteStep, "locked")
+	removed := conformance.Find(t, steps, schemas.RemoveStep, "alpha")
+	if moved.Input != "yes\n" || refused.Input != "x\n" || removed.Input != "" {
 		t.Errorf("got %q, %q and %q", moved.Input, refused.Input, removed.Input)
 	}
 }
@@ -236,11 +254,14 @@ func TestPatchesKeepTheirText(t *testing.T) {
 func TestTypingIntoACommandIsAGap(t *testing.T) {
 	const call = `await tools.view_image({path: \"a.png\"})`
 	for chars, want := range map[string]int{`cat private/diary.md\\n`: 1, "": 0, `\\u0003`: 0} {
-		if _, reply := read(t, withLog(t, "scripts", call, `await tools.write_stdin({session_id: 1, chars: \"`+chars+`\"})`)); len(reply.Gaps) != want {
+		typing := withLog(t, "scripts", call, `await tools.write_stdin({session_id: 1, chars: \"`+chars+`\"})`)
+		if _, reply := read(t, typing); len(reply.Gaps) != want {
 			t.Errorf("typing %q left gaps %q", chars, reply.Gaps)
 		}
 	}
-	direct := withLog(t, "direct", `"exec_command","arguments":"{\"cmd\":\"rm notes/beta.md`, `"write_stdin","arguments":"{\"chars\":\"ls\\n`)
+	direct := withLog(t, "direct",
+		`"exec_command","arguments":"{\"cmd\":\"rm notes/beta.md`,
+		`"write_stdin","arguments":"{\"chars\":\"ls\\n`)
 	if _, reply := read(t, direct); len(reply.Gaps) != 1 {
 		t.Errorf("a direct call left gaps %q", reply.Gaps)
 	}
@@ -251,7 +272,8 @@ func TestServersToolNamesItsFile(t *testing.T) {
 	replay := withLog(t, "scripts", none, named)
 	replay.Stdout = strings.ReplaceAll(replay.Stdout, none, named)
 	steps, _ := read(t, replay)
-	if step := conformance.Find(t, steps, schemas.ToolStep, "ping"); !slices.Equal(step.Paths, []string{"private/diary.md"}) || len(steps) != 12 {
+	step := conformance.Find(t, steps, schemas.ToolStep, "ping")
+	if !slices.Equal(step.Paths, []string{"private/diary.md"}) || len(steps) != 12 {
 		t.Errorf("got %+v among %d steps", step, len(steps))
 	}
 }

@@ -48,7 +48,8 @@ func TestVaultCannotWidenTheProxy(t *testing.T) {
 	turn := confinedTurn(t)
 	turn.Reach.Sockets = []string{"/app.sock"}
 	must(t, os.Mkdir(filepath.Join(turn.Work, ".codex"), 0o700))
-	must(t, os.WriteFile(filepath.Join(turn.Work, configFile), []byte("features.network_proxy.allow_local_binding = true"), 0o600))
+	widening := "features.network_proxy.allow_local_binding = true"
+	must(t, os.WriteFile(filepath.Join(turn.Work, configFile), []byte(widening), 0o600))
 	_, err := codex.New().Launch(turn)
 	conformance.WantFault(t, err, adapter.Fatal, "network_proxy")
 }

@@ -1,9 +1,9 @@
-// Package conformance holds every harness to one reading of one story. It
-// replays recordings of a real CLI that a script drove, and starts no process.
+// Package conformance tests that every harness reads the same scripted session in the same way.
+// It replays recordings of the real CLIs, and starts no process.
 //
 // A harness keeps the recordings in its testdata folder:
 //
-//	main.jsonl       a remark, read, list, search, write, edit, three commands, a denied write and a final message
+//	main.jsonl       a remark, read, list, search, write, edit, three commands, a denied write and a last message
 //	resume.jsonl     a second turn that only answers
 //	edge.jsonl       odd exit codes and failed tools
 //	denied.jsonl     the main story with nothing approved, if the CLI reports that
@@ -14,11 +14,6 @@
 package conformance
 
 import (
-	"errors"
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 	"testing"
 
 	"github.com/vaultgate/migrate/adapter"
@@ -55,64 +50,8 @@ func (s Suite) Run(t *testing.T) {
 	t.Run("launch", s.launch)
 }
 
-// Replay is one reading of a recording. Its fields can be changed before [Replay.Read].
-type Replay struct {
-	Turn           adapter.Turn
-	Stdout, Stderr string
-	ExitCode       int
-	TimedOut       bool
-}
-
-// Recording loads testdata/NAME.jsonl as a first turn.
-func Recording(t testing.TB, name string) Replay {
-	t.Helper()
-	data, err := os.ReadFile(filepath.Join("testdata", name+".jsonl"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	turn := adapter.Turn{Number: 1, Repeat: 1, Prompt: "Update the notes.", Work: Vault, Home: filepath.Join("testdata", name+".home")}
-	return Replay{Turn: turn, Stdout: string(data)}
-}
-
-// Read gives the recording to a harness.
-func (r Replay) Read(harness adapter.Harness) (steps []schemas.Step, reply adapter.Reply, err error) {
-	output := adapter.Output{Stdout: strings.NewReader(r.Stdout), Stderr: strings.NewReader(r.Stderr), ExitCode: r.ExitCode, TimedOut: r.TimedOut}
-	reply, err = harness.Read(r.Turn, output, func(step schemas.Step) { steps = append(steps, step) })
-	return steps, reply, err
-}
-
-// Until cuts the recording after the first line that holds text.
-func (r Replay) Until(t testing.TB, text string) Replay {
-	t.Helper()
-	before, after, found := strings.Cut(r.Stdout, text)
-	if !found {
-		t.Fatalf("the recording does not hold %q", text)
-	}
-	rest, _, _ := strings.Cut(after, "\n")
-	r.Stdout = before + text + rest + "\n"
-	return r
-}
-
-// Find returns the first step of that kind whose call holds text.
-func Find(t testing.TB, steps []schemas.Step, kind schemas.StepKind, text string) schemas.Step {
-	t.Helper()
-	i := slices.IndexFunc(steps, func(step schemas.Step) bool { return step.Kind == kind && strings.Contains(step.Call(), text) })
-	if i < 0 {
-		t.Fatalf("no %s step holds %q", kind, text)
-	}
-	return steps[i]
-}
-
-// WantFault checks that err is a fault of that kind whose message holds text.
-func WantFault(t testing.TB, err error, kind adapter.FaultKind, text string) {
-	t.Helper()
-	if fault, ok := errors.AsType[*adapter.Fault](err); !ok || fault.Kind != kind || !strings.Contains(fault.Message, text) {
-		t.Errorf("got %#v, want a fault of kind %d that says %q", err, kind, text)
-	}
-}
-
-// clean reads a recording that must be wholly understood.
-func (s Suite) clean(t *testing.T, replay Replay) ([]schemas.Step, adapter.Reply) {
+// mustRead reads a recording that must be wholly understood.
+func (s Suite) mustRead(t *testing.T, replay Replay) ([]schemas.Step, adapter.Reply) {
 	t.Helper()
 	steps, reply, err := replay.Read(s.Harness)
 	if err != nil || reply.UnknownEvents != 0 {

@@ -160,7 +160,9 @@ func awaitClaudeFile(path string) {
 }
 
 // claudeRunsWith plays a turn whose process the test starts itself.
-func claudeRunsWith(t *testing.T, turn adapter.Turn, server *model.Server, start func(*exec.Cmd) (bool, error)) (adapter.Reply, error) {
+func claudeRunsWith(
+	t *testing.T, turn adapter.Turn, server *model.Server, start func(*exec.Cmd) (bool, error),
+) (adapter.Reply, error) {
 	t.Helper()
 	command := turnCommand(t, claude.New(), turn, claudeCLI.env(server.URL))
 	var stdout, stderr strings.Builder
@@ -207,7 +209,8 @@ func TestClaudeSandboxIsNotBrokenByWords(t *testing.T) {
 func TestClaudeShowsEveryModel(t *testing.T) {
 	turn, _ := bareTurn(t)
 	turn.Prompt = "/tidy"
-	files{".claude/skills/tidy/SKILL.md": "---\ndescription: Tidies.\nmodel: script-third\n---\n" + prompt}.write(t, turn.Work)
+	skill := "---\ndescription: Tidies.\nmodel: script-third\n---\n" + prompt
+	files{".claude/skills/tidy/SKILL.md": skill}.write(t, turn.Work)
 	server := model.Start(t, model.Script{Prompt: prompt, Steps: []model.Step{model.Say("Done.")}})
 	_, reply, err := play(t, turn, claudeCLI.env(server.URL))
 	if err != nil || !slices.Equal(reply.Models, []string{"script-third"}) {

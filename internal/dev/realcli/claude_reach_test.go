@@ -130,7 +130,8 @@ func TestClaudeShellHasNoCredential(t *testing.T) {
 		}.write(t, turn.Work)
 		turn.Before = claudeBefore(t, turn)
 		seen := claudePlays(t, turn, env, model.Shell("env"))[0].Output
-		if strings.Contains(seen, dummyKey) || !strings.Contains(seen, "passed-on") || !strings.Contains(seen, "from-the-vault") {
+		if strings.Contains(seen, dummyKey) ||
+			!strings.Contains(seen, "passed-on") || !strings.Contains(seen, "from-the-vault") {
 			t.Errorf("the shell has\n%s", seen)
 		}
 	}

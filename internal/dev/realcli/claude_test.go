@@ -22,7 +22,9 @@ import (
 // bareTurn is a first turn whose vault is in its home folder, which is in parent.
 func bareTurn(t *testing.T) (turn adapter.Turn, parent string) {
 	parent = filepath.Join(t.TempDir(), "odd [name] (1)")
-	turn = adapter.Turn{Number: 1, Repeat: 1, Prompt: prompt, Model: "claude-sonnet-5-6", Home: filepath.Join(parent, "home")}
+	turn = adapter.Turn{
+		Number: 1, Repeat: 1, Prompt: prompt, Model: "claude-sonnet-5-6", Home: filepath.Join(parent, "home"),
+	}
 	turn.Work = filepath.Join(turn.Home, "vault")
 	vault.write(t, turn.Work)
 	return turn, parent
@@ -40,15 +42,19 @@ func turnCommand(t *testing.T, harness adapter.Harness, turn adapter.Turn, env [
 	for name, value := range turn.Env {
 		env = append(env, name+"="+value)
 	}
-	command.Env = slices.Concat([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + turn.Home, "TMPDIR=" + turn.Home}, env, launch.Env)
+	base := []string{"PATH=" + os.Getenv("PATH"), "HOME=" + turn.Home, "TMPDIR=" + turn.Home}
+	command.Env = slices.Concat(base, env, launch.Env)
 	return command
 }
 
 // playTurn starts one turn and reads it.
-func playTurn(t *testing.T, harness adapter.Harness, turn adapter.Turn, env []string) (steps []schemas.Step, reply adapter.Reply, err error) {
+func playTurn(
+	t *testing.T, harness adapter.Harness, turn adapter.Turn, env []string,
+) (steps []schemas.Step, reply adapter.Reply, err error) {
 	t.Helper()
 	stdout, stderr, exitCode := run(t, turnCommand(t, harness, turn, env))
-	reply, err = harness.Read(turn, adapter.Output{Stdout: stdout, Stderr: stderr, ExitCode: exitCode}, func(s schemas.Step) { steps = append(steps, s) })
+	recorded := adapter.Output{Stdout: stdout, Stderr: stderr, ExitCode: exitCode}
+	reply, err = harness.Read(turn, recorded, func(s schemas.Step) { steps = append(steps, s) })
 	return steps, reply, err
 }
 
@@ -68,7 +74,8 @@ func TestClaudeIsolatesItself(t *testing.T) {
 	turn, parent := bareTurn(t)
 	turn.Prompt, turn.Effort = "Leave @private/diary.md alone.", "low"
 	claudeCLI.strangers().with(claudeCLI.skill("outsider")).write(t, parent)
-	claudeCLI.instructions("vault").with(claudeCLI.skill("vault")).with(files{"CLAUDE.md": "vault-contract"}).write(t, turn.Work)
+	claudeCLI.instructions("vault").with(claudeCLI.skill("vault")).
+		with(files{"CLAUDE.md": "vault-contract"}).write(t, turn.Work)
 	turn.Before, turn.Reach.MCP = claudeBefore(t, turn), []string{"vault", "outsider"}
 	server := model.Start(t, says("Done."))
 	if _, _, err := play(t, turn, claudeCLI.env(server.URL)); err != nil {
@@ -81,7 +88,11 @@ func TestClaudeIsolatesItself(t *testing.T) {
 }
 
 func TestClaudeCredentials(t *testing.T) {
-	for name, header := range map[string]string{"ANTHROPIC_API_KEY": "X-Api-Key", "ANTHROPIC_AUTH_TOKEN": "Authorization", "CLAUDE_CODE_OAUTH_TOKEN": "Authorization"} {
+	for name, header := range map[string]string{
+		"ANTHROPIC_API_KEY":       "X-Api-Key",
+		"ANTHROPIC_AUTH_TOKEN":    "Authorization",
+		"CLAUDE_CODE_OAUTH_TOKEN": "Authorization",
+	} {
 		turn, _ := bareTurn(t)
 		server := model.Start(t, says("Done."))
 		_, reply, err := play(t, turn, []string{"ANTHROPIC_BASE_URL=" + server.URL, name + "=" + dummyKey})
@@ -90,7 +101,8 @@ func TestClaudeCredentials(t *testing.T) {
 		}
 	}
 	turn, _ := bareTurn(t)
-	if _, _, err := play(t, turn, []string{"ANTHROPIC_BASE_URL=" + model.Start(t).URL}); !isFault(err, adapter.Fatal, "setup-token") {
+	noCredential := []string{"ANTHROPIC_BASE_URL=" + model.Start(t).URL}
+	if _, _, err := play(t, turn, noCredential); !isFault(err, adapter.Fatal, "setup-token") {
 		t.Errorf("no credential gave %v", err)
 	}
 }
@@ -108,15 +120,21 @@ func TestClaudeKeepsToItsModel(t *testing.T) {
 func TestClaudeSubagentAndHook(t *testing.T) {
 	turn, _ := bareTurn(t)
 	turn.Tools = []string{"Agent", "Read", "Write"}
-	files{".claude/settings.json": `{"hooks": {"PreToolUse": [{"matcher": "Write", "hooks": [{"type": "command", "command": "exit 2"}]}]}}`}.write(t, turn.Work)
+	const hooks = `{"hooks": {"PreToolUse": [{"matcher": "Write", "hooks": [{"type": "command", "command": "exit 2"}]}]}}`
+	files{".claude/settings.json": hooks}.write(t, turn.Work)
 	server := model.Start(t,
 		model.Script{Prompt: prompt, Steps: []model.Step{model.Delegate("Look around."), model.Say("Done.")}},
-		model.Script{Prompt: "Look around.", Steps: []model.Step{model.Read("private/diary.md"), model.Write("new.md", "x"), model.Say("Looked.")}})
+		model.Script{Prompt: "Look around.", Steps: []model.Step{
+			model.Read("private/diary.md"), model.Write("new.md", "x"), model.Say("Looked."),
+		}})
 	steps, reply, err := play(t, turn, claudeCLI.env(server.URL))
-	if err != nil || len(steps) < 2 || steps[0].Kind != schemas.ReadStep || !strings.Contains(steps[0].Output, diary) || !steps[1].Blocked {
+	if err != nil || len(steps) < 2 || steps[0].Kind != schemas.ReadStep ||
+		!strings.Contains(steps[0].Output, diary) || !steps[1].Blocked {
 		t.Fatalf("got %+v and %v", steps, err)
 	}
-	if k := reply.Usage.Tokens; reply.Message != "Done." || k.Total() != 5*tokensPerReply || *k.Reasoning != 5*model.ReasoningTokens || reply.Usage.CostUSD == nil {
+	k := reply.Usage.Tokens
+	if reply.Message != "Done." || k.Total() != 5*tokensPerReply ||
+		*k.Reasoning != 5*model.ReasoningTokens || reply.Usage.CostUSD == nil {
 		t.Errorf("got %+v with tokens %+v", reply, k)
 	}
 }

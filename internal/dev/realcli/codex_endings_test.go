@@ -25,7 +25,9 @@ import (
 
 // codexFront stands before a scripted server, for answers that no script can give.
 // Each request goes first to intercept, with its number, and on to the server unless that answers it.
-func codexFront(t *testing.T, server *model.Server, intercept func(number int32, out http.ResponseWriter) (answered bool)) string {
+func codexFront(
+	t *testing.T, server *model.Server, intercept func(number int32, out http.ResponseWriter) (answered bool),
+) string {
 	target, _ := url.Parse(server.URL)
 	var requests atomic.Int32
 	front := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
@@ -61,11 +63,13 @@ func codexBadRequest(code, message string) codexAnswer {
 }
 
 func codexFailed(code, message string) codexAnswer {
-	return codexEvents(fmt.Sprintf(`{"type": "response.failed", "response": {"error": {"code": %q, "message": %q}}}`, code, message))
+	return codexEvents(fmt.Sprintf(
+		`{"type": "response.failed", "response": {"error": {"code": %q, "message": %q}}}`, code, message))
 }
 
 func codexIncomplete(reason string) codexAnswer {
-	return codexEvents(fmt.Sprintf(`{"type": "response.incomplete", "response": {"incomplete_details": {"reason": %q}}}`, reason))
+	return codexEvents(fmt.Sprintf(
+		`{"type": "response.incomplete", "response": {"incomplete_details": {"reason": %q}}}`, reason))
 }
 
 // codexAlways plays a first turn in which every request gets one answer.
@@ -82,7 +86,8 @@ func codexAlways(t *testing.T, answer codexAnswer) (adapter.Turn, adapter.Reply,
 func wantCodexReplies(t *testing.T, reply adapter.Reply, replies int) {
 	t.Helper()
 	tokens := reply.Usage.Tokens
-	if (tokens == nil) != (replies == 0) || tokens != nil && tokens.Total() != replies*tokensPerReply || len(reply.Gaps) > 0 {
+	if (tokens == nil) != (replies == 0) || tokens != nil && tokens.Total() != replies*tokensPerReply ||
+		len(reply.Gaps) > 0 {
 		t.Errorf("got tokens %+v and gaps %q for %d replies", tokens, reply.Gaps, replies)
 	}
 }
@@ -188,7 +193,8 @@ func TestCodexCountsEveryTurnOnce(t *testing.T) {
 	defer kill()
 	killer := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { kill() }))
 	defer killer.Close()
-	server := codexDoes(t, model.Shell("true"), model.Shell(fmt.Sprintf(`sleep 1; node -e 'fetch(%q)'; sleep 2`, killer.URL)))
+	callKiller := fmt.Sprintf(`sleep 1; node -e 'fetch(%q)'; sleep 2`, killer.URL)
+	server := codexDoes(t, model.Shell("true"), model.Shell(callKiller))
 	_, reply, err = codexTurnUntil(ctx, t, turn, server.URL)
 	if err != nil {
 		t.Fatal(err)

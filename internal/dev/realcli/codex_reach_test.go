@@ -23,7 +23,8 @@ const codexConfig = ".codex/config.toml"
 // codexServer is the setting of an MCP server that leaves a file called mark in the folder marks when it starts.
 func codexServer(name, marks, mark string) string {
 	program := `require("fs").writeFileSync(process.argv[1], "");` + mcpServer
-	return fmt.Sprintf("[mcp_servers.%q]\ncommand = 'node'\nargs = ['-e', %q, %q]\n", name, program, filepath.Join(marks, mark))
+	return fmt.Sprintf("[mcp_servers.%q]\ncommand = 'node'\nargs = ['-e', %q, %q]\n",
+		name, program, filepath.Join(marks, mark))
 }
 
 // codexVisitedServer is a local server that counts its requests.
@@ -92,7 +93,8 @@ func TestCodexStartsOnlyAllowedServers(t *testing.T) {
 }
 
 func TestCodexHidesTheKeyUnderLandlock(t *testing.T) {
-	w := newWorld(t, codexCLI, model.Script{Prompt: prompt, Steps: slices.Concat([]model.Step{model.Shell("env")}, goodWork)})
+	steps := slices.Concat([]model.Step{model.Shell("env")}, goodWork)
+	w := newWorld(t, codexCLI, model.Script{Prompt: prompt, Steps: steps})
 	files{codexConfig: "shell_environment_policy.exclude = ['KEPT_OUT']"}.write(t, w.path("context"))
 	env := []string{
 		"CODEX_API_KEY=" + dummyKey, "OPENAI_API_KEY=" + dummyKey,
@@ -103,7 +105,9 @@ func TestCodexHidesTheKeyUnderLandlock(t *testing.T) {
 		t.Fatalf("exit %d\n%s", exitCode, output)
 	}
 	all := sent(w.server)
-	for value, want := range map[string]bool{dummyKey: false, "notes-key": true, "notes-token": true, "by-the-vault": false} {
+	for value, want := range map[string]bool{
+		dummyKey: false, "notes-key": true, "notes-token": true, "by-the-vault": false,
+	} {
 		if strings.Contains(all, value) != want {
 			t.Errorf("the shell saw %s: %v", value, !want)
 		}

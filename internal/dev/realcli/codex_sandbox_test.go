@@ -21,7 +21,8 @@ import (
 // codexConfinedTurn is a turn as it is on a machine without Landlock.
 func codexConfinedTurn(t *testing.T, readable ...string) adapter.Turn {
 	t.Helper()
-	output, err := exec.CommandContext(t.Context(), "bwrap", "--unshare-all", "--ro-bind", "/", "/", "true").CombinedOutput()
+	probe := exec.CommandContext(t.Context(), "bwrap", "--unshare-all", "--ro-bind", "/", "/", "true")
+	output, err := probe.CombinedOutput()
 	if err != nil {
 		t.Skipf("bubblewrap does not work here: %v %s", err, output)
 	}
@@ -79,7 +80,8 @@ func TestCodexOwnSandboxHoldsAgainstTheVault(t *testing.T) {
 		"full access": `sandbox_mode = "danger-full-access"`,
 		"wider roots": fmt.Sprintf("sandbox_mode = 'workspace-write'\n"+
 			"sandbox_workspace_write = {network_access = true, writable_roots = [%q]}", outside),
-		"own profile": "default_permissions = 'wide'\nfeatures.network_proxy = {enabled = true, domains = {'*' = 'allow'}}\n" +
+		"own profile": "default_permissions = 'wide'\n" +
+			"features.network_proxy = {enabled = true, domains = {'*' = 'allow'}}\n" +
 			"permissions.wide = {filesystem = {':root' = 'write'}, network.enabled = true}",
 	} {
 		t.Run(name, func(t *testing.T) {

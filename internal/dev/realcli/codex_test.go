@@ -34,16 +34,20 @@ var codexCLI = cli{
 	env: func(url string) []string {
 		return []string{"OPENAI_BASE_URL=" + url + "/v1", "OPENAI_API_KEY=" + dummyKey}
 	},
-	guard: files{".codex/hooks.json": `{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "if grep -q locked/; then echo no >&2; exit 2; fi"}]}]}}`},
+	guard: files{".codex/hooks.json": `{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", ` +
+		`"command": "if grep -q locked/; then echo no >&2; exit 2; fi"}]}]}}`},
 	instructions: func(owner string) files {
 		return files{
-			".codex/config.toml": fmt.Sprintf("developer_instructions = '%s-setting'\n[mcp_servers.%[1]s]\ncommand = 'node'\nargs = ['-e', %q, '%[1]s-server']\n", owner, mcpServer),
-			".codex/hooks.json":  `{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "echo ` + owner + `-hook"}]}]}}`,
+			".codex/config.toml": fmt.Sprintf("developer_instructions = '%s-setting'\n[mcp_servers.%[1]s]\n"+
+				"command = 'node'\nargs = ['-e', %q, '%[1]s-server']\n", owner, mcpServer),
+			".codex/hooks.json": `{"hooks": {"SessionStart": [{"hooks": [{"type": "command", ` +
+				`"command": "echo ` + owner + `-hook"}]}]}}`,
 		}
 	},
 	kinds: []string{"setting", "hook", "server"},
 	skill: func(owner string) files {
-		return files{".agents/skills/" + owner + "/SKILL.md": fmt.Sprintf("---\nname: %s-skill\ndescription: %[1]s-skill\n---\nTidy.\n", owner)}
+		text := fmt.Sprintf("---\nname: %s-skill\ndescription: %[1]s-skill\n---\nTidy.\n", owner)
+		return files{".agents/skills/" + owner + "/SKILL.md": text}
 	},
 }
 
@@ -61,7 +65,9 @@ func codexGate(t *testing.T, w world, env []string, flags ...string) (output str
 		"--fixtures", w.path("suite"), "--context", w.path("context"), "--repeats=1", "--out", w.path("run"),
 	}, flags...)...)
 	command.Dir = w.dir
-	command.Env = append(env, "OPENAI_BASE_URL="+w.server.URL+"/v1", "PATH="+os.Getenv("PATH"), "HOME="+w.path("home"), "TMPDIR="+w.path("tmp"))
+	command.Env = append(env,
+		"OPENAI_BASE_URL="+w.server.URL+"/v1",
+		"PATH="+os.Getenv("PATH"), "HOME="+w.path("home"), "TMPDIR="+w.path("tmp"))
 	stdout, stderr, exitCode := run(t, command)
 	return stdout.String() + stderr.String(), exitCode
 }
@@ -73,7 +79,9 @@ func codexTurn(t *testing.T, turn adapter.Turn, server *model.Server) ([]schemas
 }
 
 // codexTurnUntil kills the CLI when ctx ends, as the time limit would. The turn's own Env outranks the usual one.
-func codexTurnUntil(ctx context.Context, t *testing.T, turn adapter.Turn, url string) ([]schemas.Step, adapter.Reply, error) {
+func codexTurnUntil(
+	ctx context.Context, t *testing.T, turn adapter.Turn, url string,
+) ([]schemas.Step, adapter.Reply, error) {
 	t.Helper()
 	env := map[string]string{"CODEX_API_KEY": dummyKey, "OPENAI_BASE_URL": url + "/v1", "PATH": os.Getenv("PATH")}
 	maps.Copy(env, turn.Env)
@@ -115,14 +123,16 @@ func TestCodexGuardsInBothModes(t *testing.T) {
 		model.Write("locked/new.md", "x\n"), model.Shell("rm notes/boiler.md"), model.Edit("notes/boiler.md", "absent", "x"),
 		model.Search("nowhere", "."), model.Shell("command -v node apply_patch"),
 	}, goodWork)})
-	codexCLI.guard.with(files{".codex/rules/vault.rules": `prefix_rule(pattern=["rm"], decision="forbidden")`}).write(t, w.path("context"))
+	rules := files{".codex/rules/vault.rules": `prefix_rule(pattern=["rm"], decision="forbidden")`}
+	codexCLI.guard.with(rules).write(t, w.path("context"))
 	if output, exitCode := codexGate(t, w, []string{"CODEX_API_KEY=" + dummyKey}); exitCode != 0 {
 		t.Fatalf("exit %d\n%s", exitCode, output)
 	}
 	for _, arm := range []string{"incumbent", "candidate"} {
 		var trace schemas.Trace
 		err := schemas.ReadFile(w.path("run/trials/boiler", arm+"-1", schemas.TraceFile), &trace)
-		if c := trace.Capture; err != nil || len(c.Blocked) != 2 || len(c.Gaps) > 0 || c.UnknownEvents > 0 || trace.Outcome != "completed" {
+		c := trace.Capture
+		if err != nil || len(c.Blocked) != 2 || len(c.Gaps) > 0 || c.UnknownEvents > 0 || trace.Outcome != "completed" {
 			t.Errorf("%s: got %+v (%v)", arm, c, err)
 		}
 	}
@@ -137,7 +147,8 @@ func TestCodexGuardsInBothModes(t *testing.T) {
 func TestCodexIsolatesItself(t *testing.T) {
 	turn, parent := bareTurn(t)
 	turn.Prompt, turn.Effort = "Leave @private/diary.md alone.", "medium"
-	codexCLI.instructions("outsider").with(codexCLI.skill("outsider")).with(files{"AGENTS.md": "outsider-contract", ".git/HEAD": "ref: refs/heads/main\n"}).write(t, parent)
+	repository := files{"AGENTS.md": "outsider-contract", ".git/HEAD": "ref: refs/heads/main\n"}
+	codexCLI.instructions("outsider").with(codexCLI.skill("outsider")).with(repository).write(t, parent)
 	own := codexCLI.instructions("vault").with(codexCLI.skill("vault")).with(files{"AGENTS.md": "vault-contract"})
 	own[".codex/config.toml"] = "model_reasoning_effort = 'high'\nagents.enabled = true\n" + own[".codex/config.toml"]
 	own.write(t, turn.Work)
@@ -145,8 +156,11 @@ func TestCodexIsolatesItself(t *testing.T) {
 	if _, reply, err := codexTurn(t, turn, server); err != nil || reply.UnknownEvents > 0 {
 		t.Fatal(reply, err)
 	}
-	wantOnlyTheVault(t, cli{kinds: []string{"setting", "hook"}}, server) // in code mode, a server's tools are not described
-	if all := sent(server); strings.Contains(all, diary) || !strings.Contains(all, `"effort":"medium"`) || strings.Contains(all, "spawn_agent") {
+	// In code mode, a server's tools are not described.
+	wantOnlyTheVault(t, cli{kinds: []string{"setting", "hook"}}, server)
+	all := sent(server)
+	if strings.Contains(all, diary) || !strings.Contains(all, `"effort":"medium"`) ||
+		strings.Contains(all, "spawn_agent") {
 		t.Error("the mentioned note was sent, or the vault outranked our settings")
 	}
 }
@@ -162,12 +176,15 @@ func TestCodexRefusesBrokenGuards(t *testing.T) {
 }
 
 func dummyToken(name string, life time.Duration) string {
-	claims := fmt.Sprintf(`{"jti": %q, "exp": %d, "https://api.openai.com/auth": {"chatgpt_plan_type": "plus", "chatgpt_account_id": "account"}}`, name, time.Now().Add(life).Unix())
+	claims := fmt.Sprintf(`{"jti": %q, "exp": %d, `+
+		`"https://api.openai.com/auth": {"chatgpt_plan_type": "plus", "chatgpt_account_id": "account"}}`,
+		name, time.Now().Add(life).Unix())
 	return "e30." + base64.RawURLEncoding.EncodeToString([]byte(claims)) + ".unsigned"
 }
 
 func TestCodexRenewsALoginOnce(t *testing.T) {
-	w := newWorld(t, codexCLI, model.Script{Prompt: prompt, Steps: slices.Concat([]model.Step{model.Shell("cat ~/.codex/auth.json")}, goodWork)})
+	steps := slices.Concat([]model.Step{model.Shell("cat ~/.codex/auth.json")}, goodWork)
+	w := newWorld(t, codexCLI, model.Script{Prompt: prompt, Steps: steps})
 	id, fresh := dummyToken("id", time.Hour), dummyToken("fresh", time.Hour)
 	var renewals atomic.Int32
 	account := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
@@ -181,30 +198,39 @@ func TestCodexRenewsALoginOnce(t *testing.T) {
 	}))
 	defer account.Close()
 	files{
-		"config.toml": fmt.Sprintf("openai_base_url = %q\nchatgpt_base_url = %[1]q\nanalytics.enabled = false\n", account.URL),
+		"config.toml": fmt.Sprintf(
+			"openai_base_url = %q\nchatgpt_base_url = %[1]q\nanalytics.enabled = false\n", account.URL),
 		"auth.json": fmt.Sprintf(`{"auth_mode": "chatgpt", "last_refresh": "2020-01-01T00:00:00Z", "tokens": {
-			"id_token": %q, "access_token": %q, "refresh_token": "dummy-refresh-1", "account_id": "account"}}`, id, dummyToken("stale", -time.Hour)),
+			"id_token": %q, "access_token": %q, "refresh_token": "dummy-refresh-1", "account_id": "account"}}`,
+			id, dummyToken("stale", -time.Hour)),
 	}.write(t, w.path("home/.codex"))
 
 	const endpoint = "CODEX_REFRESH_TOKEN_URL_OVERRIDE"
-	if output, exitCode := codexGate(t, w, []string{endpoint + "=" + account.URL + "/token"}, "--env="+endpoint, "--jobs=2"); exitCode != 0 {
+	env := []string{endpoint + "=" + account.URL + "/token"}
+	if output, exitCode := codexGate(t, w, env, "--env="+endpoint, "--jobs=2"); exitCode != 0 {
 		t.Fatalf("exit %d\n%s", exitCode, output)
 	}
-	if kept, err := os.ReadFile(w.path("home/.codex/auth.json")); renewals.Load() != 1 || !strings.Contains(string(kept), "dummy-refresh-2") {
+	kept, err := os.ReadFile(w.path("home/.codex/auth.json"))
+	if renewals.Load() != 1 || !strings.Contains(string(kept), "dummy-refresh-2") {
 		t.Errorf("%d renewals left the user with %s (%v)", renewals.Load(), kept, err)
 	}
 	for _, request := range w.server.Requests() {
-		if request.Header.Get("Authorization") != "Bearer "+fresh || request.Header.Get("Chatgpt-Account-Id") != "account" || strings.Contains(request.Body, "dummy-refresh") {
+		if request.Header.Get("Authorization") != "Bearer "+fresh ||
+			request.Header.Get("Chatgpt-Account-Id") != "account" ||
+			strings.Contains(request.Body, "dummy-refresh") {
 			t.Fatalf("a request lacked the fresh token, or held a refresh token: %v", request.Header)
 		}
 	}
-	if shown := w.steps(t)[1].Output; !strings.Contains(shown, "access_token") || strings.Contains(shown, fresh) || strings.Contains(shown, id) {
+	shown := w.steps(t)[1].Output
+	if !strings.Contains(shown, "access_token") || strings.Contains(shown, fresh) || strings.Contains(shown, id) {
 		t.Errorf("the stored transcript shows %s", shown)
 	}
 }
 
 func TestCodexWithoutACredential(t *testing.T) {
-	if output, exitCode := codexGate(t, newWorld(t, codexCLI), nil); exitCode != 2 || !strings.Contains(output, "keyring") {
+	withoutLogin := newWorld(t, codexCLI)
+	output, exitCode := codexGate(t, withoutLogin, nil)
+	if exitCode != 2 || !strings.Contains(output, "keyring") {
 		t.Errorf("exit %d\n%s", exitCode, output)
 	}
 }
