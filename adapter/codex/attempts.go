@@ -24,7 +24,8 @@ type attempt struct {
 // attemptsIn finds the attempts in a script or in a call's arguments, and counts the commands among them.
 func attemptsIn(source string) (attempts []attempt, commands int) {
 	var dir string
-	for _, found := range literalsIn(source) {
+	for _, match := range literalPattern().FindAllStringSubmatch(source, -1) {
+		found := literalFrom(match)
 		trimmed := strings.TrimSpace(found.value)
 		switch {
 		case found.key == "workdir":

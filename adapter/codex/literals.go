@@ -29,14 +29,11 @@ var literalPattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?s)` + key + `(` + doubleQuoted + `|` + singleQuoted + `|` + template + `)` + plus)
 })
 
-func literalsIn(source string) []literal {
-	var literals []literal
-	for _, match := range literalPattern().FindAllStringSubmatch(source, -1) {
-		key, quoted, plus := match[1], match[2], match[3]
-		interpolates := quoted[0] == '`' && strings.Contains(quoted, "${")
-		literals = append(literals, literal{key: key, value: unquote(quoted), whole: plus == "" && !interpolates})
-	}
-	return literals
+// literalFrom reads one match of [literalPattern].
+func literalFrom(match []string) literal {
+	key, quoted, plus := match[1], match[2], match[3]
+	interpolates := quoted[0] == '`' && strings.Contains(quoted, "${")
+	return literal{key: key, value: unquote(quoted), whole: plus == "" && !interpolates}
 }
 
 func withoutLiterals(source string) string { return literalPattern().ReplaceAllString(source, "") }
