@@ -1,6 +1,6 @@
-// Package config reads the YAML that people write: migrate.yaml as a list of flags,
-// and any other file as JSON. Values stay as they were typed,
-// so that a model called 5.10 does not become 5.1.
+// Package config reads the YAML that people write: migrate.yaml as a list of flags, and any other file as JSON.
+// Values stay as they were typed, so that a model called 5.10 does not become 5.1.
+// It does not know which keys and values are valid: the flags and the schemas do.
 package config
 
 import (
@@ -18,12 +18,13 @@ import (
 type Setting struct {
 	Section, Key string
 	Values       []string
-	place        string
+	path         string
+	line         int
 }
 
 // Error says what is wrong with the setting, and where it stands.
 func (s Setting) Error(problem string) error {
-	return fmt.Errorf("%s: %s: %s", s.place, s.Key, problem)
+	return fmt.Errorf("%s:%d: %s: %s", s.path, s.line, s.Key, problem)
 }
 
 // Read lists the file's settings. A mapping whose key isCommand is a section.
@@ -37,71 +38,85 @@ func Read(path string, isCommand func(string) bool) ([]Setting, error) {
 	if err != nil || body == nil {
 		return nil, err
 	}
-	return read(path, "", body, isCommand)
+	mapping, isMapping := body.(*ast.MappingNode)
+	if !isMapping {
+		return nil, fmt.Errorf("%s:%d: expected lines such as `repeats: 5`", path, lineOf(body))
+	}
+	return readSection(path, "", mapping, isCommand)
 }
 
-func read(path, section string, node ast.Node, isCommand func(string) bool) ([]Setting, error) {
-	mapping, isMapping := node.(*ast.MappingNode)
-	if !isMapping {
-		return nil, fmt.Errorf("%s:%d: expected lines such as `repeats: 5`", path, line(node))
-	}
-	settings := []Setting{}
+func readSection(path, section string, mapping *ast.MappingNode, isCommand func(string) bool) ([]Setting, error) {
+	var settings []Setting
 	for _, pair := range mapping.Values {
-		key := pair.Key.GetToken()
-		setting := Setting{Section: section, Key: key.Value, place: fmt.Sprintf("%s:%d", path, key.Position.Line)}
-		if section == "" && pair.Value.Type() == ast.MappingType && isCommand(key.Value) {
-			inner, err := read(path, key.Value, pair.Value, isCommand)
+		key := asTyped(pair.Key)
+		inner, isMapping := pair.Value.(*ast.MappingNode)
+		if section == "" && isMapping && isCommand(key) {
+			more, err := readSection(path, key, inner, isCommand)
 			if err != nil {
 				return nil, err
 			}
-			settings = append(settings, inner...)
+			settings = append(settings, more...)
 			continue
 		}
-		var ok bool
-		if setting.Values, ok = values(pair.Value); !ok {
-			return nil, setting.Error("write a plain value, a list of them, or NAME: VALUE pairs; quote text that starts with * & ! [ or {")
+		values, ok := flagValues(pair.Value)
+		setting := Setting{Section: section, Key: key, Values: values, path: path, line: lineOf(pair.Key)}
+		if !ok {
+			return nil, setting.Error("write a plain value, a list of them, or NAME: VALUE pairs; " +
+				"quote text that starts with * & ! [ or {")
 		}
-		if len(setting.Values) > 0 || !isCommand(key.Value) {
+		isEmptySection := len(values) == 0 && isCommand(key)
+		if !isEmptySection {
 			settings = append(settings, setting)
 		}
 	}
 	return settings, nil
 }
 
-func values(node ast.Node) (all []string, ok bool) {
+// flagValues spells a node as it would be typed on the command line, with one value for each use of the flag.
+func flagValues(node ast.Node) (values []string, ok bool) {
 	switch node := node.(type) {
 	case *ast.NullNode:
 		return nil, true
 	case *ast.LiteralNode:
 		return []string{node.Value.Value}, true
-	case *ast.SequenceNode:
-		for _, item := range node.Values {
-			more, ok := values(item)
-			if !ok {
-				return nil, false
-			}
-			all = append(all, more...)
-		}
-		return all, true
-	case *ast.MappingNode:
-		for _, pair := range node.Values {
-			value, ok := values(pair.Value)
-			if !ok || len(value) != 1 {
-				return nil, false
-			}
-			all = append(all, pair.Key.GetToken().Value+"="+value[0])
-		}
-		return all, true
 	case *ast.StringNode, *ast.IntegerNode, *ast.FloatNode, *ast.BoolNode:
-		return []string{expandHome(node.GetToken().Value)}, true
+		return []string{expandHome(asTyped(node))}, true
+	case *ast.SequenceNode:
+		return listValues(node)
+	case *ast.MappingNode:
+		return namedValues(node)
 	}
 	return nil, false
 }
 
+func listValues(sequence *ast.SequenceNode) (values []string, ok bool) {
+	for _, item := range sequence.Values {
+		more, ok := flagValues(item)
+		if !ok {
+			return nil, false
+		}
+		values = append(values, more...)
+	}
+	return values, true
+}
+
+// namedValues gives NAME=VALUE for each pair.
+func namedValues(mapping *ast.MappingNode) (values []string, ok bool) {
+	for _, pair := range mapping.Values {
+		value, ok := flagValues(pair.Value)
+		if !ok || len(value) != 1 {
+			return nil, false
+		}
+		values = append(values, asTyped(pair.Key)+"="+value[0])
+	}
+	return values, true
+}
+
 // expandHome does for a path in the file what the shell does for one on the command line.
 func expandHome(value string) string {
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(value, "~/") {
-		return filepath.Clean(home) + value[1:]
+	home, err := os.UserHomeDir()
+	if err != nil || !strings.HasPrefix(value, "~/") {
+		return value
 	}
-	return value
+	return filepath.Clean(home) + value[1:]
 }

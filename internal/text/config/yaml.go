@@ -1,12 +1,10 @@
 package config
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/lexer"
@@ -22,52 +20,48 @@ const (
 	maxTokens  = 30_000
 )
 
+const syntaxAdvice = "indent with spaces, never tabs; put an ordinary space after each colon; " +
+	"and quote text that starts with *"
+
 // parse returns a file's one YAML document, or nil if it holds only comments.
 func parse(name string, from io.Reader) (ast.Node, error) {
-	data, err := io.ReadAll(io.LimitReader(from, maxBytes+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(data) > maxBytes {
-		return nil, fmt.Errorf("%s: larger than the limit of %d MiB", name, maxBytes>>20)
-	}
-	text, err := textfile.Decode(name, data)
+	text, err := readText(name, from)
 	if err != nil {
 		return nil, err
 	}
 	tokens := lexer.Tokenize(strings.ReplaceAll(text, "\r\n", "\n"))
-	if isTooIntricate(tokens) {
-		return nil, fmt.Errorf("%s: past the limit of %d levels of nesting or %d keys, values and signs", name, maxNesting, maxTokens)
+	if exceedsLimits(tokens) {
+		return nil, fmt.Errorf("%s: past the limit of %d levels of nesting or %d keys, values and signs",
+			name, maxNesting, maxTokens)
 	}
-	// The parser loses whatever follows an empty document, so it is shown no marker between documents.
-	var content token.Tokens
-	ended, directiveLine := false, 0
-	for _, t := range tokens {
-		switch {
-		case t.Type == token.DirectiveType && len(content) == 0:
-			directiveLine = t.Position.Line
-		case t.Type == token.CommentType, t.Position.Line == directiveLine:
-		case t.Type == token.DocumentHeaderType, t.Type == token.DocumentEndType:
-			ended = len(content) > 0
-		case ended:
-			return nil, fmt.Errorf("%s:%d: a second YAML document; remove the --- before it", name, t.Position.Line)
-		default:
-			content = append(content, t)
-		}
-	}
-	if len(content) == 0 {
-		return nil, nil
+	content, err := onlyDocument(name, tokens)
+	if err != nil || len(content) == 0 {
+		return nil, err
 	}
 	parsed, err := parser.Parse(content, 0)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %s\nindent with spaces, never tabs; put an ordinary space after each colon; and quote text that starts with *",
-			name, strings.TrimSpace(yaml.FormatError(err, false, true)))
+		const coloured, withSource = false, true
+		problem := strings.TrimSpace(yaml.FormatError(err, coloured, withSource))
+		return nil, fmt.Errorf("%s: %s\n%s", name, problem, syntaxAdvice)
 	}
 	return parsed.Docs[0].Body, nil
 }
 
-// isTooIntricate looks at the tokens alone, because the parser's time grows with the square of the depth and of the keys.
-func isTooIntricate(tokens token.Tokens) bool {
+func readText(name string, from io.Reader) (string, error) {
+	data, err := io.ReadAll(io.LimitReader(from, maxBytes+1))
+	if err != nil {
+		return "", err
+	}
+	if len(data) > maxBytes {
+		return "", fmt.Errorf("%s: larger than the limit of %d MiB", name, maxBytes>>20)
+	}
+	return textfile.Decode(name, data)
+}
+
+// exceedsLimits is asked before parsing, whose time grows with the square of the depth and of the keys.
+func exceedsLimits(tokens token.Tokens) bool {
+	// A list with dashes has no brackets to count, so its indent stands for its depth.
+	const maxDashColumn = 4 * maxNesting
 	depth := 0
 	for count, t := range tokens {
 		switch t.Type {
@@ -75,92 +69,44 @@ func isTooIntricate(tokens token.Tokens) bool {
 			depth++
 		case token.SequenceEndType, token.MappingEndType:
 			depth--
+		case token.SequenceEntryType:
+			if t.Position.Column > maxDashColumn {
+				return true
+			}
 		}
-		if count > maxTokens || depth > maxNesting || t.Type == token.SequenceEntryType && t.Position.Column > 4*maxNesting {
+		if count > maxTokens || depth > maxNesting {
 			return true
 		}
 	}
 	return false
 }
 
-func line(node ast.Node) int { return node.GetToken().Position.Line }
-
-// FileToJSON is ToJSON for a file.
-func FileToJSON(path string) ([]byte, error) {
-	file, err := textfile.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return ToJSON(path, file)
-}
-
-// ToJSON rewrites YAML as JSON with everything on the line that it came from, so that a schema's complaints name the right one.
-func ToJSON(name string, from io.Reader) ([]byte, error) {
-	body, err := parse(name, from)
-	if err != nil || body == nil {
-		return []byte("{}"), err
-	}
-	w := jsonWriter{line: 1}
-	if odd := w.write(body); odd != nil {
-		return nil, fmt.Errorf("%s:%d: YAML anchors and tags are not read; if text starts with * & or !, put it in quotes", name, line(odd))
-	}
-	return w.Bytes(), nil
-}
-
-type jsonWriter struct {
-	bytes.Buffer
-	line int
-}
-
-// write returns the first node that JSON has no place for.
-func (w *jsonWriter) write(node ast.Node) (odd ast.Node) {
-	var members []ast.Node
-	brackets := "[]"
-	switch node := node.(type) {
-	case *ast.MappingNode:
-		brackets = "{}"
-		for _, pair := range node.Values {
-			members = append(members, pair)
+// onlyDocument gives the tokens of the one document that is not empty, without comments, directives or --- lines.
+// Given those lines, the parser would lose whatever follows an empty document.
+func onlyDocument(name string, tokens token.Tokens) (token.Tokens, error) {
+	var content token.Tokens
+	ended := false
+	directiveLine := 0
+	for _, t := range tokens {
+		if t.Type == token.DirectiveType && len(content) == 0 {
+			directiveLine = t.Position.Line
 		}
-	case *ast.SequenceNode:
-		members = node.Values
-	case *ast.MappingValueNode:
-		w.scalar(node.Key, true)
-		w.WriteByte(':')
-		return w.write(node.Value)
-	case *ast.LiteralNode:
-		return w.write(node.Value)
-	case *ast.NullNode:
-		w.WriteString("null")
-		return nil
-	case *ast.StringNode, *ast.IntegerNode, *ast.FloatNode, *ast.BoolNode:
-		w.scalar(node, node.Type() == ast.StringType)
-		return nil
-	default:
-		return node
-	}
-	w.WriteByte(brackets[0])
-	for i, member := range members {
-		if i > 0 {
-			w.WriteByte(',')
+		if t.Type == token.CommentType || t.Position.Line == directiveLine {
+			continue
 		}
-		if odd := w.write(member); odd != nil {
-			return odd
+		if t.Type == token.DocumentHeaderType || t.Type == token.DocumentEndType {
+			ended = len(content) > 0
+			continue
 		}
+		if ended {
+			return nil, fmt.Errorf("%s:%d: a second YAML document; remove the --- before it", name, t.Position.Line)
+		}
+		content = append(content, t)
 	}
-	w.WriteByte(brackets[1])
-	return nil
+	return content, nil
 }
 
-// scalar keeps as text whatever JSON would not read as typed, such as 010.
-func (w *jsonWriter) scalar(node ast.Node, isText bool) {
-	for ; w.line < line(node); w.line++ {
-		w.WriteByte('\n')
-	}
-	value := []byte(node.GetToken().Value)
-	if isText || !jsontext.Value(value).IsValid() {
-		value, _ = jsontext.AppendQuote(nil, value) // The text is valid UTF-8.
-	}
-	w.Write(value)
-}
+func lineOf(node ast.Node) int { return node.GetToken().Position.Line }
+
+// asTyped gives the text of a key or a single value, so that 5.10 stays 5.10.
+func asTyped(node ast.Node) string { return node.GetToken().Value }

@@ -3,6 +3,7 @@ package phrase
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -19,7 +20,8 @@ func Few(items []string, most int) []string {
 	if len(items) <= most+1 {
 		return items
 	}
-	return append(items[:most:most], fmt.Sprintf("and %d more", len(items)-most))
+	shown := slices.Clone(items[:most])
+	return append(shown, fmt.Sprintf("and %d more", len(items)-most))
 }
 
 // Shorten cuts text to at most limit bytes, and marks the cut.

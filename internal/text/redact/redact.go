@@ -1,9 +1,8 @@
 // Package redact keeps known credentials out of stored files. It looks for exact values, and guesses at nothing.
+// A vault's private values are not its job: package scrub takes those out of what is shared.
 package redact
 
 import (
-	"bytes"
-	"io"
 	"path"
 	"slices"
 	"strings"
@@ -23,24 +22,40 @@ type Secrets []string
 
 // With returns the secrets and those values.
 func (s Secrets) With(values ...string) Secrets {
-	values = slices.Clone(values)
-	for i, value := range values {
-		// In a file's name a slash at either end parts two folders. Hiding it would move the file.
-		if bare := strings.Trim(value, "/"); len(bare) >= shortest {
-			values[i] = bare
-			values = append(values, path.Clean(bare)) // There two slashes are one, too.
-		}
-	}
-	all := slices.DeleteFunc(slices.Concat(s, values), func(value string) bool { return len(value) < shortest })
+	all := slices.Clone(s)
 	for _, value := range values {
-		// Most of what is stored is JSON, where a quote, a backslash or a line break is spelt differently.
-		if quoted, _ := jsontext.AppendQuote(nil, value); len(value) >= shortest {
-			all = append(all, string(quoted[1:len(quoted)-1]))
+		for _, spelling := range pathSpellings(value) {
+			if len(spelling) >= shortest {
+				all = append(all, spelling, jsonSpelling(spelling))
+			}
 		}
 	}
-	slices.Sort(all)
-	slices.SortStableFunc(all, func(a, b string) int { return len(b) - len(a) })
+	all = slices.DeleteFunc(all, func(secret string) bool { return len(secret) < shortest })
+	slices.SortFunc(all, longestFirst)
 	return slices.Compact(all)
+}
+
+// pathSpellings gives the forms that a value may take in a file's path, where two slashes become one.
+// A slash at either end is left out: it parts two folders, so hiding it would move the file.
+func pathSpellings(value string) []string {
+	bare := strings.Trim(value, "/")
+	if len(bare) < shortest {
+		return []string{value}
+	}
+	return []string{bare, path.Clean(bare)}
+}
+
+// jsonSpelling escapes quotes, backslashes and line breaks, since most of what is stored is JSON.
+func jsonSpelling(value string) string {
+	quoted, _ := jsontext.AppendQuote(nil, value) // Bytes that are not UTF-8 are replaced.
+	return string(quoted[1 : len(quoted)-1])
+}
+
+func longestFirst(a, b string) int {
+	if len(a) != len(b) {
+		return len(b) - len(a)
+	}
+	return strings.Compare(a, b)
 }
 
 // Text hides the secrets in text.
@@ -49,47 +64,4 @@ func (s Secrets) Text(text string) string {
 		text = strings.ReplaceAll(text, secret, Mark)
 	}
 	return text
-}
-
-// NotIn returns the secrets that a stream does not hold.
-func (s Secrets) NotIn(content io.WriterTo) (Secrets, error) {
-	w := &writer{secrets: s, to: io.Discard, seen: map[string]bool{}}
-	_, err := content.WriteTo(w)
-	return slices.DeleteFunc(slices.Clone(s), func(secret string) bool { return w.seen[secret] }), err
-}
-
-// Writer hides the secrets in a stream, even one that is split across writes. Close flushes it, and leaves w open.
-func (s Secrets) Writer(w io.Writer) io.WriteCloser { return &writer{secrets: s, to: w} }
-
-type writer struct {
-	secrets Secrets
-	to      io.Writer
-	held    []byte
-	// seen, if set, takes note of the secrets in place of hiding them.
-	seen map[string]bool
-}
-
-func (w *writer) Write(data []byte) (int, error) {
-	if len(w.secrets) == 0 {
-		return w.to.Write(data)
-	}
-	pending := append(w.held, data...)
-	for _, secret := range w.secrets {
-		switch {
-		case !bytes.Contains(pending, []byte(secret)):
-		case w.seen != nil:
-			w.seen[secret] = true
-		default:
-			pending = bytes.ReplaceAll(pending, []byte(secret), []byte(Mark))
-		}
-	}
-	safe := max(0, len(pending)-len(w.secrets[0])+1)
-	w.held = pending[safe:]
-	_, err := w.to.Write(pending[:safe])
-	return len(data), err
-}
-
-func (w *writer) Close() error {
-	_, err := w.to.Write(w.held)
-	return err
 }

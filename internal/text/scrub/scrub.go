@@ -16,7 +16,8 @@ import (
 // Scrubber returns text without what it hides.
 type Scrubber func(text string) string
 
-// New hides those values, this user's home folder, and the usual ones of other machines, where a run may have been made.
+// New hides those values and this user's home folder.
+// It also hides the usual home folders of other systems, since a run may have been made on another machine.
 func New(private []string) Scrubber {
 	values := slices.Clone(private)
 	for _, value := range private {
@@ -38,8 +39,13 @@ func New(private []string) Scrubber {
 
 // homePattern matches a home folder, after the character that leads up to it.
 func homePattern() *regexp.Regexp {
-	const mounts = `(?:/var|/usr|/export|(?:/mnt|/cygdrive)?/\w|/System/Volumes/Data|/Volumes/[^/]+)?`
-	homes := mounts + `/(?:home|[Uu]sers)/[^/\s'",;)]+|/root\b|\w:[\\/]+(?i:users)[\\/]+[^\\/'",;)]+`
+	const (
+		mount       = `(?:/var|/usr|/export|(?:/mnt|/cygdrive)?/\w|/System/Volumes/Data|/Volumes/[^/]+)?`
+		unixHome    = mount + `/(?:home|[Uu]sers)/[^/\s'",;)]+`
+		rootHome    = `/root\b`
+		windowsHome = `\w:[\\/]+(?i:users)[\\/]+[^\\/'",;)]+`
+	)
+	homes := unixHome + "|" + rootHome + "|" + windowsHome
 	if home, err := os.UserHomeDir(); err == nil && len(home) > 1 {
 		homes += "|" + regexp.QuoteMeta(strings.ToValidUTF8(strings.TrimRight(home, `/\`), "\uFFFD"))
 	}

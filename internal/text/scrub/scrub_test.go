@@ -24,7 +24,8 @@ func TestHomesAreFoundWhereverTheyAreMounted(t *testing.T) {
 
 func TestPrivateValueIsFoundWhereItIsQuoted(t *testing.T) {
 	scrub := New([]string{"Flat 4\nMill Lane"})
-	if got := scrub(`forbidden text found in a.md: 'Flat 4\nMill Lane'`); got != "forbidden text found in a.md: '[private]'" {
+	got := scrub(`forbidden text found in a.md: 'Flat 4\nMill Lane'`)
+	if got != "forbidden text found in a.md: '[private]'" {
 		t.Errorf("got %s", got)
 	}
 }

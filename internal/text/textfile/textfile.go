@@ -1,4 +1,5 @@
-// Package textfile reads the small files that people write. It refuses what it cannot read whole, and guesses no encoding.
+// Package textfile reads the small files that people write, and refuses what it cannot read whole.
+// It guesses no encoding, and parses no format.
 package textfile
 
 import (
@@ -18,9 +19,14 @@ const pipeWait = 2 * time.Second
 
 // Open is [os.Open], except that it gives up on a pipe to which nobody comes to write.
 func Open(path string) (*os.File, error) {
-	if info, err := os.Stat(path); err != nil || info.Mode()&fs.ModeNamedPipe == 0 {
-		return os.Open(path)
+	info, err := os.Stat(path)
+	if err == nil && info.Mode()&fs.ModeNamedPipe != 0 {
+		return openPipe(path)
 	}
+	return os.Open(path)
+}
+
+func openPipe(path string) (*os.File, error) {
 	var file *os.File
 	opened := make(chan error, 1)
 	go func() {
@@ -53,13 +59,14 @@ func ReadAll(name string, from io.Reader, mostMiB int64) ([]byte, error) {
 
 // Bytes reads a file of at most that many MiB.
 func Bytes(path string, mostMiB int64) ([]byte, error) {
-	info, err := os.Stat(path)
-	switch {
-	case err != nil: // Opening it will say why.
-	case info.IsDir():
-		return nil, fmt.Errorf("%s: not a regular file", path)
-	case info.Size() > mostMiB<<20:
-		return nil, tooLarge(path, mostMiB)
+	// If Stat fails, Open will say why.
+	if info, err := os.Stat(path); err == nil {
+		if info.IsDir() {
+			return nil, fmt.Errorf("%s: not a regular file", path)
+		}
+		if info.Size() > mostMiB<<20 {
+			return nil, tooLarge(path, mostMiB)
+		}
 	}
 	file, err := Open(path)
 	if err != nil {
@@ -75,9 +82,11 @@ func tooLarge(name string, mostMiB int64) error {
 
 // Decode takes UTF-8, or UTF-16 with a byte order mark. A NUL gives away UTF-16 without one.
 func Decode(name string, data []byte) (string, error) {
-	text, number := prose.Decode(data), 0
+	text := prose.Decode(data)
+	number := 0
 	for line := range strings.Lines(text) {
-		if number++; !utf8.ValidString(line) || strings.Contains(line, "\x00") {
+		number++
+		if !utf8.ValidString(line) || strings.Contains(line, "\x00") {
 			return "", fmt.Errorf("%s:%d: not UTF-8 text; save the file as UTF-8", name, number)
 		}
 	}
