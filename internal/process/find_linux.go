@@ -20,23 +20,35 @@ func findWithin(territory string) []int {
 		if err != nil || pid == os.Getpid() || pid <= 2 {
 			continue
 		}
-		// Kernel threads, zombies and other users' processes show no program.
-		if _, err := os.Readlink("/proc/" + name + "/exe"); err != nil {
-			continue
-		}
-		environment, _ := os.ReadFile("/proc/" + name + "/environ")
-		dir, _ := os.Readlink("/proc/" + name + "/cwd")
-		// A person's shell may look in on a trial, but it has a terminal and a trial never does.
-		if bytes.Contains(environment, []byte("\x00HOME="+territory+"/")) || bytes.HasPrefix(environment, []byte("HOME="+territory+"/")) ||
-			strings.HasPrefix(dir, territory+"/") && !hasTerminal(name) {
+		if belongsTo(territory, "/proc/"+name) {
 			pids = append(pids, pid)
 		}
 	}
 	return pids
 }
 
-func hasTerminal(pid string) bool {
-	stat, _ := os.ReadFile("/proc/" + pid + "/stat")
-	fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
-	return len(fields) > 4 && string(fields[4]) != "0"
+// belongsTo reports whether a process, given by its folder in /proc, has its home or does its work in the territory.
+func belongsTo(territory, procDir string) bool {
+	// Kernel threads, zombies and other users' processes show no program.
+	if _, err := os.Readlink(procDir + "/exe"); err != nil {
+		return false
+	}
+	environment, _ := os.ReadFile(procDir + "/environ")
+	home := []byte("HOME=" + territory + "/")
+	for variable := range bytes.SplitSeq(environment, []byte{0}) {
+		if bytes.HasPrefix(variable, home) {
+			return true
+		}
+	}
+	// A person's shell may be in a trial's folder too, but it has a terminal and a trial never does.
+	workDir, _ := os.Readlink(procDir + "/cwd")
+	return strings.HasPrefix(workDir, territory+"/") && !hasTerminal(procDir)
+}
+
+func hasTerminal(procDir string) bool {
+	const terminalField = 4 // counted from after the program's name, which is in parentheses and may hold spaces
+	stat, _ := os.ReadFile(procDir + "/stat")
+	afterName := stat[bytes.LastIndexByte(stat, ')')+1:]
+	fields := bytes.Fields(afterName)
+	return len(fields) > terminalField && string(fields[terminalField]) != "0"
 }

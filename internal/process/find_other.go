@@ -13,7 +13,8 @@ func findWithin(territory string) []int {
 	var pids []int
 	for line := range strings.Lines(string(listing)) {
 		number, _, _ := strings.Cut(strings.TrimSpace(line), " ")
-		if pid, err := strconv.Atoi(number); err == nil && strings.Contains(line, " HOME="+territory+"/") {
+		pid, err := strconv.Atoi(number)
+		if err == nil && strings.Contains(line, " HOME="+territory+"/") {
 			pids = append(pids, pid)
 		}
 	}

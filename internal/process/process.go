@@ -1,11 +1,11 @@
 // Package process runs a program under a time limit, and afterwards ends everything that it started.
+// It does not confine the program, nor read what it prints.
 package process
 
 import (
 	"context"
 	"errors"
 	"io"
-	"os"
 	"os/exec"
 	"strings"
 	"syscall"
@@ -17,8 +17,9 @@ import (
 const (
 	// MaxOutput is the most that is kept of each stream. A program that prints more is ended.
 	MaxOutput = 512 << 20
-	// Output gets this long to arrive, in case something that we could not end still holds the pipe.
-	lastOutput = 2 * time.Second
+	// grace is how long a warned program has to end. Its last output gets as long to arrive,
+	// in case something that we could not end still holds the pipe.
+	grace = 2 * time.Second
 )
 
 // Spec is a program to run.
@@ -45,93 +46,75 @@ type Result struct {
 	TimedOut, Flooded bool
 }
 
-var errFlooded = errors.New("too much output")
-
 // Run waits for the program. An error means that it could not start, its output could not be stored, or ctx ended.
 func Run(ctx context.Context, spec Spec) (Result, error) {
 	limited, cancel := context.WithTimeout(ctx, spec.Timeout)
 	defer cancel()
+	// Output that is too long, or cannot be stored, ends the program too.
 	copying, limited := errgroup.WithContext(limited)
-	cmd := exec.CommandContext(limited, spec.Path, spec.Args...)
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.WaitDelay = spec.Dir, spec.Env, strings.NewReader(spec.Stdin), lastOutput
-	detach(cmd)
-	if spec.Warn {
-		cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
-	}
-
-	// With pipes of our own, a process left in the background cannot hold up Wait.
-	var readers, writers []*os.File
-	for _, to := range []io.Writer{spec.Stdout, spec.Stderr} {
-		reader, writer, err := os.Pipe()
-		if err != nil {
-			return Result{}, err
-		}
-		defer reader.Close()
-		defer writer.Close()
-		readers, writers = append(readers, reader), append(writers, writer)
-		copying.Go(func() error { return copyLimited(to, reader) })
-	}
-	cmd.Stdout, cmd.Stderr = writers[0], writers[1]
-	start := spec.Start
-	if start == nil {
-		start = (*exec.Cmd).Start
-	}
-	takeBackTerritory, err := entrust(ctx, charge{Territory: spec.Territory})
+	stdout, err := newOutputPipe(copying, spec.Stdout)
 	if err != nil {
 		return Result{}, err
 	}
-	defer takeBackTerritory()
-	if err := start(cmd); err != nil {
+	defer stdout.close()
+	stderr, err := newOutputPipe(copying, spec.Stderr)
+	if err != nil {
+		return Result{}, err
+	}
+	defer stderr.close()
+	cmd := spec.command(limited)
+	cmd.Stdout = stdout.writer
+	cmd.Stderr = stderr.writer
+
+	unwatchTerritory, err := watch(ctx, target{Territory: spec.Territory})
+	if err != nil {
+		return Result{}, err
+	}
+	defer unwatchTerritory()
+	if err := spec.start(cmd); err != nil {
 		return Result{}, errors.Join(ctx.Err(), err)
 	}
-	takeBackGroup, reaperErr := entrust(ctx, charge{Group: cmd.Process.Pid})
-	if reaperErr == nil {
-		defer takeBackGroup()
+	unwatchGroup, reaperErr := watch(ctx, target{Group: cmd.Process.Pid})
+	if reaperErr != nil {
+		cancel() // No program may run unwatched.
 	} else {
-		cancel()
+		defer unwatchGroup()
 	}
+
 	_ = cmd.Wait() // The exit code says it all.
-	result := Result{ExitCode: exitCode(cmd.ProcessState), TimedOut: errors.Is(limited.Err(), context.DeadlineExceeded)}
+	result := Result{
+		ExitCode: exitCode(cmd.ProcessState),
+		TimedOut: errors.Is(limited.Err(), context.DeadlineExceeded),
+	}
 	killGroup(cmd.Process.Pid)
 	KillWithin(spec.Territory)
-	for i := range readers {
-		_ = writers[i].Close()
-		_ = readers[i].SetReadDeadline(time.Now().Add(lastOutput))
+
+	stdout.finish()
+	stderr.finish()
+	copyErr := copying.Wait()
+	if errors.Is(copyErr, errFlooded) {
+		result.Flooded = true
+		copyErr = nil
 	}
-	err = copying.Wait()
-	if result.Flooded = errors.Is(err, errFlooded); result.Flooded {
-		err = nil
-	}
-	return result, errors.Join(ctx.Err(), reaperErr, err)
+	return result, errors.Join(ctx.Err(), reaperErr, copyErr)
 }
 
-func copyLimited(to io.Writer, from *os.File) error {
-	_, err := io.CopyN(to, from, MaxOutput)
-	switch {
-	case err == nil:
-		return errFlooded
-	case errors.Is(err, io.EOF), errors.Is(err, os.ErrDeadlineExceeded):
-		return nil
+func (s Spec) command(ctx context.Context) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, s.Path, s.Args...)
+	cmd.Dir = s.Dir
+	cmd.Env = s.Env
+	cmd.Stdin = strings.NewReader(s.Stdin)
+	cmd.WaitDelay = grace
+	detach(cmd)
+	if s.Warn {
+		cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	}
-	return err
+	return cmd
 }
 
-// KillWithin ends the processes that belong to a territory, and any that they start meanwhile.
-func KillWithin(territory string) {
-	if territory == "" {
-		return
+func (s Spec) start(cmd *exec.Cmd) error {
+	if s.Start != nil {
+		return s.Start(cmd)
 	}
-	for range 100 {
-		pids := findWithin(territory)
-		if len(pids) == 0 {
-			return
-		}
-		for _, pid := range pids {
-			if found, err := os.FindProcess(pid); err == nil {
-				_ = found.Kill()
-				_ = found.Release()
-			}
-		}
-		time.Sleep(time.Millisecond)
-	}
+	return cmd.Start()
 }

@@ -16,15 +16,15 @@ import (
 // told of each through a pipe, which the system closes however the first one ends.
 const ReaperName = "agent-reaper"
 
-// charge is something for the reaper to end: a process group, or the processes in a territory.
-type charge struct {
+// target is something for the reaper to end: a process group, or the processes in a territory.
+type target struct {
 	Group     int
 	Territory string
 }
 
-// order gives the reaper a charge, or takes it back.
+// order tells the reaper of a target, or that the target has ended.
 type order struct {
-	Charge charge
+	Target target
 	Ended  bool
 }
 
@@ -32,7 +32,7 @@ type order struct {
 func Reap(orders io.Reader) {
 	// On Linux this keeps `pkill migrate` from ending the reaper too.
 	_ = os.WriteFile("/proc/self/comm", []byte(ReaperName), 0)
-	running := map[charge]bool{}
+	running := map[target]bool{}
 	decoder := gob.NewDecoder(orders)
 	for {
 		var next order
@@ -40,9 +40,9 @@ func Reap(orders io.Reader) {
 			break
 		}
 		if next.Ended {
-			delete(running, next.Charge)
+			delete(running, next.Target)
 		} else {
-			running[next.Charge] = true
+			running[next.Target] = true
 		}
 	}
 	for left := range running {
@@ -55,7 +55,7 @@ func Reap(orders io.Reader) {
 
 // reaper is our end of the pipe. The process is started when it is first needed.
 type reaper struct {
-	guard  sync.Mutex
+	mutex  sync.Mutex
 	pipe   io.WriteCloser
 	orders *gob.Encoder
 }
@@ -69,21 +69,21 @@ func WithReaper(ctx context.Context) (_ context.Context, dismiss func()) {
 	return context.WithValue(ctx, reaperKey{}, r), r.dismiss
 }
 
-// entrust hands a charge to the context's reaper, if it has one, until takeBack is called.
-func entrust(ctx context.Context, c charge) (takeBack func(), err error) {
+// watch tells the context's reaper, if it has one, of a target. It is the reaper's to end until unwatch is called.
+func watch(ctx context.Context, t target) (unwatch func(), err error) {
 	r, present := ctx.Value(reaperKey{}).(*reaper)
-	if !present || c == (charge{}) {
+	if !present || t == (target{}) {
 		return func() {}, nil
 	}
-	if err := r.send(order{Charge: c}); err != nil {
+	if err := r.send(order{Target: t}); err != nil {
 		return nil, fmt.Errorf("the process that ends agents if migrate is killed is not running: %w", err)
 	}
-	return func() { _ = r.send(order{Charge: c, Ended: true}) }, nil
+	return func() { _ = r.send(order{Target: t, Ended: true}) }, nil
 }
 
 func (r *reaper) send(o order) error {
-	r.guard.Lock()
-	defer r.guard.Unlock()
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
 	if r.pipe == nil {
 		if err := r.start(); err != nil {
 			return err
@@ -106,13 +106,14 @@ func (r *reaper) start() error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	r.pipe, r.orders = pipe, gob.NewEncoder(pipe)
+	r.pipe = pipe
+	r.orders = gob.NewEncoder(pipe)
 	return cmd.Process.Release()
 }
 
 func (r *reaper) dismiss() {
-	r.guard.Lock()
-	defer r.guard.Unlock()
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
 	if r.pipe != nil {
 		_ = r.pipe.Close()
 	}

@@ -1,5 +1,3 @@
-// Package stats holds the gate's intervals and tests. Every claim is about the
-// suite that was run, with its repeats as the random part, and not about unseen tasks.
 package stats
 
 import (
@@ -26,11 +24,14 @@ func newcombe(passesA, trialsA, passesB, trialsB float64) (low, high float64) {
 	return a - b - math.Hypot(a-lowA, highB-b), a - b + math.Hypot(highA-a, b-lowB)
 }
 
-// Around gives Newcombe's interval of B minus A for pooled values from 0 to most, laid around their difference within strata.
+// Around gives Newcombe's interval of B minus A for pooled values from 0 to most,
+// moved so that it lies around their difference within strata.
 func Around(pooled Stratum, difference, most float64) (low, high float64) {
-	a, b, nA, nB := Sum(pooled.A)/most, Sum(pooled.B)/most, float64(len(pooled.A)), float64(len(pooled.B))
-	low, high = newcombe(b, nB, a, nA)
-	shift := difference/most - (b/nB - a/nA)
+	passesA, trialsA := Sum(pooled.A)/most, float64(len(pooled.A))
+	passesB, trialsB := Sum(pooled.B)/most, float64(len(pooled.B))
+	low, high = newcombe(passesB, trialsB, passesA, trialsA)
+	pooledDifference := passesB/trialsB - passesA/trialsA
+	shift := difference/most - pooledDifference
 	return most * max(-1, low+shift), most * min(1, high+shift)
 }
 
@@ -47,7 +48,7 @@ func ClopperPearson(events, trials, tail float64) (low, high float64) {
 }
 
 // Welch gives half the width of the 95% interval of a difference in means.
-// There is none with under two values a side, or when no value differs from its fellows.
+// There is none with under two values a side, or when the values on each side are all alike.
 func Welch(a, b []float64) (half float64, ok bool) {
 	if len(a) < 2 || len(b) < 2 {
 		return 0, false
@@ -57,32 +58,17 @@ func Welch(a, b []float64) (half float64, ok bool) {
 		return 0, false
 	}
 	freedom := (va + vb) * (va + vb) / (va*va/float64(len(a)-1) + vb*vb/float64(len(b)-1))
+	// Student's quantile, by way of the beta distribution.
 	t := math.Sqrt(freedom * (1/mathext.InvRegIncBeta(freedom/2, 0.5, 0.05) - 1))
 	return t * math.Sqrt(va+vb), true
 }
 
 func varianceOfMean(values []float64) float64 {
 	n := float64(len(values))
-	mean, squares := Sum(values)/n, 0.0
+	mean := Sum(values) / n
+	squares := 0.0
 	for _, v := range values {
 		squares += (v - mean) * (v - mean)
 	}
 	return squares / (n - 1) / n
-}
-
-// Sum adds values up.
-func Sum(values []float64) (total float64) {
-	for _, v := range values {
-		total += v
-	}
-	return total
-}
-
-// PassK estimates the chance that k repeats all pass. It needs at least k trials.
-func PassK(passes, trials, k int) float64 {
-	chance := 1.0
-	for i := range k {
-		chance *= float64(max(0, passes-i)) / float64(trials-i)
-	}
-	return chance
 }

@@ -7,32 +7,22 @@ import (
 	"slices"
 )
 
-// Stratum holds both arms' values on one fixture.
-type Stratum struct{ A, B []float64 }
-
-// Difference is B minus A within each stratum, weighted by its size (Mantel and Haenszel).
-// With balanced arms it equals the difference of the pooled means.
-func Difference(strata []Stratum) float64 {
-	var total, weights float64
-	for _, s := range strata {
-		a, b := float64(len(s.A)), float64(len(s.B))
-		total += (Sum(s.B)*a - Sum(s.A)*b) / (a + b)
-		weights += a * b / (a + b)
-	}
-	return total / weights
-}
-
-// FewerPasses is the exact chance of B passing this seldom or less, if labels are shuffled within each stratum. Values are 0 or 1.
+// FewerPasses is the exact chance of B passing this seldom or less, if labels are shuffled within each stratum.
+// Values are 0 or 1.
 func FewerPasses(strata []Stratum) float64 {
-	// chances[i] is that of i passes above the fewest possible.
-	chances, observed := []float64{1}, 0
+	// Passes are counted from the fewest that B could have. chances[i] is the chance of i more than that.
+	chances := []float64{1}
+	observed := 0
 	for _, s := range strata {
-		drawn, all, passes := len(s.B), len(s.A)+len(s.B), int(Sum(s.A)+Sum(s.B))
-		fewest, most := max(0, passes-len(s.A)), min(drawn, passes)
+		trials := len(s.A) + len(s.B)
+		passes := int(Sum(s.A) + Sum(s.B))
+		fewest := max(0, passes-len(s.A))
+		most := min(len(s.B), passes)
 		observed += int(Sum(s.B)) - fewest
+
 		next := make([]float64, len(chances)+most-fewest)
 		for k := fewest; k <= most; k++ {
-			chance := math.Exp(logChoose(passes, k) + logChoose(all-passes, drawn-k) - logChoose(all, drawn))
+			chance := hypergeometric(k, len(s.B), passes, trials)
 			if chance < 1e-30 { // Too small to matter, and skipping it keeps large runs quick.
 				continue
 			}
@@ -45,6 +35,11 @@ func FewerPasses(strata []Stratum) float64 {
 	return min(1, Sum(chances[:observed+1]))
 }
 
+// hypergeometric is the chance of k passes among those drawn, out of so many passes in so many trials.
+func hypergeometric(k, drawn, passes, trials int) float64 {
+	return math.Exp(logChoose(passes, k) + logChoose(trials-passes, drawn-k) - logChoose(trials, drawn))
+}
+
 func logChoose(n, k int) float64 {
 	logFactorial := func(n int) float64 {
 		value, _ := math.Lgamma(float64(n + 1))
@@ -54,66 +49,93 @@ func logChoose(n, k int) float64 {
 }
 
 // Higher estimates the chance of B's total being this high or higher, if labels are shuffled within each stratum.
-// It is seeded, so the same values always give the same answer. It stops early once the answer is plainly large (Besag and Clifford).
+// It is seeded, so the same values always give the same answer.
+// It stops early once the answer is plainly large (Besag and Clifford).
 func Higher(strata []Stratum) float64 {
-	const draws, enough = 9999, 1000
+	const (
+		draws    = 9999
+		enough   = 1000
+		rounding = 1e-9
+	)
 	random := rand.NewPCG(1, 2)
-	observed, pools := 0.0, make([][]float64, len(strata))
+	observed := 0.0
+	pools := make([][]float64, len(strata))
 	for i, s := range strata {
 		observed += Sum(s.B)
-		pools[i] = slices.Sorted(slices.Values(slices.Concat(s.A, s.B)))
+		pools[i] = slices.Concat(s.A, s.B)
+		slices.Sort(pools[i])
 	}
 	asHigh := 0
 	for draw := 1; draw <= draws; draw++ {
-		total := 0.0
-		for i, pool := range pools {
-			for j := range strata[i].B {
-				pick := j + int((random.Uint64()>>32)*uint64(len(pool)-j)>>32) // Twice as quick as IntN, in the gate's hottest loop.
-				pool[j], pool[pick] = pool[pick], pool[j]
-				total += pool[j]
-			}
+		if shuffledTotal(strata, pools, random) >= observed-rounding {
+			asHigh++
 		}
-		if total >= observed-1e-9 {
-			if asHigh++; asHigh == enough {
-				return float64(enough) / float64(draw)
-			}
+		if asHigh == enough {
+			return float64(enough) / float64(draw)
 		}
 	}
 	return float64(asHigh+1) / (draws + 1)
 }
 
-// HigherCounts is Higher for small whole numbers. It is exact in small samples, where the best possible result can lie right on a threshold.
+// shuffledTotal draws from each stratum's pool as many values as B has there, and adds them all up.
+func shuffledTotal(strata []Stratum, pools [][]float64, random *rand.PCG) float64 {
+	total := 0.0
+	for i, pool := range pools {
+		for j := range strata[i].B {
+			pick := j + scaleTo(len(pool)-j, random.Uint64())
+			pool[j], pool[pick] = pool[pick], pool[j]
+			total += pool[j]
+		}
+	}
+	return total
+}
+
+// scaleTo turns random bits into a number below n. It is twice as quick as IntN, in the gate's hottest loop.
+func scaleTo(n int, bits uint64) int { return int((bits >> 32) * uint64(n) >> 32) }
+
+// HigherCounts is Higher for small whole numbers.
+// It is exact in small samples, where the best possible result can lie right on a threshold.
 func HigherCounts(strata []Stratum) float64 {
 	const mostForExact = 60
-	chances, observed := []float64{1}, 0
+	// chances[i] is the chance that B's total is i.
+	chances := []float64{1}
+	observed := 0
 	for _, s := range strata {
 		pool := slices.Concat(s.A, s.B)
 		if len(pool) > mostForExact {
 			return Higher(strata)
 		}
-		// ways[k][total] counts the ways to draw k values with that total.
-		ways := make([][]float64, len(s.B)+1)
-		for k := range ways {
-			ways[k] = make([]float64, int(Sum(pool))+1)
-		}
-		ways[0][0] = 1
-		for _, value := range pool {
-			for k := len(s.B); k > 0; k-- {
-				for total := int(value); total < len(ways[k]); total++ {
-					ways[k][total] += ways[k-1][total-int(value)]
-				}
-			}
-		}
-		draws := ways[len(s.B)]
-		next, all := make([]float64, len(chances)+len(draws)-1), Sum(draws)
-		for total, count := range draws {
+		observed += int(Sum(s.B))
+
+		ways := waysByTotal(pool, len(s.B))
+		allWays := Sum(ways)
+		next := make([]float64, len(chances)+len(ways)-1)
+		for total, count := range ways {
 			for i, earlier := range chances {
-				next[i+total] += earlier * count / all
+				next[i+total] += earlier * count / allWays
 			}
 		}
-		chances, observed = next, observed+int(Sum(s.B))
+		chances = next
 	}
 	return min(1, Sum(chances[observed:]))
+}
+
+// waysByTotal counts, for each total, the ways to draw that many values from the pool.
+func waysByTotal(pool []float64, drawn int) []float64 {
+	// ways[k][total] is for k of the values seen so far.
+	ways := make([][]float64, drawn+1)
+	for k := range ways {
+		ways[k] = make([]float64, int(Sum(pool))+1)
+	}
+	ways[0][0] = 1
+	for _, value := range pool {
+		for k := drawn; k > 0; k-- {
+			for total := int(value); total < len(ways[k]); total++ {
+				ways[k][total] += ways[k-1][total-int(value)]
+			}
+		}
+	}
+	return ways[drawn]
 }
 
 // Holm corrects p-values for having been tested together.
@@ -123,7 +145,8 @@ func Holm(ps []float64) []float64 {
 		order[i] = i
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(ps[a], ps[b]) })
-	corrected, highest := make([]float64, len(ps)), 0.0
+	corrected := make([]float64, len(ps))
+	highest := 0.0
 	for rank, i := range order {
 		highest = max(highest, min(1, ps[i]*float64(len(ps)-rank)))
 		corrected[i] = highest

@@ -14,23 +14,26 @@ func near(t *testing.T, name string, got, want, tolerance float64) {
 
 // The intervals are the worked examples of Newcombe (1998).
 func TestIntervals(t *testing.T) {
-	for _, c := range [][4]float64{{81, 263, .2553, .3662}, {15, 148, .0624, .1605}, {0, 20, 0, .1611}, {1, 29, .0061, .1718}} {
-		low, high := Wilson(c[0], c[1])
-		near(t, "Wilson low", low, c[2], 5e-5)
-		near(t, "Wilson high", high, c[3], 5e-5)
+	type rate struct{ events, trials, low, high float64 }
+	for _, c := range []rate{
+		{81, 263, .2553, .3662}, {15, 148, .0624, .1605}, {0, 20, 0, .1611}, {1, 29, .0061, .1718},
+	} {
+		low, high := Wilson(c.events, c.trials)
+		near(t, "Wilson low", low, c.low, 5e-5)
+		near(t, "Wilson high", high, c.high, 5e-5)
 	}
-	for _, c := range [][4]float64{{15, 148, .0578, .1617}, {0, 20, 0, .1684}, {1, 29, .0009, .1776}} {
-		low, high := ClopperPearson(c[0], c[1], 0.025)
-		near(t, "Clopper-Pearson low", low, c[2], 5e-5)
-		near(t, "Clopper-Pearson high", high, c[3], 5e-5)
+	for _, c := range []rate{{15, 148, .0578, .1617}, {0, 20, 0, .1684}, {1, 29, .0009, .1776}} {
+		low, high := ClopperPearson(c.events, c.trials, 0.025)
+		near(t, "Clopper-Pearson low", low, c.low, 5e-5)
+		near(t, "Clopper-Pearson high", high, c.high, 5e-5)
 	}
-	for _, c := range [][6]float64{
+	for _, c := range []struct{ passesA, trialsA, passesB, trialsB, low, high float64 }{
 		{56, 70, 48, 80, .0524, .3339}, {9, 10, 3, 10, .1705, .8090}, {5, 56, 0, 29, -.0381, .1926},
 		{0, 10, 0, 20, -.1611, .2775}, {10, 10, 0, 20, .6791, 1},
 	} {
-		low, high := newcombe(c[0], c[1], c[2], c[3])
-		near(t, "Newcombe low", low, c[4], 5e-5)
-		near(t, "Newcombe high", high, c[5], 5e-5)
+		low, high := newcombe(c.passesA, c.trialsA, c.passesB, c.trialsB)
+		near(t, "Newcombe low", low, c.low, 5e-5)
+		near(t, "Newcombe high", high, c.high, 5e-5)
 	}
 	for trials, want := range map[float64]float64{10: .259, 33: .087, 55: .053, 110: .027} {
 		_, high := ClopperPearson(0, trials, 0.05)
@@ -64,7 +67,9 @@ func TestPermutationTests(t *testing.T) {
 
 func TestDifferenceComparesWithinFixtures(t *testing.T) {
 	// Pooled, B looks far better, only because more of its values come from the easy fixture.
-	near(t, "difference", Difference([]Stratum{{A: []float64{1}, B: []float64{1, 1, 1}}, {A: []float64{0, 0, 0}, B: []float64{0}}}), 0, 1e-12)
+	easy := Stratum{A: []float64{1}, B: []float64{1, 1, 1}}
+	hard := Stratum{A: []float64{0, 0, 0}, B: []float64{0}}
+	near(t, "difference", Difference([]Stratum{easy, hard}), 0, 1e-12)
 }
 
 func TestHolm(t *testing.T) {

@@ -11,7 +11,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-// Set is a list of patterns. The last one that matches decides, so that a pattern starting with ! makes an exception.
+// Set is a list of patterns. The last one that matches decides,
+// so that a pattern starting with ! makes an exception.
 type Set []pattern
 
 type pattern struct {
@@ -19,41 +20,51 @@ type pattern struct {
 	literal string
 	expr    string
 	// below means that expr names a folder, and only what is inside it matches.
-	below, negated, anchored bool
+	below bool
+	// anchored means that expr is a path from the root, and not a name at any depth.
+	anchored bool
+	negated  bool
 }
 
 // New compiles lists of patterns into one set.
 func New(patterns ...string) Set {
 	set := make(Set, 0, len(patterns))
 	for _, text := range patterns {
-		// Nobody sees what a paste leaves at either end, and gitignore lets a space be escaped.
-		tidy := strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
-		tidy = strings.ReplaceAll(tidy, `\ `, " ")
-		exception, negated := strings.CutPrefix(tidy, "!")
-		if negated || tidy != text {
-			set = append(set, compile(exception))
-			set[len(set)-1].negated = negated
-		}
-		// It also stands as it was typed, since a folder may be called " Inbox" or "!Inbox".
-		if !strings.HasPrefix(tidy, "!*") {
-			set = append(set, compile(strings.TrimRight(text, " ")))
-		}
-		if !strings.HasSuffix(slashed(text), "/") {
-			set[len(set)-1].literal = Fold(text)
-		}
+		set = set.add(text)
 	}
 	return set
 }
 
+// add appends the one or two things that a pattern may mean.
+func (s Set) add(typed string) Set {
+	tidy := strings.TrimFunc(typed, isInvisible) // Nobody sees what a paste leaves at either end.
+	tidy = strings.ReplaceAll(tidy, `\ `, " ")   // A space may be escaped in gitignore.
+	text, negated := strings.CutPrefix(tidy, "!")
+	if negated || tidy != typed {
+		p := compile(text)
+		p.negated = negated
+		s = append(s, p)
+	}
+	// It also stands as it was typed, since a folder may be called " Inbox" or "!Inbox".
+	if !strings.HasPrefix(tidy, "!*") {
+		s = append(s, compile(strings.TrimRight(typed, " ")))
+	}
+	if !strings.HasSuffix(slashed(typed), "/") {
+		s[len(s)-1].literal = Fold(typed)
+	}
+	return s
+}
+
+func isInvisible(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) }
+
 func compile(text string) pattern {
 	folded := slashed(strings.ToLower(text))
-	p := pattern{anchored: strings.Contains(folded, "/") || folded == "."}
-	p.expr, p.below = strings.CutSuffix(path.Clean(folded), "/**")
-	p.below = p.below || strings.HasSuffix(folded, "/")
-	if p.expr == "." {
-		p.expr, p.below = "**", false
+	anchored := strings.Contains(folded, "/") || folded == "."
+	expr, endsInStars := strings.CutSuffix(path.Clean(folded), "/**")
+	if expr == "." {
+		return pattern{expr: "**", anchored: anchored}
 	}
-	return p
+	return pattern{expr: expr, anchored: anchored, below: endsInStars || strings.HasSuffix(folded, "/")}
 }
 
 // Rooted compiles a path that starts at the vault's root even if it has no slash.
@@ -77,20 +88,24 @@ func (s Set) Match(name string) bool {
 }
 
 // Covers reports whether a file of any name in that folder would be in the set.
-func (s Set) Covers(folder string) bool { return s.Match(path.Join(folder, "\x00")) }
+func (s Set) Covers(folder string) bool {
+	const anyName = "\x00" // No pattern spells it, so only a wildcard matches.
+	return s.Match(path.Join(folder, anyName))
+}
 
+// match tries each folder above a file, and then the file.
 func (p pattern) match(name string) bool {
-	for end := range len(name) + 1 {
-		if end < len(name) && name[end] != '/' || end == len(name) && p.below {
-			continue
-		}
-		part := name[:end]
-		if !p.anchored {
-			part = path.Base(part)
-		}
-		if part == p.expr || doublestar.MatchUnvalidated(p.expr, part) {
+	for end := range len(name) {
+		if name[end] == '/' && p.matchItself(name[:end]) {
 			return true
 		}
 	}
-	return false
+	return !p.below && p.matchItself(name)
+}
+
+func (p pattern) matchItself(name string) bool {
+	if !p.anchored {
+		name = path.Base(name)
+	}
+	return name == p.expr || doublestar.MatchUnvalidated(p.expr, name)
 }

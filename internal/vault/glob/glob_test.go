@@ -7,7 +7,11 @@ import (
 
 func TestMatch(t *testing.T) {
 	for _, c := range []struct{ patterns, match, miss string }{
-		{"daily/**", "daily/a.md|daily/2030/a.md|Daily\\A.md|./daily/x/../a.md|daily/.hidden", "daily|wiki/daily/a.md|daily2/a.md"},
+		{
+			"daily/**",
+			"daily/a.md|daily/2030/a.md|Daily\\A.md|./daily/x/../a.md|daily/.hidden",
+			"daily|wiki/daily/a.md|daily2/a.md",
+		},
 		{"daily/** ", "daily/a.md", "daily"},
 		{"daily/", "daily/a.md|daily/x/a.md", "daily|wiki/daily/a.md"},
 		{"daily", "daily|daily/a.md|wiki/daily/a.md", "daily.md"},
@@ -66,7 +70,8 @@ func FuzzMatch(f *testing.F) {
 	f.Add("!\xff/**")
 	f.Add(" / ")
 	f.Fuzz(func(t *testing.T, name string) {
-		plain := Contained(name) && Fold(name) != "." && !strings.HasSuffix(Fold(name+"x"), "/x") && !strings.HasSuffix(Fold(name), "/**")
+		plain := Contained(name) && Fold(name) != "." &&
+			!strings.HasSuffix(Fold(name+"x"), "/x") && !strings.HasSuffix(Fold(name), "/**")
 		if len(name) < 40 && plain && !New(name).Match(name) {
 			t.Errorf("%q does not match itself", name)
 		}

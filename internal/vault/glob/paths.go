@@ -23,20 +23,24 @@ func Within(name, folder string) bool {
 // Contained reports whether a path is relative and stays inside the vault.
 func Contained(name string) bool {
 	name = Clean(name)
-	drive := len(name) > 2 && name[1:3] == ":/"
-	return !drive && !path.IsAbs(name) && name != ".." && !strings.HasPrefix(name, "../") && !strings.HasPrefix(name, "~/")
+	hasDrive := len(name) > 2 && name[1:3] == ":/"
+	absolute := hasDrive || path.IsAbs(name) || strings.HasPrefix(name, "~/")
+	climbsOut := name == ".." || strings.HasPrefix(name, "../")
+	return !absolute && !climbsOut
 }
 
 // Stem is the path before a pattern's first star.
 func Stem(pattern string) string {
 	pattern = Clean(pattern)
-	if star := strings.IndexByte(pattern, '*'); star >= 0 {
-		return path.Dir(pattern[:star+1])
+	star := strings.IndexByte(pattern, '*')
+	if star < 0 {
+		return pattern
 	}
-	return pattern
+	return path.Dir(pattern[:star+1])
 }
 
-// HasLostBackslash reports whether a path holds a character that JSON makes of a Windows path, as it does of raw\notes.
+// HasLostBackslash reports whether a path holds a character that JSON makes of a backslash and a letter.
+// The Windows path raw\notes, for one, gets a line break.
 func HasLostBackslash(name string) bool { return strings.ContainsAny(name, "\b\f\n\r\t") }
 
 // IsPattern reports whether text has wildcards.

@@ -13,7 +13,8 @@ func TestUnified(t *testing.T) {
 		want          string
 	}{
 		{tree.Text("a\nb\nc\nd\ne\nf\ng\nh\n"), tree.Text("A\nb\nc\nd\ne\nf\ng\nh\ni"),
-			"--- a/n.md\n+++ b/n.md\n@@ -1,3 +1,3 @@\n-a\n+A\n b\n c\n@@ -7,2 +7,3 @@\n g\n h\n+i\n\\ No newline at end of file\n"},
+			"--- a/n.md\n+++ b/n.md\n@@ -1,3 +1,3 @@\n-a\n+A\n b\n c\n" +
+				"@@ -7,2 +7,3 @@\n g\n h\n+i\n\\ No newline at end of file\n"},
 		{tree.Entry{}, tree.Text("x\n"), "--- /dev/null\n+++ b/n.md\n@@ -0,0 +1,1 @@\n+x\n"},
 		{tree.Text("x\n"), tree.Entry{Kind: tree.Link, Target: "y"}, "n.md: was a text of 2 bytes, now a link to y\n"},
 		{tree.Entry{}, tree.Text("\x00\x01"), "n.md: was absent, now a binary file of 2 bytes\n"},

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 	"testing/fstest"
 )
 
@@ -30,6 +31,15 @@ const (
 var kindNames = []string{"absent", "file", "folder", "link", "special"}
 
 func (k Kind) String() string { return kindNames[k] }
+
+// kindNamed undoes [Kind.String]. An unknown name gives Absent.
+func kindNamed(name string) Kind {
+	i := slices.Index(kindNames, name)
+	if i < 0 {
+		return Absent
+	}
+	return Kind(i)
+}
 
 // Entry is one path of a tree.
 type Entry struct {
@@ -64,7 +74,7 @@ func (e Entry) Open() (fs.File, error) {
 	return e.source.Open(e.name)
 }
 
-// stream is Open for callers that only read on, which is quicker.
+// stream is a quicker Open, for callers that only read from start to end.
 func (e Entry) stream(with *opener) (io.ReadCloser, error) {
 	if dir, onDisk := e.source.(Dir); onDisk && e.Kind == File {
 		return with.open(dir, e.name)
@@ -81,9 +91,9 @@ func (e Entry) WriteTo(w io.Writer) (int64, error) {
 		return 0, err
 	}
 	defer file.Close()
-	block := blocks.Get().(*[2][blockSize]byte)
-	defer blocks.Put(block)
-	return io.CopyBuffer(w, file, block[0][:])
+	buffer := blocks.Get().(*block)
+	defer blocks.Put(buffer)
+	return io.CopyBuffer(w, file, buffer[:])
 }
 
 // Sum is the SHA-256 of a regular file's bytes. Any other entry has none, like an empty file.

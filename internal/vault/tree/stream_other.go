@@ -6,6 +6,7 @@ import (
 	"io"
 )
 
+// opener opens files in the ordinary way.
 type opener struct{}
 
 func (*opener) open(dir Dir, name string) (io.ReadCloser, error) { return dir.Open(name) }

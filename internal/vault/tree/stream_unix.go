@@ -12,14 +12,15 @@ import (
 )
 
 // descriptor is a file read with bare system calls. An [os.File] spends five more
-// on each, to learn that it cannot be polled, which doubles the time for small notes.
+// on each, to learn that it cannot be polled, which tells in a large vault of small notes.
 type descriptor struct {
 	fd   int
 	dir  Dir
 	name string
 }
 
-// opener has one file open at a time. It keeps the last folder open too, so that its next file is found without walking the path again.
+// opener has one file open at a time. It keeps the last folder open too,
+// so that its next file is found without walking the path again.
 type opener struct {
 	folder *descriptor
 	file   descriptor
@@ -34,13 +35,14 @@ func (o *opener) open(dir Dir, name string) (io.ReadCloser, error) {
 		if err != nil {
 			return nil, o.file.failed("open", err)
 		}
-		o.folder = &descriptor{fd, dir, folder}
+		o.folder = &descriptor{fd: fd, dir: dir, name: folder}
 	}
 	// A link or a pipe may have taken the file's place since it was listed.
-	var err error
-	if o.file.fd, err = openAt(o.folder.fd, base, unix.O_NOFOLLOW|unix.O_NONBLOCK); err != nil {
+	fd, err := openAt(o.folder.fd, base, unix.O_NOFOLLOW|unix.O_NONBLOCK)
+	if err != nil {
 		return nil, o.file.failed("open", err)
 	}
+	o.file.fd = fd
 	return &o.file, nil
 }
 
@@ -53,14 +55,16 @@ func (o *opener) close() {
 
 func openAt(folder int, name string, flags int) (int, error) {
 	for {
-		if fd, err := unix.Openat(folder, name, flags|unix.O_RDONLY|unix.O_CLOEXEC, 0); !errors.Is(err, unix.EINTR) {
+		fd, err := unix.Openat(folder, name, flags|unix.O_RDONLY|unix.O_CLOEXEC, 0)
+		if !errors.Is(err, unix.EINTR) {
 			return fd, err
 		}
 	}
 }
 
 func (d *descriptor) Read(into []byte) (int, error) {
-	switch n, err := unix.Read(d.fd, into); {
+	n, err := unix.Read(d.fd, into)
+	switch {
 	case errors.Is(err, unix.EINTR):
 		return d.Read(into)
 	case err != nil:

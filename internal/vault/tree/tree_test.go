@@ -48,11 +48,15 @@ func TestDiff(t *testing.T) {
 	})
 	after := read(t, fstest.MapFS{
 		"same": file("x"), "bytes": file("A"), "linked": link("same"), "turned": link("bytes"),
-		"folder/new": file(""), "pipe": {Mode: fs.ModeNamedPipe}, "cafe\u0301": file("x"), "mode": {Data: []byte("x"), Mode: 0o755},
-		"empty": {Mode: fs.ModeDir}, "a/.DS_Store": file(""), "__pycache__/a.pyc": file(""), "__pycache__/a.md": file(""),
+		"folder/new": file(""), "pipe": {Mode: fs.ModeNamedPipe}, "cafe\u0301": file("x"),
+		"mode":        {Data: []byte("x"), Mode: 0o755},
+		"empty":       {Mode: fs.ModeDir},
+		"a/.DS_Store": file(""), "__pycache__/a.pyc": file(""), "__pycache__/a.md": file(""),
 		".obsidian/workspace.json": file(""), ".obsidian/app.json": file(""),
 	})
-	want := []string{".obsidian/app.json", "__pycache__/a.md", "bytes", "folder", "folder/new", "gone", "linked", "pipe", "turned"}
+	want := []string{
+		".obsidian/app.json", "__pycache__/a.md", "bytes", "folder", "folder/new", "gone", "linked", "pipe", "turned",
+	}
 	if got := writes(t, before, after); !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
@@ -69,10 +73,19 @@ func TestTwoSpellingsOfANameHideNeither(t *testing.T) {
 func TestSameAndExtendsAroundABlockEdge(t *testing.T) {
 	for _, size := range []int{1, blockSize - 1, blockSize, blockSize + 1, 2 * blockSize} {
 		text := strings.Repeat("x", size)
-		for after, want := range map[string][2]bool{text: {true, true}, text + "y": {false, true}, text[1:]: {}, text[1:] + "y": {}} {
-			same, _ := Same(Text(text), Text(after))
-			if extends, _ := Extends(Text(text), Text(after)); [2]bool{same, extends} != want {
-				t.Errorf("%d bytes against %d: same %v, extends %v", size, len(after), same, extends)
+		for _, c := range []struct {
+			after         string
+			same, extends bool
+		}{
+			{after: text, same: true, extends: true},
+			{after: text + "y", extends: true},
+			{after: text[1:]},
+			{after: text[1:] + "y"},
+		} {
+			same, _ := Same(Text(text), Text(c.after))
+			extends, _ := Extends(Text(text), Text(c.after))
+			if same != c.same || extends != c.extends {
+				t.Errorf("%d bytes against %d: same %v, extends %v", size, len(c.after), same, extends)
 			}
 		}
 	}
@@ -99,7 +112,10 @@ func TestHashFollowsNamesAndBytesAlone(t *testing.T) {
 		return sum
 	}
 	plain := hash(Tree{"a": Text("x")})
-	if plain != hash(Tree{"a": Text("x"), "Thumbs.db": Text("")}) || plain == hash(Tree{"b": Text("x")}) || plain == hash(Tree{"a": Text("y")}) {
+	littered := hash(Tree{"a": Text("x"), "Thumbs.db": Text("")})
+	renamed := hash(Tree{"b": Text("x")})
+	edited := hash(Tree{"a": Text("y")})
+	if plain != littered || plain == renamed || plain == edited {
 		t.Error("only litter may leave the hash as it is")
 	}
 }

@@ -11,8 +11,6 @@ import (
 	"slices"
 
 	"github.com/otiai10/copy"
-
-	"github.com/vaultgate/migrate/schemas"
 )
 
 // Write lays the tree out under dir, leaving out special files. Programs come out
@@ -22,24 +20,30 @@ func (t Tree) Write(dir string) error {
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(t)) {
-		entry, target := t[name], filepath.Join(dir, name)
-		err := os.MkdirAll(filepath.Dir(target), 0o755)
-		switch {
-		case err != nil:
-		case entry.Kind == Folder:
-			err = os.MkdirAll(target, 0o755)
-		case entry.Kind == File:
-			err = entry.writeFile(target)
-		}
-		if err != nil {
+		if err := t[name].writeAt(filepath.Join(dir, name)); err != nil {
 			return err
 		}
 	}
 	// Links come last, so that nothing is written through one.
 	for name, target := range t.Links() {
-		if err := os.Symlink(target, filepath.Join(dir, name)); err != nil && !errors.Is(err, fs.ErrExist) {
+		err := os.Symlink(target, filepath.Join(dir, name))
+		if err != nil && !errors.Is(err, fs.ErrExist) {
 			return err
 		}
+	}
+	return nil
+}
+
+// writeAt makes a file or a folder. For any other entry it makes only the folders above.
+func (e Entry) writeAt(target string) error {
+	if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
+		return err
+	}
+	switch e.Kind {
+	case Folder:
+		return os.MkdirAll(target, 0o755)
+	case File:
+		return e.writeFile(target)
 	}
 	return nil
 }
@@ -54,8 +58,10 @@ func (e Entry) writeFile(target string) error {
 	if err != nil {
 		return err
 	}
-	content, mode := bufio.NewReader(from), fs.FileMode(0o644)
-	if start, _ := content.Peek(2); string(start) == "#!" || info.Mode()&0o100 != 0 {
+	content := bufio.NewReader(from)
+	start, _ := content.Peek(2) // A shorter file is no script.
+	mode := fs.FileMode(0o644)
+	if string(start) == "#!" || info.Mode()&0o100 != 0 {
 		mode = 0o755
 	}
 	to, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
@@ -95,17 +101,4 @@ func Remove(dir string) error {
 	}
 	Unlock(dir)
 	return os.RemoveAll(dir)
-}
-
-// Apply rebuilds a resulting tree from t and the recorded changes, whose files lie in dir.
-func (t Tree) Apply(changes []schemas.Change, dir string) Tree {
-	after := t.With(nil)
-	for _, change := range changes {
-		if kind := Kind(max(0, slices.Index(kindNames, change.Now))); kind == Absent {
-			delete(after, change.Path)
-		} else {
-			after[change.Path] = Entry{kind, change.Target, Dir(dir), change.Path}
-		}
-	}
-	return after
 }

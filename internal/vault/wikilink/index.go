@@ -20,7 +20,7 @@ type file struct{ path, folded string }
 func NewIndex(paths []string) *Index {
 	x := &Index{byName: make(map[string][]file, len(paths))}
 	for _, p := range paths {
-		f := file{p, fold(p)}
+		f := file{path: p, folded: fold(p)}
 		name := path.Base(f.folded)
 		x.byName[name] = append(x.byName[name], f)
 	}
@@ -45,7 +45,9 @@ func (x *Index) Resolve(from string, l Link) (string, bool) {
 	if strings.HasSuffix(target, "/") {
 		return "", false
 	}
-	if name := path.Base(target); !strings.Contains(name, ".") || x.byName[name] == nil {
+	name := path.Base(target)
+	hasOwnEnding := strings.Contains(name, ".") && x.byName[name] != nil
+	if !hasOwnEnding {
 		target += ".md"
 	}
 	files := x.byName[path.Base(target)]
@@ -63,18 +65,24 @@ func (x *Index) Resolve(from string, l Link) (string, bool) {
 	if anchored {
 		return "", false
 	}
+	return nearest(files, target, folder)
+}
 
-	suffix, nearby, shortest := "/"+target, folder+"/", ""
+// nearest picks among the files whose path ends in target: the first under folder, or else the first of all.
+func nearest(files []file, target, folder string) (string, bool) {
+	suffix := "/" + target
+	prefix := folder + "/"
+	first := ""
 	for _, f := range files {
 		if !strings.HasSuffix(f.folded, suffix) {
 			continue
 		}
-		if strings.HasPrefix(f.folded, nearby) {
+		if strings.HasPrefix(f.folded, prefix) {
 			return f.path, true
 		}
-		shortest = cmp.Or(shortest, f.path)
+		first = cmp.Or(first, f.path)
 	}
-	return shortest, shortest != ""
+	return first, first != ""
 }
 
 // fold removes the differences that a link may have from a file's name.

@@ -17,24 +17,46 @@ var parseCases = []struct {
 	{"embed", "![[plan.png|300]]", []string{"plan.png#"}},
 	{"in brackets", "[[[A]]] [see [[B]]] [[x [[C]]", []string{"A#", "B#", "C#"}},
 	{"not wikilinks", "[[]] [[|x]] [[a\nb]] \\[[A]] [[open", nil},
-	{"markdown", `[a](My%20note.md#A%20b) ![b](<my pic.png> "title") [c](f(1).md) [d](100%.md)`, []string{"My note.md#A b", "my pic.png#", "f(1).md#", "100%.md#"}},
+	{
+		"markdown",
+		`[a](My%20note.md#A%20b) ![b](<my pic.png> "title") [c](f(1).md) [d](100%.md)`,
+		[]string{"My note.md#A b", "my pic.png#", "f(1).md#", "100%.md#"},
+	},
 	{"markdown escapes", `[a](a\(b.md) [b](R&amp;D.md)`, []string{"a(b.md#", "R&D.md#"}},
 	{"image in link", "[![a](a.png)](b.md)", []string{"a.png#", "b.md#"}},
 	{"not markdown links", "[a](two words.md) [b]() [c] (d.md) - [ ] task [e](<f", nil},
 	{"external", "[a](https://example.org/a.md) [b](mailto:a@example.org) [c](//example.org) <https://example.org>", nil},
-	{"references", "[a][One] [two][] [Three] [a][none] [web]\n\n[one]: a.md\n[two]: <b c.md>\n[three]: c.md#h\n[unused]: d.md\n[web]: https://example.org", []string{"a.md#", "b c.md#", "c.md#h"}},
+	{
+		"references",
+		"[a][One] [two][] [Three] [a][none] [web]\n\n" +
+			"[one]: a.md\n[two]: <b c.md>\n[three]: c.md#h\n[unused]: d.md\n[web]: https://example.org",
+		[]string{"a.md#", "b c.md#", "c.md#h"},
+	},
 	{"footnotes", "Fact.[^1][^2] ^[see [[C]]]\n\n[^1]: [[A]]\n[^2]: [b](B.md)", []string{"C#", "A#", "B.md#"}},
 	{"containers", "# [[A]]\n> [!note]\n> [[B]]\n\n- x\n\t- [[C]]\n\n      [[D]]\n", []string{"A#", "B#", "C#", "D#"}},
 	{"code spans", "`[[A]]` ``a ` [[B]]`` `[c](C.md)` ` [[D]]", []string{"D#"}},
 	{"code span ends with its block", "`a\n\n[[A]] `", []string{"A#"}},
-	{"code blocks", "```\n[[A]]\n```\n\n~~~md\n[[B]]\n~~~\n\n    [[C]]\n\n> ```\n> [[D]]\n> ```\n\n[[E]]\n```\n[[F]]", []string{"E#"}},
+	{
+		"code blocks",
+		"```\n[[A]]\n```\n\n~~~md\n[[B]]\n~~~\n\n    [[C]]\n\n> ```\n> [[D]]\n> ```\n\n[[E]]\n```\n[[F]]",
+		[]string{"E#"},
+	},
 	{"comments", "%% [[A]] %% [[B]] <!-- [[C]] --> [[D]]", []string{"B#", "D#"}},
 	{"long comments", "%%\n[[A]]\n\n- [[B]]\n%%\n[[C]]\n\n<!--\n\n[[D]]\n--> [[E]]", []string{"C#", "E#"}},
 	{"unclosed comment", "5%% of [[A]]\n\n<!--\n[[B]]", []string{"A#"}},
 	{"comment marks in code", "`%%` [[A]] `%%`\n```\n<!--\n```\n[[B]] -->", []string{"A#", "B#"}},
-	{"front matter", "---\ntitle: The vault's own\nup: \"[[A|x]]\"\nall: ['[[B#H]]', \"[[C]]\"]\nlist:\n  - \"[[D]]\"\nbare: [[E]]\n# old: \"[[F]]\"\nprose: \"see [[G]]\"\n---\n[[H]]", []string{"A#", "B#H", "C#", "D#", "H#"}},
+	{
+		"front matter",
+		"---\ntitle: The vault's own\nup: \"[[A|x]]\"\nall: ['[[B#H]]', \"[[C]]\"]\n" +
+			"list:\n  - \"[[D]]\"\nbare: [[E]]\n# old: \"[[F]]\"\nprose: \"see [[G]]\"\n---\n[[H]]",
+		[]string{"A#", "B#H", "C#", "D#", "H#"},
+	},
 	{"unclosed front matter", "---\n[[A]]", []string{"A#"}},
-	{"BOM and CRLF", "\ufeff---\r\nup: \"[[A]]\"\r\n---\r\n```\r\n[[B]]\r\n```\r\n[[C]] [d]\r\n\r\n[d]: D.md\r\n", []string{"A#", "C#", "D.md#"}},
+	{
+		"BOM and CRLF",
+		"\ufeff---\r\nup: \"[[A]]\"\r\n---\r\n```\r\n[[B]]\r\n```\r\n[[C]] [d]\r\n\r\n[d]: D.md\r\n",
+		[]string{"A#", "C#", "D.md#"},
+	},
 	{"deep nesting", strings.Repeat("> - ", 100) + "[[A]]", []string{"A#"}},
 }
 
@@ -81,7 +103,10 @@ func FuzzParse(f *testing.F) {
 
 // Linear parsing shows as the same MB/s at both sizes.
 func BenchmarkOddInput(b *testing.B) {
-	units := []string{"[", "[[a", "[a](", "[a](<", `[a](b "`, "[a]", "> ", "- ", "a <!--", "` `` ", "[a]: b\n", "[a]: b\n\n", "[a\n", "- a\n", "a\n", "See [[a]].\n\n"}
+	units := []string{
+		"[", "[[a", "[a](", "[a](<", `[a](b "`, "[a]", "> ", "- ", "a <!--", "` `` ",
+		"[a]: b\n", "[a]: b\n\n", "[a\n", "- a\n", "a\n", "See [[a]].\n\n",
+	}
 	for _, unit := range units {
 		for _, size := range []int{1 << 16, 1 << 20} {
 			note := []byte(strings.Repeat(unit, size/len(unit)) + "x")
