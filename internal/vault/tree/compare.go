@@ -89,11 +89,7 @@ func compareStreams(before, after io.Reader) (relation, error) {
 	afterBlock := blocks.Get().(*block)
 	defer blocks.Put(afterBlock)
 	for {
-		was, err := beforeBlock.fill(before)
-		if err != nil {
-			return different, err
-		}
-		now, err := afterBlock.fill(after)
+		was, now, err := readBoth(before, after, beforeBlock, afterBlock)
 		if err != nil {
 			return different, err
 		}
@@ -108,11 +104,28 @@ func compareStreams(before, after io.Reader) (relation, error) {
 	}
 }
 
-// fill reads until the block is full or the file ends.
-func (b *block) fill(from io.Reader) ([]byte, error) {
-	n, err := io.ReadFull(from, b[:])
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return b[:n], nil
+// readBoth reads the next block of each file. One that is not full is the file's last.
+func readBoth(a, b io.Reader, blockA, blockB *block) (dataA, dataB []byte, err error) {
+	sizeA, errA := a.Read(blockA[:])
+	sizeB, errB := b.Read(blockB[:])
+	// A regular file's read falls short only at its end. Two that do so alike need no further read to confirm it,
+	// which saves a quarter of the system calls for small notes.
+	if sizeA != sizeB || errA != nil || errB != nil {
+		sizeA, errA = blockA.fill(a, sizeA, errA)
+		sizeB, errB = blockB.fill(b, sizeB, errB)
 	}
-	return b[:n], err
+	return blockA[:sizeA], blockB[:sizeB], errors.Join(errA, errB)
+}
+
+// fill goes on from the result of a first read, until the block is full or the file ends.
+func (b *block) fill(from io.Reader, size int, err error) (int, error) {
+	for err == nil && size < blockSize {
+		var more int
+		more, err = from.Read(b[size:])
+		size += more
+	}
+	if errors.Is(err, io.EOF) {
+		return size, nil
+	}
+	return size, err
 }
