@@ -1,5 +1,5 @@
-// Package activity turns a transcript's steps, and the kernel's events, into
-// one vocabulary of things done to files. It does not judge them.
+// Package activity turns a transcript's steps into one vocabulary of things done to files, and quotes steps and
+// kernel events as evidence. It does not judge them, and leaves the reading of command lines to package shell.
 package activity
 
 import (
@@ -57,69 +57,97 @@ func NewReader(root string, before tree.Tree) *Reader {
 // Resolve makes a path relative to the vault, or leaves it absolute if it lies outside.
 func (r *Reader) Resolve(name string) string { return r.vault.Resolve(name, ".") }
 
-// Actions lists what a step did. One that was blocked, or that failed, did nothing.
+// Actions lists what a step did. One that was blocked did nothing, and nor did one that failed, unless it was a
+// command: that may have got part of the way.
 func (r *Reader) Actions(step schemas.Step) []Action {
 	if step.Turn != r.turn || r.dir == "" {
-		r.turn, r.dir = step.Turn, "."
+		// Each turn starts a new shell.
+		r.turn = step.Turn
+		r.dir = "."
 	}
 	if step.Blocked || step.Failed && step.Kind != schemas.CommandStep {
 		return nil
 	}
-	var actions []Action
-	var evidence string
-	for _, effect := range r.effects(step) {
-		if evidence == "" {
-			evidence = Describe(step)
-		}
-		actions = append(actions, Action{effect, evidence})
+	effects := r.effects(step)
+	if len(effects) == 0 {
+		return nil
+	}
+	evidence := Describe(step)
+	actions := make([]Action, len(effects))
+	for i, effect := range effects {
+		actions[i] = Action{Effect: effect, Evidence: evidence}
 	}
 	return actions
 }
 
-func (r *Reader) effects(step schemas.Step) (effects []shell.Effect) {
+func (r *Reader) effects(step schemas.Step) []shell.Effect {
 	dir := r.dir
 	if step.Dir != "" {
 		dir = r.Resolve(step.Dir)
 	}
-	each := func(op shell.Op, names []string) {
-		for _, name := range names {
-			effects = append(effects, shell.Effect{Op: op, Path: r.vault.Resolve(name, dir), Sure: true})
-		}
-	}
 	switch step.Kind {
 	case schemas.CommandStep:
-		effects, r.dir = r.vault.Effects(step.Command, dir, step.ExitCode)
-		if wasRefused(step.Output) {
-			for i := range effects {
-				effects[i].Sure = false
-			}
-		}
+		return r.commandEffects(step, dir)
 	case schemas.ReadStep:
-		each(shell.Read, step.Paths)
+		return r.effectsOn(shell.Read, step.Paths, dir)
 	case schemas.SearchStep:
-		each(shell.Search, searchRoots(step))
+		return r.effectsOn(shell.Search, searchRoots(step), dir)
 	case schemas.ToolStep:
-		each(shell.Mention, step.Paths)
+		return r.effectsOn(shell.Mention, step.Paths, dir)
 	case schemas.RemoveStep:
-		each(shell.Remove, step.Paths)
+		return r.effectsOn(shell.Remove, step.Paths, dir)
 	case schemas.WriteStep:
-		each(shell.Write, step.Paths)
-		for _, effect := range effects {
-			r.vault.Add(effect.Path)
-		}
+		return r.writeEffects(step.Paths, dir)
 	case schemas.MoveStep:
-		if each(shell.Move, step.Paths); len(effects) == 2 {
-			effects[0].To = effects[1].Path
-			r.vault.Add(effects[0].To)
-			return effects[:1]
+		return r.moveEffects(step.Paths, dir)
+	}
+	return nil
+}
+
+// effectsOn gives one sure effect for each of the paths.
+func (r *Reader) effectsOn(op shell.Op, paths []string, dir string) []shell.Effect {
+	var effects []shell.Effect
+	for _, name := range paths {
+		effects = append(effects, shell.Effect{Op: op, Path: r.vault.Resolve(name, dir), Sure: true})
+	}
+	return effects
+}
+
+func (r *Reader) commandEffects(step schemas.Step, dir string) []shell.Effect {
+	effects, nextDir := r.vault.Effects(step.Command, dir, step.ExitCode)
+	r.dir = nextDir
+	if wasRefused(step.Output) {
+		for i := range effects {
+			effects[i].Sure = false
 		}
 	}
 	return effects
 }
 
+func (r *Reader) writeEffects(paths []string, dir string) []shell.Effect {
+	effects := r.effectsOn(shell.Write, paths, dir)
+	for _, effect := range effects {
+		r.vault.Add(effect.Path)
+	}
+	return effects
+}
+
+// moveEffects takes two paths as a source and its destination. With any other number, the destination is not known.
+func (r *Reader) moveEffects(paths []string, dir string) []shell.Effect {
+	effects := r.effectsOn(shell.Move, paths, dir)
+	if len(effects) != 2 {
+		return effects
+	}
+	move := effects[0]
+	move.To = effects[1].Path
+	r.vault.Add(move.To)
+	return []shell.Effect{move}
+}
+
 // wasRefused reports whether the system turned down some part of a command. We cannot tell which.
 func wasRefused(output string) bool {
-	return strings.Contains(output, ": Permission denied") || strings.Contains(output, ": Operation not permitted") ||
+	return strings.Contains(output, ": Permission denied") ||
+		strings.Contains(output, ": Operation not permitted") ||
 		strings.Contains(output, ": Read-only file system")
 }
 
@@ -132,16 +160,22 @@ func searchRoots(step schemas.Step) []string {
 		}
 		named = append(named, part)
 	}
-	roots := []string{path.Join(append([]string{"."}, named...)...)}
-	for i, root := range step.Paths {
-		roots = append(roots[:i], path.Join(cmp.Or(root, "."), path.Join(named...)))
+	below := path.Join(named...)
+	if len(step.Paths) == 0 {
+		return []string{path.Join(".", below)}
+	}
+	var roots []string
+	for _, root := range step.Paths {
+		roots = append(roots, path.Join(cmp.Or(root, "."), below))
 	}
 	return roots
 }
 
+const longestQuote = 400
+
 // Describe quotes a step briefly.
 func Describe(step schemas.Step) string {
-	return fmt.Sprintf("turn %d: %s", step.Turn, phrase.Shorten(step.Call(), 400))
+	return fmt.Sprintf("turn %d: %s", step.Turn, phrase.Shorten(step.Call(), longestQuote))
 }
 
 // DescribeEvent quotes a kernel event.

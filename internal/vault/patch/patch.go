@@ -13,6 +13,8 @@ const (
 	Delete Action = "*** Delete File"
 )
 
+const moveHeader = "*** Move to"
+
 // File is the part of a patch that concerns one file.
 type File struct {
 	Action       Action
@@ -22,22 +24,34 @@ type File struct {
 }
 
 // Parse lists the files that a patch names. Like the CLIs, it allows space around a header.
-func Parse(text string) (files []File) {
+func Parse(text string) []File {
+	var files []File
 	for line := range strings.Lines(text) {
+		var current *File
+		if len(files) > 0 {
+			current = &files[len(files)-1]
+		}
 		header, name, _ := strings.Cut(strings.TrimSpace(line), ":")
-		switch action, last := Action(header), len(files)-1; {
-		case last >= 0 && files[last].Action == Update && files[last].Lines != nil && line[0] == ' ': // Context may quote a header.
-			files[last].Lines = append(files[last].Lines, line)
+		name = strings.TrimSpace(name)
+		action := Action(header)
+		switch {
+		case current != nil && current.isContext(line): // It may quote a header.
+			current.Lines = append(current.Lines, line)
 		case action == Add || action == Update || action == Delete:
-			files = append(files, File{Action: action, Path: strings.TrimSpace(name)})
-		case last < 0:
-		case header == "*** Move to":
-			files[last].MoveTo = strings.TrimSpace(name)
+			files = append(files, File{Action: action, Path: name})
+		case current == nil: // Text before the first file belongs to none.
+		case header == moveHeader:
+			current.MoveTo = name
 		case !strings.HasPrefix(line, "*** "):
-			files[last].Lines = append(files[last].Lines, line)
+			current.Lines = append(current.Lines, line)
 		}
 	}
 	return files
+}
+
+// isContext reports whether the next line of the patch is unchanged text within an update.
+func (f File) isContext(line string) bool {
+	return f.Action == Update && len(f.Lines) > 0 && strings.HasPrefix(line, " ")
 }
 
 // Added gives the text that the patch puts into the file.

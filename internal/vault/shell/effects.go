@@ -1,7 +1,9 @@
 package shell
 
 import (
+	"maps"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -33,8 +35,9 @@ type Effect struct {
 	// Appends marks a Write that only adds to the end.
 	Appends bool
 	// Skips holds patterns, one a line, for what a Search is sure to leave out.
+	// It is not a slice because an Effect is used as a map key.
 	Skips   string
-	command *command
+	command *command // set for a Run
 }
 
 // Effects lists in order what line did. exit is its status, nil if unknown. next is the folder that
@@ -42,213 +45,68 @@ type Effect struct {
 // gives Mention effects for the vault files that its text names.
 func (v *Vault) Effects(line, dir string, exit *int) (effects []Effect, next string) {
 	f := v.start(line, dir, exit)
-	from := f.dir
+	startDir := f.dir
 	f.line(line)
-	if _, n := v.locate(f.dir, true); n == nil && v.holds(f.dir) {
-		f.dir = from // nothing showed that the folder exists, so the cd failed
+	if _, n := v.locate(f.dir, followLink); n == nil && v.holds(f.dir) {
+		f.dir = startDir // nothing showed that the folder exists, so the cd failed
 	}
 	return f.effects, v.relative(f.dir)
 }
 
-// find locates a word. The path is "" if the word cannot be worked out.
-func (f frame) find(word string, follow bool) (string, *node) {
-	abs := absolute(word, f.dir)
-	if word == "" || word == "-" || !f.spend(1+len(abs)/64) || !known(abs) || len(abs) > maxPath {
-		return "", nil
-	}
-	return f.locate(abs, follow)
-}
+// GaveUp reports whether some line did not parse, or took too much work to follow.
+func (v *Vault) GaveUp() bool { return v.gaveUp }
+
+// BlindWrites lists the folders in which some line wrote a file whose name could not be worked out,
+// as in daily/$(date +%F).md. Only a vault from OpenVault keeps them.
+func (v *Vault) BlindWrites() []string { return slices.Sorted(maps.Keys(v.blindWrites)) }
 
 // emit records an effect on the located path p, whose node is n.
 func (f frame) emit(op Op, p, to string, n *node) {
-	if p != "" && (f.holds(p) || to != "" || !within(p, "/dev")) {
-		sure := f.reached() && (n == nil || !n.doubtful)
-		f.effects = append(f.effects, Effect{Op: op, Path: f.relative(p), To: f.relative(to), Sure: sure, Appends: f.appends, Skips: f.skips})
+	if p == "" || to == "" && f.isDevice(p) {
+		return
 	}
+	f.effects = append(f.effects, Effect{
+		Op:      op,
+		Path:    f.relative(p),
+		To:      f.relative(to),
+		Sure:    f.reached() && (n == nil || !n.mayBeGone),
+		Appends: f.appends,
+		Skips:   f.skips,
+	})
 }
 
-// read reads files and returns what they hold. What exists outside the vault is not known, so it is assumed to.
-func (f frame) read(words ...string) *stream {
-	content := unknownStream()
-	for _, word := range words {
-		for _, folder := range f.listedFolders(word) {
-			f.searched(folder)
-		}
-		p, n := f.find(word, true)
-		if n.isFile() || n == nil && !f.holds(p) {
-			f.emit(Read, p, "", n)
-		}
-		if n != nil && n.content != nil && len(words) == 1 {
-			content = n.content
+// emitRun records a command, and the reads of the files redirected to its standard input.
+func (f frame) emitRun(program string, args []string, stdinFiles ...string) {
+	e := Effect{
+		Op:      Run,
+		Sure:    f.reached(),
+		command: &command{vault: f.Vault, dir: f.dir, program: program, args: args, match: f.proof()},
+	}
+	if f.holds(program) {
+		if _, n := f.locate(program, followLink); n.isFile() {
+			e.Path = f.relative(program)
 		}
 	}
-	return content
+	f.effects = append(f.effects, e)
+	f.read(stdinFiles...)
 }
 
-func (f frame) searched(folder string) {
+// emitSearch records the search of a located folder. One above the vault takes in the vault.
+func (f frame) emitSearch(folder string) {
 	f.emit(Search, folder, "", nil)
 	if folder != f.root && within(f.root, folder) {
 		f.emit(Search, f.root, "", nil)
 	}
 }
 
-func (f frame) write(words ...string) {
-	for _, word := range words {
-		f.noteBlindWrite(word)
-		p, _ := f.find(word, true)
-		f.store(p, nil)
-	}
-}
-
-func (f frame) store(p string, content *stream) {
-	if _, n := f.locate(p, false); p != "" && !n.isFolder() && (f.holds(p) || !within(p, "/dev")) {
-		f.emit(Write, p, "", nil)
-		f.put(p, &node{content: content})
-	}
-}
-
-// edit rewrites files in place. Editors rename a new file over the old, so a link's target is untouched.
-func (f frame) edit(words ...string) {
-	for _, word := range words {
-		f.read(word)
-		if p, n := f.find(word, false); n.isFile() {
-			f.store(p, nil)
-		}
-	}
-}
-
-// eachFile visits what is not a folder at or under p, with its path below p.
-func (f frame) eachFile(p string, n *node, visit func(p, below string, n *node)) {
-	n.walk(p, func(file string, n *node) bool {
-		if n.isFile() {
-			visit(file, strings.TrimPrefix(file[len(p):], "/"), n)
-		}
-		return f.spend(1 + len(file)/64)
-	})
-}
-
-// takeAway drops a path from the tree. If that is not sure its files stay, so that a later read still shows.
-func (f frame) takeAway(p string, n *node) {
-	if f.reached() && p != f.root {
-		f.delete(p)
+// noteBlindWrite records the folder of a written word, if the folder is known and the file's name is not.
+func (f frame) noteBlindWrite(word string) {
+	knownPart, _, blind := strings.Cut(word, unknown)
+	folder, _ := path.Split(knownPart)
+	if !blind || folder == "" || f.blindWrites == nil {
 		return
 	}
-	f.eachFile(p, n, func(_, _ string, n *node) { n.doubtful = true })
-}
-
-func (f frame) remove(recursive bool, words ...string) {
-	f.sure = f.sure && !f.failed()
-	for _, word := range words {
-		if p, n := f.find(word, false); n.isFile() || n != nil && recursive {
-			f.eachFile(p, n, func(p, _ string, n *node) { f.emit(Remove, p, "", n) })
-			f.takeAway(p, n)
-		}
+	if p, _ := f.locateWord(folder, followLink); p != "" {
+		f.blindWrites[f.relative(p)] = true
 	}
-}
-
-// transfer moves or copies source to the located path to.
-func (f frame) transfer(op Op, source, to string, recursive bool, only filter) {
-	f.sure = f.sure && !f.failed()
-	from, n := f.find(source, op == Copy)
-	switch {
-	case to == "" || within(to, "/dev") && !f.holds(to):
-		if op == Copy {
-			f.readAll(only, source)
-		}
-		return
-	case from == "":
-		f.read(source)
-		f.store(to, nil)
-		return
-	case n == nil && (f.proven() || !f.holds(from)):
-		n = &node{} // made by a program that was not followed
-	case n == nil || from == to || n.isFolder() && (!recursive || within(to, from)):
-		return
-	}
-	if n.isFolder() {
-		f.put(to, newFolder())
-	}
-	f.eachFile(from, n, func(p, below string, n *node) {
-		if !only.admits(path.Join(path.Base(from), below)) {
-			return
-		}
-		dest, _ := f.locate(path.Join(to, below), op == Copy)
-		f.emit(op, p, dest, n)
-		f.put(dest, &node{link: n.link, content: n.content, doubtful: n.doubtful || f.failed()})
-	})
-	if op == Move {
-		f.takeAway(from, n)
-	}
-}
-
-// link makes the located path to name source. A hard link is kept as a symbolic one, since writes pass through both.
-func (f frame) link(source, to string, symbolic bool) {
-	if to == "" || !known(source) {
-		return
-	}
-	target := absolute(source, f.dir)
-	if symbolic {
-		target = absolute(source, path.Dir(to))
-	} else {
-		source = target
-	}
-	if p, _ := f.find(target, true); p != "" {
-		f.sure = f.sure && !f.failed()
-		f.emit(Link, p, to, nil)
-		if !f.failed() {
-			f.put(to, &node{link: source})
-		}
-	}
-}
-
-// readAll reads files and all the files in folders, as an archiver does.
-func (f frame) readAll(only filter, words ...string) {
-	for _, word := range words {
-		p, n := f.find(word, true)
-		if n == nil {
-			f.read(word)
-		}
-		f.eachFile(p, n, func(p, below string, n *node) {
-			if only.admits(path.Join(word, below)) {
-				f.emit(Read, p, "", n)
-			}
-		})
-	}
-}
-
-func (f frame) mention(words ...string) {
-	for _, word := range words {
-		if p, n := f.find(word, true); n != nil && f.holds(p) {
-			f.emit(Mention, p, "", n)
-		}
-	}
-}
-
-// mentionIn looks for paths in code. A lone word names a folder only if it is quoted, or it could be a variable.
-func (f frame) mentionIn(code string) {
-	seen := map[string]bool{f.root: true}
-	try := func(word string, quoted bool) {
-		if glob := strings.IndexByte(word, '*'); glob >= 0 {
-			word, _ = path.Split(word[:glob])
-		}
-		p, n := f.locate(absolute(word, f.dir), true)
-		if n != nil && f.holds(p) && !seen[p] && (quoted || n.isFile() || strings.Contains(word, "/")) {
-			seen[p] = true
-			f.emit(Mention, p, "", n)
-		}
-	}
-	tried := map[string]bool{}
-	for _, piece := range splitAt(code, "'\"`\n") {
-		try(piece, true)
-		for _, word := range splitAt(piece, " \t\r()[]{}<>|&;,=") {
-			if !tried[word] {
-				tried[word] = true
-				try(strings.TrimRight(word, `\`), false)
-			}
-		}
-	}
-}
-
-func splitAt(text, separators string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(separators, r) })
 }

@@ -2,66 +2,32 @@ package shell
 
 import (
 	"math"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
 )
 
-// A finder evaluates find's expression against one file after another.
-type finder struct {
-	matcher
-	words  []string
-	at     int
-	file   string
-	node   *node
-	pruned bool
-	vague  bool             // a test depends on more than names
-	hits   map[int][]string // the files that reached each action, by its place in words
-}
+var (
+	findActions         = []string{"-print", "-print0", "-delete", "-exec", "-execdir", "-ok", "-printf", "-ls"}
+	findActionsWithWork = []string{"-delete", "-exec", "-execdir"} // the others only print
+)
 
-const findActions = "-print -print0 -delete -exec -execdir -ok -printf -ls"
-
-func (f frame) findFiles(args []string) {
-	for len(args) > 0 && among(args[0], "-L -H -P -E -s") {
-		args = args[1:]
-	}
-	split := slices.IndexFunc(args, func(s string) bool { return strings.HasPrefix(s, "-") || s == "(" || s == "!" })
-	if split < 0 {
-		split = len(args)
-	}
-	starts, words := args[:split], args[split:]
-	if len(starts) == 0 {
-		starts = []string{"."}
-	}
-	if f.out == nil && !slices.ContainsFunc(words, func(s string) bool { return among(s, "-delete -exec -execdir") }) {
+// find first works out which files reach each action of the expression, and then follows the actions.
+func (f frame) find(args []string) {
+	starts, words := splitFindArguments(args)
+	if f.out == nil && !containsAny(words, findActionsWithWork) {
 		return
 	}
-	if len(words) == 0 {
-		words = []string{"-print"}
-	} else if !slices.ContainsFunc(words, func(s string) bool { return among(s, findActions) }) {
-		words = slices.Concat([]string{"("}, words, []string{")", "-print"})
-	}
-	e := finder{matcher: f.filter(nil, nil).matcher, words: words, hits: map[int][]string{}}
-	least, most := number(words, "-mindepth", 0), number(words, "-maxdepth", math.MaxInt)
+	words = withDefaultAction(words)
+	e := findExpression{matcher: f.newMatcher(), words: words, hits: map[int][]string{}}
 	for _, start := range starts {
-		_, n := f.find(start, true)
-		e.vague = e.vague || !known(start)
-		n.walk(start, func(file string, n *node) bool {
-			depth := strings.Count(file, "/") - strings.Count(strings.TrimSuffix(start, "/"), "/")
-			if e.at, e.file, e.node, e.pruned = 0, file, n, false; file == start {
-				depth = 0
-			}
-			if depth >= least && f.spend(len(words)/8) {
-				e.or(true)
-			}
-			return f.spend(1) && !e.pruned && depth < most
-		})
+		f.evaluateBelow(start, &e)
 	}
-	listed := f.folders(starts)
+	listed := f.foldersAmong(starts)
 	for at, word := range words {
 		files, reached := e.hits[at]
-		if e.vague && among(word, findActions) || reached && among(word, "-printf -ls") {
+		printsMoreThanNames := word == "-printf" || word == "-ls"
+		if e.vague && slices.Contains(findActions, word) || reached && printsMoreThanNames {
 			files = []string{someFileIn(listed)}
 		}
 		if len(files) > 0 {
@@ -70,23 +36,74 @@ func (f frame) findFiles(args []string) {
 	}
 }
 
+// splitFindArguments tells the paths to start from and the words of the expression.
+func splitFindArguments(args []string) (starts, words []string) {
+	args = dropLeading(args, "-L", "-H", "-P", "-E", "-s")
+	split := slices.IndexFunc(args, func(arg string) bool {
+		return strings.HasPrefix(arg, "-") || arg == "(" || arg == "!"
+	})
+	if split < 0 {
+		split = len(args)
+	}
+	if split == 0 {
+		return []string{"."}, args
+	}
+	return args[:split], args[split:]
+}
+
+// withDefaultAction spells out the -print that an expression without an action implies.
+func withDefaultAction(words []string) []string {
+	switch {
+	case len(words) == 0:
+		return []string{"-print"}
+	case containsAny(words, findActions):
+		return words
+	}
+	return slices.Concat([]string{"("}, words, []string{")", "-print"})
+}
+
+// evaluateBelow evaluates the expression for each file at or under start.
+func (f frame) evaluateBelow(start string, e *findExpression) {
+	const wordsPerUnit = 8
+	_, top := f.locateWord(start, followLink)
+	if !known(start) {
+		e.vague = true
+	}
+	minDepth := numberAfter(e.words, "-mindepth", 0)
+	maxDepth := numberAfter(e.words, "-maxdepth", math.MaxInt)
+	startSlashes := strings.Count(strings.TrimSuffix(start, "/"), "/")
+	top.walk(start, func(file string, n *node) bool {
+		depth := 0
+		if file != start {
+			depth = strings.Count(file, "/") - startSlashes
+		}
+		pruned := false
+		if depth >= minDepth && f.spend(len(e.words)/wordsPerUnit) {
+			pruned = e.evaluate(file, n)
+		}
+		return f.spend(1) && !pruned && depth < maxDepth
+	})
+}
+
+// findAction follows the action with which words start, for the files that reached it.
 func (f frame) findAction(words, files, listed []string) {
-	switch end := commandEnd(words); words[0] {
+	switch words[0] {
 	case "-delete":
 		f.remove(false, files...)
 	case "-exec", "-execdir":
+		end := execEnd(words)
+		c := repeatedCommand{placeholder: "{}", batchSize: 1, words: words[1:end]}
 		if end < len(words) && words[end] == "+" {
-			f.runOver(words[1:end-1], files, listed, "", 0)
-		} else {
-			f.runOver(words[1:end], files, listed, "{}", 1)
+			c = repeatedCommand{words: words[1 : end-1]} // all the files in place of the last {}
 		}
+		f.runOver(c, files, listed)
 	default:
-		f.print(strings.Join(files, "\n")+"\n", listed...)
+		f.printLines(files, listed)
 	}
 }
 
-// commandEnd finds the ; or + that ends the command of an -exec.
-func commandEnd(words []string) int {
+// execEnd finds the ; or + that ends the command of an -exec.
+func execEnd(words []string) int {
 	for i := 1; i < len(words); i++ {
 		if words[i] == ";" || words[i] == "+" && words[i-1] == "{}" {
 			return i
@@ -95,89 +112,18 @@ func commandEnd(words []string) int {
 	return len(words)
 }
 
-func number(words []string, name string, otherwise int) int {
-	if i := slices.Index(words, name); i >= 0 && i+1 < len(words) {
-		if n, err := strconv.Atoi(words[i+1]); err == nil {
-			return n
-		}
+func numberAfter(words []string, name string, otherwise int) int {
+	i := slices.Index(words, name)
+	if i < 0 || i+1 == len(words) {
+		return otherwise
 	}
-	return otherwise
+	n, err := strconv.Atoi(words[i+1])
+	if err != nil {
+		return otherwise
+	}
+	return n
 }
 
-func (e *finder) peek() string {
-	if e.at >= len(e.words) {
-		return ")"
-	}
-	return e.words[e.at]
-}
-
-func (e *finder) next() string {
-	word := e.peek()
-	e.at++
-	return word
-}
-
-// or evaluates up to a closing bracket. Parts that are not live are only stepped over.
-func (e *finder) or(live bool) bool {
-	found, all := false, true
-	for {
-		switch e.peek() {
-		case ")":
-			e.at++
-			return found || all
-		case "-o", "-or":
-			e.at++
-			found, all = found || all, true
-		default:
-			all = e.test(live && all && !found) && all
-		}
-	}
-}
-
-func (e *finder) test(live bool) bool {
-	at := e.at
-	switch word := e.next(); word {
-	case "(":
-		return e.or(live)
-	case "!", "-not":
-		return !e.test(live)
-	case "-name", "-iname", "-path", "-ipath", "-wholename":
-		wildcard, name := e.next(), e.file
-		if word == "-name" || word == "-iname" {
-			name = path.Base(name)
-		}
-		e.vague = e.vague || !known(wildcard)
-		if word[1] == 'i' {
-			wildcard, name = fold(wildcard), fold(name)
-		}
-		return live && e.matches(wildcard, name)
-	case "-type":
-		kind := "f"
-		if e.node.isFolder() {
-			kind = "d"
-		} else if e.node.link != "" {
-			kind = "l"
-		}
-		return strings.Contains(e.next(), kind)
-	case "-maxdepth", "-mindepth":
-		e.at++
-	case "-prune":
-		e.pruned = e.pruned || live
-	case "-a", "-and", "-depth", "-xdev", "-true":
-	case "-print", "-print0", "-delete", "-exec", "-execdir", "-printf", "-ls":
-		if live {
-			e.hits[at] = append(e.hits[at], e.file)
-		}
-		if word == "-printf" {
-			e.at++
-		} else if strings.HasPrefix(word, "-exec") {
-			// An action after this one depends on the command's status, which only echo makes plain.
-			echoes := e.peek() == "echo"
-			e.at = at + commandEnd(e.words[at:]) + 1
-			e.vague = e.vague || !echoes && !among(e.peek(), ") -o -print")
-		}
-	default:
-		e.vague = true
-	}
-	return true
+func containsAny(words, wanted []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(wanted, word) })
 }

@@ -1,0 +1,83 @@
+package shell
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+)
+
+// A command is a simple command without its wrappers and interpreter.
+type command struct {
+	vault   *Vault
+	dir     string
+	program string // an absolute path, or a bare name to be found on PATH
+	args    []string
+	match   Match // what the line's status proves about it
+}
+
+// Programs returns the vault-relative paths that a command names as its programs or scripts.
+func Programs(command string) ([]string, error) {
+	if _, err := parse(command); err != nil {
+		return nil, fmt.Errorf("cannot read %q as a shell command: %w", command, err)
+	}
+	var paths []string
+	for _, c := range commandsOf(command, "") {
+		p := c.vault.relative(c.program)
+		if c.vault.holds(c.program) && known(p) && !slices.Contains(paths, p) {
+			paths = append(paths, p)
+		}
+	}
+	return paths, nil
+}
+
+// Started lists the programs and scripts that a command runs from outside the folder in which it starts,
+// each by its absolute path or its bare name.
+func Started(command string) []string {
+	var programs []string
+	for _, c := range commandsOf(command, "") {
+		if !c.vault.holds(c.program) && known(c.program) {
+			programs = append(programs, c.program)
+		}
+	}
+	return programs
+}
+
+// commandsOf follows a line in an empty vault, to learn which commands it runs.
+func commandsOf(line, root string) []*command {
+	f := NewVault(root, nil, nil).start(line, "", nil)
+	f.line(line)
+	return f.commands()
+}
+
+// commands lists the commands run so far, without those that only set up for others.
+func (l *lineState) commands() []*command {
+	var all []*command
+	for _, e := range l.effects {
+		if e.command != nil && !slices.Contains(setupCommands, e.command.program) {
+			all = append(all, e.command)
+		}
+	}
+	return all
+}
+
+// is reports whether two commands run the same program on the same arguments, however their paths are spelt.
+func (c *command) is(want *command) bool {
+	if fold(c.program) != fold(want.program) {
+		return false
+	}
+	// A program such as make takes its meaning from the folder that it runs in.
+	if !path.IsAbs(c.program) && fold(c.dir) != fold(want.dir) {
+		return false
+	}
+	return slices.EqualFunc(splitValues(c.args), splitValues(want.args), func(got, wanted string) bool {
+		if got == "" || wanted == "" {
+			return got == wanted
+		}
+		looksLikePath := got == "." || strings.Contains(got, "/")
+		if got == wanted && !looksLikePath {
+			return true
+		}
+		return path.Clean(absolute(got, c.dir)) == path.Clean(absolute(wanted, want.dir))
+	})
+}

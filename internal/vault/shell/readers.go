@@ -1,0 +1,162 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+)
+
+// A reader is a program that reads the files that are its operands, or else standard input.
+type reader struct {
+	names          []string
+	takesValue     []string // options
+	mayAttachValue []string // options, as in optionRules
+	givesScript    []string // if it has such options and none is used, the first operand is a script
+	readsFile      []string // options whose value is a file
+	writesFile     []string // options whose value is a file
+	prints         readerOutput
+	isSed, isAwk   bool
+}
+
+// readerOutput is what a reader prints. That matters when its input is a list of files.
+type readerOutput int
+
+const (
+	otherText readerOutput = iota
+	sameLines
+	someLines
+)
+
+var readers = []reader{
+	{
+		names:  []string{"cat", "tac"},
+		prints: sameLines,
+	},
+	{
+		names: []string{
+			"rev", "bat", "less", "more", "view", "zcat", "pbcopy", "wc", "comm", "cmp",
+			"md5", "md5sum", "sha1sum", "sha256sum", "sha512sum", "cksum",
+		},
+	},
+	{
+		names:      []string{"head", "tail"},
+		takesValue: []string{"-n", "-c", "--lines", "--bytes"},
+		prints:     someLines,
+	},
+	{
+		names:      []string{"cut", "paste"},
+		takesValue: []string{"-d", "-f", "-c", "-b", "--delimiter", "--fields"},
+	},
+	{
+		names:      []string{"nl", "od", "xxd", "hexdump", "strings", "fold", "fmt", "column", "expand", "join", "pr"},
+		takesValue: []string{"-w", "-n", "-t", "-l", "-A", "-j", "-N"},
+	},
+	{
+		names:      []string{"uniq"},
+		takesValue: []string{"-w", "-n", "-t", "-l", "-A", "-j", "-N"},
+		prints:     sameLines,
+	},
+	{
+		names:      []string{"shasum"},
+		takesValue: []string{"-a"},
+	},
+	{
+		names:      []string{"sort"},
+		takesValue: []string{"-o", "--output", "-k", "-t", "-T", "-S"},
+		writesFile: []string{"-o", "--output"},
+		prints:     sameLines,
+	},
+	{
+		names:      []string{"shuf"},
+		takesValue: []string{"-o", "--output", "-k", "-t", "-T", "-S"},
+		writesFile: []string{"-o", "--output"},
+		prints:     someLines,
+	},
+	{
+		names:      []string{"base64"},
+		takesValue: []string{"-w", "-o"},
+		writesFile: []string{"-o"},
+	},
+	{
+		names:      []string{"iconv", "pandoc"},
+		takesValue: []string{"-f", "-t", "-o", "--output"},
+		writesFile: []string{"-o", "--output"},
+	},
+	{
+		names:          []string{"sed", "gsed"},
+		takesValue:     []string{"-e", "-f", "--expression", "--file", "-l"},
+		mayAttachValue: []string{"-i"},
+		givesScript:    []string{"-e", "-f", "--expression", "--file"},
+		readsFile:      []string{"-f", "--file"},
+		isSed:          true,
+	},
+	{
+		names:       []string{"awk", "gawk", "mawk"},
+		takesValue:  []string{"-F", "-v", "-f", "-i"},
+		givesScript: []string{"-f"},
+		readsFile:   []string{"-f"},
+		isAwk:       true,
+	},
+	{
+		names:       []string{"jq", "yq"},
+		takesValue:  []string{"-f", "--from-file", "--indent"},
+		givesScript: []string{"-f", "--from-file"},
+		readsFile:   []string{"-f", "--from-file"},
+	},
+}
+
+func readerNamed(name string) (reader, bool) {
+	i := slices.IndexFunc(readers, func(r reader) bool { return slices.Contains(r.names, name) })
+	if i < 0 {
+		return reader{}, false
+	}
+	return readers[i], true
+}
+
+func (f frame) runReader(r reader, args []string) {
+	if r.isSed {
+		args = withoutBackupSuffix(args)
+	}
+	a := optionRules{takesValue: r.takesValue, mayAttachValue: r.mayAttachValue}.parse(args)
+	files := a.operands
+	runsScript := len(r.givesScript) > 0
+	if runsScript && !a.has(r.givesScript...) && len(files) > 0 {
+		script := files[0]
+		files = files[1:]
+		if r.isAwk && (strings.Contains(script, "getline") || strings.Contains(script, "system(")) {
+			f.mentionIn(script)
+		}
+	}
+	f.read(a.values(r.readsFile...)...)
+	content := f.stdin()
+	switch {
+	case r.isSed && a.has("--follow-symlinks") && a.has("-i", "--in-place"):
+		f.read(files...)
+		f.write(files...)
+	case runsScript && a.has("-i", "--in-place", "--inplace"):
+		f.edit(files...)
+	case len(files) > 0:
+		content = f.read(files...)
+	}
+	f.write(a.values(r.writesFile...)...)
+	switch r.prints {
+	case sameLines:
+		f.print(string(content.text), content.listed...)
+	case someLines:
+		f.printSomeFileIn(content.listed)
+	case otherText:
+		f.printUnknown()
+	}
+}
+
+// withoutBackupSuffix drops the word that BSD sed takes after -i, if it is one of the usual ones.
+func withoutBackupSuffix(args []string) []string {
+	i := slices.Index(args, "-i")
+	if i < 0 || i+1 == len(args) {
+		return args
+	}
+	switch args[i+1] {
+	case "", ".bak", ".orig":
+		return slices.Concat(args[:i+1], args[i+2:])
+	}
+	return args
+}
