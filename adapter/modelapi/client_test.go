@@ -29,37 +29,48 @@ func local(t testing.TB, api string, handler http.HandlerFunc) *Client {
 	if err != nil {
 		t.Fatal(err)
 	}
-	client.http.RetryWaitMin = time.Microsecond
+	client.firstWait = time.Microsecond
 	return client
 }
 
 func completion(text, finish string) string {
-	return `{"object":"chat.completion","model":"m-1","choices":[{"index":0,"message":{"role":"assistant","content":` + strconv.Quote(text) +
-		`,"refusal":null},"finish_reason":"` + finish + `"}],"usage":{"prompt_tokens":1000,"completion_tokens":200,"total_tokens":1200}}`
+	return `{"object":"chat.completion","model":"m-1",` +
+		`"choices":[{"index":0,"message":{"role":"assistant","content":` + strconv.Quote(text) +
+		`,"refusal":null},"finish_reason":"` + finish + `"}],` +
+		`"usage":{"prompt_tokens":1000,"completion_tokens":200,"total_tokens":1200}}`
 }
 
 func anthropicMessage(stop string) string {
-	return `{"type":"message","role":"assistant","model":"m-1","content":[{"type":"thinking","thinking":"hm"},{"type":"text","text":"he"},{"type":"text","text":"llo"}],` +
-		`"stop_reason":"` + stop + `","stop_sequence":null,"usage":{"input_tokens":900,"cache_creation_input_tokens":null,"cache_read_input_tokens":100,"output_tokens":200}}`
+	return `{"type":"message","role":"assistant","model":"m-1",` +
+		`"content":[{"type":"thinking","thinking":"hm"},` +
+		`{"type":"text","text":"he"},{"type":"text","text":"llo"}],` +
+		`"stop_reason":"` + stop + `","stop_sequence":null,` +
+		`"usage":{"input_tokens":900,"cache_creation_input_tokens":null,` +
+		`"cache_read_input_tokens":100,"output_tokens":200}}`
 }
 
 func TestWireFormats(t *testing.T) {
 	for _, c := range []struct{ api, path, header, value, sent, reply string }{
 		{Anthropic, "/v1/messages", "X-Api-Key", key,
-			`{"model":"m","system":"rule","messages":[{"role":"user","content":"hi"}],"max_tokens":9,"temperature":0}`, anthropicMessage("end_turn")},
+			`{"model":"m","system":"rule","messages":[{"role":"user","content":"hi"}],"max_tokens":9,"temperature":0}`,
+			anthropicMessage("end_turn")},
 		{OpenAI, "/chat/completions", "Authorization", "Bearer " + key,
-			`{"model":"m","messages":[{"role":"system","content":"rule"},{"role":"user","content":"hi"}],"max_completion_tokens":9,"temperature":0}`, completion("hello", "stop")},
+			`{"model":"m","messages":[{"role":"system","content":"rule"},{"role":"user","content":"hi"}],` +
+				`"max_completion_tokens":9,"temperature":0}`,
+			completion("hello", "stop")},
 	} {
 		client := local(t, c.api, func(w http.ResponseWriter, r *http.Request) {
 			body, _ := io.ReadAll(r.Body)
-			if string(body) != c.sent || r.URL.Path != c.path || r.Header.Get(c.header) != c.value || c.api == Anthropic && r.Header.Get("Anthropic-Version") != "2023-06-01" {
+			if string(body) != c.sent || r.URL.Path != c.path || r.Header.Get(c.header) != c.value ||
+				c.api == Anthropic && r.Header.Get("Anthropic-Version") != "2023-06-01" {
 				t.Errorf("%s sent %s to %s with %v", c.api, body, r.URL, r.Header)
 			}
 			fmt.Fprint(w, c.reply)
 		})
 		request := Request{Model: "m", System: "rule", Prompt: "hi", MaxTokens: 9, Temperature: new(0.0)}
 		reply, err := client.Call(t.Context(), request)
-		if err != nil || reply.Text != "hello" || reply.ServedModel != "m-1" || reply.Unfinished != "" || reply.Tokens.Total() != 1200 || reply.CostUSD != nil {
+		if err != nil || reply.Text != "hello" || reply.ServedModel != "m-1" || reply.Unfinished != "" ||
+			reply.Tokens.Total() != 1200 || reply.CostUSD != nil {
 			t.Errorf("%s: %+v, %v", c.api, reply, err)
 		}
 		client.Prices = map[string]schemas.Price{"m": {Input: 3, Output: 15}}
@@ -71,11 +82,15 @@ func TestWireFormats(t *testing.T) {
 
 func TestUnfinishedReplies(t *testing.T) {
 	for api, replies := range map[string][]string{
-		Anthropic: {anthropicMessage("max_tokens"), anthropicMessage("model_context_window_exceeded"), anthropicMessage("refusal"), anthropicMessage("")},
-		OpenAI:    {completion("he", "length"), completion("he", "content_filter"), completion("he", "")},
+		Anthropic: {
+			anthropicMessage("max_tokens"), anthropicMessage("model_context_window_exceeded"),
+			anthropicMessage("refusal"), anthropicMessage(""),
+		},
+		OpenAI: {completion("he", "length"), completion("he", "content_filter"), completion("he", "")},
 	} {
 		for _, body := range replies {
-			reply, err := local(t, api, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, body) }).Call(t.Context(), Request{})
+			client := local(t, api, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, body) })
+			reply, err := client.Call(t.Context(), Request{})
 			if err != nil || reply.Unfinished == "" {
 				t.Errorf("%s was taken as whole (%v)", body, err)
 			}
@@ -91,16 +106,20 @@ func TestErrors(t *testing.T) {
 		kind   adapter.FaultKind
 		tries  int32
 	}{
-		{Anthropic, 400, `{"type":"error","error":{"type":"invalid_request_error","message":"max_tokens is too large"}}`, adapter.Fatal, 1},
-		{Anthropic, 400, `{"type":"error","error":{"type":"invalid_request_error","message":"Your credit balance is too low"}}`, adapter.OutOfQuota, 1},
+		{Anthropic, 400, `{"type":"error","error":{"type":"invalid_request_error","message":"max_tokens is too large"}}`,
+			adapter.Fatal, 1},
+		{Anthropic, 400, `{"type":"error",` +
+			`"error":{"type":"invalid_request_error","message":"Your credit balance is too low"}}`, adapter.OutOfQuota, 1},
 		{Anthropic, 402, `{"type":"error","error":{"type":"billing_error","message":"billing"}}`, adapter.OutOfQuota, 1},
 		{Anthropic, 404, `{"type":"error","error":{"type":"not_found_error","message":"model: m"}}`, adapter.Fatal, 1},
 		{Anthropic, 429, `{"type":"error","error":{"type":"rate_limit_error","message":"slow down"}}`, adapter.Transient, 4},
 		{Anthropic, 529, `{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`, adapter.Transient, 4},
 		{Anthropic, 307, "", adapter.Fatal, 1},
 		{Anthropic, 200, completion("the other API", "stop"), adapter.Transient, 1},
-		{OpenAI, 401, `{"error":{"message":"Incorrect API key provided: ` + key + `","type":"invalid_request_error","param":null,"code":"invalid_api_key"}}`, adapter.Fatal, 1},
-		{OpenAI, 429, `{"error":{"message":"You exceeded your current quota","type":"insufficient_quota","param":null,"code":"insufficient_quota"}}`, adapter.OutOfQuota, 1},
+		{OpenAI, 401, `{"error":{"message":"Incorrect API key provided: ` + key + `",` +
+			`"type":"invalid_request_error","param":null,"code":"invalid_api_key"}}`, adapter.Fatal, 1},
+		{OpenAI, 429, `{"error":{"message":"You exceeded your current quota",` +
+			`"type":"insufficient_quota","param":null,"code":"insufficient_quota"}}`, adapter.OutOfQuota, 1},
 		{OpenAI, 502, "<html>" + key, adapter.Transient, 4},
 		{OpenAI, 200, `{"choices":[]}`, adapter.Transient, 1},
 		{OpenAI, 200, `{"choices":[{"mess`, adapter.Transient, 1},
@@ -112,30 +131,56 @@ func TestErrors(t *testing.T) {
 			w.WriteHeader(c.status)
 			fmt.Fprint(w, c.body)
 		}).Call(t.Context(), Request{})
-		if fault, ok := errors.AsType[*adapter.Fault](err); !ok || fault.Kind != c.kind || tries.Load() != c.tries || strings.Contains(err.Error(), key) {
+		fault, ok := errors.AsType[*adapter.Fault](err)
+		if !ok || fault.Kind != c.kind || tries.Load() != c.tries || strings.Contains(err.Error(), key) {
 			t.Errorf("%d %s: %#v after %d tries", c.status, c.body, err, tries.Load())
 		}
 	}
 }
 
 func TestRetryAfter(t *testing.T) {
-	for _, status := range []int{429, 503, 529} {
-		for header, want := range map[string]time.Duration{"7": 7 * time.Second, "86400": 24 * time.Hour, "soon": time.Second} {
-			if got := backoff(time.Second, time.Minute, 0, &http.Response{StatusCode: status, Header: http.Header{"Retry-After": {header}}}); got != want {
-				t.Errorf("%d with %s waits %s", status, header, got)
-			}
+	for header, want := range map[string]time.Duration{"7": 7 * time.Second, "86400": 24 * time.Hour, "soon": 0, "-1": 0} {
+		got, asked := response{header: http.Header{"Retry-After": {header}}}.retryAfter()
+		if got != want || asked != (want > 0) {
+			t.Errorf("%s waits %s (asked: %v)", header, got, asked)
 		}
 	}
+	for _, status := range []int{429, 503, 529} {
+		var tries atomic.Int32
+		client := local(t, OpenAI, func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Retry-After", "0")
+			if tries.Add(1) < 3 {
+				w.WriteHeader(status)
+			}
+			fmt.Fprint(w, completion("at last, "+key, "stop"))
+		})
+		client.firstWait = time.Hour // Only the header lets this end.
+		if reply, err := client.Call(t.Context(), Request{}); reply.Text != "at last, [redacted]" {
+			t.Errorf("%+v, %v", reply, err)
+		}
+	}
+}
+
+func TestDroppedConnectionIsRetried(t *testing.T) {
 	var tries atomic.Int32
 	client := local(t, OpenAI, func(w http.ResponseWriter, _ *http.Request) {
-		if w.Header().Set("Retry-After", "0"); tries.Add(1) < 3 {
-			w.WriteHeader(http.StatusTooManyRequests)
+		if tries.Add(1) == 1 {
+			panic(http.ErrAbortHandler)
 		}
-		fmt.Fprint(w, completion("at last, "+key, "stop"))
+		fmt.Fprint(w, completion("hello", "stop"))
 	})
-	client.http.RetryWaitMin, client.http.RetryWaitMax = time.Hour, time.Hour // Only the header lets this end.
-	if reply, err := client.Call(t.Context(), Request{}); reply.Text != "at last, [redacted]" {
+	if reply, err := client.Call(t.Context(), Request{}); reply.Text != "hello" {
 		t.Errorf("%+v, %v", reply, err)
+	}
+}
+
+func TestWaitEndsWithTheContext(t *testing.T) {
+	client := local(t, OpenAI, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) })
+	client.firstWait = time.Hour
+	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+	defer cancel()
+	if _, err := client.Call(ctx, Request{}); err == nil || !strings.HasPrefix(err.Error(), ctx.Err().Error()) {
+		t.Errorf("got %v", err)
 	}
 }
 
@@ -151,7 +196,7 @@ func TestNoCallComesBeforeRetryAfter(t *testing.T) {
 			w.Header().Set("Retry-After", c.header)
 			w.WriteHeader(http.StatusTooManyRequests)
 		})
-		client.http.RetryMax = c.retries
+		client.retries = c.retries
 		_, err := client.Call(t.Context(), Request{})
 		if c.kind == adapter.Transient { // The runner tries such a slot again.
 			ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
@@ -167,13 +212,16 @@ func TestNoCallComesBeforeRetryAfter(t *testing.T) {
 func TestVerifierIsReadStrictly(t *testing.T) {
 	for answer, usable := range map[string]bool{
 		`{"1": true, "2": false}`: true, "```json\n{\"2\":false,\"1\":true}\n```\n": true,
-		`{"1": "true", "2": false}`: false, `{"1": true}`: false, `{"1": true, "2": null}`: false, `{"1": true, "3": false}`: false,
+		`{"1": "true", "2": false}`: false, `{"1": true}`: false,
+		`{"1": true, "2": null}`: false, `{"1": true, "3": false}`: false,
 		`{"1": true, "2": false, "3": true}`: false, `{"1": true, "1": true, "2": false}`: false, `{"1": 1, "2": 0}`: false,
-		`Sure: {"1": true, "2": false}`: false, `{"1": true, "2": false} I think`: false, `[true, false]`: false, "null": false, "": false,
+		`Sure: {"1": true, "2": false}`: false, `{"1": true, "2": false} I think`: false,
+		`[true, false]`: false, "null": false, "": false,
 	} {
 		client := local(t, OpenAI, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, completion(answer, "stop")) })
 		yes, calls, err := (&Verifier{client, "m", 1}).Verify(t.Context(), Sheet{Questions: []string{"a", "b"}}, 5000)
-		if len(calls) != 1 || usable && fmt.Sprint(yes) != "[1 0]" || !usable && (yes != nil || !errors.Is(err, ErrUnscored)) {
+		if len(calls) != 1 || usable && fmt.Sprint(yes) != "[1 0]" ||
+			!usable && (yes != nil || !errors.Is(err, ErrUnscored)) {
 			t.Errorf("%q gave %v, %v", answer, yes, err)
 		}
 	}
@@ -186,7 +234,8 @@ func TestVotesAndBudget(t *testing.T) {
 	}), "m", 3}
 	sheet := Sheet{Questions: []string{"a"}}
 	yes, _, err := verifier.Verify(t.Context(), sheet, 5000)
-	if want := (schemas.Check{Name: "a", Status: schemas.Pass, Votes: 3, Agreed: 2}); err != nil || verifier.Label("a", yes[0]) != want {
+	want := (schemas.Check{Name: "a", Status: schemas.Pass, Votes: 3, Agreed: 2})
+	if err != nil || verifier.Label("a", yes[0]) != want {
 		t.Errorf("%v, %v", yes, err)
 	}
 	if _, calls, err := verifier.Verify(t.Context(), sheet, 1500); len(calls) != 1 || !errors.Is(err, ErrUnscored) {
@@ -197,7 +246,8 @@ func TestVotesAndBudget(t *testing.T) {
 func TestVotesThatTheServerDoesNotCountSpendTheBudget(t *testing.T) {
 	reply := strings.Replace(completion(`{"1": true`+strings.Repeat(" ", 5000)+"}", "stop"), "usage", "other", 1)
 	client := local(t, OpenAI, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, reply) })
-	if _, calls, err := (&Verifier{client, "m", 3}).Verify(t.Context(), Sheet{Questions: []string{"a"}}, 1500); len(calls) != 1 || !errors.Is(err, ErrUnscored) {
+	_, calls, err := (&Verifier{client, "m", 3}).Verify(t.Context(), Sheet{Questions: []string{"a"}}, 1500)
+	if len(calls) != 1 || !errors.Is(err, ErrUnscored) {
 		t.Errorf("a spent budget allowed %d calls (%v)", len(calls), err)
 	}
 }
