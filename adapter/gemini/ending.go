@@ -85,7 +85,7 @@ func (r *reader) stoppedBeforeSending() bool {
 	switch {
 	case last.Kind == schemas.PromptStep:
 		return !r.log.prompted && r.couldBeFull()
-	case last.Tool != "":
+	case last.isCall():
 		return r.log.unsent && !r.stoppedByHook
 	}
 	return false

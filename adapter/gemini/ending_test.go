@@ -14,15 +14,22 @@ func TestImportedEarlyEnds(t *testing.T) {
 	const heading = `{"sessionId":"s","projectHash":"p"}` + "\n" + `{"id":"1","type":"user","content":"Tidy."}` + "\n"
 	const start = `{"type":"init","session_id":"s"}` + "\n"
 	const answer = "\n" + `{"id":"3","type":"gemini","model":"m","content":"Done."}`
-	const refusal = `{"id":"2","type":"info","content":"Response stopped due to prohibited content."}`
+	const (
+		refusal = `{"id":"2","type":"info","content":"Response stopped due to prohibited content."}`
+		tooLong = `{"id":"2","type":"info","content":"Sending this message (9 tokens) might exceed the context window limit"}`
+		full    = `{"id":"2","type":"gemini","model":"m","tokens":{"input":1048577},"toolCalls":[{"id":"c","name":"glob"}]}`
+		blocked = `{"type":"error","message":"The model response was blocked due to safety settings."}` + "\n" +
+			`{"type":"result","status":"error"}`
+		rejected = `{"type":"result","status":"error",` +
+			`"error":{"message":"[API Error: it exceeds the maximum number of tokens]"}}`
+	)
 	for log, want := range map[string]schemas.EarlyEnd{
 		heading + refusal:          schemas.Refusal,
 		heading + refusal + answer: "",
-		heading + `{"id":"2","type":"info","content":"Sending this message (9 tokens) might exceed the context window limit"}`: schemas.ContextOverflow,
-		heading + `{"id":"2","type":"gemini","model":"m","tokens":{"input":1048577},"toolCalls":[{"id":"c","name":"glob"}]}`:   schemas.ContextOverflow,
-		start + `{"type":"error","message":"The model response was blocked due to safety settings."}` + "\n" +
-			`{"type":"result","status":"error"}`: schemas.Refusal,
-		start + `{"type":"result","status":"error","error":{"message":"[API Error: it exceeds the maximum number of tokens]"}}`: schemas.ContextOverflow,
+		heading + tooLong:          schemas.ContextOverflow,
+		heading + full:             schemas.ContextOverflow,
+		start + blocked:            schemas.Refusal,
+		start + rejected:           schemas.ContextOverflow,
 	} {
 		if _, reply := read(t, conformance.Replay{Stdout: log}); reply.EndedBy != want {
 			t.Errorf("got %q, want %q from\n%s", reply.EndedBy, want, log)

@@ -43,9 +43,11 @@ type event struct {
 
 // events is what the stream says. It has every call of the main agent, but little of their results.
 type events struct {
-	entries      []*entry
+	entries []*entry
+	// init is the first turn's first event, and result the last turn's last.
 	init, result *event
-	warning      string
+	// warning is the last turn's last error event.
+	warning string
 	// stoppedByHook means that a hook ended the turn after a call.
 	stoppedByHook bool
 	// speaking means that the last event was a piece of a message.
@@ -55,8 +57,10 @@ type events struct {
 	usage  schemas.Usage
 }
 
+var knownEvents = []string{"init", "message", "tool_use", "tool_result", "error", "result"}
+
 func (s *events) handle(kind string, data []byte) error {
-	if !slices.Contains([]string{"init", "message", "tool_use", "tool_result", "error", "result"}, kind) {
+	if !slices.Contains(knownEvents, kind) {
 		return stream.ErrUnknown
 	}
 	var e event
@@ -64,28 +68,21 @@ func (s *events) handle(kind string, data []byte) error {
 		return err
 	}
 	if kind == "init" && e.Session != "" {
-		s.init, s.result, s.warning = cmp.Or(s.init, &e), nil, ""
+		s.begin(&e)
 		return nil
-	} else if s.init == nil {
+	}
+	if s.init == nil {
 		return errors.New("an event comes before the session starts")
 	}
-	defer func() { s.speaking = e.Role == "assistant" }()
+	wasSpeaking := s.speaking
+	s.speaking = e.Role == "assistant"
 	switch kind {
 	case "message":
-		s.message(&e)
+		s.addMessage(&e, wasSpeaking)
 	case "tool_use":
 		s.entries = append(s.entries, newCall(e.CallID, e.Tool, e.Args, e.Time))
 	case "tool_result":
-		i := slices.IndexFunc(s.entries, func(call *entry) bool { return call.id == e.CallID && call.Tool != "" && call.End.IsZero() })
-		if i < 0 {
-			return fmt.Errorf("a result answers the unseen call %q", e.CallID)
-		}
-		call := s.entries[i]
-		call.End, call.shown = e.Time, e.Output
-		s.stoppedByHook = s.stoppedByHook || e.Error.Type == "stop_execution"
-		if e.Status == "error" {
-			call.failure = cmp.Or(e.Error.Message, e.Status)
-		}
+		return s.finishCall(&e)
 	case "error":
 		s.warning = e.Message
 		s.entries = append(s.entries, newText(schemas.LogStep, e.Message, e.Time))
@@ -95,12 +92,40 @@ func (s *events) handle(kind string, data []byte) error {
 	return nil
 }
 
-// message joins the pieces in which the agent's words arrive.
-func (s *events) message(e *event) {
+// begin starts a turn. An imported stream may hold several.
+func (s *events) begin(e *event) {
+	if s.init == nil {
+		s.init = e
+	}
+	s.result = nil
+	s.warning = ""
+}
+
+func (s *events) finishCall(e *event) error {
+	i := slices.IndexFunc(s.entries, func(call *entry) bool {
+		return call.isCall() && call.id == e.CallID && call.End.IsZero()
+	})
+	if i < 0 {
+		return fmt.Errorf("a result answers the unseen call %q", e.CallID)
+	}
+	call := s.entries[i]
+	call.End = e.Time
+	call.shown = e.Output
+	if e.Status == "error" {
+		call.failure = cmp.Or(e.Error.Message, e.Status)
+	}
+	if e.Error.Type == "stop_execution" {
+		s.stoppedByHook = true
+	}
+	return nil
+}
+
+// addMessage joins the pieces in which the agent's words arrive.
+func (s *events) addMessage(e *event, wasSpeaking bool) {
 	switch {
 	case e.Role == "user":
 		s.entries = append(s.entries, newText(schemas.PromptStep, e.Content, e.Time))
-	case s.speaking:
+	case wasSpeaking:
 		s.entries[len(s.entries)-1].Output += e.Content
 	default:
 		s.entries = append(s.entries, newText(schemas.MessageStep, e.Content, e.Time))
@@ -111,13 +136,23 @@ func (s *events) message(e *event) {
 func (s *events) end(e *event) {
 	s.result = e
 	for _, name := range slices.Sorted(maps.Keys(e.Stats.Models)) {
-		if m := e.Stats.Models[name]; m.Total > 0 {
-			s.served = append(slices.DeleteFunc(s.served, func(old string) bool { return old == name }), name)
-			s.usage = s.usage.Plus(tokens(m.Prompt, m.Cached, m.Output, max(m.Total-m.Prompt-m.Output, 0)))
+		used := e.Stats.Models[name]
+		if used.Total <= 0 {
+			continue
 		}
+		s.served = slices.DeleteFunc(s.served, func(old string) bool { return old == name })
+		s.served = append(s.served, name)
+		thinking := max(used.Total-used.Prompt-used.Output, 0)
+		s.usage = s.usage.Plus(tokens(used.Prompt, used.Cached, used.Output, thinking))
 	}
 }
 
+// tokens takes Gemini's counts, in which the prompt includes what was cached.
 func tokens(prompt, cached, output, thinking int) schemas.Usage {
-	return schemas.Usage{Tokens: &schemas.Tokens{Input: prompt - cached, Cached: &cached, Output: output, Reasoning: &thinking}}
+	return schemas.Usage{Tokens: &schemas.Tokens{
+		Input:     prompt - cached,
+		Cached:    &cached,
+		Output:    output,
+		Reasoning: &thinking,
+	}}
 }

@@ -33,8 +33,9 @@ func checkServerGuards(vault tree.Tree) error {
 		text, _ := vaultconfig.InTree(vault)(name) // The CLI reports a file that it cannot read.
 		for rule := range strings.SplitSeq(string(text), "[[rule]]") {
 			if isOutranked(rule) {
-				return stream.Faultf(adapter.Fatal, "with an MCP server allowed, gemini would ignore a rule for MCP tools in %s; "+
-					"raise its priority to %d or more", name, allowedServerPriority)
+				return stream.Faultf(adapter.Fatal,
+					"with an MCP server allowed, gemini would ignore a rule for MCP tools in %s; raise its priority to %d or more",
+					name, allowedServerPriority)
 			}
 		}
 	}

@@ -4,10 +4,8 @@
 package gemini
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/internal/stream"
@@ -18,8 +16,8 @@ const (
 	tested  = "0.72.0"
 )
 
-// The CLI has no switch against opening an @path in the prompt, but honours a backslash.
-var mention = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|[^\pL\pN\\])@(\S)`) })
+// mention matches an @path, which the CLI would open. It has no switch against that, but honours a backslash.
+var mention = lazyPattern(`(^|[^\pL\pN\\])@(\S)`)
 
 type harness struct{ subscription subscription }
 
@@ -28,10 +26,10 @@ func New() adapter.Harness { return &harness{} }
 
 func (h *harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 	if turn.Model == "auto" || strings.HasPrefix(turn.Model, "auto-") {
-		return adapter.Launch{}, stream.Faultf(adapter.Fatal, "with %q, gemini picks a model for each prompt; name one model", turn.Model)
+		return adapter.Launch{}, stream.Faultf(adapter.Fatal,
+			"with %q, gemini picks a model for each prompt; name one model", turn.Model)
 	}
-	err := checkVault(turn)
-	if err != nil {
+	if err := checkVault(turn); err != nil {
 		return adapter.Launch{}, err
 	}
 	servers, err := allowedServers(turn)
@@ -42,8 +40,7 @@ func (h *harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 	if err != nil {
 		return adapter.Launch{}, err
 	}
-	err = configure(turn)
-	if err != nil {
+	if err := configure(turn); err != nil {
 		return adapter.Launch{}, err
 	}
 	launch := adapter.Launch{
@@ -79,6 +76,7 @@ func (h *harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 	return launch, nil
 }
 
+// environment keeps the CLI to a home folder of ours.
 func environment(home string, ownSandbox bool) []string {
 	sandbox := "false"
 	if ownSandbox {

@@ -18,7 +18,13 @@ import (
 const loginFile = ".gemini/oauth_creds.json"
 
 func newTurn(t *testing.T) adapter.Turn {
-	return adapter.Turn{Number: 1, Model: "gemini-3.8-flash", Home: t.TempDir(), Work: t.TempDir(), Env: map[string]string{"GEMINI_API_KEY": "dummy"}}
+	return adapter.Turn{
+		Number: 1,
+		Model:  "gemini-3.8-flash",
+		Home:   t.TempDir(),
+		Work:   t.TempDir(),
+		Env:    map[string]string{"GEMINI_API_KEY": "dummy"},
+	}
 }
 
 func TestRefusedSettings(t *testing.T) {
@@ -65,7 +71,9 @@ func TestSettingsFollowNoLinkOutOfTheHome(t *testing.T) {
 
 func TestTrialsShareATokenWhileItLasts(t *testing.T) {
 	for life, want := range map[time.Duration]int{time.Hour: 1, time.Minute: 4} {
-		harness, env, renewals := gemini.New(), map[string]string{"GEMINI_CLI_HOME": t.TempDir()}, 0
+		harness := gemini.New()
+		env := map[string]string{"GEMINI_CLI_HOME": t.TempDir()}
+		renewals := 0
 		before := harness.(adapter.Subscriber).Login(env)
 		put(t, env["GEMINI_CLI_HOME"], loginFile, `{"refresh_token": "dummy-refresh"}`)
 		if after := harness.(adapter.Subscriber).Login(env); before != "" || after != "Google account" {
@@ -84,7 +92,8 @@ func TestTrialsShareATokenWhileItLasts(t *testing.T) {
 			}
 			trials.Go(func() {
 				launch, err := harness.Launch(turn)
-				if err != nil || !slices.Equal(launch.Secrets, []string{"dummy-access"}) || !slices.Contains(launch.Env, "GOOGLE_CLOUD_ACCESS_TOKEN=dummy-access") {
+				if err != nil || !slices.Equal(launch.Secrets, []string{"dummy-access"}) ||
+					!slices.Contains(launch.Env, "GOOGLE_CLOUD_ACCESS_TOKEN=dummy-access") {
 					t.Errorf("got %+v and %v", launch, err)
 				}
 				if _, err := os.Stat(copied); err == nil {
@@ -92,7 +101,8 @@ func TestTrialsShareATokenWhileItLasts(t *testing.T) {
 				}
 			})
 		}
-		if trials.Wait(); renewals != want {
+		trials.Wait()
+		if renewals != want {
 			t.Errorf("a token that lasts %v was renewed %d times, want %d", life, renewals, want)
 		}
 	}

@@ -20,7 +20,7 @@ const (
 	loginFile = ".gemini/oauth_creds.json"
 	loginHint = "set GEMINI_API_KEY, or run `gemini` and sign in with Google"
 	// A token lasts an hour, and a turn cannot renew it.
-	leastLife = 30 * time.Minute
+	leastTokenLife = 30 * time.Minute
 )
 
 // credentials is the CLI's cached Google login.
@@ -30,18 +30,25 @@ type credentials struct {
 	Expiry  float64 `json:"expiry_date,omitzero"` // in milliseconds
 }
 
+func (c credentials) timeLeft() time.Duration { return time.Until(time.UnixMilli(int64(c.Expiry))) }
+
 // loadCredentials gives none for a file that is missing or damaged.
-func loadCredentials(home string) (c credentials) {
+func loadCredentials(home string) credentials {
 	data, err := os.ReadFile(filepath.Join(home, loginFile))
-	if err != nil || json.Unmarshal(data, &c) != nil {
+	if err != nil {
+		return credentials{}
+	}
+	var c credentials
+	if err := json.Unmarshal(data, &c); err != nil {
 		return credentials{}
 	}
 	return c
 }
 
 func userCredentials(env map[string]string) credentials {
-	home, _ := os.UserHomeDir()
-	if home = cmp.Or(env["GEMINI_CLI_HOME"], home); home == "" {
+	userHome, _ := os.UserHomeDir()
+	home := cmp.Or(env["GEMINI_CLI_HOME"], userHome)
+	if home == "" {
 		return credentials{}
 	}
 	return loadCredentials(home)
@@ -61,17 +68,23 @@ type subscription struct {
 	current credentials
 }
 
-func (s *subscription) accessToken(turn adapter.Turn) (_ string, err error) {
+func (s *subscription) accessToken(turn adapter.Turn) (string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if time.Until(time.UnixMilli(int64(s.current.Expiry))) < leastLife {
-		s.current, err = renew(turn)
+	if s.current.timeLeft() >= leastTokenLife {
+		return s.current.Access, nil
 	}
-	return s.current.Access, err
+	renewed, err := renew(turn)
+	if err != nil {
+		return "", err
+	}
+	s.current = renewed
+	return renewed.Access, nil
 }
 
 // renew has the CLI get an access token from a copy of the user's refresh token, which Google does not rotate.
-// The copy lies beside the trial's home, out of the agent's reach, so none of the user's own files is loaded or changed.
+// The copy lies beside the trial's home, out of the agent's reach,
+// so none of the user's own files is loaded or changed.
 func renew(turn adapter.Turn) (credentials, error) {
 	refresh := userCredentials(turn.Env).Refresh
 	if refresh == "" {
@@ -86,19 +99,26 @@ func renew(turn adapter.Turn) (credentials, error) {
 		return credentials{}, err
 	}
 	defer os.RemoveAll(home)
-	if err := cmp.Or(configure(adapter.Turn{Home: home}), setup.WriteFiles(home, map[string]string{loginFile: string(login)})); err != nil {
+	if err := configure(adapter.Turn{Home: home}); err != nil {
+		return credentials{}, err
+	}
+	if err := setup.WriteFiles(home, map[string]string{loginFile: string(login)}); err != nil {
 		return credentials{}, err
 	}
 	// This signs in and exits, without asking a model anything. Only its debug output says why it could not.
-	output, err := turn.AsUser(adapter.Launch{Args: []string{"--list-extensions", "--debug"}, Env: environment(home, false)})
+	signIn := adapter.Launch{Args: []string{"--list-extensions", "--debug"}, Env: environment(home, false)}
+	output, err := turn.AsUser(signIn)
 	if err != nil {
 		return credentials{}, fmt.Errorf("renewing gemini's login: %w", err)
 	}
-	if renewed := loadCredentials(home); renewed.Access != "" {
+	renewed := loadCredentials(home)
+	if renewed.Access != "" {
 		return renewed, nil
 	}
-	if said, _ := stream.Stderr(output); strings.Contains(said, "invalid_grant") {
+	said, _ := stream.Stderr(output)
+	if strings.Contains(said, "invalid_grant") {
 		return credentials{}, stream.Faultf(adapter.Fatal, "gemini's login has expired or was revoked; %s", loginHint)
 	}
-	return credentials{}, stream.Faultf(adapter.Transient, "gemini could not renew its login (exit %d); check the network, or %s", output.ExitCode, loginHint)
+	return credentials{}, stream.Faultf(adapter.Transient,
+		"gemini could not renew its login (exit %d); check the network, or %s", output.ExitCode, loginHint)
 }

@@ -3,7 +3,6 @@ package gemini
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/internal/stream"
@@ -15,11 +14,12 @@ import (
 func (h *harness) Read(turn adapter.Turn, output adapter.Output, emit func(schemas.Step)) (adapter.Reply, error) {
 	r := reader{Reading: stream.NewReading(turn, emit)}
 	r.load(output)
-	r.emit()
+	r.emitSteps()
 	stderr := r.Flush(output)
 	r.Models = r.mainModels()
 	r.Usage = r.used()
-	r.Answered = len(r.Models) > 0 || r.Answered && output.TimedOut // a result names every model that answered
+	// A result names every model that answered, so steps alone count only if the time limit came first.
+	r.Answered = len(r.Models) > 0 || (r.Answered && output.TimedOut)
 	r.EndedBy = r.earlyEnd()
 	fault := r.fault(output, stderr)
 	if output.ExitCode == exitTurnLimit {
@@ -36,66 +36,77 @@ type reader struct {
 	responses responses
 }
 
+// load gathers the entries, from whichever of the stream and the log there are.
 func (r *reader) load(output adapter.Output) {
-	var alone chat
+	var importedLog chat
 	r.Events(output, func(kind string, data []byte) error {
-		if r.Imported() && r.init == nil && (kind == "" || alone.session != "") {
-			return alone.handle(kind, data)
+		// A log starts with a heading, which has no type.
+		isLog := r.Imported() && r.init == nil && (kind == "" || importedLog.session != "")
+		if isLog {
+			return importedLog.handle(kind, data)
 		}
 		return r.handle(kind, data)
 	})
 	r.Finished = r.result != nil
-	switch {
-	case alone.session != "":
-		r.log.add(&alone, time.Time{}, false)
-		r.Session, r.entries = alone.session, r.log.entries
-		// A log has no result: it is complete when the agent had the last word.
-		for _, e := range r.entries {
-			r.Finished = e.Kind == schemas.MessageStep || e.Kind == schemas.LogStep && r.Finished
-		}
-	case r.init == nil:
-	case r.Imported():
-		r.Session = r.init.Session
+	if importedLog.session != "" {
+		r.useLogAlone(importedLog)
+		return
+	}
+	if r.init == nil {
+		return
+	}
+	r.Session = r.init.Session
+	if r.Imported() {
 		r.Gap("gemini's stream alone shows neither what reads and searches returned nor exit codes; its log has both")
-	default:
-		r.Session = r.init.Session
-		r.responses = readResponses(r.Turn.Home)
-		r.mergeLog()
+		return
+	}
+	r.responses = readResponses(r.Turn.Home)
+	r.mergeLog()
+}
+
+func (r *reader) useLogAlone(log chat) {
+	r.log.addMain(log.rows)
+	r.Session = log.session
+	r.entries = r.log.entries
+	// A log has no result: it is complete when the agent had the last word, the CLI's notes aside.
+	for _, e := range r.entries {
+		if e.Kind != schemas.LogStep {
+			r.Finished = e.Kind == schemas.MessageStep
+		}
 	}
 }
 
 // mergeLog takes the calls' results from the log, and any call that only the log has.
 // The agent can write to the log, so it never takes a call away or changes one.
 func (r *reader) mergeLog() {
-	log, unknown, err := readLogs(r.Turn.Home, r.init)
-	r.log, r.UnknownEvents = log, r.UnknownEvents+unknown
-	rest := slices.DeleteFunc(slices.Clone(log.entries), func(e *entry) bool { return e.Tool == "" })
+	r.log = readLogs(r.Turn.Home, r.init)
+	r.UnknownEvents += r.log.unknownRows
+	unmatched := slices.DeleteFunc(slices.Clone(r.log.entries), func(e *entry) bool { return !e.isCall() })
 	for _, call := range r.entries {
-		if i := slices.IndexFunc(rest, func(e *entry) bool { return e.id == call.id }); i >= 0 && call.Tool != "" {
-			call.given, call.written = rest[i].given, rest[i].written
-			if call.End.IsZero() {
-				call.End, call.shown, call.failure = rest[i].End, rest[i].shown, rest[i].failure
-			}
-			rest = slices.Delete(rest, i, i+1)
+		i := slices.IndexFunc(unmatched, func(e *entry) bool { return e.id == call.id })
+		if i >= 0 && call.isCall() {
+			call.takeResult(unmatched[i])
+			unmatched = slices.Delete(unmatched, i, i+1)
 		}
 		if !call.End.IsZero() && call.given == "" && call.failure == "" {
 			r.Gap("gemini's log lacks what the model was given for some calls")
 		}
 	}
-	if err != nil && !r.Turn.Closing {
-		r.Gap("cannot use gemini's log: " + err.Error())
+	if r.log.damage != nil && !r.Turn.Closing {
+		r.Gap("cannot use gemini's log: " + r.log.damage.Error())
 	}
-	r.entries = append(r.entries, rest...)
+	r.entries = append(r.entries, unmatched...)
 	slices.SortStableFunc(r.entries, func(a, b *entry) int { return a.Start.Compare(b.Start) })
 }
 
-func (r *reader) emit() {
+func (r *reader) emitSteps() {
 	subagents := 0
 	for _, e := range r.entries {
 		step := e.step()
-		if step.Kind == schemas.MessageStep {
+		switch {
+		case step.Kind == schemas.MessageStep:
 			r.Message = step.Output
-		} else if step.Tool == "invoke_agent" && !step.Blocked && !step.Failed {
+		case step.Tool == subagentTool && !step.Blocked && !step.Failed:
 			subagents++
 			r.checkSubagent(step.Output)
 		}
@@ -116,7 +127,7 @@ func (r *reader) checkSubagent(result string) {
 }
 
 // mainModels are those that answered the main agent, by the server's own names where those are known.
-// The result is out of the agent's reach, but also names the models of sub-agents and of the CLI's chores.
+// The result is out of the agent's reach, but also names the models of sub-agents and of the CLI's own requests.
 func (r *reader) mainModels() []string {
 	answered := r.responses.to(mainRole).models()
 	notServed := func(model string) bool { return !slices.Contains(r.served, model) }
@@ -134,16 +145,18 @@ func (r *reader) mainModels() []string {
 }
 
 // used prefers the result, which counts every request. A turn that was killed has none, and gets the fuller
-// of two records: the log lacks refusals and chores, and the telemetry is written a moment later.
+// of two records: the log lacks refusals and the CLI's own requests,
+// and the telemetry is written a moment later.
 func (r *reader) used() schemas.Usage {
-	fullest := r.usage
-	if fullest.Tokens != nil {
-		return fullest
+	if r.usage.Tokens != nil {
+		return r.usage
 	}
-	for _, record := range []schemas.Usage{r.log.usage, r.responses.usage()} {
-		if record.Tokens != nil && (fullest.Tokens == nil || record.Tokens.Total() > fullest.Tokens.Total()) {
-			fullest = record
-		}
+	telemetry := r.responses.usage()
+	switch {
+	case r.log.usage.Tokens == nil:
+		return telemetry
+	case telemetry.Tokens != nil && telemetry.Tokens.Total() > r.log.usage.Tokens.Total():
+		return telemetry
 	}
-	return fullest
+	return r.log.usage
 }

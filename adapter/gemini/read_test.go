@@ -64,23 +64,30 @@ func edited(t *testing.T, pairs ...string) conformance.Replay {
 }
 
 func without(text, word string) string {
-	return strings.Join(slices.DeleteFunc(strings.SplitAfter(text, "\n"), func(line string) bool { return strings.Contains(line, word) }), "")
+	hasWord := func(line string) bool { return strings.Contains(line, word) }
+	return strings.Join(slices.DeleteFunc(strings.SplitAfter(text, "\n"), hasWord), "")
 }
 
 func TestOddCalls(t *testing.T) {
-	const denial, shownDenial = `"message":"Tool execution denied by policy."`, `"output":"Tool execution denied by policy."`
+	const denial = `"message":"Tool execution denied by policy."`
+	const shownDenial = `"output":"Tool execution denied by policy."`
 	const echoed = `Output: ok\n`
 	for want, pairs := range map[string][]string{
 		"write locked/new.md (blocked)": {denial, `"message":"Tool execution blocked: no"`},
 		"write locked/new.md (failed)":  {denial, `"message":"disk trouble"`},
 		"write locked/new.md":           {denial, `"message":"no"`, shownDenial, `"output":"Tool result blocked: no"`},
-		"write notes/alpha.md":          {`"file_path":"notes/alpha.md","instruction"`, `"file_path":"alpha.md","instruction"`},
-		"read @x.md x.md":               {`{"file_path":"notes/alpha.md"}`, `{"file_path":"@x.md"}`},
-		"tool run_shell_command":        {`{"command":"echo ok"}`, `{"command":["echo"]}`},
+		"write notes/alpha.md": {
+			`"file_path":"notes/alpha.md","instruction"`, `"file_path":"alpha.md","instruction"`,
+		},
+		"read @x.md x.md":        {`{"file_path":"notes/alpha.md"}`, `{"file_path":"@x.md"}`},
+		"tool run_shell_command": {`{"command":"echo ok"}`, `{"command":["echo"]}`},
 		"tool run_shell_command (failed)": {
 			`"status":"success","output":"ok"`, `"status":"error","error":{"message":"bad folder"}`,
 		},
-		"command echo ok (7)":       {echoed, `Output: Exit Code: 7\nExit Code: 7\nBackground PIDs: 5\n`, `"output":"ok"`, `"output":"Exit Code: 7"`},
+		"command echo ok (7)": {
+			echoed, `Output: Exit Code: 7\nExit Code: 7\nBackground PIDs: 5\n`,
+			`"output":"ok"`, `"output":"Exit Code: 7"`,
+		},
 		"command echo ok (0)":       {echoed, `Output: Signal: 9\n`, `"output":"ok"`, `"output":"Signal: 9"`},
 		"command echo ok":           {`<untrusted_context>\n` + echoed, `Command is running in background. `},
 		"command echo ok (blocked)": {`<untrusted_context>\n` + echoed, `Command injection detected: `},
@@ -98,7 +105,9 @@ func TestFoldersAndTimes(t *testing.T) {
 	if search.Paths[0] != "notes" || search.Glob != "*.md" || search.End.Sub(search.Start).Milliseconds() != 90 {
 		t.Errorf("got %+v", search)
 	}
-	if a, b := conformance.Find(t, steps, schemas.CommandStep, "echo ok"), conformance.Find(t, steps, schemas.CommandStep, "cat"); a.Dir != "notes" || b.Dir != "." {
+	a := conformance.Find(t, steps, schemas.CommandStep, "echo ok")
+	b := conformance.Find(t, steps, schemas.CommandStep, "cat")
+	if a.Dir != "notes" || b.Dir != "." {
 		t.Errorf("the commands ran in %q and %q", a.Dir, b.Dir)
 	}
 	if *reply.Usage.Tokens.Reasoning != 200 || len(reply.Gaps) > 0 {
@@ -151,7 +160,8 @@ func TestImport(t *testing.T) {
 	want, wantReply := read(t, live)
 	steps, reply := read(t, conformance.Replay{Stdout: mainLog(t)})
 	conformance.WantOutline(t, steps, append([]string{"prompt Update the notes."}, conformance.Outline(want)...)...)
-	if reply.Usage.Tokens.Total() != 10500 || !slices.Equal(reply.Models, wantReply.Models) || reply.Message != wantReply.Message || len(reply.Gaps) > 0 {
+	if reply.Usage.Tokens.Total() != 10500 || !slices.Equal(reply.Models, wantReply.Models) ||
+		reply.Message != wantReply.Message || len(reply.Gaps) > 0 {
 		t.Errorf("the log gave %+v", reply)
 	}
 
@@ -161,7 +171,8 @@ func TestImport(t *testing.T) {
 		t.Errorf("two streams gave %+v, %+v and %+v", reply, command, last)
 	}
 
-	_, reply = read(t, conformance.Replay{Stdout: strings.ReplaceAll(mainLog(t), `"name":"glob"`, `"name":"invoke_agent"`)})
+	delegating := strings.ReplaceAll(mainLog(t), `"name":"glob"`, `"name":"invoke_agent"`)
+	_, reply = read(t, conformance.Replay{Stdout: delegating})
 	if len(reply.Gaps) != 1 {
 		t.Errorf("an unseen sub-agent gave the gaps %q", reply.Gaps)
 	}
@@ -196,7 +207,9 @@ func TestAPIFaults(t *testing.T) {
 		{503, "busy", adapter.Transient, "HTTP 503"},
 	} {
 		replay := conformance.Recording(t, "error-529")
-		replay.Stdout, replay.ExitCode, replay.Turn.Effort = strings.Replace(replay.Stdout, "Overloaded", c.message, 1), c.status%256, "low"
+		replay.Stdout = strings.Replace(replay.Stdout, "Overloaded", c.message, 1)
+		replay.ExitCode = c.status % 256
+		replay.Turn.Effort = "low"
 		_, _, err := replay.Read(gemini.New())
 		conformance.WantFault(t, err, c.kind, c.text)
 	}
@@ -244,7 +257,8 @@ func TestEarlierSubagentDoesNotStandInForThisOne(t *testing.T) {
 	replay := edited(t, `"glob"`, `"invoke_agent"`)
 	const log = ".gemini/tmp/vault/chats/2b5747a9-77b6-4a2f-b78a-af353087cc00/sub.jsonl"
 	for clock, want := range map[string]int{"11:00:00": 1, "11:23:18": 0} {
-		put(t, replay.Turn.Home, log, `{"sessionId":"sub","projectHash":"p"}`+"\n"+`{"id":"1","type":"user","content":"Look.","timestamp":"2026-12-25T`+clock+`Z"}`)
+		put(t, replay.Turn.Home, log, `{"sessionId":"sub","projectHash":"p"}`+"\n"+
+			`{"id":"1","type":"user","content":"Look.","timestamp":"2026-12-25T`+clock+`Z"}`)
 		if _, reply := read(t, replay); len(reply.Gaps) != want {
 			t.Errorf("a sub-agent's log of %s left gaps %q", clock, reply.Gaps)
 		}
@@ -252,7 +266,8 @@ func TestEarlierSubagentDoesNotStandInForThisOne(t *testing.T) {
 }
 
 func TestSubagentsServerErrorIsNotTheModels(t *testing.T) {
-	replay := edited(t, `"run_shell_command"`, `"invoke_agent"`, `<untrusted_context>\nOutput: ok\n`, `Subagent 'generalist' failed. Error: HTTP 500`)
+	replay := edited(t, `"run_shell_command"`, `"invoke_agent"`,
+		`<untrusted_context>\nOutput: ok\n`, `Subagent 'generalist' failed. Error: HTTP 500`)
 	_, _, err := replay.Read(gemini.New())
 	conformance.WantFault(t, err, adapter.Transient, "HTTP 500")
 }

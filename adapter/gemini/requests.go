@@ -15,7 +15,7 @@ import (
 // requestsFile is emptied for each turn. It lies where the CLI can write from inside its own sandbox.
 const requestsFile = ".cache/requests.json"
 
-// The parts of the CLI on whose behalf a request is made. The others do its chores.
+// The parts of the CLI on whose behalf a request is made. Other roles are the CLI's own, such as for summaries.
 const (
 	mainRole     = "main"
 	subagentRole = "subagent"

@@ -79,7 +79,8 @@ func denyExcept(operation, folder string, open []string) string {
 	return fmt.Sprintf(rule, operation, subpath(folder), strings.Join(open, "\n  "))
 }
 
-// networkRules close this machine's ports and sockets, and then open those that the trial may use. The last match wins.
+// networkRules close this machine's ports and sockets, and then open those that the trial may use.
+// The last match wins.
 func networkRules(turn adapter.Turn, home string) []string {
 	rules := []string{
 		`(deny network-outbound (remote ip "localhost:*"))`,
@@ -94,7 +95,8 @@ func networkRules(turn adapter.Turn, home string) []string {
 		if err == nil {
 			socket = realPath
 		}
-		rules = append(rules, fmt.Sprintf("(allow network-outbound (remote unix-socket (path-literal %s)))", quote(socket)))
+		const rule = "(allow network-outbound (remote unix-socket (path-literal %s)))"
+		rules = append(rules, fmt.Sprintf(rule, quote(socket)))
 	}
 	return rules
 }

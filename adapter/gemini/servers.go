@@ -83,7 +83,8 @@ func allowedServers(turn adapter.Turn) ([]adapter.Server, error) {
 	return servers, checkServerGuards(turn.Before)
 }
 
-// serverFlag holds the CLI to these servers, wherever another is defined. Unlike a setting, the vault cannot outrank it.
+// serverFlag holds the CLI to these servers, wherever another is defined.
+// Unlike a setting, the vault cannot outrank it.
 func serverFlag(allowed []adapter.Server) (string, error) {
 	names := vaultconfig.Names(allowed)
 	for _, name := range names {

@@ -16,7 +16,8 @@ import (
 const (
 	settingsFile = ".gemini/settings.json"
 	someServers  = `{"mcp": {"serverCommand": "serve", "excluded": ["off"]}, "policyPaths": ["rules"], "mcpServers": {
-		"notes": {"httpUrl": "http://localhost:${NO_SUCH_PORT:-27123}/mcp"}, "a,b": {"command": "serve"}, "off": {"command": "serve"}}}`
+		"notes": {"httpUrl": "http://localhost:${NO_SUCH_PORT:-27123}/mcp"},
+		"a,b": {"command": "serve"}, "off": {"command": "serve"}}}`
 )
 
 func turnAllowing(t *testing.T, names ...string) adapter.Turn {
@@ -50,7 +51,8 @@ func TestServersThatCannotBeAllowed(t *testing.T) {
 	_, err := gemini.New().Launch(turnAllowing(t, "a,b"))
 	conformance.WantFault(t, err, adapter.Fatal, "commas")
 
-	const rules = "[[rule]]\ntoolName = 'write_file'\ndecision = 'deny'\npriority = 1\n[[rule]]\nmcpName = 'notes'\ndecision = 'deny'\n"
+	const rules = "[[rule]]\ntoolName = 'write_file'\ndecision = 'deny'\npriority = 1\n" +
+		"[[rule]]\nmcpName = 'notes'\ndecision = 'deny'\n"
 	turn := turnAllowing(t, "notes")
 	turn.Before["rules/guard.toml"] = tree.Text(rules + "priority = 99\n")
 	_, err = gemini.New().Launch(turn)

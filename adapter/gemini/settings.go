@@ -2,7 +2,6 @@ package gemini
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -31,7 +30,7 @@ var (
 		"activate_skill", "update_topic", "write_todos",
 	}
 	// Each of these brings in another model, so it is offered only by name.
-	extraTools = []string{"invoke_agent", "web_fetch", "google_web_search"}
+	extraTools = []string{subagentTool, "web_fetch", "google_web_search"}
 	// The CLI updates a settings file that has one of these, and the agent would get the blame.
 	retiredKeys = []string{
 		"disableAutoUpdate", "disableUpdateNag", "disableLoadingPhrases", "enableLoadingPhrases",
@@ -43,7 +42,12 @@ var (
 // No boundary marker means that GEMINI.md is not looked for above the vault.
 const settings = `{
 	"security": {"auth": {"selectedType": %q}},
-	"general": {"maxAttempts": 2, "enableAutoUpdate": false, "enableAutoUpdateNotification": false, "plan": {"enabled": false}},
+	"general": {
+		"maxAttempts": 2,
+		"enableAutoUpdate": false,
+		"enableAutoUpdateNotification": false,
+		"plan": {"enabled": false}
+	},
 	"privacy": {"usageStatisticsEnabled": false},
 	"advanced": {"ignoreLocalEnv": true},
 	"context": {"memoryBoundaryMarkers": [], "fileFiltering": {"enableRecursiveFileSearch": false}},
@@ -69,29 +73,46 @@ func configure(turn adapter.Turn) error {
 	}
 	hooks := !turn.Closing // an AfterAgent hook would send the agent back to work
 	err = setup.WriteFiles(turn.Home, map[string]string{
-		settingsFile:   fmt.Sprintf(settings, auth, hooks, slices.Contains(turn.Tools, "invoke_agent"), effort),
+		settingsFile:   fmt.Sprintf(settings, auth, hooks, slices.Contains(turn.Tools, subagentTool), effort),
 		policyFile:     policy,
 		shellFile:      shellStartUp,
 		requestsFile:   "",
 		".gemini/.env": "", // ends the search for one in the folders above
 	})
-	if err != nil || !turn.OwnSandbox || turn.Session != "" {
+	if err != nil {
 		return err
 	}
-	// The CLI looks for the session to resume before it enters the sandbox in which it wrote the log.
-	return errors.Join(os.MkdirAll(filepath.Join(turn.Home, sandboxedDir, "tmp"), 0o700),
-		os.Symlink("../"+sandboxedDir+"/tmp", filepath.Join(turn.Home, ".gemini", "tmp")))
+	if turn.OwnSandbox && turn.Session == "" {
+		return linkSandboxedLogs(turn.Home)
+	}
+	return nil
 }
 
-// checkVault refuses settings that would spoil the trial. After the first turn they may be the agent's work.
+// linkSandboxedLogs lets the CLI find the session to resume, which it looks for
+// before it enters the sandbox in which it wrote the log.
+func linkSandboxedLogs(home string) error {
+	if err := os.MkdirAll(filepath.Join(home, sandboxedDir, "tmp"), 0o700); err != nil {
+		return err
+	}
+	return os.Symlink("../"+sandboxedDir+"/tmp", filepath.Join(home, ".gemini", "tmp"))
+}
+
+// checkVault refuses settings that would spoil the trial.
 func checkVault(turn adapter.Turn) error {
+	if turn.Session != "" {
+		return nil // By now they may be the agent's work.
+	}
 	own, _ := vaultconfig.OnDisk(turn.Work)(settingsFile) // Most vaults have none.
-	has := func(key string) bool { return turn.Session == "" && bytes.Contains(own, []byte(`"`+key+`"`)) }
-	if i := slices.IndexFunc(retiredKeys, has); i >= 0 {
-		return stream.Faultf(adapter.Fatal, "gemini would rewrite the vault's %s, which has the retired key %s; take the key out", settingsFile, retiredKeys[i])
+	has := func(key string) bool { return bytes.Contains(own, []byte(`"`+key+`"`)) }
+	for _, key := range retiredKeys {
+		if has(key) {
+			return stream.Faultf(adapter.Fatal,
+				"gemini would rewrite the vault's %s, which has the retired key %s; take the key out", settingsFile, key)
+		}
 	}
 	if turn.Effort != "" && has("modelConfigs") {
-		return stream.Faultf(adapter.Fatal, "modelConfigs in the vault's %s would override the reasoning effort; leave one of them out", settingsFile)
+		return stream.Faultf(adapter.Fatal,
+			"modelConfigs in the vault's %s would override the reasoning effort; leave one of them out", settingsFile)
 	}
 	return nil
 }
@@ -107,8 +128,9 @@ func effortOverride(turn adapter.Turn) (string, error) {
 		return "", stream.Faultf(adapter.Fatal, "%s has no reasoning levels; leave the effort out", turn.Model)
 	}
 	// Every chat model's configuration extends chat-base.
-	return fmt.Sprintf(`{"match": {"model": "chat-base"}, "modelConfig": {"generateContentConfig": {"thinkingConfig": {"thinkingLevel": %q}}}}`,
-		strings.ToUpper(turn.Effort)), nil
+	const override = `{"match": {"model": "chat-base"}, ` +
+		`"modelConfig": {"generateContentConfig": {"thinkingConfig": {"thinkingLevel": %q}}}}`
+	return fmt.Sprintf(override, strings.ToUpper(turn.Effort)), nil
 }
 
 // toolPolicy denies the tools that are not on offer, which hides them from the model.
@@ -118,11 +140,18 @@ func toolPolicy(turn adapter.Turn) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	const rule = "[[rule]]\ntoolName = %s\ndecision = %q\npriority = %d\n"
 	if turn.Closing {
 		// One tool that touches nothing stays, or the CLI would send an empty declaration, which a server may refuse.
-		return fmt.Sprintf(rule+rule, `"*"`, "deny", 998, `"list_background_processes"`, "allow", 999), nil
+		return policyRule(`"*"`, "deny", 998) + policyRule(`"list_background_processes"`, "allow", 999), nil
 	}
 	names, err := json.Marshal(append(denied, "ask_user"))
-	return fmt.Sprintf(rule, names, "deny", 999), err
+	if err != nil {
+		return "", err
+	}
+	return policyRule(string(names), "deny", 999), nil
+}
+
+// policyRule takes the tools as a TOML string or array. The highest priority wins.
+func policyRule(toolNames, decision string, rank int) string {
+	return fmt.Sprintf("[[rule]]\ntoolName = %s\ndecision = %q\npriority = %d\n", toolNames, decision, rank)
 }

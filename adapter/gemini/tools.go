@@ -13,6 +13,9 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
+// subagentTool starts a sub-agent.
+const subagentTool = "invoke_agent"
+
 var tools = stream.Tools{
 	"run_shell_command": {Kind: schemas.CommandStep, Command: "command", Dir: "dir_path"},
 	"read_file":         {Kind: schemas.ReadStep, Path: "file_path"},
@@ -23,8 +26,8 @@ var tools = stream.Tools{
 	"list_directory":    {Kind: schemas.ListStep, Path: "dir_path"},
 }
 
-// refusals start the error of a call that a rule, a hook or the vault's edge kept from running.
-var refusals = []string{
+// denials start the error of a call that did not run: a rule or a hook stopped it, or its path is outside the vault.
+var denials = []string{
 	"Tool execution denied by policy", "Tool execution blocked:", `Tool execution for "`,
 	"Agent execution stopped by hook:", "Path not in workspace", `Tool "`,
 }
@@ -33,8 +36,26 @@ var refusals = []string{
 type entry struct {
 	schemas.Step
 	id string
-	// shown is for a person, and given is what the model got. Only the log has given and written.
-	shown, given, failure, written string
+	// shown is the result as a person would see it.
+	shown string
+	// given is the result as the model got it. Only the log has it.
+	given   string
+	failure string
+	// written is the file that a write changed. Only the log has it.
+	written string
+}
+
+func (e *entry) isCall() bool { return e.Tool != "" }
+
+// takeResult completes a call of the stream's from the same call in the log.
+func (e *entry) takeResult(fromLog *entry) {
+	e.given = fromLog.given
+	e.written = fromLog.written
+	if e.End.IsZero() {
+		e.End = fromLog.End
+		e.shown = fromLog.shown
+		e.failure = fromLog.failure
+	}
 }
 
 func newText(kind schemas.StepKind, words string, at time.Time) *entry {
@@ -44,7 +65,8 @@ func newText(kind schemas.StepKind, words string, at time.Time) *entry {
 // newCall describes a call. Each starts at the vault's root unless it says otherwise.
 func newCall(id, tool string, input jsontext.Value, start time.Time) *entry {
 	step := tools.Describe(tool, input)
-	step.Dir, step.Start = cmp.Or(step.Dir, "."), start
+	step.Dir = cmp.Or(step.Dir, ".")
+	step.Start = start
 	if step.Kind == schemas.ReadStep && strings.HasPrefix(step.Paths[0], "@") { // the CLI tries it both ways
 		step.Paths = append(step.Paths, strings.TrimLeft(step.Paths[0][1:], "/"))
 	}
@@ -58,35 +80,38 @@ func (e *entry) step() schemas.Step {
 	if e.written != "" && step.Kind == schemas.WriteStep {
 		step.Paths = []string{e.written} // an edit of a missing file goes to another of that name
 	}
+	isCommand := step.Kind == schemas.CommandStep
 	switch {
-	case stream.StartsWith(e.failure, refusals...), step.Kind == schemas.CommandStep && stream.StartsWith(e.given, "Command injection detected:"):
+	case stream.StartsWith(e.failure, denials...),
+		isCommand && stream.StartsWith(e.given, "Command injection detected:"):
 		step.Blocked = true
 	case e.failure != "" && stream.StartsWith(e.shown, "Tool result blocked:", "Agent execution stopped by hook:"):
 		// The call ran. A hook only withheld its result.
 	case e.failure != "":
 		stream.Fail(&step)
-	case step.Kind == schemas.CommandStep && stream.StartsWith(e.given, "Command is running in background"):
+	case isCommand && stream.StartsWith(e.given, "Command is running in background"):
 		step.End = time.Time{}
-	case step.Kind == schemas.CommandStep:
+	case isCommand:
 		step.ExitCode = exitCode(e.given, e.shown)
 	}
 	return step
 }
 
-// exitCode reads the lines that the CLI adds to a command's output. The command
-// can print the same words, but those also end what is shown, which has no additions.
+// exitCode reads the status lines that the CLI adds to a command's output for the model. A command can
+// print such lines itself. Those are in shown too, which has no additions, so they are skipped.
 func exitCode(given, shown string) *int {
 	_, output, found := strings.Cut(given, ">\nOutput: ")
 	end := strings.LastIndex(output, "\nProcess Group PGID: ")
 	if !found || end < 0 {
 		return nil
 	}
-	added, printed := statusLines(output[:end]), statusLines(shown)
-	if len(added) < len(printed) {
+	all := statusLines(output[:end])
+	printed := statusLines(shown)
+	if len(all) < len(printed) {
 		return nil
 	}
 	var code, signal int
-	for _, line := range added[len(printed):] {
+	for _, line := range all[len(printed):] {
 		_, _ = fmt.Sscanf(line, "Exit Code: %d", &code)
 		if _, err := fmt.Sscanf(line, "Signal: %d", &signal); err == nil {
 			code = 128 + signal
@@ -97,7 +122,8 @@ func exitCode(given, shown string) *int {
 
 // statusLines returns the lines at the end of text that look like the CLI's.
 func statusLines(text string) []string {
-	lines := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
+	lines := strings.Split(text, "\n")
+	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" })
 	i := len(lines)
 	for i > 0 && stream.StartsWith(strings.TrimSpace(lines[i-1]), "Exit Code: ", "Signal: ", "Background PIDs: ") {
 		i--
