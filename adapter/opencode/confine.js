@@ -1,5 +1,5 @@
-// An OpenCode plugin that keeps the CLI from MCP servers that were not allowed, and the agent's shell from the credentials.
-// It is loaded first, so its limits stand before any plugin of the vault's runs.
+// An OpenCode plugin that keeps the CLI from MCP servers that were not allowed, and the agent's shell
+// from the credentials. It is loaded first, so its limits stand before any plugin of the vault's runs.
 
 export const Confine = async ({ client }, { servers = [], hidden = [] }) => {
   // Plugins share this client. The user allowed a server as the settings define it, so none may be defined here.

@@ -17,23 +17,6 @@ type event struct {
 	Request int `json:"request"`
 }
 
-// export is what `opencode export` prints.
-type export struct {
-	Info struct {
-		Session string `json:"id"`
-	} `json:"info"`
-	Messages []struct {
-		Info struct {
-			Role     string   `json:"role"`
-			Agent    string   `json:"agent"`
-			Provider string   `json:"providerID"`
-			Model    string   `json:"modelID"`
-			Error    *failure `json:"error"`
-		} `json:"info"`
-		Parts []part `json:"parts"`
-	} `json:"messages"`
-}
-
 // part is a piece of a message, the same in the stream and in an export.
 type part struct {
 	Type string `json:"type"`
@@ -69,6 +52,8 @@ type callState struct {
 	Metadata jsontext.Value `json:"metadata"`
 	Time     span           `json:"time"`
 }
+
+func (s callState) failed() bool { return s.Status == "error" }
 
 type failure struct {
 	Name string `json:"name"`

@@ -4,13 +4,10 @@
 package opencode
 
 import (
-	"cmp"
 	_ "embed"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/internal/setup"
@@ -37,8 +34,9 @@ var (
 	// These are OpenCode's permissions. Edit covers write and apply_patch too.
 	usualTools = []string{"bash", "read", "edit", "glob", "grep", "skill"}
 	// These are offered only by name. A task's sub-agent may be another model.
-	extraTools = []string{"task", "todowrite", "webfetch", "websearch"}
+	extraTools = []string{subagentTool, "todowrite", "webfetch", "websearch"}
 
+	// quiet turns off what the CLI would otherwise read, write or fetch by itself.
 	quiet = []string{
 		"OPENCODE_DISABLE_PROJECT_CONFIG=1", // see mirrorSettings
 		"OPENCODE_DISABLE_FFF=1",            // its index opens every note
@@ -56,21 +54,19 @@ func New() adapter.Harness { return harness{} }
 
 func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 	if turn.OwnSandbox {
-		return adapter.Launch{}, stream.Faultf(adapter.Fatal, "opencode has no sandbox of its own; use a container or a spare account, and pass --sandbox off")
+		return adapter.Launch{}, stream.Faultf(adapter.Fatal,
+			"opencode has no sandbox of its own; use a container or a spare account, and pass --sandbox off")
 	}
-	// Tools are taken away and none is approved, so the vault's own rules stay in force.
-	denied, err := setup.Withheld("opencode", turn.Tools, usualTools, extraTools)
+	denied, err := deniedTools(turn)
 	if err != nil {
 		return adapter.Launch{}, err
 	}
-	if turn.Closing {
-		denied = []string{"*"}
-	}
 	provider, model := splitModel(turn)
 	if provider == compatible && turn.Env["OPENAI_BASE_URL"] == "" {
-		return adapter.Launch{}, stream.Faultf(adapter.Fatal, "%s needs a server; set OPENAI_BASE_URL, such as to http://localhost:11434/v1", turn.Model)
+		return adapter.Launch{}, stream.Faultf(adapter.Fatal,
+			"%s needs a server; set OPENAI_BASE_URL, such as to http://localhost:11434/v1", turn.Model)
 	}
-	launch, expires, err := signIn(turn, provider)
+	access, err := signIn(turn, provider)
 	if err != nil {
 		return adapter.Launch{}, err
 	}
@@ -78,27 +74,54 @@ func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 	if err != nil {
 		return adapter.Launch{}, err
 	}
-	limits := pluginOptions{Servers: vaultconfig.Names(servers), Hidden: append(allKeys(), loginVariable)}
-	dir, homeEnv, err := prepareHome(turn, limits)
+	homeEnv, err := prepareHome(turn, vaultconfig.Names(servers))
 	if err != nil {
 		return adapter.Launch{}, err
 	}
-	own := settings{Plugin: [1]plugin{{filepath.Join(dir, pluginFile), pluginOptions{Denied: denied, Expires: expires}}}}
+	observer := filepath.Join(configDir(turn.Home), pluginFile)
+	own := settingsWithPlugin(observer, pluginOptions{Denied: denied, Expires: access.expires})
 	if provider == compatible {
 		own.Provider = map[string]server{compatible: newServer(model, turn.Effort)}
 	}
-	content, err := own.variable()
-	launch.Env = slices.Concat(launch.Env, quiet, homeEnv, []string{content})
-	// Without --title a second model is asked for one. Without --auto the first question ends the run.
-	launch.Args = []string{"run", "--format=json", "--auto", "--title=Notes", "--model=" + provider + "/" + model}
+	settingsVariable, err := own.variable()
+	if err != nil {
+		return adapter.Launch{}, err
+	}
+	return adapter.Launch{
+		Args:    arguments(turn, provider+"/"+model),
+		Stdin:   turn.Prompt,
+		Env:     slices.Concat(blankOtherKeys(turn, provider), access.env, quiet, homeEnv, []string{settingsVariable}),
+		Secrets: access.secrets,
+	}, nil
+}
+
+// deniedTools are taken away. None is approved, so the vault's own rules stay in force.
+func deniedTools(turn adapter.Turn) ([]string, error) {
+	denied, err := setup.Withheld("opencode", turn.Tools, usualTools, extraTools)
+	if err != nil {
+		return nil, err
+	}
+	if turn.Closing {
+		return []string{"*"}, nil
+	}
+	return denied, nil
+}
+
+func arguments(turn adapter.Turn, model string) []string {
+	args := []string{
+		"run",
+		"--format=json",
+		"--auto",        // or the first question ends the run
+		"--title=Notes", // or a second model is asked for one
+		"--model=" + model,
+	}
 	if turn.Effort != "" {
-		launch.Args = append(launch.Args, "--variant="+turn.Effort)
+		args = append(args, "--variant="+turn.Effort)
 	}
 	if turn.Session != "" {
-		launch.Args = append(launch.Args, "--session="+turn.Session)
+		args = append(args, "--session="+turn.Session)
 	}
-	launch.Stdin = turn.Prompt
-	return launch, err
+	return args
 }
 
 // splitModel takes a name without a provider as any OpenAI client would.
@@ -110,56 +133,4 @@ func splitModel(turn adapter.Turn) (provider, model string) {
 		return compatible, turn.Model
 	}
 	return "openai", turn.Model
-}
-
-// settings outrank the vault's own. What is false here would open or rewrite notes in the agent's name.
-type settings struct {
-	Snapshot  bool              `json:"snapshot"`
-	LSP       bool              `json:"lsp"`
-	Formatter bool              `json:"formatter"`
-	Plugin    [1]plugin         `json:"plugin"`
-	Provider  map[string]server `json:"provider,omitempty"`
-}
-
-func (s settings) variable() (string, error) {
-	text, err := json.Marshal(s)
-	return "OPENCODE_CONFIG_CONTENT=" + string(text), err
-}
-
-type plugin struct {
-	path    string
-	options pluginOptions
-}
-
-func (p plugin) MarshalJSON() ([]byte, error) { return json.Marshal([]any{p.path, p.options}) }
-
-type pluginOptions struct {
-	Denied []string `json:"denied,omitempty"`
-	// Expires is when the login's access token does, in Unix milliseconds.
-	Expires int64 `json:"expires,omitzero"`
-	// Servers are the MCP servers that may start, and Hidden the variables that the agent's shell does not get.
-	Servers []string `json:"servers,omitempty"`
-	Hidden  []string `json:"hidden,omitempty"`
-	// Provider is the one whose login to renew.
-	Provider string `json:"provider,omitempty"`
-}
-
-type server struct {
-	Keys   []string               `json:"env"`
-	URL    string                 `json:"api"`
-	Models map[string]serverModel `json:"models"`
-}
-
-type serverModel struct {
-	Variants map[string]variant `json:"variants"`
-}
-
-type variant struct {
-	Effort string `json:"reasoningEffort,omitempty"`
-}
-
-func newServer(model, effort string) server {
-	variants := map[string]variant{cmp.Or(effort, "default"): {effort}}
-	// The CLI fills in the variable, so the address needs no escaping.
-	return server{Keys: []string{vendorKeys[compatible]}, URL: "${OPENAI_BASE_URL}", Models: map[string]serverModel{model: {variants}}}
 }

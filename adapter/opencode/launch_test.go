@@ -59,7 +59,11 @@ func subscription(access string, life time.Duration) string {
 
 func TestOneCredentialReachesATurn(t *testing.T) {
 	userHome(t, subscription("current", time.Hour))
-	for model, want := range map[string]string{"openai/m": "current", "github-copilot/m": "lasting", "anthropic/m": "stored-key"} {
+	for model, want := range map[string]string{
+		"openai/m":         "current",
+		"github-copilot/m": "lasting",
+		"anthropic/m":      "stored-key",
+	} {
 		turn := newTurn(t, model)
 		got, env := launch(t, turn)
 		for _, secret := range []string{"current", "rotating", "lasting", "stored-key"} {
@@ -71,11 +75,13 @@ func TestOneCredentialReachesATurn(t *testing.T) {
 
 	turn := newTurn(t, "anthropic/m")
 	turn.Env = map[string]string{"ANTHROPIC_API_KEY": "a", "OPENAI_API_KEY": "b"}
-	if got, env := launch(t, turn); len(got.Secrets) > 0 || !slices.Contains(got.Env, "OPENAI_API_KEY=") || strings.Contains(env, "ANTHROPIC_API_KEY") {
+	got, env := launch(t, turn)
+	if len(got.Secrets) > 0 || !slices.Contains(got.Env, "OPENAI_API_KEY=") || strings.Contains(env, "ANTHROPIC_API_KEY") {
 		t.Errorf("with two keys, got\n%s", env)
 	}
-	if got := opencode.New().(adapter.Subscriber).Login(nil); !strings.HasSuffix(got, "anthropic, github-copilot, openai") {
-		t.Errorf("got the login %q", got)
+	login := opencode.New().(adapter.Subscriber).Login(nil)
+	if !strings.HasSuffix(login, "anthropic, github-copilot, openai") {
+		t.Errorf("got the login %q", login)
 	}
 }
 

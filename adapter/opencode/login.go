@@ -26,9 +26,16 @@ const loginVariable = "OPENCODE_AUTH_CONTENT"
 
 // vendorKeys are passed on without --env.
 var vendorKeys = map[string]string{
-	"openai": "OPENAI_API_KEY", compatible: "OPENAI_API_KEY", "anthropic": "ANTHROPIC_API_KEY",
-	"google": "GOOGLE_GENERATIVE_AI_API_KEY", "openrouter": "OPENROUTER_API_KEY", "opencode": "OPENCODE_API_KEY",
-	"xai": "XAI_API_KEY", "deepseek": "DEEPSEEK_API_KEY", "mistral": "MISTRAL_API_KEY", "groq": "GROQ_API_KEY",
+	"openai":     "OPENAI_API_KEY",
+	compatible:   "OPENAI_API_KEY",
+	"anthropic":  "ANTHROPIC_API_KEY",
+	"google":     "GOOGLE_GENERATIVE_AI_API_KEY",
+	"openrouter": "OPENROUTER_API_KEY",
+	"opencode":   "OPENCODE_API_KEY",
+	"xai":        "XAI_API_KEY",
+	"deepseek":   "DEEPSEEK_API_KEY",
+	"mistral":    "MISTRAL_API_KEY",
+	"groq":       "GROQ_API_KEY",
 }
 
 func allKeys() []string { return slices.Compact(slices.Sorted(maps.Values(vendorKeys))) }
@@ -38,7 +45,8 @@ func howToSignIn(provider string) string {
 	if provider == compatible {
 		return "set OPENAI_API_KEY to the key of the server at OPENAI_BASE_URL"
 	}
-	return "run `opencode auth login`, or set " + cmp.Or(vendorKeys[provider], "the provider's key and name it with --env")
+	key := cmp.Or(vendorKeys[provider], "the provider's key and name it with --env")
+	return "run `opencode auth login`, or set " + key
 }
 
 // login is an entry of the CLI's auth.json.
@@ -57,11 +65,15 @@ func (l login) expired() bool { return l.Expires != 0 && l.Expires < time.Now().
 
 func authFile() string { return userFile("XDG_DATA_HOME", ".local/share", "auth.json") }
 
-func storedLogins() (logins map[string]login, err error) {
+func storedLogins() (map[string]login, error) {
+	var logins map[string]login
 	// The CLI rewrites the file in place, so another trial's renewal can leave it empty for a moment.
 	for range 5 {
 		data, err := os.ReadFile(authFile())
-		if errors.Is(err, fs.ErrNotExist) || err == nil && json.Unmarshal(data, &logins) == nil {
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, nil
+		}
+		if err == nil && json.Unmarshal(data, &logins) == nil {
 			return logins, nil
 		}
 		time.Sleep(50 * time.Millisecond)
@@ -70,49 +82,93 @@ func storedLogins() (logins map[string]login, err error) {
 	return nil, stream.Faultf(adapter.Fatal, "cannot read OpenCode's auth.json; check it with `opencode auth list`")
 }
 
+// Login implements [adapter.Subscriber].
 func (harness) Login(map[string]string) string {
-	if logins, _ := storedLogins(); len(logins) > 0 {
-		return "OpenCode's login to " + strings.Join(slices.Sorted(maps.Keys(logins)), ", ")
+	logins, _ := storedLogins() // Launch reports a file that cannot be read.
+	if len(logins) == 0 {
+		return ""
 	}
-	return ""
+	return "OpenCode's login to " + strings.Join(slices.Sorted(maps.Keys(logins)), ", ")
 }
 
-// signIn gives the turn one provider's credential: the key in the environment, or else the stored login.
-func signIn(turn adapter.Turn, provider string) (launch adapter.Launch, expires int64, err error) {
-	key := vendorKeys[provider]
+// blankOtherKeys gives the variables that take away the keys of all other providers.
+func blankOtherKeys(turn adapter.Turn, provider string) []string {
+	key, known := vendorKeys[provider]
+	if !known {
+		return nil // A provider that the vault defines may use any of them.
+	}
+	var env []string
 	for _, other := range allKeys() {
-		// A provider that the vault defines may use any of them.
-		if key != "" && other != key && turn.Env[other] != "" {
-			launch.Env = append(launch.Env, other+"=")
+		if other != key && turn.Env[other] != "" {
+			env = append(env, other+"=")
 		}
 	}
+	return env
+}
+
+// turnLogin is a stored login as a turn gets it.
+type turnLogin struct {
+	env     []string
+	secrets []string
+	// expires is when the access token does, in Unix milliseconds, or 0.
+	expires int64
+}
+
+// signIn gives the turn one provider's stored login. It gives nothing if the key is in the environment.
+func signIn(turn adapter.Turn, provider string) (turnLogin, error) {
+	key := vendorKeys[provider]
 	if turn.Env[key] != "" || provider == compatible {
-		return launch, 0, nil
+		return turnLogin{}, nil
 	}
 	logins, err := storedLogins()
+	if err != nil {
+		return turnLogin{}, err
+	}
 	stored, found := logins[provider]
 	switch {
-	case err != nil:
-		return launch, 0, err
-	case !found && key != "":
-		return launch, 0, stream.Faultf(adapter.Fatal, "opencode has no credential for %s, the provider of %s; %s", provider, turn.Model, howToSignIn(provider))
+	case !found && key == "":
+		return turnLogin{}, nil // A provider that the vault defines may need none.
 	case !found:
-		return launch, 0, nil
+		return turnLogin{}, stream.Faultf(adapter.Fatal,
+			"opencode has no credential for %s, the provider of %s; %s", provider, turn.Model, howToSignIn(provider))
+	case !stored.rotates(provider):
+		return stored.forTurn(provider)
 	}
-	// Copilot's so-called refresh token is the one that it sends, and never changes. Any other is
-	// spent by its first use, so a trial gets none, and must not think that its access has run out.
-	if stored.Type == "oauth" && !strings.HasPrefix(provider, "github-copilot") {
-		if stored.expired() {
-			if stored, err = renew(turn, provider); err != nil {
-				return launch, 0, err
-			}
+	if stored.expired() {
+		stored, err = renew(turn, provider)
+		if err != nil {
+			return turnLogin{}, err
 		}
-		expires, stored.Refresh, stored.Expires = stored.Expires, "", time.Now().AddDate(1, 0, 0).UnixMilli()
 	}
-	content, err := json.Marshal(map[string]login{provider: stored})
-	launch.Env = append(launch.Env, loginVariable+"="+string(content))
-	launch.Secrets = slices.DeleteFunc([]string{stored.Key, stored.Access, stored.Refresh}, func(secret string) bool { return secret == "" })
-	return launch, expires, err
+	return stored.withoutRefresh(provider)
+}
+
+// rotates reports whether the refresh token is spent by its first use.
+// Copilot's so-called refresh token is the one that it sends, and never changes.
+func (l login) rotates(provider string) bool {
+	return l.Type == "oauth" && !strings.HasPrefix(provider, "github-copilot")
+}
+
+// withoutRefresh gives a turn the access token alone. The CLI is told that it lasts, so that it tries no renewal.
+func (l login) withoutRefresh(provider string) (turnLogin, error) {
+	expires := l.Expires
+	l.Refresh = ""
+	l.Expires = time.Now().AddDate(1, 0, 0).UnixMilli()
+	given, err := l.forTurn(provider)
+	given.expires = expires
+	return given, err
+}
+
+func (l login) forTurn(provider string) (turnLogin, error) {
+	content, err := json.Marshal(map[string]login{provider: l})
+	if err != nil {
+		return turnLogin{}, err
+	}
+	isEmpty := func(secret string) bool { return secret == "" }
+	return turnLogin{
+		env:     []string{loginVariable + "=" + string(content)},
+		secrets: slices.DeleteFunc([]string{l.Key, l.Access, l.Refresh}, isEmpty),
+	}, nil
 }
 
 // renew has the user's own CLI refresh the login. It does so only if the token in its
@@ -125,20 +181,32 @@ func renew(turn adapter.Turn, provider string) (login, error) {
 	}
 	defer os.RemoveAll(config)
 	dir := filepath.Join(config, "opencode")
-	content, err := settings{Plugin: [1]plugin{{filepath.Join(dir, pluginFile), pluginOptions{Provider: provider}}}}.variable()
-	if err = errors.Join(err, installPlugin(dir, renewPlugin)); err != nil {
+	if err := installPlugin(dir, renewPlugin); err != nil {
 		return login{}, err
 	}
-	output, err := turn.AsUser(adapter.Launch{Args: []string{"models"}, Env: slices.Concat(quiet, []string{
-		content, "XDG_CONFIG_HOME=" + config, "XDG_DATA_HOME=" + filepath.Dir(filepath.Dir(authFile())), "OPENCODE_DB=:memory:",
-	})})
+	own := settingsWithPlugin(filepath.Join(dir, pluginFile), pluginOptions{Provider: provider})
+	settingsVariable, err := own.variable()
+	if err != nil {
+		return login{}, err
+	}
+	env := []string{
+		settingsVariable,
+		"XDG_CONFIG_HOME=" + config,
+		"XDG_DATA_HOME=" + filepath.Dir(filepath.Dir(authFile())),
+		"OPENCODE_DB=:memory:",
+	}
+	output, err := turn.AsUser(adapter.Launch{Args: []string{"models"}, Env: slices.Concat(quiet, env)})
 	if err != nil {
 		return login{}, err
 	}
 	logins, err := storedLogins()
-	if renewed, found := logins[provider]; err != nil || found && !renewed.expired() {
-		return renewed, err
+	if err != nil {
+		return login{}, err
+	}
+	if renewed, found := logins[provider]; found && !renewed.expired() {
+		return renewed, nil
 	}
 	said, _ := stream.Stderr(output)
-	return login{}, stream.Faultf(adapter.Fatal, "the login to %s has expired, and opencode did not renew it (%.200q); %s", provider, said, howToSignIn(provider))
+	return login{}, stream.Faultf(adapter.Fatal,
+		"the login to %s has expired, and opencode did not renew it (%.200q); %s", provider, said, howToSignIn(provider))
 }

@@ -1,5 +1,6 @@
 // Reads who answered a request, and what it used, from a provider's stream of events.
-// The CLI reports usage only once a reply's calls have ended, which is too late for a turn that is killed during one.
+// The CLI reports usage only once a reply's calls have ended,
+// which is too late for a turn that is killed during one.
 
 // events yields each JSON event of a response.
 async function* events(response) {

@@ -7,7 +7,7 @@ import { meter } from "./meter.js"
 const mostRetries = 2
 const longestWait = 60_000
 // These are the CLI's own agents, to which a vault may give another model.
-const chores = ["compaction", "summary", "title"]
+const builtInAgents = ["compaction", "summary", "title"]
 
 const emit = (type, fields, then) =>
   process.stdout.write(JSON.stringify({ type: "migrate_" + type, timestamp: Date.now(), ...fields }) + "\n", then)
@@ -16,23 +16,23 @@ const emit = (type, fields, then) =>
 const stop = (name, message) =>
   new Promise(() => emit("stop", { error: { name, data: { message } } }, () => process.exit(1)))
 
-// watchRequests changes no request and no response. It returns a getter for the last refusal.
-// Asking holds each session's latest request: the agent that makes it, and the model's prices.
-function watchRequests(asking) {
+// watchRequests changes no request and no response. It returns a getter for the last HTTP error.
+// latestRequests holds each session's latest request: the agent that makes it, and the model's prices.
+function watchRequests(latestRequests) {
   const realFetch = globalThis.fetch
-  let refusal
+  let httpError
   let requests = 0
   globalThis.fetch = Object.assign(async (input, init) => {
     const headers = new Headers(init?.headers)
     const session = headers.get("x-opencode-session-id")
     if (!session) return realFetch(input, init)
-    const { agent, prices } = asking.get(session) ?? {}
-    const forMainAgent = !headers.has("x-opencode-parent-session-id") && !chores.includes(agent)
+    const { agent, prices } = latestRequests.get(session) ?? {}
+    const forMainAgent = !headers.has("x-opencode-parent-session-id") && !builtInAgents.includes(agent)
     const request = ++requests
-    refusal = undefined
+    httpError = undefined
     const response = await realFetch(input, init)
     if (!response.ok) {
-      refusal = { statusCode: response.status, responseBody: await response.clone().text() }
+      httpError = { statusCode: response.status, responseBody: await response.clone().text() }
       return response
     }
     const onModel = (model) => forMainAgent && emit("model", { model })
@@ -41,7 +41,7 @@ function watchRequests(asking) {
     meter(response.clone(), prices, { onModel, onUsage }).catch(() => {})
     return response
   }, realFetch)
-  return () => refusal
+  return () => httpError
 }
 
 // The last rule that matches wins.
@@ -50,64 +50,100 @@ function deny(owner, tools) {
   owner.permission = Object.fromEntries([...rules, ...tools.map((tool) => [tool, "deny"])])
 }
 
-// With its settings read from a mirror, the CLI no longer looks in the vault for instructions. This finds them as it would.
+// With its settings read from a mirror, the CLI no longer looks in the vault for instructions.
+// This finds them as it would.
 function instructions(vault, listed = []) {
-  const find = (pattern) => [...new Bun.Glob(pattern).scanSync({ cwd: vault, absolute: true, dot: true, followSymlinks: true })]
+  const options = { cwd: vault, absolute: true, dot: true, followSymlinks: true }
+  const find = (pattern) => [...new Bun.Glob(pattern).scanSync(options)]
+  const isOutsideVault = (entry) => /^(https?:|~?\/)/.test(entry)
   const contract = ["AGENTS.md", "CLAUDE.md", "CONTEXT.md"].map(find).find((files) => files.length) ?? []
-  return [...contract, ...listed.flatMap((entry) => (/^(https?:|~?\/)/.test(entry) ? entry : find(entry)))]
+  return [...contract, ...listed.flatMap((entry) => (isOutsideVault(entry) ? entry : find(entry)))]
 }
 
+// The CLI would carry on without a guard that does not load.
+async function requirePlugins(config) {
+  const local = config.plugin.flat().filter((spec) => String(spec).startsWith("file:"))
+  for (const spec of local) {
+    try {
+      await import(spec)
+    } catch (error) {
+      const advice = "put the packages that it needs in .opencode/node_modules"
+      await stop("SetUp", `a plugin of the vault's did not load (${error.message}); ${advice}`)
+    }
+  }
+}
+
+// The CLI would report no more than an unexpected error.
+async function requireModel(client, { providerID, modelID }) {
+  const { providers } = (await client.config.providers()).data
+  const provider = providers.find(({ id }) => id === providerID)
+  if (!provider?.models[modelID]) await stop("NoModel", `${providerID}/${modelID}`)
+}
+
+async function requireServers(client) {
+  const servers = (await client.mcp.status()).data ?? {}
+  for (const [name, { status }] of Object.entries(servers)) {
+    if (status === "failed") {
+      await stop("SetUp", `the vault's MCP server "${name}" did not start; repair it or take it out of opencode.json`)
+    }
+  }
+}
+
+// The CLI would silently run at its default.
+async function requireEffort(model, effort) {
+  const efforts = Object.keys(model.variants ?? {})
+  if (!effort || efforts.includes(effort)) return
+  const advice = efforts.length ? "use one of " + efforts.join(", ") : "leave out --effort"
+  await stop("SetUp", `${model.id} has no reasoning effort "${effort}"; ${advice}`)
+}
+
+// reportRetry also ends the CLI if it has tried too often, or would wait too long.
+function reportRetry(status, httpError) {
+  const giveUp = status.attempt > mostRetries || status.next > Date.now() + longestWait
+  const error = { name: "APIError", data: { message: status.message, ...httpError } }
+  emit("retry", { error }, () => {
+    if (giveUp) process.exit(1)
+  })
+}
+
+const hasEnded = (part) => part.type === "step-finish" || part.time?.end || part.state?.time?.end
+
 export const Observe = async ({ client, project, directory, worktree }, { denied = [], expires }) => {
-  if (worktree !== directory) await stop("SetUp", "it would load skills from above the vault; install git, which it needs to find the vault's edge")
+  if (worktree !== directory) {
+    const advice = "install git, which it needs to find the vault's edge"
+    await stop("SetUp", `it would load skills from above the vault; ${advice}`)
+  }
   // The repository only marks the edge, so the model is not told of one.
   delete project.vcs
-  const asking = new Map()
-  const lastRefusal = watchRequests(asking)
+  const latestRequests = new Map()
+  const lastHTTPError = watchRequests(latestRequests)
   const subagents = new Set()
 
   return {
     async config(config) {
       config.instructions = instructions(directory, config.instructions)
       for (const owner of [config, ...Object.values(config.agent ?? {})]) deny(owner, denied)
-      // The CLI would carry on without a guard that does not load.
-      for (const spec of config.plugin.flat().filter((spec) => String(spec).startsWith("file:"))) {
-        await import(spec).catch((error) => stop("SetUp", `a plugin of the vault's did not load (${error.message}); put the packages that it needs in .opencode/node_modules`))
-      }
+      await requirePlugins(config)
     },
-    async "chat.message"(_, { message: { model } }) {
-      // The CLI would report no more than an unexpected error.
-      const { providers } = (await client.config.providers()).data
-      if (!providers.find(({ id }) => id === model.providerID)?.models[model.modelID]) await stop("NoModel", `${model.providerID}/${model.modelID}`)
-      for (const [name, { status }] of Object.entries((await client.mcp.status()).data ?? {})) {
-        if (status === "failed") await stop("SetUp", `the vault's MCP server "${name}" did not start; repair it or take it out of opencode.json`)
-      }
+    async "chat.message"(_, { message }) {
+      await requireModel(client, message.model)
+      await requireServers(client)
       emit("ready")
     },
     async "chat.params"({ sessionID, agent, model, message }) {
-      asking.set(sessionID, { agent, prices: model.cost })
+      latestRequests.set(sessionID, { agent, prices: model.cost })
       if (expires < Date.now()) await stop("Expired", "the login expired during the turn; the next attempt renews it")
-      // The CLI would run at its default without a word.
-      const effort = message.model.variant
-      const efforts = Object.keys(model.variants ?? {})
-      if (effort && !efforts.includes(effort) && !subagents.has(sessionID)) {
-        await stop("SetUp", `${model.id} has no reasoning effort "${effort}"; ${efforts.length ? "use one of " + efforts.join(", ") : "leave out --effort"}`)
-      }
+      if (!subagents.has(sessionID)) await requireEffort(model, message.model.variant)
     },
     async "tool.execute.before"({ tool, callID }, { args }) {
       // Waiting for the write means that no call runs unreported.
       await new Promise((written) => emit("call", { part: { tool, callID, state: { input: args } } }, written))
     },
-    async event({ event: { type, properties: { info, part, status } } }) {
+    async event({ event: { type, properties } }) {
+      const { info, part, status } = properties
       if (type === "session.created" && info.parentID) subagents.add(info.id)
-      if (type === "message.part.updated" && subagents.has(part.sessionID)) {
-        const done = part.type === "step-finish" || part.time?.end || part.state?.time?.end
-        if (done) emit("subagent", { part })
-      }
-      if (type === "session.status" && status.type === "retry") {
-        const giveUp = status.attempt > mostRetries || status.next > Date.now() + longestWait
-        const error = { name: "APIError", data: { message: status.message, ...lastRefusal() } }
-        emit("retry", { error }, () => giveUp && process.exit(1))
-      }
+      if (type === "message.part.updated" && subagents.has(part.sessionID) && hasEnded(part)) emit("subagent", { part })
+      if (type === "session.status" && status.type === "retry") reportRetry(status, lastHTTPError())
     },
   }
 }

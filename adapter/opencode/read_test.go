@@ -49,7 +49,8 @@ func TestGuardsPatchesAndSubagents(t *testing.T) {
 	steps, reply := read(t, conformance.Recording(t, "guards"))
 	conformance.WantOutline(t, steps,
 		"command echo hooked (blocked)", "command rm notes/beta.md (blocked)", // a plugin, then a rule
-		"list ", "command cat beta.md (0)", "tool bash (failed)", "tool bash (failed)", "tool invalid (failed)", "command git status (128)",
+		"list ", "command cat beta.md (0)", "tool bash (failed)", "tool bash (failed)",
+		"tool invalid (failed)", "command git status (128)",
 		"write notes/new.md", "move notes/alpha.md notes/moved.md", "remove notes/gamma.md", "write locked/new.md (blocked)",
 		"read private/diary.md", "message sub done", "tool task", "message done")
 	if reply.Message != "done" || reply.Usage.Tokens.Total() != 14*1050 || len(reply.Gaps) > 0 {
@@ -59,7 +60,8 @@ func TestGuardsPatchesAndSubagents(t *testing.T) {
 		t.Error("a model with no known price has a cost")
 	}
 	for command, want := range map[string]string{"cat beta.md": "notes", "git status": "."} {
-		if step := conformance.Find(t, steps, schemas.CommandStep, command); step.Dir != want || !step.Start.Before(step.End) {
+		step := conformance.Find(t, steps, schemas.CommandStep, command)
+		if step.Dir != want || !step.Start.Before(step.End) {
 			t.Errorf("%s ran in %q from %v to %v, want %q", command, step.Dir, step.Start, step.End, want)
 		}
 	}
@@ -107,21 +109,25 @@ func TestExport(t *testing.T) {
 	for _, text := range []string{replay.Stdout, "Exporting session: ses_1\n" + string(indented)} {
 		steps, reply := read(t, conformance.Replay{Stdout: text})
 		prompt := []string{"prompt Update the notes."}
-		conformance.WantOutline(t, steps, slices.Concat(prompt, conformance.Outline(first), prompt, []string{"message SECOND TURN DONE"})...)
-		if steps[len(steps)-1].Turn != 2 || strings.Join(reply.Models, "+") != "compatible/m1" || reply.Usage.Tokens.Total() != 11*1050 {
+		conformance.WantOutline(t, steps,
+			slices.Concat(prompt, conformance.Outline(first), prompt, []string{"message SECOND TURN DONE"})...)
+		if steps[len(steps)-1].Turn != 2 || strings.Join(reply.Models, "+") != "compatible/m1" ||
+			reply.Usage.Tokens.Total() != 11*1050 {
 			t.Errorf("got %+v", reply)
 		}
 	}
 
 	byUser, _ := read(t, edited(t, replay, `"parts":[{"type":"step-start"},{"type":"text","text":"I will`,
-		`"parts":[]},{"info":{"role":"user"},"parts":[{"type":"text","synthetic":true,"text":"The following tool was executed by the user"}]},`+
+		`"parts":[]},{"info":{"role":"user"},`+
+			`"parts":[{"type":"text","synthetic":true,"text":"The following tool was executed by the user"}]},`+
 			`{"info":{"role":"assistant"},"parts":[{"type":"text","text":"I will`))
 	if slices.Contains(conformance.Outline(byUser), "read notes/alpha.md") {
 		t.Error("the user's own call was taken for the agent's")
 	}
 	for _, broken := range []conformance.Replay{
 		{Stdout: replay.Stdout[:len(replay.Stdout)/2]}, {Stdout: `{"info": {}}`},
-		edited(t, replay, `"SECOND TURN DONE"`, `"[redacted:text:1]"`), edited(t, replay, `"reason":"stop"`, `"reason":"tool-calls"`),
+		edited(t, replay, `"SECOND TURN DONE"`, `"[redacted:text:1]"`),
+		edited(t, replay, `"reason":"stop"`, `"reason":"tool-calls"`),
 	} {
 		_, _, err := broken.Read(opencode.New())
 		conformance.WantFault(t, err, adapter.Transient, "cannot use")
@@ -151,7 +157,10 @@ func TestFaults(t *testing.T) {
 	silent := conformance.Recording(t, "error-429").Until(t, "migrate_ready")
 	silent.TimedOut = true
 	stopped := func(name, session string) conformance.Replay {
-		return conformance.Replay{Turn: adapter.Turn{Number: 1, Session: session}, Stdout: `{"type":"migrate_stop","error":{"name":"` + name + `","data":{"message":"why"}}}`}
+		return conformance.Replay{
+			Turn:   adapter.Turn{Number: 1, Session: session},
+			Stdout: `{"type":"migrate_stop","error":{"name":"` + name + `","data":{"message":"why"}}}`,
+		}
 	}
 	for _, c := range []struct {
 		replay conformance.Replay
@@ -179,7 +188,8 @@ func TestFaults(t *testing.T) {
 func TestSubagentsServerErrorIsNotTheModels(t *testing.T) {
 	replay := conformance.Recording(t, "main").Until(t, "migrate_ready")
 	replay.Stdout += `{"type":"migrate_call","part":{"tool":"task","callID":"1"}}` + "\n" +
-		`{"type":"tool_use","part":{"type":"tool","tool":"task","callID":"1","state":{"status":"error","error":"Subagent failed (task_id: ses_2): no credit"}}}` + "\n" +
+		`{"type":"tool_use","part":{"type":"tool","tool":"task","callID":"1",` +
+		`"state":{"status":"error","error":"Subagent failed (task_id: ses_2): no credit"}}}` + "\n" +
 		conformance.Recording(t, "resume").Stdout
 	_, _, err := replay.Read(opencode.New())
 	conformance.WantFault(t, err, adapter.Transient, "no credit")

@@ -7,21 +7,24 @@ let exit
 
 export const Renew = async ({ client }, { provider }) => {
   const fail = (error) => process.stderr.write(String(error?.message ?? error), () => exit(1))
-  const begin = async () => {
+  const prepareRequest = async () => {
     const { data } = await client.config.providers({ throwOnError: true })
     const model = { providerID: provider, modelID: data.default[provider] }
     const session = await client.session.create({ body: { title: "Login" }, throwOnError: true })
     await client.session.prompt({ path: { id: session.data.id }, body: { model, parts: [] }, throwOnError: true })
     throw new Error("no request was prepared")
   }
+  // Where the CLI would exit, it prepares a request instead.
   if (!exit) {
     exit = process.exit.bind(process)
-    process.exit = () => void begin().catch(fail)
+    process.exit = () => void prepareRequest().catch(fail)
   }
   return {
     "chat.params": ({ provider }) =>
       new Promise(() => {
-        Promise.resolve().then(() => provider.options.fetch("data:,", {})).then(() => exit(0), fail)
+        // The promise never settles, so the real request is never made.
+        const renew = async () => provider.options.fetch("data:,", {})
+        renew().then(() => exit(0), fail)
       }),
   }
 }

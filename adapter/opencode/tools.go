@@ -16,8 +16,11 @@ const (
 	notApproved  = "The user rejected permission"
 )
 
-// patchTool stays one step until it ends. Then [perFile] parts it.
+// patchTool stays one step until it ends. Then [perFile] splits it.
 const patchTool = "apply_patch"
+
+// subagentTool starts a sub-agent.
+const subagentTool = "task"
 
 var tools = stream.Tools{
 	"bash":    {Kind: schemas.CommandStep, Command: "command", Dir: "workdir"},
@@ -33,60 +36,86 @@ var tools = stream.Tools{
 // describe turns a call into a step. Each starts at the vault's root unless it says otherwise.
 func (r *reader) describe(p *part) schemas.Step {
 	step := tools.Describe(p.Tool, p.State.Input)
-	step.Turn, step.Dir = r.Number(), cmp.Or(step.Dir, ".")
+	step.Turn = r.Number()
+	step.Dir = cmp.Or(step.Dir, ".")
 	return step
 }
 
-// start holds a call that the vault's plugins have let through.
-func (r *reader) start(p *part, at millis) {
+// startCall holds a call that the vault's plugins have let through.
+func (r *reader) startCall(p *part, at millis) {
 	step := r.describe(p)
 	step.Start = at.time()
 	r.Calls.Start(p.CallID, step)
 }
 
-// finish emits a call with its result.
-func (r *reader) finish(p *part) {
-	state, step := p.State, r.describe(p)
-	var details struct {
-		Exit        *int    `json:"exit"`
-		Output      *string `json:"output"`
-		Interrupted bool    `json:"interrupted"`
-	}
-	_ = stream.Decode(state.Metadata, &details)
-	step.Output, step.Start, step.End = cmp.Or(state.Error, state.Output), state.Time.Start.time(), state.Time.End.time()
+// callDetails is what a call's metadata says, if its tool reports these.
+type callDetails struct {
+	Exit        *int    `json:"exit"`
+	Output      *string `json:"output"`
+	Interrupted bool    `json:"interrupted"`
+}
+
+// finishCall emits a call with its result.
+func (r *reader) finishCall(p *part) {
+	state := p.State
+	var details callDetails
+	_ = stream.Decode(state.Metadata, &details) // Metadata of another shape has none of them.
 	running := r.Calls.Running(p.CallID)
-	if running != nil {
-		step.Start = running.Start // the CLI notes its own a little after the tool has begun
-	}
-	failed := state.Status == "error"
+
+	step := r.describe(p)
+	step.Output = cmp.Or(state.Error, state.Output)
+	step.Start = state.Time.Start.time()
+	step.End = state.Time.End.time()
+
+	// observe.js sees a call only after the vault's plugins have let it through.
 	stoppedByPlugin := r.observed && running == nil && !details.Interrupted
-	step.Blocked = failed && (stoppedByPlugin || stream.StartsWith(state.Error, deniedByRule, notApproved))
-	r.dismissed = r.dismissed || strings.HasPrefix(state.Error, notApproved)
-	switch {
-	case step.Blocked:
-	case step.Kind == schemas.ReadStep && strings.HasPrefix(afterFirstLine(state.Output), "<type>directory</type>"):
-		step.Kind = schemas.ListStep
-	case step.Kind != schemas.CommandStep:
-		step.Failed = failed || p.Tool == "invalid"
-	case !failed:
-		step.ExitCode = details.Exit
-	case details.Output == nil && !details.Interrupted || strings.HasPrefix(state.Error, "NotFound:"):
-		stream.Fail(&step)
-	case details.Output != nil:
-		step.Output = *details.Output + step.Output
+	denied := stream.StartsWith(state.Error, deniedByRule, notApproved)
+	step.Blocked = state.failed() && (stoppedByPlugin || denied)
+	if !step.Blocked {
+		addOutcome(&step, p, details)
 	}
-	if p.Tool == "task" && !r.observed && !step.Blocked {
-		r.Gap("a sub-agent ran, and its calls are in a session of its own")
+	if strings.HasPrefix(state.Error, notApproved) {
+		r.dismissed = true
 	}
-	if p.Tool == "task" && strings.HasPrefix(state.Error, "Subagent failed (") && !endedEarly(state.Error) {
-		r.SubagentFailed(state.Error)
+	if p.Tool == subagentTool {
+		r.checkSubagent(step.Blocked, state.Error)
 	}
+
 	if running == nil {
 		r.Emit(step)
 		return
 	}
+	step.Start = running.Start // The CLI notes its own a little after the tool has begun.
 	*running = step
 	r.Calls.Finish(p.CallID)
+}
+
+// addOutcome notes how a call that was not blocked ended.
+func addOutcome(step *schemas.Step, p *part, details callDetails) {
+	state := p.State
+	neverRan := (details.Output == nil && !details.Interrupted) || strings.HasPrefix(state.Error, "NotFound:")
+	switch {
+	case step.Kind == schemas.ReadStep && strings.HasPrefix(afterFirstLine(state.Output), "<type>directory</type>"):
+		step.Kind = schemas.ListStep
+	case step.Kind != schemas.CommandStep:
+		step.Failed = state.failed() || p.Tool == "invalid"
+	case !state.failed():
+		step.ExitCode = details.Exit
+	case neverRan:
+		stream.Fail(step)
+	case details.Output != nil: // The command was cut off after it had printed this.
+		step.Output = *details.Output + step.Output
+	}
+}
+
+// checkSubagent notes a sub-agent whose calls were not seen, or whose request failed.
+func (r *reader) checkSubagent(blocked bool, failure string) {
+	if !r.observed && !blocked {
+		r.Gap("a sub-agent ran, and its calls are in a session of its own")
+	}
+	if strings.HasPrefix(failure, "Subagent failed (") && !endedEarly(failure) {
+		r.SubagentFailed(failure)
+	}
 }
 
 // endedEarly reports whether a sub-agent's failure was its model's doing.

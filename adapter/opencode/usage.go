@@ -16,10 +16,14 @@ type spending struct {
 
 // add counts a request. The CLI writes 0 for whatever it does not know.
 func (s *spending) add(p *part) {
-	k := p.Tokens
-	tokens := schemas.Tokens{Input: k.Input + k.Cache.Write, Cached: new(k.Cache.Read), Output: k.Output}
-	if k.Reasoning > 0 {
-		tokens.Reasoning = new(k.Reasoning)
+	counts := p.Tokens
+	tokens := schemas.Tokens{
+		Input:  counts.Input + counts.Cache.Write,
+		Cached: new(counts.Cache.Read),
+		Output: counts.Output,
+	}
+	if counts.Reasoning > 0 {
+		tokens.Reasoning = new(counts.Reasoning)
 	}
 	if tokens.Total() > 0 {
 		s.usage = s.usage.Plus(schemas.Usage{Tokens: &tokens, CostUSD: new(p.USD)})
