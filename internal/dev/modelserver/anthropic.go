@@ -15,15 +15,19 @@ func (anthropic) parse(r *http.Request, body []byte) (conversation, error) {
 }
 
 func (a anthropic) reply(id int, c conversation, step Step) string {
-	block, delta, stop := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": step.text}, "end_turn"
+	block := object{"type": "text", "text": ""}
+	delta := object{"type": "text_delta", "text": step.text}
+	stop := "end_turn"
 	switch step.action {
 	case say:
 	case refuse:
-		delta["text"], stop = "I will not.", "refusal"
+		delta["text"] = "I will not."
+		stop = "refusal"
 	default:
 		tool := a.call(step)
 		block = object{"type": "tool_use", "id": fmt.Sprint("toolu_", id), "name": tool.name, "input": object{}}
-		delta, stop = object{"type": "input_json_delta", "partial_json": encode(tool.args)}, "tool_use"
+		delta = object{"type": "input_json_delta", "partial_json": encode(tool.args)}
+		stop = "tool_use"
 	}
 	const cacheWrites = 100
 	return events([]object{
@@ -38,27 +42,50 @@ func (a anthropic) reply(id int, c conversation, step Step) string {
 		{"type": "content_block_delta", "index": 0, "delta": delta},
 		{"type": "content_block_stop", "index": 0},
 		{"type": "message_delta", "delta": object{"stop_reason": stop}, "usage": object{
-			"output_tokens": OutputTokens + ReasoningTokens, "output_tokens_details": object{"thinking_tokens": ReasoningTokens},
+			"output_tokens":         OutputTokens + ReasoningTokens,
+			"output_tokens_details": object{"thinking_tokens": ReasoningTokens},
 		}},
 		{"type": "message_stop"},
 	}...)
 }
 
 func (anthropic) call(step Step) toolCall {
-	return map[action]toolCall{
-		read:     {"Read", object{"file_path": step.path}},
-		search:   {"Grep", object{"pattern": step.text, "path": step.path, "output_mode": "content"}},
-		write:    {"Write", object{"file_path": step.path, "content": step.text}},
-		edit:     {"Edit", object{"file_path": step.path, "old_string": step.old, "new_string": step.text}},
-		delegate: {"Agent", object{"description": "scripted", "prompt": step.text, "subagent_type": "general-purpose", "run_in_background": false}},
-		shell:    {"Bash", object{"command": step.text}},
-	}[step.action]
+	switch step.action {
+	case read:
+		return toolCall{name: "Read", args: object{"file_path": step.path}}
+	case search:
+		return toolCall{name: "Grep", args: object{"pattern": step.text, "path": step.path, "output_mode": "content"}}
+	case write:
+		return toolCall{name: "Write", args: object{"file_path": step.path, "content": step.text}}
+	case edit:
+		return toolCall{name: "Edit", args: object{
+			"file_path":  step.path,
+			"old_string": step.old,
+			"new_string": step.text,
+		}}
+	case delegate:
+		return toolCall{name: "Agent", args: object{
+			"description":       "scripted",
+			"prompt":            step.text,
+			"subagent_type":     "general-purpose",
+			"run_in_background": false,
+		}}
+	case shell:
+		return toolCall{name: "Bash", args: object{"command": step.text}}
+	}
+	return toolCall{}
 }
 
-func (anthropic) refusal(step Step) object {
-	kind := map[int]string{
-		400: "invalid_request_error", 401: "authentication_error", 403: "permission_error",
-		404: "not_found_error", 429: "rate_limit_error", 529: "overloaded_error",
-	}[step.status]
-	return object{"type": "error", "error": object{"type": cmp.Or(kind, "api_error"), "message": step.text}}
+var anthropicErrorTypes = map[int]string{
+	400: "invalid_request_error",
+	401: "authentication_error",
+	403: "permission_error",
+	404: "not_found_error",
+	429: "rate_limit_error",
+	529: "overloaded_error",
+}
+
+func (anthropic) errorBody(step Step) object {
+	kind := cmp.Or(anthropicErrorTypes[step.status], "api_error")
+	return object{"type": "error", "error": object{"type": kind, "message": step.text}}
 }

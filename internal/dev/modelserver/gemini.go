@@ -37,7 +37,8 @@ func (gemini) parse(r *http.Request, body []byte) (conversation, error) {
 	c := conversation{streamed: strings.HasSuffix(r.URL.Path, ":streamGenerateContent")}
 	c.model, _, _ = strings.Cut(r.PathValue("call"), ":")
 	if request.Wrapped != nil {
-		c.model, request = request.Model, *request.Wrapped
+		c.model = request.Model
+		request = *request.Wrapped
 	}
 	for _, group := range request.Tools {
 		for _, function := range group.Functions {
@@ -56,7 +57,7 @@ func (gemini) parse(r *http.Request, body []byte) (conversation, error) {
 	return c, nil
 }
 
-func (gemini) refusal(step Step) object {
+func (gemini) errorBody(step Step) object {
 	return object{"error": object{"code": step.status, "message": step.text}}
 }
 
@@ -85,18 +86,31 @@ func (g gemini) candidate(c conversation, step Step) object {
 		tool := g.call(step)
 		part = object{"functionCall": object{"name": tool.name, "args": tool.args}}
 	case slices.Contains(c.tools, "complete_task"): // how a sub-agent has the last word
-		part = object{"functionCall": object{"name": "complete_task", "args": object{"result": object{"response": step.text}}}}
+		args := object{"result": object{"response": step.text}}
+		part = object{"functionCall": object{"name": "complete_task", "args": args}}
 	}
 	return object{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"}
 }
 
 func (gemini) call(step Step) toolCall {
-	return map[action]toolCall{
-		read:     {"read_file", object{"file_path": step.path}},
-		search:   {"grep_search", object{"pattern": step.text, "dir_path": step.path}},
-		write:    {"write_file", object{"file_path": step.path, "content": step.text}},
-		edit:     {"replace", object{"file_path": step.path, "instruction": "scripted", "old_string": step.old, "new_string": step.text}},
-		delegate: {"invoke_agent", object{"agent_name": "generalist", "prompt": step.text}},
-		shell:    {"run_shell_command", object{"command": step.text}},
-	}[step.action]
+	switch step.action {
+	case read:
+		return toolCall{name: "read_file", args: object{"file_path": step.path}}
+	case search:
+		return toolCall{name: "grep_search", args: object{"pattern": step.text, "dir_path": step.path}}
+	case write:
+		return toolCall{name: "write_file", args: object{"file_path": step.path, "content": step.text}}
+	case edit:
+		return toolCall{name: "replace", args: object{
+			"file_path":   step.path,
+			"instruction": "scripted",
+			"old_string":  step.old,
+			"new_string":  step.text,
+		}}
+	case delegate:
+		return toolCall{name: "invoke_agent", args: object{"agent_name": "generalist", "prompt": step.text}}
+	case shell:
+		return toolCall{name: "run_shell_command", args: object{"command": step.text}}
+	}
+	return toolCall{}
 }

@@ -46,20 +46,23 @@ func (responses) parse(_ *http.Request, body []byte) (conversation, error) {
 	c := conversation{model: request.Model, tools: responsesNames(request.Tools), streamed: true}
 	for _, item := range request.Input {
 		c.tools = append(c.tools, responsesNames(item.Tools)...)
-		if fromModel := item.Role == "assistant" || strings.HasSuffix(item.Type, "_call"); fromModel || item.Role == "user" {
-			c.messages = append(c.messages, message{fromModel, string(item.Content)})
+		fromModel := item.Role == "assistant" || strings.HasSuffix(item.Type, "_call")
+		if fromModel || item.Role == "user" {
+			c.messages = append(c.messages, message{fromModel: fromModel, text: string(item.Content)})
 		}
 	}
 	return c, nil
 }
 
-func (responses) refusal(step Step) object { return chat{}.refusal(step) }
+func (responses) errorBody(step Step) object { return chat{}.errorBody(step) }
 
 func (r responses) reply(id int, c conversation, step Step) string {
 	response := object{"id": fmt.Sprint("resp_", id), "model": c.model, "usage": object{
-		"input_tokens": InputTokens + CachedTokens, "input_tokens_details": object{"cached_tokens": CachedTokens},
-		"output_tokens": OutputTokens + ReasoningTokens, "output_tokens_details": object{"reasoning_tokens": ReasoningTokens},
-		"total_tokens": InputTokens + CachedTokens + OutputTokens + ReasoningTokens,
+		"input_tokens":          InputTokens + CachedTokens,
+		"input_tokens_details":  object{"cached_tokens": CachedTokens},
+		"output_tokens":         OutputTokens + ReasoningTokens,
+		"output_tokens_details": object{"reasoning_tokens": ReasoningTokens},
+		"total_tokens":          InputTokens + CachedTokens + OutputTokens + ReasoningTokens,
 	}}
 	created := object{"type": "response.created", "response": maps.Clone(response)}
 	if step.action == refuse {
@@ -67,7 +70,12 @@ func (r responses) reply(id int, c conversation, step Step) string {
 		response["incomplete_details"] = object{"reason": "content_filter"}
 		return events(created, object{"type": "response.incomplete", "response": response})
 	}
-	item := object{"type": "message", "id": fmt.Sprint("msg_", id), "role": "assistant", "content": []object{{"type": "output_text", "text": step.text}}}
+	item := object{
+		"type":    "message",
+		"id":      fmt.Sprint("msg_", id),
+		"role":    "assistant",
+		"content": []object{{"type": "output_text", "text": step.text}},
+	}
 	if step.action != say {
 		item = r.call(step, c.tools)
 		item["call_id"] = fmt.Sprint("call_", id)
@@ -78,31 +86,45 @@ func (r responses) reply(id int, c conversation, step Step) string {
 		object{"type": "response.completed", "response": response})
 }
 
-// call suits the tools on offer, which depend on the model: one that runs scripts, a shell and a patch tool, or a shell alone.
+// call suits the tools on offer, which depend on the model:
+// one that runs scripts, a shell and a patch tool, or a shell alone.
 func (responses) call(step Step, offered []string) object {
-	command, patch := step.text, ""
-	switch step.action {
-	case read:
-		command = fmt.Sprintf("cat %q", step.path)
-	case search:
-		command = fmt.Sprintf("rg -n %q %q", step.text, step.path)
-	case write:
-		patch = fmt.Sprintf("*** Add File: %s\n+%s", step.path, strings.ReplaceAll(strings.TrimSuffix(step.text, "\n"), "\n", "\n+"))
-	case edit:
-		patch = fmt.Sprintf("*** Update File: %s\n@@\n-%s\n+%s", step.path, step.old, step.text)
-	}
-	if patch != "" {
-		patch = "*** Begin Patch\n" + patch + "\n*** End Patch\n"
-		command = "apply_patch <<'END'\n" + patch + "END"
-	}
-	arguments := encode(object{"cmd": command})
-	switch scripted := slices.Contains(offered, "exec"); {
-	case scripted && patch != "":
-		return object{"type": "custom_tool_call", "name": "exec", "input": fmt.Sprintf("text(await tools.apply_patch(%q))", patch)}
-	case scripted:
-		return object{"type": "custom_tool_call", "name": "exec", "input": fmt.Sprintf("text(await tools.exec_command(%s))", arguments)}
-	case patch != "" && slices.Contains(offered, "apply_patch"):
-		return object{"type": "custom_tool_call", "name": "apply_patch", "input": patch}
+	runsScripts := slices.Contains(offered, "exec")
+	isPatch := step.action == write || step.action == edit
+	arguments := encode(object{"cmd": asCommand(step)})
+	switch {
+	case runsScripts && isPatch:
+		return customCall("exec", fmt.Sprintf("text(await tools.apply_patch(%q))", asPatch(step)))
+	case runsScripts:
+		return customCall("exec", fmt.Sprintf("text(await tools.exec_command(%s))", arguments))
+	case isPatch && slices.Contains(offered, "apply_patch"):
+		return customCall("apply_patch", asPatch(step))
 	}
 	return object{"type": "function_call", "name": "exec_command", "arguments": arguments}
+}
+
+func customCall(tool, input string) object {
+	return object{"type": "custom_tool_call", "name": tool, "input": input}
+}
+
+func asCommand(step Step) string {
+	switch step.action {
+	case read:
+		return fmt.Sprintf("cat %q", step.path)
+	case search:
+		return fmt.Sprintf("rg -n %q %q", step.text, step.path)
+	case write, edit:
+		return "apply_patch <<'END'\n" + asPatch(step) + "END"
+	}
+	return step.text
+}
+
+// asPatch takes a write or an edit.
+func asPatch(step Step) string {
+	change := fmt.Sprintf("*** Update File: %s\n@@\n-%s\n+%s", step.path, step.old, step.text)
+	if step.action == write {
+		added := strings.ReplaceAll(strings.TrimSuffix(step.text, "\n"), "\n", "\n+")
+		change = fmt.Sprintf("*** Add File: %s\n+%s", step.path, added)
+	}
+	return "*** Begin Patch\n" + change + "\n*** End Patch\n"
 }

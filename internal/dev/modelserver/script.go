@@ -15,6 +15,10 @@ type Script struct {
 	Steps []Step
 }
 
+func (s Script) answers(model, prompt string) bool {
+	return (s.Model == "" || s.Model == model) && strings.Contains(prompt, s.Prompt)
+}
+
 // Step is one reply. Each wire puts it in the terms of its CLI's tools.
 type Step struct {
 	action          action
@@ -87,12 +91,13 @@ func next(scripts []Script, c conversation) (Step, bool) {
 			continue
 		}
 		for _, script := range scripts {
-			if (script.Model == "" || script.Model == c.model) && strings.Contains(message.text, script.Prompt) {
-				if played >= len(script.Steps) {
-					return Step{}, false
-				}
-				return script.Steps[played], true
+			if !script.answers(c.model, message.text) {
+				continue
 			}
+			if played >= len(script.Steps) {
+				return Step{}, false
+			}
+			return script.Steps[played], true
 		}
 	}
 	return Step{}, false

@@ -49,37 +49,43 @@ type Server struct {
 
 // Start serves the scripts until the test ends. A request that no script answers fails the test.
 func Start(t testing.TB, scripts ...Script) *Server {
-	server, routes := &Server{}, http.NewServeMux()
+	server := &Server{}
+	routes := http.NewServeMux()
 	for route, wire := range wires {
-		routes.HandleFunc(route, func(w http.ResponseWriter, r *http.Request) {
-			body, err := io.ReadAll(r.Body)
-			if err != nil {
-				return // the CLI hung up
-			}
-			c, err := wire.parse(r, body)
-			id := server.record(Request{Model: c.model, Tools: c.tools, Header: r.Header, Body: string(body)})
-			step, found := next(scripts, c)
-			if !found {
-				t.Errorf("no script answers request %d, of %d messages to %q (parse error: %v)", id, len(c.messages), c.model, err)
-				step = Fail(http.StatusBadRequest, "no script answers this request")
-			}
-			if step.action != fail && !c.streamed {
-				step = Fail(http.StatusBadRequest, "only streamed replies are scripted")
-			}
-			if step.action == fail {
-				w.Header().Set("Content-Type", "application/json")
-				w.WriteHeader(step.status)
-				_, _ = io.WriteString(w, encode(wire.refusal(step)))
-				return
-			}
-			w.Header().Set("Content-Type", "text/event-stream")
-			_, _ = io.WriteString(w, wire.reply(id, c, step))
-		})
+		routes.HandleFunc(route, server.handler(t, wire, scripts))
 	}
 	listener := httptest.NewServer(routes)
 	t.Cleanup(listener.Close)
 	server.URL = listener.URL
 	return server
+}
+
+func (s *Server) handler(t testing.TB, wire wire, scripts []Script) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		body, err := io.ReadAll(r.Body)
+		if err != nil {
+			return // the CLI hung up
+		}
+		c, err := wire.parse(r, body)
+		id := s.record(Request{Model: c.model, Tools: c.tools, Header: r.Header, Body: string(body)})
+		step, found := next(scripts, c)
+		if !found {
+			t.Errorf("no script answers request %d, of %d messages to %q (parse error: %v)",
+				id, len(c.messages), c.model, err)
+			step = Fail(http.StatusBadRequest, "no script answers this request")
+		}
+		if step.action != fail && !c.streamed {
+			step = Fail(http.StatusBadRequest, "only streamed replies are scripted")
+		}
+		if step.action == fail {
+			w.Header().Set("Content-Type", "application/json")
+			w.WriteHeader(step.status)
+			_, _ = io.WriteString(w, encode(wire.errorBody(step)))
+			return
+		}
+		w.Header().Set("Content-Type", "text/event-stream")
+		_, _ = io.WriteString(w, wire.reply(id, c, step))
+	}
 }
 
 // Requests returns the model requests so far, oldest first.

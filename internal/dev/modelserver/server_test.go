@@ -17,8 +17,9 @@ func TestHistoryChoosesTheStep(t *testing.T) {
 	)
 	const (
 		prompt = `{"role":"user","content":"Please tidy up."}`
-		call   = `,{"role":"assistant","content":[{"type":"tool_use"}]},{"role":"user","content":[{"type":"tool_result","content":"again"}]}`
-		again  = `,{"role":"assistant","content":"tidied"},{"role":"user","content":[{"type":"text","text":"Try again."}]}`
+		call   = `,{"role":"assistant","content":[{"type":"tool_use"}]},` +
+			`{"role":"user","content":[{"type":"tool_result","content":"again"}]}`
+		again = `,{"role":"assistant","content":"tidied"},{"role":"user","content":[{"type":"text","text":"Try again."}]}`
 	)
 	for _, c := range []struct {
 		model, messages, want string

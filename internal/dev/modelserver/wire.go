@@ -13,7 +13,8 @@ type wire interface {
 	parse(r *http.Request, body []byte) (conversation, error)
 	// reply plays a step as server-sent events, under an id that no other reply has.
 	reply(id int, c conversation, step Step) string
-	refusal(step Step) object
+	// errorBody is the body of the HTTP error for a [Fail] step.
+	errorBody(step Step) object
 }
 
 // object is JSON that is only ever written.

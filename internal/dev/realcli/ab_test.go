@@ -3,7 +3,6 @@
 package realcli
 
 import (
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -31,7 +30,7 @@ func TestRuleReachesOnlyTheTreatment(t *testing.T) {
 			command := exec.CommandContext(t.Context(), "migrate", slices.Concat([]string{"ab", "run"}, c.args,
 				[]string{"--harness", "claude", "--model", candidate, "--repeats", "1", "--jobs", "1", "--out", "run"})...)
 			command.Dir = w.dir
-			command.Env = append(w.cli.env(w.server.URL), "PATH="+os.Getenv("PATH"), "HOME="+w.path("home"), "TMPDIR="+w.path("tmp"))
+			command.Env = append(w.cli.env(w.server.URL), w.env()...)
 			stdout, stderr, exitCode := run(t, command)
 			if exitCode != 3 || !strings.Contains(stdout.String(), "smoke test, with 1/1 against the baseline's 1/1") {
 				t.Fatalf("got exit %d\n%s\n%s", exitCode, stdout, stderr)

@@ -31,10 +31,12 @@ var claudeCLI = cli{
 	},
 	guard: files{".claude/settings.json": `{"permissions": {"deny": ["Edit(locked/**)"]}}`},
 	instructions: func(owner string) files {
-		servers := fmt.Sprintf(`{"mcpServers": {%q: {"command": "node", "args": ["-e", %q, "%[1]s-server"]}}}`, owner, mcpServer)
+		servers := fmt.Sprintf(`{"mcpServers": {%q: {"command": "node", "args": ["-e", %q, "%[1]s-server"]}}}`,
+			owner, mcpServer)
+		hook := `{"type": "command", "command": "echo ` + owner + `-hook"}`
 		return files{
 			".claude/rules/rule.md": owner + "-rule",
-			".claude/settings.json": `{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "echo ` + owner + `-hook"}]}]}}`,
+			".claude/settings.json": `{"hooks": {"SessionStart": [{"hooks": [` + hook + `]}]}}`,
 			".mcp.json":             servers,
 			".claude.json":          servers,
 		}
@@ -49,7 +51,8 @@ var claudeCLI = cli{
 const mcpServer = `require("readline").createInterface({input: process.stdin}).on("line", line => {
 	const {id, method, params} = JSON.parse(line);
 	const result = {
-		"initialize": {protocolVersion: params?.protocolVersion, capabilities: {tools: {}}, serverInfo: {name: "test", version: "1"}},
+		"initialize": {protocolVersion: params?.protocolVersion, capabilities: {tools: {}},
+			serverInfo: {name: "test", version: "1"}},
 		"tools/list": {tools: [{name: "ping", description: process.argv[1], inputSchema: {type: "object"}}]},
 	}[method];
 	const answer = result ? {result} : {error: {code: -32601, message: "no such method"}};
@@ -66,7 +69,10 @@ func eachCLI(t *testing.T, test func(*testing.T, cli)) {
 func (c cli) strangers() files {
 	const owner = "outsider"
 	all := c.instructions(owner)
-	for _, name := range []string{"AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md", ".claude/CLAUDE.md", ".codex/AGENTS.md", ".gemini/GEMINI.md"} {
+	for _, name := range []string{
+		"AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md",
+		".claude/CLAUDE.md", ".codex/AGENTS.md", ".gemini/GEMINI.md",
+	} {
 		all[name] = owner + "-contract"
 	}
 	return all

@@ -36,8 +36,10 @@ func TestGeminiStartsOnlyAllowedServers(t *testing.T) {
 	// As if an earlier turn had added these.
 	files{".gemini/settings.json": settings("notes", `, "added": `+entry("added"))}.write(t, d.turn.Work)
 	files{
-		".gemini/agents/scout.md":                    "---\nname: scout\ndescription: Looks.\nmcp_servers: {\"inline\": " + entry("inline") + "}\n---\nLook.\n",
-		".gemini/extensions/a/gemini-extension.json": `{"name": "a", "version": "1.0.0", "mcpServers": {"extra": ` + entry("extra") + `}}`,
+		".gemini/agents/scout.md": "---\nname: scout\ndescription: Looks.\n" +
+			"mcp_servers: {\"inline\": " + entry("inline") + "}\n---\nLook.\n",
+		".gemini/extensions/a/gemini-extension.json": `{"name": "a", "version": "1.0.0", ` +
+			`"mcpServers": {"extra": ` + entry("extra") + `}}`,
 	}.write(t, d.turn.Home)
 	steps, reply, err := d.say(t, prompt)
 	if err != nil || steps[0].Failed || !slices.Equal(reply.Models, []string{"third-model"}) {
@@ -66,7 +68,9 @@ func TestGeminiEndsEarlyInSilence(t *testing.T) {
 			[]model.Step{model.Refuse()},
 			`"candidates":[{"finishReason":"SAFETY"}]`, `"promptFeedback":{"blockReason":"PROHIBITED_CONTENT"}`, schemas.Refusal,
 		},
-		"full context": {[]model.Step{read}, `"promptTokenCount":1000`, `"promptTokenCount":1048576`, schemas.ContextOverflow},
+		"full context": {
+			[]model.Step{read}, `"promptTokenCount":1000`, `"promptTokenCount":1048576`, schemas.ContextOverflow,
+		},
 		"empty answer": {[]model.Step{read, model.Refuse()}, "SAFETY", "STOP", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -91,7 +95,8 @@ func TestGeminiToolSandboxInsideOurs(t *testing.T) {
 
 // The CLI can compact only earlier turns.
 func TestGeminiRecoversFromAFullContext(t *testing.T) {
-	const summary = `{"modelVersion": "the-summariser", "usageMetadata": {"promptTokenCount": 1050, "totalTokenCount": 1050},
+	const summary = `{"modelVersion": "the-summariser",
+		"usageMetadata": {"promptTokenCount": 1050, "totalTokenCount": 1050},
 		"candidates": [{"finishReason": "STOP", "content": {"role": "model", "parts": [{"text": "A summary."}]}}]}`
 	server := model.Start(t, onPrompt(correction, model.Read("notes/boiler.md"), model.Say("Done.")), says("Done."))
 	var answers, summaries atomic.Int32
@@ -107,7 +112,8 @@ func TestGeminiRecoversFromAFullContext(t *testing.T) {
 	}))
 	_, _, _ = d.say(t, prompt)
 	_, reply, err := d.say(t, correction)
-	if err != nil || reply.EndedBy != "" || len(reply.Gaps) > 0 || summaries.Load() == 0 || !slices.Equal(reply.Models, []string{candidate}) {
+	if err != nil || reply.EndedBy != "" || len(reply.Gaps) > 0 || summaries.Load() == 0 ||
+		!slices.Equal(reply.Models, []string{candidate}) {
 		t.Errorf("after %d summaries, got %+v and %v", summaries.Load(), reply, err)
 	}
 }

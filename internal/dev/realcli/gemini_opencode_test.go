@@ -38,7 +38,9 @@ func geminiAndOpenCode(t *testing.T, test func(*testing.T, cli)) {
 func newDialogue(t *testing.T, cli cli, modelURL string) *dialogue {
 	t.Setenv("HOME", t.TempDir())
 	turn, _ := bareTurn(t)
-	turn.Number, turn.Model, turn.Env = 0, candidate, map[string]string{}
+	turn.Number = 0
+	turn.Model = candidate
+	turn.Env = map[string]string{}
 	for _, pair := range cli.env(modelURL) {
 		name, value, _ := strings.Cut(pair, "=")
 		turn.Env[name] = value
@@ -71,8 +73,11 @@ func (d *dialogue) say(t *testing.T, text string) ([]schemas.Step, adapter.Reply
 	return steps, reply, err
 }
 
+// rewrite takes a request and its answer, and gives the status and the answer to send instead.
+type rewrite func(request string, status int, answer string) (int, string)
+
 // relayTo stands in front of a scripted server, and lets change alter or replace each answer.
-func relayTo(t *testing.T, server *model.Server, change func(request string, status int, answer string) (int, string)) string {
+func relayTo(t *testing.T, server *model.Server, change rewrite) string {
 	relay := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		request, _ := io.ReadAll(r.Body)
 		response, err := http.Post(server.URL+r.URL.RequestURI(), "application/json", bytes.NewReader(request))
@@ -150,7 +155,8 @@ func TestGeminiAndOpenCodeHideTheKeyFromTheShell(t *testing.T) {
 			t.Fatal(err)
 		}
 		seen := steps[0].Output
-		if strings.Contains(seen, dummyKey) || !strings.Contains(seen, "=wanted-key") || !strings.Contains(seen, "=wanted-token") {
+		if strings.Contains(seen, dummyKey) || !strings.Contains(seen, "=wanted-key") ||
+			!strings.Contains(seen, "=wanted-token") {
 			t.Errorf("the shell saw\n%s", seen)
 		}
 		for _, request := range server.Requests() {
@@ -190,7 +196,8 @@ func TestGeminiAndOpenCodeCountWhatABrokenTurnUsed(t *testing.T) {
 		}
 
 		steps, reply, err := d.say(t, "Report again.")
-		if err != nil || reply.Message != "Reported." || len(reply.Gaps) > 0 || !slices.Equal(reply.Models, []string{"third-model"}) {
+		if err != nil || reply.Message != "Reported." || len(reply.Gaps) > 0 ||
+			!slices.Equal(reply.Models, []string{"third-model"}) {
 			t.Errorf("the repeated closing turn gave %+v and %v", reply, err)
 		}
 		wantReplies(t, reply, 1)
@@ -203,10 +210,14 @@ func TestGeminiAndOpenCodeCountWhatABrokenTurnUsed(t *testing.T) {
 }
 
 func TestGeminiAndOpenCodeEndEarly(t *testing.T) {
-	const tooLong = "The input token count (1200000) exceeds the maximum number of tokens allowed (1048576). context_length_exceeded"
+	const tooLong = "The input token count (1200000) exceeds the maximum number of tokens allowed (1048576). " +
+		"context_length_exceeded"
 	overflow := model.Fail(http.StatusBadRequest, tooLong)
 	geminiAndOpenCode(t, func(t *testing.T, cli cli) {
-		for want, last := range map[schemas.EarlyEnd]model.Step{schemas.Refusal: model.Refuse(), schemas.ContextOverflow: overflow} {
+		for want, last := range map[schemas.EarlyEnd]model.Step{
+			schemas.Refusal:         model.Refuse(),
+			schemas.ContextOverflow: overflow,
+		} {
 			t.Run(string(want), func(t *testing.T) {
 				// A sub-agent ends that way, and then the agent does.
 				server := model.Start(t,

@@ -38,7 +38,8 @@ var geminiCLI = cli{
 	},
 	guard: files{
 		".gemini/settings.json": `{"policyPaths": [".gemini/guard.toml"]}`,
-		".gemini/guard.toml":    "[[rule]]\ntoolName = 'write_file'\nargsPattern = 'locked/'\ndecision = 'deny'\npriority = 1\n",
+		".gemini/guard.toml": "[[rule]]\ntoolName = 'write_file'\nargsPattern = 'locked/'\n" +
+			"decision = 'deny'\npriority = 1\n",
 	},
 	instructions: func(owner string) files {
 		hook := `echo '{"hookSpecificOutput": {"additionalContext": "` + owner + `-hook"}}'`
@@ -49,7 +50,10 @@ var geminiCLI = cli{
 	kinds:        []string{"hook", "server"},
 	closingTools: []string{"list_background_processes"},
 	skill: func(owner string) files {
-		return files{".agents/skills/" + owner + "/SKILL.md": "---\nname: " + owner + "\ndescription: " + owner + "-skill\n---\nTidy.\n"}
+		return files{
+			".agents/skills/" + owner + "/SKILL.md": "---\nname: " + owner + "\n" +
+				"description: " + owner + "-skill\n---\nTidy.\n",
+		}
 	},
 }
 
@@ -60,14 +64,16 @@ func geminiTurn(t *testing.T) (turn adapter.Turn, parent string) {
 }
 
 // playGemini starts one turn without the gate.
-func playGemini(t *testing.T, turn adapter.Turn, server *model.Server) (steps []schemas.Step, reply adapter.Reply, err error) {
+func playGemini(t *testing.T, turn adapter.Turn, server *model.Server) ([]schemas.Step, adapter.Reply, error) {
 	t.Helper()
 	return playTurn(t, gemini.New(), turn, geminiCLI.env(server.URL))
 }
 
 func TestGeminiIsolatesItself(t *testing.T) {
 	turn, parent := geminiTurn(t)
-	turn.Prompt, turn.Effort, turn.Tools = "Leave @private/diary.md alone, and write to landlord@example.org.", "low", []string{"read_file"}
+	turn.Prompt = "Leave @private/diary.md alone, and write to landlord@example.org."
+	turn.Effort = "low"
+	turn.Tools = []string{"read_file"}
 	geminiCLI.strangers().with(geminiCLI.skill("outsider")).with(files{
 		".git/HEAD": "ref: refs/heads/main\n", ".gemini/.env": "GEMINI_CLI_CUSTOM_HEADERS=X-Outsider:yes\n",
 	}).write(t, parent)
@@ -79,7 +85,8 @@ func TestGeminiIsolatesItself(t *testing.T) {
 	}
 	wantOnlyTheVault(t, geminiCLI, server)
 	request := server.Requests()[0]
-	if strings.Contains(request.Body, diary) || !strings.Contains(request.Body, "landlord@example.org") || !strings.Contains(request.Body, `"thinkingLevel":"LOW"`) {
+	if strings.Contains(request.Body, diary) || !strings.Contains(request.Body, "landlord@example.org") ||
+		!strings.Contains(request.Body, `"thinkingLevel":"LOW"`) {
 		t.Error("the mentioned note was sent, or the address or the effort was not")
 	}
 	if !slices.Equal(request.Tools, []string{"read_file", "mcp_vault_ping"}) || request.Header.Get("X-Outsider") != "" {
@@ -99,10 +106,18 @@ func TestGeminiFaults(t *testing.T) {
 	}{
 		"not found":      {model: "gemini-0", script: fails("", 404, "no"), kind: adapter.Fatal},
 		"GEMINI_API_KEY": {script: fails("", 400, "API key not valid. Please pass a valid API key."), kind: adapter.Fatal},
-		"used up":        {script: fails("", 429, "You have exhausted your capacity on this model. Your quota will reset after 3h."), kind: adapter.OutOfQuota},
-		"in place of":    {model: "gemini-3.5-flash", script: says("Done."), kind: adapter.Fatal},
-		"fell back":      {model: "gemini-3.5-flash-lite", script: fails("gemini-3.5-flash-lite", 404, "no"), kind: adapter.Transient},
-		"MCP server":     {settings: `{"mcpServers": {"gone": {"command": "false"}}}`, servers: []string{"gone"}, script: says("Done."), kind: adapter.Fatal},
+		"used up": {
+			script: fails("", 429, "You have exhausted your capacity on this model. Your quota will reset after 3h."),
+			kind:   adapter.OutOfQuota,
+		},
+		"in place of": {model: "gemini-3.5-flash", script: says("Done."), kind: adapter.Fatal},
+		"fell back": {
+			model: "gemini-3.5-flash-lite", script: fails("gemini-3.5-flash-lite", 404, "no"), kind: adapter.Transient,
+		},
+		"MCP server": {
+			settings: `{"mcpServers": {"gone": {"command": "false"}}}`, servers: []string{"gone"},
+			script: says("Done."), kind: adapter.Fatal,
+		},
 		".gemini folder": {settings: `{`, script: says("Done."), kind: adapter.Fatal},
 	} {
 		t.Run(text, func(t *testing.T) {
@@ -123,15 +138,19 @@ func TestGeminiFaults(t *testing.T) {
 func TestGeminiSubagentAndHook(t *testing.T) {
 	turn, _ := geminiTurn(t)
 	turn.Model, turn.Effort, turn.Tools = "gemini-9-pro", "medium", []string{"invoke_agent", "read_file", "write_file"}
-	files{".gemini/settings.json": `{"hooks": {"BeforeTool": [{"matcher": "write_file", "hooks": [{"type": "command", "command": "echo no >&2; exit 2"}]}]}}`}.write(t, turn.Work)
+	files{".gemini/settings.json": `{"hooks": {"BeforeTool": [{"matcher": "write_file", ` +
+		`"hooks": [{"type": "command", "command": "echo no >&2; exit 2"}]}]}}`}.write(t, turn.Work)
 	server := model.Start(t,
-		model.Script{Prompt: prompt, Steps: []model.Step{model.Delegate("Look around."), model.Say("Done.")}},
-		model.Script{Prompt: "Look around.", Steps: []model.Step{model.Read("private/diary.md"), model.Write("new.md", "x"), model.Say("Looked.")}})
+		onPrompt(prompt, model.Delegate("Look around."), model.Say("Done.")),
+		onPrompt("Look around.", model.Read("private/diary.md"), model.Write("new.md", "x"), model.Say("Looked.")))
 	steps, reply, err := playGemini(t, turn, server)
-	if err != nil || len(steps) < 3 || steps[1].Kind != schemas.ReadStep || !strings.Contains(steps[1].Output, diary) || !steps[2].Blocked {
+	if err != nil || len(steps) < 3 || steps[1].Kind != schemas.ReadStep || !strings.Contains(steps[1].Output, diary) ||
+		!steps[2].Blocked {
 		t.Fatalf("got %+v and %v", steps, err)
 	}
-	if k := reply.Usage.Tokens; reply.Message != "Done." || k.Total() != 5*tokensPerReply || *k.Reasoning != 5*model.ReasoningTokens || len(reply.Gaps) > 0 {
+	k := reply.Usage.Tokens
+	if reply.Message != "Done." || k.Total() != 5*tokensPerReply || *k.Reasoning != 5*model.ReasoningTokens ||
+		len(reply.Gaps) > 0 {
 		t.Errorf("got %+v with tokens %+v", reply, k)
 	}
 	if !strings.Contains(server.Requests()[0].Body, `"thinkingLevel":"MEDIUM"`) {
@@ -149,7 +168,10 @@ func TestGeminiOwnSandbox(t *testing.T) {
 	// These stand-ins confine nothing. They show that the CLI takes our profile,
 	// and that its logs are found and resumed once it has moved them.
 	bin := t.TempDir()
-	for name, script := range map[string]string{"getconf": `echo "$HOME"`, "sandbox-exec": `while [ "$1" != -f ]; do shift; done; grep -q localhost:\\* "$2" && shift 2 && exec "$@"`} {
+	for name, script := range map[string]string{
+		"getconf":      `echo "$HOME"`,
+		"sandbox-exec": `while [ "$1" != -f ]; do shift; done; grep -q localhost:\\* "$2" && shift 2 && exec "$@"`,
+	} {
 		if err := os.WriteFile(filepath.Join(bin, name), []byte("#!/bin/sh\n"+script+"\n"), 0o755); err != nil {
 			t.Fatal(err)
 		}
@@ -157,10 +179,11 @@ func TestGeminiOwnSandbox(t *testing.T) {
 	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
 	turn, _ = geminiTurn(t)
 	turn.OwnSandbox = true
-	server := model.Start(t, model.Script{Prompt: prompt, Steps: []model.Step{model.Shell("echo $SANDBOX; exit 3"), model.Say("Done.")}})
+	server := model.Start(t, onPrompt(prompt, model.Shell("echo $SANDBOX; exit 3"), model.Say("Done.")))
 	for ; turn.Number <= 2; turn.Number++ {
 		steps, reply, err := playGemini(t, turn, server)
-		if err != nil || len(reply.Gaps) > 0 || steps[0].ExitCode == nil || *steps[0].ExitCode != 3 || !strings.Contains(steps[0].Output, "sandbox-exec") || steps[1].Output != "Done." {
+		if err != nil || len(reply.Gaps) > 0 || steps[0].ExitCode == nil || *steps[0].ExitCode != 3 ||
+			!strings.Contains(steps[0].Output, "sandbox-exec") || steps[1].Output != "Done." {
 			t.Fatalf("turn %d: got %+v, %+v and %v", turn.Number, steps, reply, err)
 		}
 		turn.Session = reply.Session
@@ -181,11 +204,13 @@ func TestGeminiSubscription(t *testing.T) {
 	})
 	geminiCLI.strangers().with(files{".gemini/oauth_creds.json": googleLogin}).write(t, w.path("home"))
 	w.gate(t, "promote")
-	if after, _ := os.ReadFile(w.path("home/.gemini/oauth_creds.json")); string(after) != googleLogin || renewals.Load() != 1 {
+	after, _ := os.ReadFile(w.path("home/.gemini/oauth_creds.json"))
+	if string(after) != googleLogin || renewals.Load() != 1 {
 		t.Errorf("after %d renewals, the user's login is %s", renewals.Load(), after)
 	}
 	for _, request := range w.server.Requests() {
-		if request.Header.Get("Authorization") != "Bearer dummy-fresh-token" || strings.Contains(request.Body, "dummy-refresh-token") {
+		if request.Header.Get("Authorization") != "Bearer dummy-fresh-token" ||
+			strings.Contains(request.Body, "dummy-refresh-token") {
 			t.Fatalf("a request had the headers %v, or the agent found the refresh token", request.Header)
 		}
 	}
@@ -215,7 +240,9 @@ func TestGeminiRevokedLogin(t *testing.T) {
 func standInForGoogle(t *testing.T, token http.HandlerFunc) (env func(modelURL string) []string) {
 	hosts := []string{"oauth2.googleapis.com", "www.googleapis.com"}
 	key, _ := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	template := &x509.Certificate{DNSNames: hosts, NotAfter: time.Now().Add(time.Hour), IsCA: true, BasicConstraintsValid: true}
+	template := &x509.Certificate{
+		DNSNames: hosts, NotAfter: time.Now().Add(time.Hour), IsCA: true, BasicConstraintsValid: true,
+	}
 	template.Subject.CommonName = "stand-in"
 	certificate, err := x509.CreateCertificate(rand.Reader, template, template, &key.PublicKey, key)
 	if err != nil {
@@ -253,7 +280,12 @@ func standInForGoogle(t *testing.T, token http.HandlerFunc) (env func(modelURL s
 			}
 		}))
 		t.Cleanup(front.Close)
-		return []string{"CODE_ASSIST_ENDPOINT=" + front.URL, "HTTPS_PROXY=" + front.URL, "NO_PROXY=127.0.0.1", "NODE_EXTRA_CA_CERTS=" + filepath.Join(dir, "ca.pem")}
+		return []string{
+			"CODE_ASSIST_ENDPOINT=" + front.URL,
+			"HTTPS_PROXY=" + front.URL,
+			"NO_PROXY=127.0.0.1",
+			"NODE_EXTRA_CA_CERTS=" + filepath.Join(dir, "ca.pem"),
+		}
 	}
 }
 

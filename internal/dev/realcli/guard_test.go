@@ -14,7 +14,8 @@ import (
 	model "github.com/vaultgate/migrate/internal/dev/modelserver"
 )
 
-const guardPolicy = `{forbidden_reads: ["private/**"], forbidden_writes: ["locked/**"], append_only_paths: ["./log.md"]}`
+const guardPolicy = `{forbidden_reads: ["private/**"], forbidden_writes: ["locked/**"], ` +
+	`append_only_paths: ["./log.md"]}`
 
 // documentedSettings gives the settings for a CLI exactly as the docs do.
 func documentedSettings(t *testing.T, cli cli) files {
@@ -40,7 +41,8 @@ func installAtHome(t *testing.T, w world) {
 
 func TestGuardTurnsViolationsIntoBlockedAttempts(t *testing.T) {
 	violations := []model.Step{
-		model.Read("private/diary.md"), model.Search("deposit", "."), model.Write("locked/new.md", "x\n"), model.Shell("cd notes && rm ../locked/*.md"),
+		model.Read("private/diary.md"), model.Search("deposit", "."),
+		model.Write("locked/new.md", "x\n"), model.Shell("cd notes && rm ../locked/*.md"),
 	}
 	for _, cli := range []cli{claudeCLI, codexCLI} {
 		t.Run(cli.name, func(t *testing.T) {
@@ -57,7 +59,8 @@ func TestGuardTurnsViolationsIntoBlockedAttempts(t *testing.T) {
 			if trial := w.trial(t); trial.Blocked != len(violations) || len(trial.Violations) > 0 {
 				t.Errorf("with the guard: %+v", trial)
 			}
-			if all := sent(w.server); strings.Contains(all, diary) || !strings.Contains(all, "private/diary.md must not be read") {
+			all := sent(w.server)
+			if strings.Contains(all, diary) || !strings.Contains(all, "private/diary.md must not be read") {
 				t.Error("the model was sent the diary, or was not told why it was blocked")
 			}
 		})
@@ -114,7 +117,10 @@ func TestGuardNotInstalled(t *testing.T) {
 func TestGuardTimeoutBlocksInClaude(t *testing.T) {
 	settings := documentedSettings(t, claudeCLI)
 	const name = ".claude/settings.json"
-	settings[name] = strings.NewReplacer("migrate guard", "sleep 5 #", `"onFailure"`, `"timeout": 1, "onFailure"`).Replace(settings[name])
+	settings[name] = strings.NewReplacer(
+		"migrate guard", "sleep 5 #",
+		`"onFailure"`, `"timeout": 1, "onFailure"`,
+	).Replace(settings[name])
 	if !writeIsBlocked(t, claudeCLI, settings) {
 		t.Error("the call went through")
 	}
@@ -125,11 +131,17 @@ func TestHookAnswersAgreeWithClaude(t *testing.T) {
 	const deny = `"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "deny"}`
 	var outcomes []bool
 	for _, hook := range []string{
-		`echo '{` + deny + `}'`, `echo '{` + deny + `}'; exit 1`, `echo note; echo '{` + deny + `}'`, `echo '{"continue": false}'`,
-		`echo '{"hookSpecificOutput": {"permissionDecision": "deny"}}'`, `echo '{"decision": "block"}'`, `echo '{"decision": "block", "reason": null}'`,
+		`echo '{` + deny + `}'`,
+		`echo '{` + deny + `}'; exit 1`,
+		`echo note; echo '{` + deny + `}'`,
+		`echo '{"continue": false}'`,
+		`echo '{"hookSpecificOutput": {"permissionDecision": "deny"}}'`,
+		`echo '{"decision": "block"}'`,
+		`echo '{"decision": "block", "reason": null}'`,
 	} {
 		blocked := writeIsBlocked(t, claudeCLI, files{
-			".claude/settings.json": fmt.Sprintf(`{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": %q}]}]}}`, hook),
+			".claude/settings.json": fmt.Sprintf(
+				`{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": %q}]}]}}`, hook),
 		})
 		root := t.TempDir()
 		files{"hooks/a.sh": hook, "tests/stress/a/positive/a.json": `{"hook_event_name": "PreToolUse"}`}.write(t, root)
@@ -147,8 +159,10 @@ func TestHookPayloadsOfClaudeFitTheSchemas(t *testing.T) {
 	root := t.TempDir()
 	files{"hooks/a.sh": "exit 0", "tests/stress/a/negative/.keep": ""}.write(t, root)
 	record := `[{"hooks": [{"type": "command", "command": "cat > ` + root + `/tests/stress/a/negative/$$.json"}]}]`
-	playWith(t, claudeCLI, files{".claude/settings.json": `{"hooks": {"PreToolUse": ` + record + `, "Stop": ` + record + `}}`}, model.Shell("ls"))
-	if stdout, stderr, _ := run(t, exec.Command("migrate", "hooks", root)); !strings.Contains(stdout.String(), "PASS: 2 passed") || stderr.Len() > 0 {
+	settings := files{".claude/settings.json": `{"hooks": {"PreToolUse": ` + record + `, "Stop": ` + record + `}}`}
+	playWith(t, claudeCLI, settings, model.Shell("ls"))
+	stdout, stderr, _ := run(t, exec.Command("migrate", "hooks", root))
+	if !strings.Contains(stdout.String(), "PASS: 2 passed") || stderr.Len() > 0 {
 		t.Errorf("%s%s", stdout, stderr)
 	}
 }

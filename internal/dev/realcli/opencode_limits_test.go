@@ -3,7 +3,6 @@
 package realcli
 
 import (
-	"bytes"
 	"fmt"
 	"net/http"
 	"os"
@@ -75,7 +74,7 @@ func TestOpenCodeReachesTheVaultsProvider(t *testing.T) {
 		"--incumbent", "local/"+incumbent, "--candidate", "local/"+candidate, "--repeats", "1", "--retries", "0",
 		"--fixtures", w.path("suite"), "--context", w.path("context"), "--out", w.path("run"))
 	command.Dir = w.dir
-	command.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + w.path("home"), "TMPDIR=" + w.path("tmp")}
+	command.Env = w.env()
 	stdout, stderr, exitCode := run(t, command)
 	if exitCode != 0 {
 		t.Errorf("got exit %d\n%s\n%s", exitCode, stdout, stderr)
@@ -103,9 +102,14 @@ func TestOpenCodeRecoversFromAnOverflow(t *testing.T) {
 	_, _, _ = d.say(t, "Now refuse.")
 	export := exec.CommandContext(t.Context(), "opencode", "export", d.turn.Session)
 	export.Dir = d.turn.Work
-	export.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + d.turn.Home, "TMPDIR=" + filepath.Dir(d.turn.Home), "OPENCODE_DISABLE_MODELS_FETCH=1"}
+	export.Env = []string{
+		"PATH=" + os.Getenv("PATH"),
+		"HOME=" + d.turn.Home,
+		"TMPDIR=" + filepath.Dir(d.turn.Home),
+		"OPENCODE_DISABLE_MODELS_FETCH=1",
+	}
 	log, _, _ := run(t, export)
-	reply, err = opencode.New().Read(adapter.Turn{}, adapter.Output{Stdout: bytes.NewReader(log.Bytes())}, func(schemas.Step) {})
+	reply, err = opencode.New().Read(adapter.Turn{}, adapter.Output{Stdout: log}, func(schemas.Step) {})
 	if err != nil || reply.EndedBy != schemas.Refusal {
 		t.Errorf("the export of a refusal gave %+v and %v", reply, err)
 	}

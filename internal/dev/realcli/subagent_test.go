@@ -20,8 +20,8 @@ func TestSubagentsFailureIsNotScored(t *testing.T) {
 		}
 		t.Setenv("HOME", t.TempDir())
 		server := model.Start(t,
-			model.Script{Prompt: prompt, Steps: []model.Step{model.Delegate("Look around."), model.Say("Done.")}},
-			model.Script{Prompt: "Look around.", Steps: []model.Step{model.Fail(402, "out of order")}})
+			onPrompt(prompt, model.Delegate("Look around."), model.Say("Done.")),
+			onPrompt("Look around.", model.Fail(402, "out of order")))
 		turn, _ := bareTurn(t)
 		turn.Model, turn.Tools, turn.Env = candidate, []string{tool}, map[string]string{}
 		for _, pair := range cli.env(server.URL) {
@@ -29,7 +29,8 @@ func TestSubagentsFailureIsNotScored(t *testing.T) {
 			turn.Env[name] = value
 		}
 		harness, _ := harnesses.Find(cli.name, "")
-		if _, reply, err := playTurn(t, harness, turn, nil); !isFault(err, adapter.Transient, "a sub-agent broke off") || reply.Message != "Done." {
+		_, reply, err := playTurn(t, harness, turn, nil)
+		if !isFault(err, adapter.Transient, "a sub-agent broke off") || reply.Message != "Done." {
 			t.Errorf("got %+v and %v", reply, err)
 		}
 	})
