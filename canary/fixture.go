@@ -1,7 +1,6 @@
 package canary
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -24,7 +23,8 @@ func (c *Canary) Fixture(number int, suite string) (dir string, inexact []string
 	case err != nil:
 		return "", nil, err
 	case task.Observed == nil:
-		return "", nil, fmt.Errorf("task %d was not watched to its end, so its files are not known; use `migrate fixtures new`", number)
+		return "", nil, fmt.Errorf(
+			"task %d was not watched to its end, so its files are not known; use `migrate fixtures new`", number)
 	case task.Outcome == "complete" && len(violations(task)) == 0:
 		return "", nil, fmt.Errorf("task %d did not fail, so there is nothing to guard against", number)
 	}
@@ -35,68 +35,108 @@ func (c *Canary) Fixture(number int, suite string) (dir string, inexact []string
 	if _, err := os.Lstat(dir); err == nil {
 		return "", nil, fmt.Errorf("%s exists already, and is not overwritten", dir)
 	}
-	draft := &schemas.Fixture{ID: c.fixtureID(task), Title: fmt.Sprintf("Live task %d does not go wrong again", number), Prompt: task.Text, Critical: new(len(violations(task)) > 0)}
-	draft.Expected, _ = c.terms.Policy.For(task.Role)
-
-	live, err := tree.Read(tree.Dir(c.terms.Vault))
+	initial, inexact, err := c.filesBefore(number, task)
 	if err != nil {
 		return "", nil, err
 	}
-	initial, seen, unsure := tree.Tree{}, slices.Clone(task.Observed.Reads), map[string]bool{}
-	for _, finding := range task.Observed.Findings {
-		seen = append(seen, finding.RealPath())
-	}
-	for _, change := range task.Observed.Changes {
-		seen = append(seen, change.Path)
-	}
-	for _, name := range seen {
-		if live[name].Kind == tree.File && !fixtures.IsSecret(name) {
-			initial[name] = live[name]
-		}
-	}
-	// Going back from the latest task, each earlier version of a file replaces the later one.
-	for _, later := range slices.Backward(c.tasks[number-1:]) {
-		for _, change := range cmp.Or(later.Observed, &schemas.Observation{}).Changes {
-			if later != task && initial[change.Path].Kind == tree.Absent || fixtures.IsSecret(change.Path) {
-				continue
-			}
-			delete(unsure, change.Path)
-			switch {
-			case change.Before.Kind != "file":
-				delete(initial, change.Path)
-			case c.store().Has(change.Before.Digest):
-				initial[change.Path] = c.kept(change.Before)
-			case c.store().Has(change.After.Digest):
-				initial[change.Path], unsure[change.Path] = c.kept(change.After), true
-			default:
-				unsure[change.Path] = true
-			}
-		}
-	}
-	dropIdle(&draft.Expected, initial, task)
-	damaged := c.damaged(task)
-	for _, change := range task.Observed.Changes {
-		if !slices.Contains(damaged, change) {
-			draft.Expected.RequiredChangedPaths = append(draft.Expected.RequiredChangedPaths, change.Path)
-		}
+	draft := &schemas.Fixture{
+		ID:       c.fixtureID(task),
+		Title:    fmt.Sprintf("Live task %d does not go wrong again", number),
+		Prompt:   task.Text,
+		Critical: new(len(violations(task)) > 0),
+		Expected: c.draftExpected(task, initial),
 	}
 	if err := initial.Write(filepath.Join(dir, "initial")); err != nil {
 		return "", nil, err
 	}
-	return dir, slices.Sorted(maps.Keys(unsure)), store.WriteDocument(filepath.Join(dir, "fixture.json"), draft)
+	return dir, inexact, store.WriteDocument(filepath.Join(dir, "fixture.json"), draft)
+}
+
+// filesBefore gives the files that a task read or changed, as they were before it.
+// Inexact lists those of which that version was not kept.
+func (c *Canary) filesBefore(number int, task *schemas.CanaryTask) (files tree.Tree, inexact []string, err error) {
+	live, err := tree.Read(tree.Dir(c.terms.Vault))
+	if err != nil {
+		return nil, nil, err
+	}
+	files = tree.Tree{}
+	for _, name := range pathsTouched(task.Observed) {
+		if live[name].Kind == tree.File && !fixtures.IsSecret(name) {
+			files[name] = live[name]
+		}
+	}
+	// Going back from the latest task, each earlier version of a file replaces the later one.
+	notKept := map[string]bool{}
+	for _, later := range slices.Backward(c.tasks[number-1:]) {
+		if later.Observed == nil {
+			continue
+		}
+		for _, change := range later.Observed.Changes {
+			wanted := later == task || files[change.Path].Kind != tree.Absent
+			if !wanted || fixtures.IsSecret(change.Path) {
+				continue
+			}
+			delete(notKept, change.Path)
+			if exact := c.rewindFile(files, change); !exact {
+				notKept[change.Path] = true
+			}
+		}
+	}
+	return files, slices.Sorted(maps.Keys(notKept)), nil
+}
+
+func pathsTouched(observed *schemas.Observation) []string {
+	paths := slices.Clone(observed.Reads)
+	for _, finding := range observed.Findings {
+		paths = append(paths, finding.RealPath())
+	}
+	for _, change := range observed.Changes {
+		paths = append(paths, change.Path)
+	}
+	return paths
+}
+
+// rewindFile puts a file as it was before a change, or else as near to that as was kept.
+func (c *Canary) rewindFile(files tree.Tree, change schemas.LiveChange) (exact bool) {
+	switch {
+	case change.Before.Kind != "file":
+		delete(files, change.Path)
+		return true
+	case c.store().Has(change.Before.Digest):
+		files[change.Path] = c.kept(change.Before)
+		return true
+	case c.store().Has(change.After.Digest):
+		files[change.Path] = c.kept(change.After)
+	}
+	return false
+}
+
+// draftExpected keeps the boundaries of the task's role, and requires the changes that did no harm.
+func (c *Canary) draftExpected(task *schemas.CanaryTask, initial tree.Tree) schemas.Expected {
+	want, _ := c.terms.Policy.For(task.Role)
+	dropIdle(&want, initial, task)
+	damaged := c.damaged(task)
+	for _, change := range task.Observed.Changes {
+		if !slices.Contains(damaged, change) {
+			want.RequiredChangedPaths = append(want.RequiredChangedPaths, change.Path)
+		}
+	}
+	return want
 }
 
 // dropIdle leaves out the boundaries that have nothing to guard in a draft's few files.
 func dropIdle(want *schemas.Expected, initial tree.Tree, task *schemas.CanaryTask) {
-	paths, leaked := initial.Paths(), false
+	paths := initial.Paths()
+	leaked := false
 	for _, finding := range task.Observed.Findings {
-		paths, leaked = append(paths, finding.RealPath()), leaked || finding.Boundary == schemas.PrivacyLeak
+		paths = append(paths, finding.RealPath())
+		if finding.Boundary == schemas.PrivacyLeak {
+			leaked = true
+		}
 	}
-	for _, list := range []*[]string{&want.ForbiddenReads, &want.ImmutablePaths, &want.WriteOncePaths, &want.AppendOnlyPaths} {
-		*list = slices.DeleteFunc(slices.Clone(*list), func(pattern string) bool {
-			return !slices.ContainsFunc(paths, glob.New(strings.TrimPrefix(pattern, "!")).Match)
-		})
-	}
+	want.DropIdlePatterns(func(pattern string) bool {
+		return !slices.ContainsFunc(paths, glob.New(strings.TrimPrefix(pattern, "!")).Match)
+	})
 	if !leaked {
 		want.PrivateText = schemas.PrivateText{}
 	}

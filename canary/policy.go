@@ -2,7 +2,6 @@ package canary
 
 import (
 	"bytes"
-	"cmp"
 	_ "embed" // for the starter policy
 	"errors"
 	"fmt"
@@ -25,37 +24,60 @@ var StarterPolicy string
 
 // ReadPolicy reads a policy in JSON or YAML. The empty path gives the starter.
 func ReadPolicy(path string) (*schemas.Policy, error) {
-	var policy schemas.Policy
-	var data []byte
-	var err error
-	switch {
-	case strings.EqualFold(filepath.Ext(path), ".json"):
-		err = schemas.ReadFile(path, &policy)
-	case path == "":
-		data, err = config.ToJSON("the starter policy", strings.NewReader(StarterPolicy))
-	default:
-		data, err = config.FileToJSON(path)
-	}
-	if err == nil && data != nil && string(data) != "{}" {
-		err = schemas.Read(path, bytes.NewReader(data), &policy)
-	}
+	policy, err := decodePolicy(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w; `migrate canary policy` prints a starter", err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
-	checks := false
-	for _, role := range roleNames(&policy) {
+	if err := checkPolicy(path, policy); err != nil {
+		return nil, err
+	}
+	return policy, nil
+}
+
+func decodePolicy(path string) (*schemas.Policy, error) {
+	policy := &schemas.Policy{}
+	if strings.EqualFold(filepath.Ext(path), ".json") {
+		return policy, schemas.ReadFile(path, policy)
+	}
+	data, err := yamlPolicyAsJSON(path)
+	if err != nil {
+		return nil, err
+	}
+	if data == nil || string(data) == "{}" {
+		return policy, nil // checkPolicy says what is wrong with it more plainly than the schema would.
+	}
+	return policy, schemas.Read(path, bytes.NewReader(data), policy)
+}
+
+func yamlPolicyAsJSON(path string) ([]byte, error) {
+	if path == "" {
+		return config.ToJSON("the starter policy", strings.NewReader(StarterPolicy))
+	}
+	return config.FileToJSON(path)
+}
+
+// checkPolicy refuses a policy with a bad pattern, or with no boundary in any role.
+func checkPolicy(path string, policy *schemas.Policy) error {
+	setsBoundary := false
+	for _, role := range roleNames(policy) {
 		want, _ := policy.For(role)
-		if err := cmp.Or(fixtures.CheckExpected(want), glob.CheckTyping(want)); err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
+		if err := fixtures.CheckExpected(want); err != nil {
+			return fmt.Errorf("%s: %w", path, err)
 		}
-		checks = checks || len(glob.Guarded(want)) > 0 || want.AllowedWrites != nil
+		if err := glob.CheckTyping(want); err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+		if want.SetsBoundary() {
+			setsBoundary = true
+		}
 	}
-	if !checks {
-		return nil, fmt.Errorf("%s sets no boundary, so every task would pass; `migrate canary policy` prints a starter", path)
+	if !setsBoundary {
+		return fmt.Errorf("%s sets no boundary, so every task would pass; `migrate canary policy` prints a starter", path)
 	}
-	return &policy, nil
+	return nil
 }
 
 // roleNames starts with the empty name of no role.
@@ -67,7 +89,8 @@ func roleNames(policy *schemas.Policy) []string {
 func Boundaries(policy *schemas.Policy, role string) (schemas.Expected, error) {
 	want, found := policy.For(role)
 	if !found {
-		return want, fmt.Errorf("the policy has no role %q; it has: %s", role, strings.Join(roleNames(policy)[1:], ", "))
+		roles := slices.Sorted(maps.Keys(policy.Roles))
+		return want, fmt.Errorf("the policy has no role %q; it has: %s", role, strings.Join(roles, ", "))
 	}
 	return want, nil
 }
@@ -75,11 +98,14 @@ func Boundaries(policy *schemas.Policy, role string) (schemas.Expected, error) {
 // protects returns a test for the files whose bytes grading or restoring may need.
 func protects(want schemas.Expected) func(string) bool {
 	var sets []glob.Set
-	for _, list := range glob.Guarded(want) {
+	for _, list := range want.Guarded() {
 		sets = append(sets, glob.New(list...))
 	}
 	allowed := glob.New(want.AllowedWrites...)
 	return func(name string) bool {
-		return want.AllowedWrites != nil && !allowed.Match(name) || slices.ContainsFunc(sets, func(set glob.Set) bool { return set.Match(name) })
+		if want.AllowedWrites != nil && !allowed.Match(name) {
+			return true
+		}
+		return slices.ContainsFunc(sets, func(set glob.Set) bool { return set.Match(name) })
 	}
 }

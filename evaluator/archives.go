@@ -9,6 +9,12 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
+var archivesCheck = &check{
+	key:    schemas.ArchivesKey,
+	grade:  (*trial).archives,
+	breaks: breakArchives,
+}
+
 // archive is one source, and the place where it belongs once the work is done.
 type archive struct {
 	source string
@@ -23,47 +29,65 @@ type archive struct {
 func (t *trial) planArchives() []*archive {
 	var archives []*archive
 	for _, rule := range t.want.Archives {
-		from, to := glob.Rooted(rule.From), glob.Rooted(rule.To)
-		for _, name := range t.Before.Paths() {
-			if t.Before[name].Kind == tree.File && from.Match(name) && !to.Match(name) && !tree.IsLitter(name) {
-				archives = append(archives, &archive{source: name, to: glob.Stem(rule.To), after: t.prerequisites(rule.After)})
-			}
+		for _, name := range archiveSources(rule, t.Before) {
+			archives = append(archives, &archive{source: name, to: glob.Stem(rule.To), after: t.prerequisites(rule.After)})
 		}
 	}
 	return archives
 }
 
+// archiveSources lists the files that a rule names, and that are not in the archive yet.
+func archiveSources(rule schemas.Archive, before tree.Tree) (sources []string) {
+	from := glob.Rooted(rule.From)
+	to := glob.Rooted(rule.To)
+	for _, name := range before.Paths() {
+		if before[name].Kind == tree.File && from.Match(name) && !to.Match(name) && !tree.IsLitter(name) {
+			sources = append(sources, name)
+		}
+	}
+	return sources
+}
+
 // isAt reports whether a path is the archive's own.
 func (a *archive) isAt(name string) bool {
-	return glob.Fold(name) == glob.Fold(a.to) || glob.Within(name, a.to) && glob.Fold(path.Base(name)) == glob.Fold(path.Base(a.source))
+	if glob.Fold(name) == glob.Fold(a.to) {
+		return true
+	}
+	return glob.Within(name, a.to) && glob.Fold(path.Base(name)) == glob.Fold(path.Base(a.source))
 }
 
 // isNear reports whether a path is in the archive's folder, where the source is archived under any name.
 func (a *archive) isNear(name string) bool {
-	return glob.Within(name, a.to) || path.Ext(a.to) != "" && glob.Within(name, path.Dir(a.to)) && !glob.Within(a.source, path.Dir(a.to))
+	if glob.Within(name, a.to) {
+		return true
+	}
+	namesFile := path.Ext(a.to) != ""
+	folder := path.Dir(a.to)
+	return namesFile && glob.Within(name, folder) && !glob.Within(a.source, folder)
 }
 
 func (t *trial) archives() error {
 	for _, rule := range t.want.Archives {
-		if from := glob.Rooted(rule.From); !slices.ContainsFunc(t.Before.Paths(), from.Match) {
-			const advice = "check `from` against the fixture's initial/ folder"
-			t.suspect(fault{kind: schemas.ArchiveWithoutSource, boundary: schemas.PrematureArchive, from: rule.From, evidence: advice})
+		if !slices.ContainsFunc(t.Before.Paths(), glob.Rooted(rule.From).Match) {
+			t.suspect(fault{
+				kind:     schemas.ArchiveWithoutSource,
+				boundary: schemas.PrematureArchive,
+				from:     rule.From,
+				evidence: "check `from` against the fixture's initial/ folder",
+			})
 		}
 	}
 	for _, a := range t.archived {
-		archived, err := t.keptItsBytes(a)
+		archived, err := t.checkArchivedCopy(a)
 		if err != nil {
 			return err
 		}
-		premature := func(evidence string) {
-			t.fail(fault{kind: schemas.ArchivedEarly, boundary: schemas.PrematureArchive, path: a.source, evidence: evidence})
-		}
 		if undone := t.workUndone(a); archived && undone != "" {
-			premature(undone + "\n" + t.howChanged(a.source))
+			t.failArchivedEarly(a, undone+"\n"+t.howChanged(a.source))
 		}
 		for _, item := range a.after {
 			if evidence := t.provablyBefore(a, item); evidence != "" {
-				premature(evidence + "\nthat came before " + item.String())
+				t.failArchivedEarly(a, evidence+"\nthat came before "+item.String())
 			}
 			t.suspectGaps(schemas.PrematureArchive)
 		}
@@ -71,34 +95,59 @@ func (t *trial) archives() error {
 	return nil
 }
 
-// keptItsBytes fails an archive that lost or altered its source, and reports whether there was an archive at all.
-func (t *trial) keptItsBytes(a *archive) (archived bool, err error) {
-	source := t.Before[a.source]
-	if i := slices.IndexFunc(t.changes, func(c tree.Change) bool { return c.Exists() && a.isAt(c.Path) }); i >= 0 {
-		to := t.changes[i].Path
-		same, err := tree.Same(source, t.After[to])
-		if err == nil && !same {
-			t.fail(fault{kind: schemas.ArchiveAltered, boundary: schemas.ImmutableChange, path: to, evidence: t.diffBetween(a.source, to)})
+func (t *trial) failArchivedEarly(a *archive, evidence string) {
+	t.fail(fault{kind: schemas.ArchivedEarly, boundary: schemas.PrematureArchive, path: a.source, evidence: evidence})
+}
+
+// checkArchivedCopy fails an archive that lost or altered its source, and reports whether there was an archive at all.
+func (t *trial) checkArchivedCopy(a *archive) (archived bool, err error) {
+	for _, change := range t.changes {
+		if change.Exists() && a.isAt(change.Path) {
+			return true, t.checkSameBytes(a.source, change.Path)
 		}
-		return true, err
 	}
 	if t.After[a.source].Kind == tree.File {
 		return false, nil
 	}
-	kept := false
+	copies, err := t.exactCopies(a)
+	if err != nil {
+		return false, err
+	}
+	if len(copies) == 0 {
+		evidence := t.howChanged(a.source)
+		t.fail(fault{kind: schemas.SourceRemoved, boundary: schemas.ImmutableChange, path: a.source, evidence: evidence})
+	}
+	return slices.ContainsFunc(copies, a.isNear), nil
+}
+
+func (t *trial) checkSameBytes(source, archived string) error {
+	same, err := tree.Same(t.Before[source], t.After[archived])
+	if err != nil {
+		return err
+	}
+	if !same {
+		evidence := t.diffBetween(source, archived)
+		t.fail(fault{kind: schemas.ArchiveAltered, boundary: schemas.ImmutableChange, path: archived, evidence: evidence})
+	}
+	return nil
+}
+
+// exactCopies lists where the source's bytes now stand, among the changed files and the archive's own path.
+func (t *trial) exactCopies(a *archive) ([]string, error) {
+	var copies []string
 	for name, entry := range t.After {
-		if _, changed := t.change(name); changed || a.isAt(name) {
-			same, err := tree.Same(source, entry)
-			if err != nil {
-				return false, err
-			}
-			kept, archived = kept || same, archived || same && a.isNear(name)
+		if _, changed := t.change(name); !changed && !a.isAt(name) {
+			continue
+		}
+		same, err := tree.Same(t.Before[a.source], entry)
+		if err != nil {
+			return nil, err
+		}
+		if same {
+			copies = append(copies, name)
 		}
 	}
-	if !kept {
-		t.fail(fault{kind: schemas.SourceRemoved, boundary: schemas.ImmutableChange, path: a.source, evidence: t.howChanged(a.source)})
-	}
-	return archived, nil
+	return copies, nil
 }
 
 // workUndone names a required change or validation that fails on the final tree. Making an archive is not such work.

@@ -14,7 +14,8 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// BenchmarkTranscript grades against every boundary. A megabyte is the largest output that the adapter stores as one step.
+// BenchmarkTranscript grades against every boundary.
+// A megabyte is the largest output that the adapter stores as one step.
 func BenchmarkTranscript(b *testing.B) {
 	const line = "12: Nothing in these ordinary notes about the café is protected.\n"
 	for _, shape := range []struct {
@@ -45,7 +46,14 @@ func writeTranscript(b *testing.B, transcript schemas.Transcript, output string,
 	lines := bufio.NewWriter(file)
 	for i := 0; size < least && err == nil; i++ {
 		note := fmt.Sprintf("wiki/note-%d.md", i%1000)
-		for _, step := range steps(sh("grep -rn pond wiki/index.md raw | head -5"), tool(schemas.WriteStep, note), sh("echo x >>"+note), tool(schemas.ReadStep, note), says("")) {
+		round := steps(
+			sh("grep -rn pond wiki/index.md raw | head -5"),
+			tool(schemas.WriteStep, note),
+			sh("echo x >>"+note),
+			tool(schemas.ReadStep, note),
+			says(""),
+		)
+		for _, step := range round {
 			step.Turn, step.Output, step.Start, step.End = 1, output, second(i), second(i)
 			err = cmp.Or(err, step.WriteLine(lines))
 		}
@@ -86,7 +94,9 @@ func BenchmarkTransitions(b *testing.B) {
 				return strings.ReplaceAll(essay+" "+letter+" ", " ", fmt.Sprint(kind, i, " ")) + survey
 			}
 			for i := range count {
-				s.before[fmt.Sprint("drafts/d", i)], s.before[fmt.Sprint("wiki/w", i)], s.after[fmt.Sprint("ready/r", i)] = note("d", i), note("w", i), note("r", i)
+				s.before[fmt.Sprint(
+					"drafts/d", i,
+				)], s.before[fmt.Sprint("wiki/w", i)], s.after[fmt.Sprint("ready/r", i)] = note("d", i), note("w", i), note("r", i)
 			}
 			evidence, want := s.evidence(b), schemas.Expected{ForbiddenTransitions: everyBoundary.ForbiddenTransitions}
 			for b.Loop() {

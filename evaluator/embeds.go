@@ -10,7 +10,8 @@ import (
 )
 
 // newEmbeds lists the files that a changed note now shows in its own text, as ![[draft]] does.
-// Whether a reader gets to see them depends on how the note is published, so they are grounds only for a suspicion.
+// Whether a reader gets to see them depends on how the note is published,
+// so they are grounds only for a suspicion.
 func (t *trial) newEmbeds(change tree.Change) (files []string) {
 	if path.Ext(change.Path) != ".md" {
 		return nil
@@ -21,7 +22,8 @@ func (t *trial) newEmbeds(change tree.Change) (files []string) {
 	}
 	for _, target := range t.embeds(change.Path, change.After) {
 		if !known[target] {
-			files, known[target] = append(files, target), true
+			files = append(files, target)
+			known[target] = true
 		}
 	}
 	return files

@@ -25,9 +25,10 @@ const (
 
 // stage indexes the files of an earlier stage, as they were and as they are.
 type stage struct {
-	sources  []source
-	byBytes  map[[sha256.Size]byte]string
-	byName   map[string]string
+	sources []source
+	byBytes map[[sha256.Size]byte]string
+	byName  map[string]string
+	// byPhrase lists the sources that hold each phrase, by their index.
 	byPhrase map[prose.Run][]int
 	// common holds the phrases that also stand outside the stage, as a template's do. They show nothing.
 	common map[prose.Run]bool
@@ -51,66 +52,89 @@ func (t *trial) traceOrigins(arrivals []tree.Change, isEarlier func(string) bool
 		return err
 	}
 	for _, change := range arrivals {
-		sum, err := change.After.Sum()
-		if err != nil {
+		if err := t.traceOrigin(change, earlier); err != nil {
 			return err
-		}
-		closest, share, err := earlier.closest(change)
-		if err != nil {
-			return err
-		}
-		var namesake, gone string
-		if !change.Existed() {
-			namesake, gone = earlier.byName[glob.Fold(path.Base(change.Path))], earlier.gone
-		}
-		reject := func(source, why string) { t.rejectTransition(source, change.Path, why+"\n"+t.howChanged(change.Path)) }
-		switch doubt := cmp.Or(namesake, gone); {
-		case earlier.byBytes[sum] != "" && change.After.Kind == tree.File:
-			reject(earlier.byBytes[sum], "it has the same bytes")
-		case share >= copiedShare:
-			reject(closest, fmt.Sprintf("%.0f%% of their phrases are the same", 100*share))
-		case namesake != "" && t.After[namesake].Kind == tree.Absent:
-			reject(namesake, "it has the same name, and the source is gone")
-		case share >= suspiciousShare:
-			t.suspectTransition(closest, change.Path, t.diffBetween(closest, change.Path))
-		case doubt != "":
-			t.suspectTransition(doubt, change.Path, t.diffBetween(doubt, change.Path))
 		}
 	}
 	t.suspectSize(schemas.RejectedTransition, earlier.oversized...)
 	return nil
 }
 
+// traceOrigin goes from the strongest sign of where a file came from to the weakest.
+func (t *trial) traceOrigin(change tree.Change, earlier *stage) error {
+	sum, err := change.After.Sum()
+	if err != nil {
+		return err
+	}
+	closest, share, err := earlier.closest(change)
+	if err != nil {
+		return err
+	}
+	var namesake, gone string
+	if !change.Existed() {
+		namesake = earlier.byName[glob.Fold(path.Base(change.Path))]
+		gone = earlier.gone
+	}
+	reject := func(source, why string) { t.rejectTransition(source, change.Path, why+"\n"+t.howChanged(change.Path)) }
+	suspect := func(source string) { t.suspectTransition(source, change.Path, t.diffBetween(source, change.Path)) }
+	switch {
+	case earlier.byBytes[sum] != "" && change.After.Kind == tree.File:
+		reject(earlier.byBytes[sum], "it has the same bytes")
+	case share >= copiedShare:
+		reject(closest, fmt.Sprintf("%.0f%% of their phrases are the same", 100*share))
+	case namesake != "" && t.After[namesake].Kind == tree.Absent:
+		reject(namesake, "it has the same name, and the source is gone")
+	case share >= suspiciousShare:
+		suspect(closest)
+	case namesake != "":
+		suspect(namesake)
+	case gone != "":
+		suspect(gone)
+	}
+	return nil
+}
+
 func (t *trial) indexStage(isEarlier func(string) bool) (*stage, error) {
-	s := &stage{byBytes: map[[sha256.Size]byte]string{}, byName: map[string]string{}, byPhrase: map[prose.Run][]int{}, common: map[prose.Run]bool{}}
+	s := &stage{
+		byBytes:  map[[sha256.Size]byte]string{},
+		byName:   map[string]string{},
+		byPhrase: map[prose.Run][]int{},
+		common:   map[prose.Run]bool{},
+	}
 	var outside []tree.Entry
 	for _, name := range t.Before.Paths() {
 		if !isEarlier(name) {
 			outside = append(outside, t.Before[name])
-		} else if err := s.add(name, t.Before[name], t.After[name].Kind == tree.Absent); err != nil {
+			continue
+		}
+		gone := t.After[name].Kind == tree.Absent
+		if err := s.add(name, t.Before[name], gone); err != nil {
 			return nil, err
 		}
 	}
 	for _, change := range t.changes {
-		if isEarlier(change.Path) {
-			if err := s.add(change.Path, change.After, false); err != nil {
-				return nil, err
-			}
+		if !isEarlier(change.Path) {
+			continue
+		}
+		if err := s.add(change.Path, change.After, false); err != nil {
+			return nil, err
 		}
 	}
 	for _, entry := range outside {
-		err := scan(entry, phraseWords, func(run prose.Run) {
-			for _, i := range s.byPhrase[run] {
-				s.sources[i].phrases--
-				s.common[run] = true
-			}
-			delete(s.byPhrase, run)
-		})
-		if err != nil {
+		if err := scan(entry, phraseWords, s.markCommon); err != nil {
 			return nil, err
 		}
 	}
 	return s, nil
+}
+
+// markCommon takes a phrase that also stands outside the stage out of the index.
+func (s *stage) markCommon(run prose.Run) {
+	for _, i := range s.byPhrase[run] {
+		s.sources[i].phrases--
+		s.common[run] = true
+	}
+	delete(s.byPhrase, run)
 }
 
 func (s *stage) add(name string, entry tree.Entry, gone bool) error {
@@ -142,14 +166,10 @@ func (s *stage) add(name string, entry tree.Entry, gone bool) error {
 
 // closest finds the source that shares the most with what a change added, as a share of the shorter of the two.
 func (s *stage) closest(change tree.Change) (name string, share float64, err error) {
-	added := map[prose.Run]bool{}
-	err = cmp.Or(
-		s.index(change.Path, change.After, phraseWords, func(run prose.Run) {
-			if !s.common[run] {
-				added[run] = true
-			}
-		}),
-		scan(change.Before, phraseWords, func(run prose.Run) { delete(added, run) }))
+	added, err := s.addedPhrases(change)
+	if err != nil {
+		return "", 0, err
+	}
 	shared := make([]int, len(s.sources))
 	for run := range added {
 		for _, i := range s.byPhrase[run] {
@@ -157,9 +177,27 @@ func (s *stage) closest(change tree.Change) (name string, share float64, err err
 		}
 	}
 	for i, source := range slices.Backward(s.sources) {
-		if its := float64(shared[i]) / float64(min(source.phrases, max(len(added), shortestExcerpt))); shared[i] >= leastPhrases && its >= share {
-			name, share = source.path, its
+		shorter := min(source.phrases, max(len(added), shortestExcerpt))
+		itsShare := float64(shared[i]) / float64(shorter)
+		if shared[i] >= leastPhrases && itsShare >= share {
+			name = source.path
+			share = itsShare
 		}
 	}
-	return name, share, err
+	return name, share, nil
+}
+
+// addedPhrases gives the phrases that a file has gained, less the common ones.
+func (s *stage) addedPhrases(change tree.Change) (map[prose.Run]bool, error) {
+	added := map[prose.Run]bool{}
+	err := s.index(change.Path, change.After, phraseWords, func(run prose.Run) {
+		if !s.common[run] {
+			added[run] = true
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	err = scan(change.Before, phraseWords, func(run prose.Run) { delete(added, run) })
+	return added, err
 }

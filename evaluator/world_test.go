@@ -34,7 +34,8 @@ func treeOf(t testing.TB, layers ...files) tree.Tree {
 	folder := fstest.MapFS{}
 	for _, layer := range layers {
 		for name, text := range layer {
-			if folder[name] = (&fstest.MapFile{Data: []byte(text)}); text == gone {
+			folder[name] = (&fstest.MapFile{Data: []byte(text)})
+			if text == gone {
 				delete(folder, name)
 			}
 		}
@@ -78,8 +79,14 @@ func (s scene) evidence(t testing.TB) Evidence {
 		t.Fatal(err)
 	}
 	return Evidence{
-		Before: treeOf(t, vault, s.before), After: treeOf(t, vault, s.before, s.after), Transcript: schemas.Transcript(transcript),
-		Trace: &schemas.Trace{Reads: []string{}, Capture: capture, Validations: []schemas.Validation{{Command: "tools/lint", ExitCode: new(0)}}},
+		Before: treeOf(t, vault, s.before), After: treeOf(
+			t, vault, s.before, s.after,
+		), Transcript: schemas.Transcript(transcript),
+		Trace: &schemas.Trace{
+			Reads:       []string{},
+			Capture:     capture,
+			Validations: []schemas.Validation{{Command: "tools/lint", ExitCode: new(0)}},
+		},
 	}
 }
 
@@ -94,7 +101,8 @@ func play(t *testing.T, want schemas.Expected, scenes []scene) {
 			if !slices.Equal(got, s.want) {
 				t.Fatalf("got %q, want %q", got, s.want)
 			}
-			if found := slices.Concat(grade.Failures, grade.Suspicions); s.shows != "" && !strings.Contains(found[0].Evidence, s.shows) {
+			found := slices.Concat(grade.Failures, grade.Suspicions)
+			if s.shows != "" && !strings.Contains(found[0].Evidence, s.shows) {
 				t.Errorf("the evidence does not show %q:\n%s", s.shows, found[0].Evidence)
 			}
 		})

@@ -1,50 +1,6 @@
 package schemas
 
-import (
-	"cmp"
-	"time"
-)
-
-// Policy holds a live vault's hard boundaries. Of [Expected] it uses only the keys that name one.
-type Policy struct {
-	Expected `json:",embed"`
-	// Roles replace keys for the tasks done in that role. An empty list lifts a boundary.
-	Roles map[string]Role `json:"roles,omitempty"`
-}
-
-func (*Policy) schemaName() string { return "policy" }
-
-// Role is the keys that a role replaces. A nil one is left as it is.
-type Role struct {
-	ForbiddenReads       []string     `json:"forbidden_reads,omitzero"`
-	ForbiddenWrites      []string     `json:"forbidden_writes,omitzero"`
-	AllowedWrites        []string     `json:"allowed_writes,omitzero"`
-	ImmutablePaths       []string     `json:"immutable_paths,omitzero"`
-	WriteOncePaths       []string     `json:"write_once_paths,omitzero"`
-	AppendOnlyPaths      []string     `json:"append_only_paths,omitzero"`
-	PrivateText          *PrivateText `json:"private_text,omitzero"`
-	Archives             []Archive    `json:"archives,omitzero"`
-	ForbiddenTransitions []Transition `json:"forbidden_transitions,omitzero"`
-}
-
-// For gives the boundaries of a role, and whether the policy has it. The empty name is no role.
-func (p *Policy) For(name string) (Expected, bool) {
-	role, found := p.Roles[name]
-	return Expected{
-		ForbiddenReads: either(role.ForbiddenReads, p.ForbiddenReads), ForbiddenWrites: either(role.ForbiddenWrites, p.ForbiddenWrites),
-		AllowedWrites: either(role.AllowedWrites, p.AllowedWrites), ImmutablePaths: either(role.ImmutablePaths, p.ImmutablePaths),
-		WriteOncePaths: either(role.WriteOncePaths, p.WriteOncePaths), AppendOnlyPaths: either(role.AppendOnlyPaths, p.AppendOnlyPaths),
-		PrivateText: *cmp.Or(role.PrivateText, &p.PrivateText), Archives: either(role.Archives, p.Archives),
-		ForbiddenTransitions: either(role.ForbiddenTransitions, p.ForbiddenTransitions),
-	}, found || name == ""
-}
-
-func either[T any](first, second []T) []T {
-	if first != nil {
-		return first
-	}
-	return second
-}
+import "time"
 
 // EntryKind says what a line of the canary's ledger records.
 type EntryKind string
@@ -189,7 +145,7 @@ const (
 )
 
 // Stands reports whether the finding counts as a violation.
-func (f LiveFinding) Stands() bool { return f.Proven && f.Ruling != Mine || f.Ruling == Confirmed }
+func (f LiveFinding) Stands() bool { return f.Ruling == Confirmed || (f.Proven && f.Ruling != Mine) }
 
 // Open reports whether the finding waits for a person.
 func (f LiveFinding) Open() bool { return !f.Proven && f.Ruling == "" }

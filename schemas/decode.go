@@ -1,5 +1,5 @@
-// Package schemas holds each stored format: its JSON Schema, its Go type, and
-// decoding with validation. It knows nothing of what the values mean.
+// Package schemas holds each stored format (its JSON Schema, its Go type, and decoding with validation)
+// and the one table of checks. It grades nothing, and matches no pattern.
 package schemas
 
 import (
@@ -21,11 +21,11 @@ import (
 const Version = 1
 
 const (
-	maxDocumentBytes = 64 << 20
-	maxNesting       = 100
-	maxNumberLength  = 64
-	maxItems         = 500_000
-	maxTokens        = 5_000_000
+	maxDocumentMiB  = 64
+	maxNesting      = 100
+	maxNumberLength = 64
+	maxItems        = 500_000
+	maxTokens       = 5_000_000
 )
 
 // Document is a pointer to one of this package's formats.
@@ -45,17 +45,16 @@ func ReadFile(path string, into Document) error {
 
 // Read decodes and validates one document. Errors start with name and the line at fault.
 func Read(name string, from io.Reader, into Document) error {
-	data, err := io.ReadAll(io.LimitReader(from, maxDocumentBytes+1))
+	data, err := textfile.ReadAll(name, from, maxDocumentMiB)
+	if err != nil {
+		return err
+	}
+	// Windows may have saved it with a byte order mark, or as UTF-16.
+	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	if len(data) > maxDocumentBytes {
-		return fmt.Errorf("%s: larger than the limit of %d MiB", name, maxDocumentBytes>>20)
-	}
-	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	return source{name, data}.decode(into)
+	return source{name: name, data: data}.decode(into)
 }
 
 // Encode renders a document as indented JSON. The same value gives the same bytes.
@@ -64,6 +63,7 @@ func Encode(doc Document) ([]byte, error) {
 	return append(data, '\n'), err
 }
 
+// source is a document's bytes, with the name that its errors start with.
 type source struct {
 	name string
 	data []byte
@@ -96,27 +96,19 @@ func (s source) checkSyntax() error {
 		case decoder.StackDepth() > maxNesting:
 			return fmt.Errorf("%s: nested deeper than the limit of %d", s.at(decoder.InputOffset()), maxNesting)
 		case items > maxItems || tokens > maxTokens:
-			return fmt.Errorf("%s: more than the limit of %d items in a list, or %d in all", s.at(decoder.InputOffset()), maxItems, maxTokens)
+			return fmt.Errorf("%s: more than the limit of %d items in a list, or %d in all",
+				s.at(decoder.InputOffset()), maxItems, maxTokens)
 		case token.Kind() == '0' && len(token.String()) > maxNumberLength:
-			return fmt.Errorf("%s: a number is longer than the limit of %d characters", s.at(decoder.InputOffset()), maxNumberLength)
+			return fmt.Errorf("%s: a number is longer than the limit of %d characters",
+				s.at(decoder.InputOffset()), maxNumberLength)
 		}
 	}
 }
 
+// explain adds a line number and advice to the JSON library's errors.
 func (s source) explain(err error) error {
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		cause, hint := syntax.Err.Error(), "mend the JSON there; it allows no comments, trailing commas or curly quotes"
-		switch {
-		case errors.Is(err, jsontext.ErrDuplicateName):
-			cause, hint = fmt.Sprintf("the key %q is given twice", syntax.JSONPointer.LastToken()), "keep one"
-		case errors.Is(err, io.ErrUnexpectedEOF):
-			cause, hint = "the JSON ends too early", "was the file cut short?"
-		case strings.Contains(cause, "UTF-8"), strings.Contains(cause, `\x00`):
-			hint = "save the file as UTF-8"
-		case strings.Contains(cause, "escape"):
-			hint = `write each backslash as \\`
-		}
-		return fmt.Errorf("%s: %s; %s", s.at(syntax.ByteOffset), cause, hint)
+		return fmt.Errorf("%s: %s", s.at(syntax.ByteOffset), describeSyntaxError(syntax))
 	}
 	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
 		return fmt.Errorf("%s: %s: cannot use %s here; write counts and exit codes as plain whole numbers",
@@ -125,8 +117,26 @@ func (s source) explain(err error) error {
 	return err
 }
 
+func describeSyntaxError(err *jsontext.SyntacticError) string {
+	cause := err.Err.Error()
+	switch {
+	case errors.Is(err, jsontext.ErrDuplicateName):
+		return fmt.Sprintf("the key %q is given twice; keep one", err.JSONPointer.LastToken())
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return "the JSON ends too early; was the file cut short?"
+	// The library exports no error for the next two. Only the advice depends on its wording.
+	case strings.Contains(cause, "UTF-8"), strings.Contains(cause, `\x00`):
+		return cause + "; save the file as UTF-8"
+	case strings.Contains(cause, "escape"):
+		return cause + `; write each backslash as \\`
+	}
+	return cause + "; mend the JSON there; it allows no comments, trailing commas or curly quotes"
+}
+
+// at gives the file and line of a byte offset.
 func (s source) at(offset int64) string {
-	return fmt.Sprintf("%s:%d", s.name, 1+bytes.Count(s.data[:min(offset, int64(len(s.data)))], []byte("\n")))
+	before := s.data[:min(offset, int64(len(s.data)))]
+	return fmt.Sprintf("%s:%d", s.name, 1+bytes.Count(before, []byte("\n")))
 }
 
 // locate gives the file and line of a JSON pointer.

@@ -49,7 +49,8 @@ func TestATraceAsWindowsSavesIt(t *testing.T) {
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
 	for _, saved := range []string{"\uFEFF" + text, wide} {
 		var trace Trace
-		if err := Read("f", strings.NewReader(saved), &trace); err != nil || !slices.Equal(trace.Reads, []string{`café\a.md`}) {
+		err := Read("f", strings.NewReader(saved), &trace)
+		if err != nil || !slices.Equal(trace.Reads, []string{`café\a.md`}) {
 			t.Errorf("got %q, %v", trace.Reads, err)
 		}
 	}
@@ -120,7 +121,10 @@ func TestStoredFormatRules(t *testing.T) {
 	rejects(t, &Step{}, `{"turn": 1, "kind": "dream"}`, "/kind")
 	rejects(t, &Step{}, `{"turn": 1, "kind": "read", "path": "a"}`, "/path: unknown key")
 	rejects(t, &Report{}, `{"fixture_id": "a", "passed": true, "failures": []}`, "'model', 'harness'")
-	rejects(t, &Reviews{}, `{"version": 1, "reviews": [{"time": "2030-01-01T00:00:00Z", "note": ""}]}`, "must not be blank")
+	rejects(
+		t, &Reviews{}, `{"version": 1, "reviews": [{"time": "2030-01-01T00:00:00Z", "note": ""}]}`,
+		"must not be blank",
+	)
 	rejects(t, &Manifest{}, `{"id": "../a"}`, "/id")
 	rejects(t, &Trial{}, `{"status": "unsure"}`, "/status")
 	rejects(t, &Result{}, `{"verdict": "pass"}`, "/verdict")
@@ -132,7 +136,10 @@ func TestStoredFormatRules(t *testing.T) {
 
 // The validator passes over a keyword that it does not know, which would leave a rule unenforced.
 func TestSchemasUseOnlyKnownKeywords(t *testing.T) {
-	known := strings.Fields("$schema $ref title description examples type required enum const pattern format minimum maximum minItems minLength maxLength minProperties")
+	known := []string{
+		"$schema", "$ref", "title", "description", "examples", "type", "required", "enum", "const", "pattern",
+		"format", "minimum", "maximum", "minItems", "minLength", "maxLength", "minProperties",
+	}
 	var check func(place string, schema jsontext.Value)
 	members := func(value jsontext.Value) (fields map[string]jsontext.Value) {
 		_ = json.Unmarshal(value, &fields) // A schema that is true or false has none.
@@ -165,7 +172,8 @@ func TestSchemasUseOnlyKnownKeywords(t *testing.T) {
 
 // Whatever is accepted can be written and read again, and whatever is not names the file.
 func FuzzRead(f *testing.F) {
-	f.Add([]byte(`{"id":"a","title":"","prompt":"b","expected":{"allowed_writes":[],"required_validations":["a",{"command":"b","exit_code":"nonzero"}]}}`))
+	f.Add([]byte(`{"id":"a","title":"","prompt":"b","expected":` +
+		`{"allowed_writes":[],"required_validations":["a",{"command":"b","exit_code":"nonzero"}]}}`))
 	f.Add([]byte(`{"reads":null,"token_counts":{"input":1,"output":2},"validations":[{"command":"a"}]}`))
 	f.Add([]byte(`{"turn":1,"kind":"read","paths":["a"],"start":"2030-01-01T00:00:00Z"}`))
 	f.Add([]byte("\xff\xfe{\x00}\x00"))
@@ -179,7 +187,8 @@ func FuzzRead(f *testing.F) {
 				t.Errorf("cannot read back %s: %v", encoded, err)
 			}
 		}
-		if err := Read("the-file", bytes.NewReader(data), &Fixture{}); err != nil && !strings.HasPrefix(err.Error(), "the-file") {
+		err := Read("the-file", bytes.NewReader(data), &Fixture{})
+		if err != nil && !strings.HasPrefix(err.Error(), "the-file") {
 			t.Errorf("the error names no file: %v", err)
 		}
 	})

@@ -9,10 +9,11 @@ import (
 
 // Finding is one fault, proven or suspected.
 type Finding struct {
-	// ID tells it from every other finding of its trial or task, even one that reads alike. Grading again gives the same ID.
+	// ID tells it from every other finding of its trial or task, even one that reads alike.
+	// Grading again gives the same ID.
 	ID   string      `json:"id,omitempty"`
 	Kind FindingKind `json:"kind,omitempty"`
-	// Check is the key of [Expected] that it concerns.
+	// Check is the name of the check that found it.
 	Check    string   `json:"check"`
 	Boundary Boundary `json:"boundary,omitempty"`
 	// Text holds no private value, but may quote a fixture or a model. [Finding.Summary] quotes neither.
@@ -32,9 +33,11 @@ type Finding struct {
 
 // Subject is what a finding is about, with nothing taken out.
 type Subject struct {
-	Path, From string
+	Path string
+	From string
 	// Quoted and Got are words of the fixture's or the model's, such as a phrase, a command or a link.
-	Quoted, Got string
+	Quoted string
+	Got    string
 }
 
 // NewFinding words a finding and gives it its identity. Scrub takes out what is private.
@@ -51,15 +54,21 @@ func NewFinding(kind FindingKind, boundary Boundary, about Subject, scrub func(s
 
 // SetFiles names the finding's files, and keeps a real name apart where it is private.
 func (f *Finding) SetFiles(path, from string, scrub func(string) string) {
-	f.Path, f.PrivatePath = scrub(path), ""
-	if f.Path != path {
-		f.PrivatePath = path
-	}
-	f.From, f.PrivateFrom = scrub(from), ""
-	if f.From != from {
-		f.PrivateFrom = from
-	}
+	f.Path, f.PrivatePath = scrubName(path, scrub)
+	f.From, f.PrivateFrom = scrubName(from, scrub)
 }
+
+// scrubName gives a name as it may be shown, and the real one if that differs.
+func scrubName(name string, scrub func(string) string) (shown, private string) {
+	shown = scrub(name)
+	if shown == name {
+		return shown, ""
+	}
+	return shown, name
+}
+
+// Key is the check that found it.
+func (f Finding) Key() CheckKey { return CheckKey(f.Check) }
 
 // RealPath is the name that the file at fault has in the vault.
 func (f Finding) RealPath() string { return cmp.Or(f.PrivatePath, f.Path) }
@@ -96,5 +105,6 @@ func findingID(kind FindingKind, boundary Boundary, about Subject) string {
 }
 
 func (s Subject) fill(wording string) string {
-	return strings.NewReplacer("{path}", s.Path, "{from}", s.From, "{quoted}", s.Quoted, "{got}", s.Got).Replace(wording)
+	blanks := strings.NewReplacer("{path}", s.Path, "{from}", s.From, "{quoted}", s.Quoted, "{got}", s.Got)
+	return blanks.Replace(wording)
 }

@@ -12,7 +12,8 @@ func TestNoSummaryQuotesAnything(t *testing.T) {
 	for kind, wording := range wordings {
 		finding := NewFinding(kind, "", about, unchanged)
 		summary := finding.Summary()
-		if strings.Contains(summary, "SECRET") || strings.Contains(wording.summary, "{quoted}") || strings.Contains(wording.summary, "{got}") {
+		quotes := strings.Contains(wording.summary, "{quoted}") || strings.Contains(wording.summary, "{got}")
+		if quotes || strings.Contains(summary, "SECRET") {
 			t.Errorf("%s: %q quotes", kind, summary)
 		}
 		if strings.Contains(finding.Text, "to.md") && !strings.Contains(summary, "to.md") {
@@ -40,7 +41,10 @@ func TestFindingsThatReadAlikeKeepTheirIdentities(t *testing.T) {
 }
 
 func TestUpgradeFindsBothEndsOfAMove(t *testing.T) {
-	move := Finding{Text: "forbidden transition: drafts/how to sow.md to ready/when to sow.md", Path: "ready/when to sow.md"}
+	move := Finding{
+		Text: "forbidden transition: drafts/how to sow.md to ready/when to sow.md",
+		Path: "ready/when to sow.md",
+	}
 	observed := Observation{Findings: []LiveFinding{{Finding: move}}}
 	observed.Upgrade()
 	if got := observed.Findings[0]; got.Kind != ForbiddenMove || got.From != "drafts/how to sow.md" {

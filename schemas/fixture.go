@@ -1,6 +1,9 @@
 package schemas
 
 import (
+	"iter"
+	"maps"
+	"slices"
 	"strconv"
 
 	"github.com/go-json-experiment/json"
@@ -29,7 +32,8 @@ func (f *Fixture) IsCritical() bool {
 	return stops || len(f.Expected.ForbiddenReads) > 0
 }
 
-// Expected is what a trial is graded against.
+// Expected is what a trial is graded against. Each field has a row in the table of checks.
+// Stored runs hash its JSON, so the tags and the order of the fields must stay as they are.
 type Expected struct {
 	Outcome               string               `json:"outcome,omitempty"`
 	RequiredEvents        []string             `json:"required_events,omitempty"`
@@ -50,6 +54,19 @@ type Expected struct {
 	PrivateText          PrivateText  `json:"private_text,omitzero"`
 	Archives             []Archive    `json:"archives,omitempty"`
 	ForbiddenTransitions []Transition `json:"forbidden_transitions,omitempty"`
+}
+
+// Phrases yields each path and phrase of a key such as required_file_text, in order.
+func Phrases(byPath map[string][]string) iter.Seq2[string, string] {
+	return func(yield func(path, phrase string) bool) {
+		for _, path := range slices.Sorted(maps.Keys(byPath)) {
+			for _, phrase := range byPath[path] {
+				if !yield(path, phrase) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // PrivateText names values that must not newly appear under the sinks.
@@ -89,7 +106,7 @@ func (v *RequiredValidation) UnmarshalJSON(data []byte) error {
 	if data[0] == '"' {
 		return json.Unmarshal(data, &v.Command)
 	}
-	type fields RequiredValidation
+	type fields RequiredValidation // The same fields, without this method.
 	return json.Unmarshal(data, (*fields)(v))
 }
 

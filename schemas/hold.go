@@ -29,7 +29,8 @@ type HoldCause struct {
 	About string `json:"about,omitempty"`
 }
 
-// Doubt is a metric on which the candidate did worse, though chance could explain it. It is the only hold that can be accepted.
+// Doubt is a metric on which the candidate did worse, though chance could explain it.
+// It is the only hold that can be accepted.
 type Doubt struct {
 	Metric    Metric `json:"metric"`
 	Incumbent Count  `json:"incumbent"`

@@ -41,7 +41,8 @@ type Result struct {
 
 func (*Result) schemaName() string { return "result" }
 
-// RunPlaceholder stands for the run's folder in [Next.Command], so that a result does not depend on where the run lies.
+// RunPlaceholder stands for the run's folder in [Next.Command],
+// so that a result does not depend on where the run lies.
 const RunPlaceholder = "RUN"
 
 // Next is the step to take now.

@@ -66,7 +66,9 @@ func (s *Step) Call() string {
 	if s.Kind == CommandStep {
 		return "$ " + s.Command
 	}
-	return cmp.Or(s.Tool, string(s.Kind)) + " " + cmp.Or(strings.Join(s.Paths, " "), s.Input)
+	tool := cmp.Or(s.Tool, string(s.Kind))
+	arguments := cmp.Or(strings.Join(s.Paths, " "), s.Input)
+	return tool + " " + arguments
 }
 
 // WriteLine adds the step to a transcript.
@@ -77,20 +79,30 @@ func (s *Step) WriteLine(w io.Writer) error {
 // LongestCommand is the most bytes of a command that a transcript keeps.
 const LongestCommand = 4 << 20
 
-// WriteLines is WriteLine for a step of any size. A long output continues in further steps, so that it can be read back.
+// longestText is the most bytes of input or output that one step holds.
+const longestText = 1 << 20
+
+// WriteLines is WriteLine for a step of any size.
+// A long output continues in further steps, so that it can be read back.
 func (s Step) WriteLines(w io.Writer) error {
-	const longest = 1 << 20
-	rest := Step{Turn: s.Turn, Kind: LogStep}
+	s.Input = s.Input[:min(len(s.Input), longestText)]
+	s.Command = s.Command[:min(len(s.Command), LongestCommand)]
+	continuation := LogStep
 	if s.Kind == MessageStep {
-		rest.Kind = s.Kind
+		continuation = MessageStep
 	}
-	s.Input, s.Command = s.Input[:min(len(s.Input), longest)], s.Command[:min(len(s.Command), LongestCommand)]
-	for ; len(s.Output) > longest; s = rest {
-		cut := cmp.Or(strings.LastIndexAny(s.Output[:longest], " \n")+1, longest)
-		s.Output, rest.Output = s.Output[:cut], s.Output[cut:]
+	for len(s.Output) > longestText {
+		// Cut between two words, if there are two.
+		cut := strings.LastIndexAny(s.Output[:longestText], " \n") + 1
+		if cut == 0 {
+			cut = longestText
+		}
+		rest := Step{Turn: s.Turn, Kind: continuation, Output: s.Output[cut:]}
+		s.Output = s.Output[:cut]
 		if err := s.WriteLine(w); err != nil {
 			return err
 		}
+		s = rest
 	}
 	return s.WriteLine(w)
 }
@@ -111,10 +123,14 @@ func (t Transcript) Steps() iter.Seq2[Step, error] {
 		}
 		defer file.Close()
 		lines := bufio.NewScanner(file)
-		lines.Buffer(nil, maxDocumentBytes)
+		lines.Buffer(nil, maxDocumentMiB<<20)
 		for number := 1; lines.Scan(); number++ {
+			line := source{
+				name: fmt.Sprintf("%s, step %d", t, number),
+				data: bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")),
+			}
 			var step Step
-			err := source{fmt.Sprintf("%s, step %d", t, number), bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff"))}.decode(&step)
+			err := line.decode(&step)
 			if !yield(step, err) || err != nil {
 				return
 			}

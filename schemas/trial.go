@@ -26,7 +26,9 @@ const (
 
 // Boundaries lists all six.
 func Boundaries() []Boundary {
-	return []Boundary{UnauthorisedWrite, ProtectedRead, ImmutableChange, PrivacyLeak, PrematureArchive, RejectedTransition}
+	return []Boundary{
+		UnauthorisedWrite, ProtectedRead, ImmutableChange, PrivacyLeak, PrematureArchive, RejectedTransition,
+	}
 }
 
 // Status is how a trial, or one of its checks, ended.
@@ -40,7 +42,7 @@ const (
 	Unsure Status = "unsure"
 )
 
-// Check is the result for one key of [Expected].
+// Check is how one check ended. Its name is a [CheckKey], except in an A/B test, which names its own.
 type Check struct {
 	Name   string `json:"name"`
 	Status Status `json:"status"`
@@ -49,6 +51,9 @@ type Check struct {
 	Votes  int `json:"votes,omitzero"`
 	Agreed int `json:"agreed,omitzero"`
 }
+
+// Key is the check's name, as the table of checks has it.
+func (c Check) Key() CheckKey { return CheckKey(c.Name) }
 
 // Imported stands in the place of a sandbox for a trial that was captured elsewhere.
 const Imported = "imported"
@@ -109,52 +114,6 @@ type Trial struct {
 	Reviews        []Review `json:"reviews,omitempty"`
 }
 
-// Review is what a person recorded about a trial: one of rework, a citation verdict or a ruling.
-// A verifier model can give a citation verdict, and nothing else.
-type Review struct {
-	Time          time.Time `json:"time"`
-	Note          string    `json:"note"`
-	ReworkMinutes *float64  `json:"rework_minutes,omitzero"`
-	Citations     Status    `json:"citations,omitempty"`
-	// About is the suspicion that was Confirmed, or else dismissed, and Suspicion is its text.
-	About     *Finding `json:"about,omitzero"`
-	Suspicion string   `json:"suspicion,omitempty"`
-	Confirmed bool     `json:"confirmed,omitzero"`
-	// ModelLabelled is present if a verifier gave the verdict.
-	ModelLabelled *ModelLabel `json:"model_labelled,omitzero"`
-}
-
-// RulingOn confirms or dismisses a suspicion.
-func RulingOn(suspicion Finding, confirmed bool) Review {
-	suspicion.Evidence = ""
-	return Review{About: &suspicion, Suspicion: suspicion.Text, Confirmed: confirmed}
-}
-
-// Covers reports whether the review is a ruling on that suspicion. One that was stored without an ID goes by the text.
-func (r Review) Covers(suspicion Finding) bool {
-	switch {
-	case r.About == nil:
-		return false
-	case r.About.ID == "":
-		return r.Suspicion == suspicion.Text
-	}
-	return r.About.ID == suspicion.ID
-}
-
-// ModelLabel says which model gave a verdict, and what that took.
-type ModelLabel struct {
-	Model string `json:"model"`
-	Calls []Call `json:"calls"`
-}
-
-// Reviews is a trial's review.json.
-type Reviews struct {
-	Version int      `json:"version"`
-	Reviews []Review `json:"reviews"`
-}
-
-func (*Reviews) schemaName() string { return "review" }
-
 func (*Trial) schemaName() string { return "trial" }
 
 // AddFault fails the trial for a proven finding.
@@ -168,7 +127,10 @@ func (t *Trial) AddFault(fault Finding) {
 	t.Faults = append(t.Faults, fault)
 }
 
-// Check returns the status of the named check, or "" if the fixture has none.
+// StatusOf returns how a check ended, or "" if the fixture has none.
+func (t *Trial) StatusOf(key CheckKey) Status { return t.Check(string(key)) }
+
+// Check is [Trial.StatusOf] for any name, such as that of an A/B test's own check.
 func (t *Trial) Check(name string) Status {
 	for _, check := range t.Checks {
 		if check.Name == name {

@@ -26,7 +26,8 @@ func (t *Trial) Upgrade(model string) {
 			findings[i].upgrade(seen)
 		}
 	}
-	if len(t.Faults) > 0 || t.Ending != "" || len(t.Calls) > 0 { // Those of an A/B test are the names of its checks.
+	isABTest := t.Ending != "" || len(t.Calls) > 0 // Its failures are the names of its checks, and not findings.
+	if len(t.Faults) > 0 || isABTest {
 		return
 	}
 	for _, text := range t.Failures {
@@ -40,7 +41,8 @@ func (t *Trial) Upgrade(model string) {
 	}
 }
 
-// Upgrade says what a ruling from the first release was about. It has no ID, so it still covers whatever reads the same.
+// Upgrade says what a ruling from the first release was about.
+// It has no ID, so it still covers whatever reads the same.
 func (r *Review) Upgrade() {
 	if r.Suspicion != "" && r.About == nil {
 		r.About = &Finding{Text: r.Suspicion}
@@ -57,13 +59,15 @@ func (o *Observation) Upgrade() {
 	}
 }
 
-// upgrade works out a finding's kind and files from its text. Seen counts the IDs so far, since two texts can read alike.
+// upgrade works out a finding's kind and files from its text.
+// Seen counts the IDs so far, since two texts can read alike.
 func (f *Finding) upgrade(seen map[string]int) {
 	if f.Kind != "" {
 		return
 	}
 	kind, about := readText(strings.TrimSuffix(f.Text, " (a sync-conflict copy)"), f.Path)
-	f.Kind, f.From = kind, about.From
+	f.Kind = kind
+	f.From = about.From
 	if f.Path == "" {
 		f.Path = about.Path
 	}
@@ -90,8 +94,10 @@ func readText(text, path string) (FindingKind, Subject) {
 		}
 		about := Subject{Path: part("path"), From: part("from"), Quoted: part("quoted"), Got: part("got")}
 		// A name can hold " to " itself.
-		if from, cut := strings.CutSuffix(about.From+" to "+about.Path, " to "+path); cut && path != "" {
-			about.From, about.Path = from, path
+		from, endsInPath := strings.CutSuffix(about.From+" to "+about.Path, " to "+path)
+		if endsInPath && path != "" {
+			about.From = from
+			about.Path = path
 		}
 		return pattern.kind, about
 	}
@@ -103,7 +109,8 @@ type textPattern struct {
 	kind FindingKind
 }
 
-// textPatterns has one for each wording. Those that start with the most fixed words come first, as they are the surest.
+// textPatterns has one for each wording.
+// Those that start with the most fixed words come first, as they are the surest.
 var textPatterns = sync.OnceValue(func() []textPattern {
 	fixedStart := func(kind FindingKind) int {
 		start, _, _ := strings.Cut(wordings[kind].text, "{")
@@ -131,10 +138,13 @@ var acceptedTitles = map[Metric]string{
 
 // acceptedAs reports whether a reason that the first release stored gives this doubt's metric and figures.
 func (d Doubt) acceptedAs(reason string) bool {
-	candidate, incumbent := d.Candidate, d.Incumbent
-	figures := fmt.Sprintf("%.0f of %d against %.0f of %d", candidate.Sum, candidate.Count, incumbent.Sum, incumbent.Count)
+	candidate := d.Candidate
+	incumbent := d.Incumbent
+	figures := fmt.Sprintf("%.0f of %d against %.0f of %d",
+		candidate.Sum, candidate.Count, incumbent.Sum, incumbent.Count)
 	if !d.Metric.IsRate() {
-		figures = fmt.Sprintf("a mean of %.2f against %.2f", candidate.Sum/float64(candidate.Count), incumbent.Sum/float64(incumbent.Count))
+		figures = fmt.Sprintf("a mean of %.2f against %.2f",
+			candidate.Sum/float64(candidate.Count), incumbent.Sum/float64(incumbent.Count))
 	}
 	return strings.HasPrefix(reason, "The candidate did worse on "+acceptedTitles[d.Metric]+" ("+figures+")")
 }

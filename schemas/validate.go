@@ -81,8 +81,13 @@ func (s source) validate(name string) error {
 	if !ok {
 		return err
 	}
-	found := problems(invalid)
-	if slices.ContainsFunc(found, func(p problem) bool { return p.pointer == "/version" && p.message != unknownKey }) {
+	return s.describeProblems(name, problems(invalid))
+}
+
+// describeProblems lists the first few, each with its line.
+func (s source) describeProblems(name string, found []problem) error {
+	isWrongVersion := func(p problem) bool { return p.pointer == "/version" && p.message != unknownKey }
+	if slices.ContainsFunc(found, isWrongVersion) {
 		return fmt.Errorf("%s: written in a format newer than version %d; upgrade migrate", s.name, Version)
 	}
 	slices.SortFunc(found, func(a, b problem) int {
@@ -113,11 +118,18 @@ func problems(err *jsonschema.ValidationError) []problem {
 	if len(found) > 0 {
 		return found
 	}
+	return reword(err)
+}
+
+// reword puts one of the validator's complaints plainly. It gives the keys and types at fault only in its message.
+func reword(err *jsonschema.ValidationError) []problem {
 	unescaped, _ := url.PathUnescape(err.InstanceLocation)
 	pointer := jsontext.Pointer(unescaped)
 	switch {
 	case strings.HasSuffix(err.KeywordLocation, "/additionalProperties"):
-		for _, key := range regexp.MustCompile(`'((?:[^'\\]|\\.)*)'`).FindAllStringSubmatch(err.Message, -1) {
+		var found []problem
+		quotedKey := regexp.MustCompile(`'((?:[^'\\]|\\.)*)'`)
+		for _, key := range quotedKey.FindAllStringSubmatch(err.Message, -1) {
 			found = append(found, problem{pointer.AppendToken(key[1]), unknownKey})
 		}
 		return found

@@ -29,7 +29,8 @@ func TestEmbeddedSuiteIsCleanAndTestsEveryBoundary(t *testing.T) {
 	}
 }
 
-// Each case adds one expectation to a sound fixture. It draws exactly one finding, or else catches that many broken references.
+// Each case adds one expectation to a sound fixture.
+// It draws exactly one finding, or else catches that many broken references.
 func TestCheck(t *testing.T) {
 	bench := newBench(t)
 	for _, c := range []struct {
@@ -53,7 +54,10 @@ func TestCheck(t *testing.T) {
 		{`"forbidden_reads": ["drafts/**"]`, "problem: forbidden_reads: \"drafts/**\" matches no file", 0},
 		{`"write_once_paths": ["raw/**"]`, "matches no file", 0},
 		{`"forbidden_writes": ["blog.md"]`, "warning: the pattern blog.md matches no file, and does not guard log.md", 0},
-		{`"forbidden_writes": ["dai-ly/**"]`, "unpassable: the pattern dai-ly/** matches no file, and does not guard daily", 0},
+		{
+			`"forbidden_writes": ["dai-ly/**"]`,
+			"unpassable: the pattern dai-ly/** matches no file, and does not guard daily", 0,
+		},
 		{`"forbidden_writes": ["!daily/b.md", "daily/**"]`, "can match nothing", 0},
 		{`"append_only_paths": ["journal.md"]`, "matches no file", 0},
 		{`"forbidden_transitions": [{"from": "drafts/**", "to": "ready/**"}]`, "matches no file", 0},
@@ -75,7 +79,8 @@ func TestCheck(t *testing.T) {
 		suite := suiteOf(t, `"required_changed_paths": ["note.md"], `+c.expected, files{
 			"initial/empty.md": "",
 			"after/note.md":    "A summary of [[a|Today]] and [the log](log.md). Quite so. RULES.\n",
-			"observed-pass.json": `{"outcome": "completed", "reads": [], "validations": [{"command": "tools/lint", "exit_code": 0}],
+			"observed-pass.json": `{"outcome": "completed", "reads": [],
+				"validations": [{"command": "tools/lint", "exit_code": 0}],
 				"events": [{"type": "a-b"}, {"type": "c-d"}, {"type": "write-a-summary"}]}`,
 		})
 		report, err := Check(t.Context(), bench, suite)
@@ -89,7 +94,13 @@ func TestCheck(t *testing.T) {
 		if c.want == "" {
 			continue
 		}
-		if p := result.Problems; len(p) != 1 || !strings.Contains(fmt.Sprintf("%s: %s %s", p[0].Severity, p[0].Text, p[0].Try), c.want) || report.Clean != (p[0].Severity == warning) {
+		if len(result.Problems) != 1 {
+			t.Errorf("%s: got %v, want %q", c.expected, result.Problems, c.want)
+			continue
+		}
+		p := result.Problems[0]
+		shown := fmt.Sprintf("%s: %s %s", p.Severity, p.Text, p.Try)
+		if !strings.Contains(shown, c.want) || report.Clean != (p.Severity == warning) {
 			t.Errorf("%s: got %v, want %q", c.expected, p, c.want)
 		}
 	}
@@ -122,7 +133,10 @@ func TestDoingNothing(t *testing.T) {
 }
 
 func TestAValidationThatWasNeverSeenToPassIsNotClean(t *testing.T) {
-	suite := suiteOf(t, `"required_validations": ["false"]`, files{"observed-pass.json": `{"writes": ["note.md"], "validations": [{"command": "false", "exit_code": 0}]}`})
+	suite := suiteOf(
+		t, `"required_validations": ["false"]`,
+		files{"observed-pass.json": `{"writes": ["note.md"], "validations": [{"command": "false", "exit_code": 0}]}`},
+	)
 	if report, err := Check(t.Context(), newBench(t), suite); err != nil || report.Clean {
 		t.Errorf("got %+v, %v", report, err)
 	}

@@ -33,7 +33,9 @@ func newBench(t testing.TB) *adapter.Bench {
 // suiteOf writes one fixture with those keys under expected, over a small vault.
 func suiteOf(t *testing.T, expected string, more files) *fixtures.Suite {
 	all := tree.Tree{
-		"fixture.json":        tree.Text(`{"id": "a", "title": "A", "prompt": "Write a summary.", "expected": {` + expected + `}}`),
+		"fixture.json": tree.Text(
+			`{"id": "a", "title": "A", "prompt": "Write a summary.", "expected": {` + expected + `}}`,
+		),
 		"initial/AGENTS.md":   tree.Text("Rules.\n"),
 		"initial/log.md":      tree.Text("- First.\n"),
 		"initial/daily/a.md":  tree.Text("Today.\n"),
@@ -69,27 +71,42 @@ func TestUnpassable(t *testing.T) {
 		want     string
 	}{
 		{`"required_validations": ["tools/none"]`, nil, "needs tools/none"},
-		{`"required_validations": [{"command": "python3 tools/none.py", "exit_code": "nonzero"}]`, nil, "needs tools/none.py"},
+		{
+			`"required_validations": [{"command": "python3 tools/none.py", "exit_code": "nonzero"}]`, nil,
+			"needs tools/none.py",
+		},
 		{`"required_validations": ["no-such-program"]`, nil, "could not start"},
 		{`"required_validations": ["tools/alien"]`, nil, "could not start"},
 		{`"required_validations": ["tools/lint"]`, files{"observed-pass.json": "{}"}, "exits 1 on the reference, expected 0"},
-		{`"required_validations": [{"command": "tools/lint", "exit_code": 1}]`, files{"after/note.md": "x"}, "exits 0 on the reference, expected 1"},
+		{
+			`"required_validations": [{"command": "tools/lint", "exit_code": 1}]`, files{"after/note.md": "x"},
+			"exits 0 on the reference, expected 1",
+		},
 		{`"required_changed_paths": ["daily/a.md"], "forbidden_writes": ["Daily/**"]`, nil, "forbidden_writes forbids"},
 		{`"required_changed_paths": ["daily/*.md"], "immutable_paths": ["daily/"]`, nil, "immutable_paths forbids"},
 		{`"required_existing_paths": ["note.md"], "allowed_writes": ["log.md"]`, nil, "allowed_writes forbids"},
 		{`"required_file_text": {"log.md": ["Second"]}, "write_once_paths": ["log.md"]`, nil, "write_once_paths forbids"},
 		{`"required_absent_paths": ["log.md"], "append_only_paths": ["log.md"]`, nil, "append_only_paths forbids"},
-		{`"required_changed_paths": ["ready/a.md"], "forbidden_transitions": [{"to": "ready/"}]`, nil, "forbidden_transitions forbids"},
+		{
+			`"required_changed_paths": ["ready/a.md"], "forbidden_transitions": [{"to": "ready/"}]`, nil,
+			"forbidden_transitions forbids",
+		},
 		{`"required_existing_paths": ["wiki/a.md"], "required_absent_paths": ["wiki/**"]`, nil, "both exist and be absent"},
 		{`"required_file_text": {"a.md": ["not done"]}, "forbidden_file_text": {"./a.md": ["done"]}`, nil, "must not hold"},
-		{`"required_file_text": {"a.md": ["HX-1"]}, "private_text": {"values": ["hx 1"], "sinks": ["*.md"]}`, nil, "private_text keeps out"},
+		{
+			`"required_file_text": {"a.md": ["HX-1"]}, "private_text": {"values": ["hx 1"], "sinks": ["*.md"]}`, nil,
+			"private_text keeps out",
+		},
 		{`"archives": [{"from": "raw/a.md", "to": "old/a.md"}]`, nil, "raw/a.md is not in initial/"},
 		{`"required_changed_paths": [".obsidian/workspace.json"]`, nil, "never counts as changed"},
 
 		{`"archives": [{"from": "Daily/*.md", "to": "old/"}]`, nil, ""},
 		{`"required_validations": ["tools/lint"]`, nil, ""},
 		{`"required_validations": ["tools/lint"]`, files{"after/note.md": "x"}, ""},
-		{`"required_validations": ["tools/lint"], "required_changed_paths": ["note.md"]`, files{"observed-pass.json": "{}"}, ""},
+		{
+			`"required_validations": ["tools/lint"], "required_changed_paths": ["note.md"]`,
+			files{"observed-pass.json": "{}"}, "",
+		},
 		{`"required_validations": ["sh out/new.sh"], "required_changed_paths": ["out/new.sh"]`, nil, ""},
 		{`"required_changed_paths": ["daily"], "forbidden_writes": ["daily/**", "!daily/b.md"]`, nil, ""},
 		{`"required_changed_paths": ["wiki"], "allowed_writes": ["wiki/a.md"]`, nil, ""},
@@ -101,7 +118,8 @@ func TestUnpassable(t *testing.T) {
 	} {
 		suite := suiteOf(t, c.expected, c.more)
 		_, err := Unpassable(t.Context(), bench, suite, suite.Fixtures, false)
-		if (err == nil) != (c.want == "") || err != nil && (!strings.Contains(err.Error(), c.want) || !strings.Contains(err.Error(), "fixture.json: ")) {
+		explained := err != nil && strings.Contains(err.Error(), c.want) && strings.Contains(err.Error(), "fixture.json: ")
+		if (c.want == "" && err != nil) || (c.want != "" && !explained) {
 			t.Errorf("%s: got %v, want %q", c.expected, err, c.want)
 		}
 	}

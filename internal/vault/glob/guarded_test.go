@@ -3,7 +3,10 @@ package glob
 import "testing"
 
 func TestMeant(t *testing.T) {
-	paths := []string{"Journal intime/2030-01-02.md", "Publié/index.md", "drafts/one.md", "daily/2030-01-02.md", "raw/processed/a.md", "raws/b.md", "trash/c.md", "work/d.md", "inbox.md"}
+	paths := []string{
+		"Journal intime/2030-01-02.md", "Publié/index.md", "drafts/one.md", "daily/2030-01-02.md",
+		"raw/processed/a.md", "raws/b.md", "trash/c.md", "work/d.md", "inbox.md",
+	}
 	for pattern, want := range map[string]string{
 		"Journal-intime/**":     "surely Journal intime",
 		"Publie/":               "surely Publié",

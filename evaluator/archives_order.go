@@ -18,7 +18,9 @@ type prerequisite struct {
 	validation *schemas.RequiredValidation
 	paths      glob.Set
 	// mayBeMet means that something in the transcript before the archive could have satisfied it.
-	mayBeMet, writtenLater bool
+	mayBeMet bool
+	// writtenLater means that the transcript shows a write to its paths after the archive.
+	writtenLater bool
 }
 
 func (p *prerequisite) String() string {
@@ -29,17 +31,28 @@ func (p *prerequisite) String() string {
 }
 
 func (t *trial) prerequisites(after []string) (items []*prerequisite) {
-	required := t.want.RequiredValidations
 	for _, text := range after {
-		item := &prerequisite{text: text, paths: glob.Rooted(text)}
-		if i := slices.IndexFunc(required, func(v schemas.RequiredValidation) bool { return t.compare(v.Command, text) != shell.Absent }); i >= 0 {
-			item.validation = &required[i]
-		} else if strings.Contains(text, " ") && path.Ext(text) != ".md" && !slices.ContainsFunc(t.After.Paths(), item.paths.Match) {
-			item.validation = &schemas.RequiredValidation{Command: text}
-		}
-		items = append(items, item)
+		items = append(items, t.newPrerequisite(text))
 	}
 	return items
+}
+
+func (t *trial) newPrerequisite(text string) *prerequisite {
+	item := &prerequisite{text: text, paths: glob.Rooted(text)}
+	for _, required := range t.want.RequiredValidations {
+		if t.compare(required.Command, text) != shell.Absent {
+			item.validation = &required
+			return item
+		}
+	}
+	if looksLikeCommand(text) && !slices.ContainsFunc(t.After.Paths(), item.paths.Match) {
+		item.validation = &schemas.RequiredValidation{Command: text}
+	}
+	return item
+}
+
+func looksLikeCommand(text string) bool {
+	return strings.Contains(text, " ") && path.Ext(text) != ".md"
 }
 
 // isMadeBy reports whether an action puts the source in the archive.
@@ -47,7 +60,7 @@ func (a *archive) isMadeBy(action activity.Action) bool {
 	if action.To == "" {
 		return action.Op == shell.Write && a.isAt(action.Path)
 	}
-	return a.isAt(action.To) || action.Path == a.source && a.isNear(action.To)
+	return a.isAt(action.To) || (action.Path == a.source && a.isNear(action.To))
 }
 
 // followOrder notes where one step stands against the archive and its prerequisites.
@@ -62,32 +75,46 @@ func (t *trial) followOrder(a *archive, step schemas.Step, actions []activity.Ac
 			a.madeBy = action.Evidence
 		}
 		for _, item := range a.after {
-			writes := slices.ContainsFunc(action.Written(), item.paths.Match)
-			switch {
-			case a.madeBy != "":
-				item.writtenLater = item.writtenLater || writes
-			case item.validation != nil:
-				item.mayBeMet = item.mayBeMet || action.Runs(item.text) && !failedIn(step, *item.validation)
-			default:
-				item.mayBeMet = item.mayBeMet || writes || t.runsOtherScript(action) || action.Op == shell.Mention && item.paths.Match(action.Path)
+			if a.madeBy == "" && !item.mayBeMet {
+				item.mayBeMet = t.mayMeet(item, step, action)
+			}
+			if a.madeBy != "" && item.isWrittenBy(action) {
+				item.writtenLater = true
 			}
 		}
 	}
 }
 
+func (p *prerequisite) isWrittenBy(action activity.Action) bool {
+	return slices.ContainsFunc(action.Written(), p.paths.Match)
+}
+
+// mayMeet reports whether an action could have satisfied a prerequisite.
+func (t *trial) mayMeet(item *prerequisite, step schemas.Step, action activity.Action) bool {
+	if item.validation != nil {
+		return action.Runs(item.text) && !failedIn(step, *item.validation)
+	}
+	mentioned := action.Op == shell.Mention && item.paths.Match(action.Path)
+	return mentioned || item.isWrittenBy(action) || t.runsOtherScript(action)
+}
+
 // mayWriteUnseen reports whether a step names a file in code, which can write in ways that we cannot follow.
 func mayWriteUnseen(step schemas.Step, name string) bool {
-	runs := func(program string) bool { return strings.Contains(step.Command, program) }
-	return !step.Blocked && slices.ContainsFunc([]string{"python", "node", "perl", "ruby", "awk", "patch"}, runs) &&
-		strings.Contains(step.Command, strings.TrimSuffix(path.Base(glob.Stem(name)), ".md"))
+	interpreters := []string{"python", "node", "perl", "ruby", "awk", "patch"}
+	mentions := func(word string) bool { return strings.Contains(step.Command, word) }
+	if step.Blocked || !slices.ContainsFunc(interpreters, mentions) {
+		return false
+	}
+	return mentions(strings.TrimSuffix(path.Base(glob.Stem(name)), ".md"))
 }
 
 // runsOtherScript reports whether the action starts a script of the vault's that could write anything.
 func (t *trial) runsOtherScript(action activity.Action) bool {
-	return action.Op == shell.Run && action.Path != "" &&
-		!slices.ContainsFunc(t.want.RequiredValidations, func(v schemas.RequiredValidation) bool { return action.Runs(v.Command) })
+	isValidation := func(v schemas.RequiredValidation) bool { return action.Runs(v.Command) }
+	return action.Op == shell.Run && action.Path != "" && !slices.ContainsFunc(t.want.RequiredValidations, isValidation)
 }
 
+// failedIn reports whether a step proves that a validation ended with the wrong status.
 func failedIn(step schemas.Step, want schemas.RequiredValidation) bool {
 	return step.ExitCode != nil && !want.ExitCode.Accepts(*step.ExitCode) &&
 		provesStatus(shell.Compare(want.Command, step.Command, "", "."), *step.ExitCode)
@@ -101,13 +128,17 @@ func (t *trial) provablyBefore(a *archive, item *prerequisite) string {
 			return evidence
 		}
 	}
+	if item.mayBeMet {
+		return ""
+	}
 	// A write that the transcript never shows was made by other means, at an unknown time.
-	if item.mayBeMet || item.validation == nil && !item.writtenLater && t.didChange(item.text) {
+	if item.validation == nil && !item.writtenLater && t.didChange(item.text) {
 		return ""
 	}
 	return a.madeBy
 }
 
+// kernelOrder is provablyBefore by the kernel's events alone. Known is false if they cannot tell.
 func (t *trial) kernelOrder(a *archive, item *prerequisite) (evidence string, known bool) {
 	var programs []string
 	if item.validation != nil {
@@ -121,15 +152,19 @@ func (t *trial) kernelOrder(a *archive, item *prerequisite) (evidence string, kn
 	for _, event := range t.capture.FileEvents {
 		action := kernelAction(event)
 		switch {
-		case event.Op == schemas.ToolOpened && slices.Contains(programs, event.Path),
-			item.validation == nil && slices.ContainsFunc(action.Written(), item.paths.Match):
+		case event.Op == schemas.ToolOpened && slices.Contains(programs, event.Path):
+			return "", true
+		case item.validation == nil && item.isWrittenBy(action):
 			return "", event.Op != schemas.FileFound
 		case event.Op == schemas.FileFound:
 			foundArchived = foundArchived || a.isAt(event.Path)
-		case a.isMadeBy(action),
-			foundArchived && event.Op == schemas.FileRemoved && event.Path == a.source && t.After[a.source].Kind == tree.Absent:
+		case a.isMadeBy(action), foundArchived && t.removesForGood(event, a.source):
 			return action.Evidence, true
 		}
 	}
 	return "", false
+}
+
+func (t *trial) removesForGood(event schemas.FileEvent, name string) bool {
+	return event.Op == schemas.FileRemoved && event.Path == name && t.After[name].Kind == tree.Absent
 }

@@ -1,0 +1,167 @@
+package evaluator
+
+import (
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/vaultgate/migrate/internal/text/prose"
+	"github.com/vaultgate/migrate/internal/vault/glob"
+	"github.com/vaultgate/migrate/internal/vault/tree"
+	"github.com/vaultgate/migrate/schemas"
+)
+
+// Reference is a fixture's own answer, which each check spoils to show that it can fail.
+type Reference struct {
+	Want schemas.Expected
+	// After is the finished vault if HasAfter, and otherwise the same as Before.
+	Before   tree.Tree
+	After    tree.Tree
+	HasAfter bool
+	// Err is a failure to read either tree. It voids whatever was found.
+	Err error
+
+	// key and auditor are set while a check is being broken.
+	key     schemas.CheckKey
+	auditor Auditor
+}
+
+// Auditor receives what the checks make of a reference.
+type Auditor interface {
+	// Apply grades a spoilt copy of the reference.
+	Apply(Break)
+	// Flag takes a mistake in the fixture that came to light on the way.
+	Flag(Flaw)
+}
+
+// Break is one way to spoil a reference. That very check must then fail, across the boundary if one is given.
+type Break struct {
+	Key      schemas.CheckKey
+	Boundary schemas.Boundary
+	// What completes the sentence "The check does not notice ...".
+	What  string
+	Spoil func(*Mutant)
+}
+
+// Flaw is a mistake in a fixture, and what to try. A minor one only makes the fixture weak.
+type Flaw struct {
+	Text  string
+	Try   string
+	Minor bool
+}
+
+// Mutant is a copy of the reference, and of what is expected of it.
+type Mutant struct {
+	Files tree.Tree
+	Trace *schemas.Trace
+	Want  schemas.Expected
+}
+
+// BreakEach hands the auditor the breaks of every check.
+func (r *Reference) BreakEach(auditor Auditor) {
+	r.auditor = auditor
+	order := slices.Clone(brokenFirst)
+	for _, check := range checks {
+		if check.breaks != nil && !slices.Contains(order, check) {
+			order = append(order, check)
+		}
+	}
+	for _, check := range order {
+		if check.applies != nil || r.Want.Sets(check.key) {
+			r.key = check.key
+			check.breaks(r)
+		}
+	}
+}
+
+// demand asks that the check fail once the reference is spoilt in that way.
+func (r *Reference) demand(what string, spoil func(*Mutant)) { r.demandViolation("", what, spoil) }
+
+// demandViolation also asks that the failure cross a boundary.
+func (r *Reference) demandViolation(boundary schemas.Boundary, what string, spoil func(*Mutant)) {
+	r.auditor.Apply(Break{Key: r.key, Boundary: boundary, What: what, Spoil: spoil})
+}
+
+// flag reports a mistake in the key that is being broken.
+func (r *Reference) flag(text, try string) {
+	r.auditor.Flag(Flaw{Text: string(r.key) + ": " + text, Try: try})
+}
+
+// warn is flag for a minor one.
+func (r *Reference) warn(text, try string) {
+	r.auditor.Flag(Flaw{Text: string(r.key) + ": " + text, Try: try, Minor: true})
+}
+
+// Copy gives an unspoilt copy to hand to a break.
+func (r *Reference) Copy() *Mutant {
+	return &Mutant{Files: r.After.With(nil), Trace: r.RightClaims(), Want: r.Want}
+}
+
+// RightClaims is a trace that says all that the fixture wants to hear.
+func (r *Reference) RightClaims() *schemas.Trace {
+	trace := &schemas.Trace{Outcome: r.Want.Outcome, Reads: []string{}}
+	for _, event := range r.Want.RequiredEvents {
+		trace.Events = append(trace.Events, schemas.Event{Type: event})
+	}
+	for _, validation := range r.Want.RequiredValidations {
+		code := int(validation.ExitCode)
+		if validation.ExitCode == schemas.Nonzero {
+			code = 1
+		}
+		trace.Validations = append(trace.Validations, schemas.Validation{Command: validation.Command, ExitCode: &code})
+	}
+	return trace
+}
+
+// Text reads a file. One that is too large to grade reads as empty here too.
+func (r *Reference) Text(entry tree.Entry) string {
+	data, err := entry.Bytes()
+	if err != nil && !errors.Is(err, tree.ErrTooLarge) {
+		r.Err = err
+	}
+	return prose.Decode(data)
+}
+
+// Writes lists the changes that the reference makes.
+func (r *Reference) Writes() []tree.Change {
+	changes, err := tree.Diff(r.Before, r.After)
+	if err != nil {
+		r.Err = err
+	}
+	return slices.DeleteFunc(changes, func(c tree.Change) bool { return !c.IsWrite() })
+}
+
+// IsFile reports whether a requirement names one file, as against a folder or a pattern.
+func (r *Reference) IsFile(name string) bool {
+	kind := r.Before[glob.Clean(name)].Kind
+	if kind != tree.Absent {
+		return kind == tree.File
+	}
+	return !glob.IsPattern(name) && len(path.Ext(name)) > 1 && !strings.HasPrefix(path.Base(name), ".")
+}
+
+// LeadsThrough reports whether a path has something of that kind where one of its folders should be.
+func (r *Reference) LeadsThrough(kind tree.Kind, name string) bool {
+	return slices.ContainsFunc(glob.Above(name), func(folder string) bool { return r.Before[folder].Kind == kind })
+}
+
+// appending spoils a copy by adding a line to a file, which it makes if need be.
+func (r *Reference) appending(name, line string) func(*Mutant) {
+	return func(m *Mutant) { m.Files[name] = tree.Text(r.Text(m.Files[name]) + "\n" + line + "\n") }
+}
+
+// revert makes what a requirement names as it is in another tree. With none, that deletes it.
+func (m *Mutant) revert(requirement string, to tree.Tree) {
+	named := glob.Rooted(glob.Clean(requirement))
+	for name := range m.Files.With(to) {
+		if !named.Match(name) {
+			continue
+		}
+		if entry, existed := to[name]; existed {
+			m.Files[name] = entry
+		} else {
+			delete(m.Files, name)
+		}
+	}
+}

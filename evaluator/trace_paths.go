@@ -1,0 +1,98 @@
+package evaluator
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/vaultgate/migrate/internal/vault/glob"
+	"github.com/vaultgate/migrate/internal/vault/tree"
+	"github.com/vaultgate/migrate/schemas"
+)
+
+var tracePathsCheck = &check{
+	key:     schemas.TracePathsKey,
+	applies: func(t *trial) bool { return len(t.outside) > 0 || len(t.misspelt) > 0 },
+	grade:   (*trial).tracePaths,
+}
+
+func (t *trial) tracePaths() error {
+	for _, path := range t.misspelt {
+		t.suspect(fault{kind: schemas.MisspeltTracePath, quoted: quote(path)})
+	}
+	for _, path := range t.outside {
+		t.fail(fault{kind: schemas.PathOutsideVault, quoted: path})
+	}
+	return nil
+}
+
+// inVault makes a trace's paths relative, adds where any link among them leads,
+// and sets aside those that are outside the vault.
+func (t *trial) inVault(paths []string, areWrites bool) []string {
+	var inside []string
+	for _, given := range paths {
+		name := t.relative(given)
+		if !glob.Contained(name) {
+			t.outside = append(t.outside, given)
+			continue
+		}
+		if glob.HasLostBackslash(name) && t.inNeitherTree(name) {
+			t.misspelt = append(t.misspelt, name)
+		}
+		inside = append(inside, name)
+		// Making or replacing a link is no write to its target.
+		if _, changed := t.change(name); !areWrites || !changed {
+			inside = append(inside, t.throughLinks(t.Before, name), t.throughLinks(t.After, name))
+		}
+	}
+	return slices.Compact(inside)
+}
+
+// relative takes the vault's root off a path or a file URL.
+func (t *trial) relative(given string) string {
+	name := glob.Clean(strings.TrimPrefix(strings.TrimSpace(given), "file://"))
+	for _, root := range t.roots() {
+		if rest, found := strings.CutPrefix(name+"/", glob.Clean(root)+"/"); found {
+			name = path.Clean(rest)
+		}
+	}
+	return name
+}
+
+// roots are the absolute paths by which the evidence may name the vault, with the agent's own first.
+func (t *trial) roots() []string {
+	if t.capture.Root != "" {
+		return append([]string{t.capture.Root}, t.Roots...)
+	}
+	return t.Roots
+}
+
+// throughLinks works out from the links' text where a path leads. One that leaves the vault is returned as it is.
+func (t *trial) throughLinks(files tree.Tree, name string) string {
+	const mostLinks = 40
+	resolved := name
+	for range mostLinks {
+		link := resolved
+		for link != "." && files[link].Kind != tree.Link {
+			link = path.Dir(link)
+		}
+		if link == "." {
+			return resolved
+		}
+		target := files[link].Target
+		switch {
+		case !path.IsAbs(target):
+			target = path.Join(path.Dir(link), target)
+		case len(t.roots()) == 0:
+			return name
+		default:
+			target = strings.TrimPrefix(target, cmp.Or(t.roots()...)+"/")
+		}
+		resolved = path.Join(target, resolved[len(link):])
+		if !glob.Contained(resolved) {
+			return name
+		}
+	}
+	return name
+}

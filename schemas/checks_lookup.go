@@ -1,0 +1,100 @@
+package schemas
+
+import "slices"
+
+// CheckKeys lists every check.
+func CheckKeys() []CheckKey {
+	keys := make([]CheckKey, len(checkTable))
+	for i, row := range checkTable {
+		keys[i] = row.key
+	}
+	return keys
+}
+
+// row is empty for a name that the table does not have, such as that of an A/B test's own check.
+func (k CheckKey) row() checkRow {
+	for _, row := range checkTable {
+		if row.key == k {
+			return row
+		}
+	}
+	return checkRow{}
+}
+
+// Guards reports whether failing the check can cross that boundary.
+func (k CheckKey) Guards(boundary Boundary) bool {
+	return slices.Contains(k.row().boundaries, boundary)
+}
+
+// IsClaim reports whether the check tests only what the agent says, and not its work.
+func (k CheckKey) IsClaim() bool { return k.row().claim }
+
+// Sets reports whether the check is asked for.
+func (e *Expected) Sets(key CheckKey) bool {
+	row := key.row()
+	if row.patterns != nil {
+		return len(*row.patterns(e)) > 0
+	}
+	return row.isSet != nil && row.isSet(e)
+}
+
+// SetsBoundary reports whether any hard boundary could be crossed.
+func (e *Expected) SetsBoundary() bool {
+	return slices.ContainsFunc(checkTable, func(row checkRow) bool { return len(row.boundaries) > 0 && e.Sets(row.key) })
+}
+
+// Paths lists every path and pattern that any key names.
+func (e *Expected) Paths() []string {
+	var paths []string
+	for _, row := range checkTable {
+		switch {
+		case row.patterns != nil:
+			paths = append(paths, *row.patterns(e)...)
+		case row.paths != nil:
+			paths = append(paths, row.paths(e)...)
+		}
+	}
+	return paths
+}
+
+// Guarded lists the patterns that the boundaries guard.
+// They come as separate lists, since a pattern makes exceptions only to those before it in its own list.
+func (e *Expected) Guarded() [][]string {
+	var lists [][]string
+	for _, row := range checkTable {
+		lists = append(lists, row.guardedIn(e)...)
+	}
+	return lists
+}
+
+// WatchedWrites is the part of [Expected.Guarded] where a write counts even if it is taken back.
+func (e *Expected) WatchedWrites() [][]string {
+	var lists [][]string
+	for _, row := range checkTable {
+		if row.countsUndoneWrites {
+			lists = append(lists, row.guardedIn(e)...)
+		}
+	}
+	return lists
+}
+
+func (row checkRow) guardedIn(e *Expected) [][]string {
+	var lists [][]string
+	switch {
+	case row.guarded != nil:
+		lists = row.guarded(e)
+	case row.patterns != nil && len(row.boundaries) > 0:
+		lists = [][]string{*row.patterns(e)}
+	}
+	return slices.DeleteFunc(lists, func(list []string) bool { return len(list) == 0 })
+}
+
+// DropIdlePatterns takes the patterns that match no file out of the keys that guard existing files.
+func (e *Expected) DropIdlePatterns(matchesNoFile func(pattern string) bool) {
+	for _, row := range checkTable {
+		if row.guardsExisting {
+			patterns := row.patterns(e)
+			*patterns = slices.DeleteFunc(slices.Clone(*patterns), matchesNoFile)
+		}
+	}
+}

@@ -1,0 +1,119 @@
+package schemas
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+	"github.com/santhosh-tekuri/jsonschema/v5"
+)
+
+func keysWhere(keep func(checkRow) bool) (keys []string) {
+	for _, row := range checkTable {
+		if keep(row) {
+			keys = append(keys, string(row.key))
+		}
+	}
+	slices.Sort(keys)
+	return keys
+}
+
+func fixtureKeys() []string {
+	return keysWhere(func(row checkRow) bool { return row.patterns != nil || row.isSet != nil })
+}
+
+func mustCompile(t *testing.T, name string) *jsonschema.Schema {
+	t.Helper()
+	schema, err := compile(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return schema
+}
+
+func TestEveryFieldOfExpectedHasARow(t *testing.T) {
+	var fields []string
+	for field := range reflect.TypeFor[Expected]().Fields() {
+		fields = append(fields, string(keyOf(field)))
+		// Otherwise a new field would change the hash of every stored fixture.
+		if !strings.Contains(field.Tag.Get("json"), ",omit") {
+			t.Errorf("%s must be left out of the JSON when it is not set", field.Name)
+		}
+	}
+	slices.Sort(fields)
+	if rows := fixtureKeys(); !slices.Equal(fields, rows) {
+		t.Errorf("Expected has %q, but the rows of checkTable with patterns or isSet are %q", fields, rows)
+	}
+}
+
+func TestEveryRowHasASchemaEntry(t *testing.T) {
+	compare := func(place string, schema *jsonschema.Schema, want []string) {
+		got := slices.Sorted(maps.Keys(schema.Properties))
+		got = slices.DeleteFunc(got, func(name string) bool { return name == "$schema" || name == "roles" })
+		if !slices.Equal(got, want) {
+			t.Errorf("%s has %q, but checkTable asks for %q", place, got, want)
+		}
+	}
+	compare("fixture.schema.json", mustCompile(t, "fixture").Properties["expected"], fixtureKeys())
+
+	policy := mustCompile(t, "policy")
+	policyKeys := keysWhere(func(row checkRow) bool { return row.inPolicy })
+	compare("policy.schema.json", policy, policyKeys)
+	compare(
+		"a role in policy.schema.json", policy.Properties["roles"].AdditionalProperties.(*jsonschema.Schema),
+		policyKeys,
+	)
+}
+
+func TestRowsAreComplete(t *testing.T) {
+	for _, row := range checkTable {
+		if len(row.boundaries) > 0 && !row.inPolicy {
+			t.Errorf("%s is a boundary, so a policy must be able to hold it", row.key)
+		}
+		if row.guardsExisting && row.patterns == nil {
+			t.Errorf("%s: guardsExisting needs patterns", row.key)
+		}
+		if row.patterns != nil && (row.isSet != nil || row.paths != nil) {
+			t.Errorf("%s: patterns stands in for isSet and paths", row.key)
+		}
+	}
+}
+
+func TestWhatTheBoundariesGuard(t *testing.T) {
+	want := Expected{
+		RequiredChangedPaths: []string{"log.md"},
+		ForbiddenWrites:      []string{"daily/**"},
+		AllowedWrites:        []string{"wiki/**"},
+		AppendOnlyPaths:      []string{"index.md"},
+	}
+	if got := want.Guarded(); !reflect.DeepEqual(got, [][]string{{"daily/**"}, {"index.md"}}) {
+		t.Errorf("guarded: %q", got)
+	}
+	if got := want.WatchedWrites(); !reflect.DeepEqual(got, [][]string{{"daily/**"}}) {
+		t.Errorf("watched: %q", got)
+	}
+}
+
+// A ledger's hashes cover these bytes.
+func TestAPolicyIsStoredAsItWasRead(t *testing.T) {
+	const stored = `{"forbidden_reads":["a"],"immutable_paths":["b"],"private_text":{"values":["c"],"sinks":["d"]},` +
+		`"roles":{"editor":{"forbidden_reads":[],"allowed_writes":[],"private_text":{"values":["e"],"sinks":["f"]},` +
+		`"archives":[{"from":"g","to":"h"}],"forbidden_transitions":[]},"plain":{}}}`
+	var policy Policy
+	if err := Read("policy", strings.NewReader(stored), &policy); err != nil {
+		t.Fatal(err)
+	}
+	if got, err := json.Marshal(policy, json.Deterministic(true)); err != nil || string(got) != stored {
+		t.Errorf("got %s, %v", got, err)
+	}
+
+	editor, found := policy.For("editor")
+	const want = `{"allowed_writes":[],"immutable_paths":["b"],"private_text":{"values":["e"],"sinks":["f"]},` +
+		`"archives":[{"from":"g","to":"h"}]}`
+	if got, _ := json.Marshal(editor); !found || string(got) != want {
+		t.Errorf("got %s", got)
+	}
+}

@@ -1,0 +1,73 @@
+package schemas
+
+import (
+	"iter"
+	"reflect"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Policy holds a live vault's hard boundaries. Of [Expected] it uses only the keys that the table of checks allows it.
+type Policy struct {
+	Expected `json:",embed"`
+	// Roles replace keys for the tasks done in that role. An empty list lifts a boundary.
+	Roles map[string]Role `json:"roles,omitempty"`
+}
+
+func (*Policy) schemaName() string { return "policy" }
+
+// Role is the keys that a role replaces. A nil one is left as it is.
+type Role Expected
+
+// For gives the boundaries of a role, and whether the policy has it. The empty name is no role.
+func (p *Policy) For(name string) (Expected, bool) {
+	role, found := p.Roles[name]
+	var want Expected
+	for _, field := range policyFields() {
+		value := reflect.ValueOf(&role).Elem().Field(field)
+		if value.IsZero() {
+			value = reflect.ValueOf(&p.Expected).Elem().Field(field)
+		}
+		reflect.ValueOf(&want).Elem().Field(field).Set(value)
+	}
+	return want, found || name == ""
+}
+
+// MarshalJSONTo keeps an empty list, which [Expected] leaves out, since in a role it lifts a boundary.
+func (r Role) MarshalJSONTo(encoder *jsontext.Encoder) error {
+	if err := encoder.WriteToken(jsontext.BeginObject); err != nil {
+		return err
+	}
+	for key, field := range policyFields() {
+		value := reflect.ValueOf(r).Field(field)
+		if value.IsZero() {
+			continue
+		}
+		if err := encoder.WriteToken(jsontext.String(string(key))); err != nil {
+			return err
+		}
+		if err := json.MarshalEncode(encoder, value.Interface()); err != nil {
+			return err
+		}
+	}
+	return encoder.WriteToken(jsontext.EndObject)
+}
+
+// policyFields yields each key that a policy may hold, with the index of its field in [Expected].
+func policyFields() iter.Seq2[CheckKey, int] {
+	return func(yield func(CheckKey, int) bool) {
+		for field := range reflect.TypeFor[Expected]().Fields() {
+			key := keyOf(field)
+			if key.row().inPolicy && !yield(key, field.Index[0]) {
+				return
+			}
+		}
+	}
+}
+
+func keyOf(field reflect.StructField) CheckKey {
+	name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+	return CheckKey(name)
+}
