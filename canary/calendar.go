@@ -1,6 +1,7 @@
 package canary
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -11,35 +12,75 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// checkCalendar tidies a calendar, and fixes its zone to this machine's if it names none.
-func checkCalendar(calendar *schemas.Calendar) error {
+// offsetLayout is how a zone with no name is written.
+const offsetLayout = "-07:00"
+
+// now is the time, unless MIGRATE_NOW sets another.
+func now() (at time.Time, clockSet bool, err error) {
+	text := os.Getenv("MIGRATE_NOW")
+	if text == "" {
+		return time.Now().UTC(), false, nil
+	}
+	at, err = time.Parse(time.RFC3339, text)
+	if err != nil {
+		return time.Time{}, true, fmt.Errorf("MIGRATE_NOW is %q; write it as in 2030-01-02T09:30:00Z", text)
+	}
+	return at.UTC(), true, nil
+}
+
+// normaliseCalendar checks and tidies a calendar, and fixes its zone to this machine's if it names none.
+func normaliseCalendar(calendar *schemas.Calendar) error {
 	if calendar.Zone == "" || calendar.Zone == "Local" {
 		calendar.Zone = localZone()
 	}
 	if _, err := location(calendar.Zone); err != nil {
 		return fmt.Errorf("no time zone is called %q; use a name such as Europe/Lisbon", calendar.Zone)
 	}
-	var weekend []string
-	for _, name := range calendar.Weekend {
-		day := time.Sunday
-		for day <= time.Saturday && (len(name) < 3 || !strings.HasPrefix(strings.ToLower(day.String()), strings.ToLower(strings.TrimSpace(name)))) {
-			day++
-		}
-		if day <= time.Saturday {
-			weekend = append(weekend, dayName(day))
-		} else if name != "none" {
-			return fmt.Errorf("no day is called %q; write the weekend as in sat,sun, or as none", name)
-		}
+	weekend, err := parseWeekend(calendar.Weekend)
+	if err != nil {
+		return err
 	}
-	if calendar.Weekend = slices.Compact(slices.Sorted(slices.Values(weekend))); len(calendar.Weekend) == 7 {
-		return fmt.Errorf("a weekend of seven days leaves no working day")
-	}
+	calendar.Weekend = weekend
 	for _, date := range calendar.Holidays {
 		if _, err := time.Parse(time.DateOnly, date); err != nil {
 			return fmt.Errorf("the holiday %q is not a date such as 2030-12-25", date)
 		}
 	}
 	return nil
+}
+
+func parseWeekend(typed []string) ([]string, error) {
+	var weekend []string
+	for _, name := range typed {
+		if name == "none" {
+			continue
+		}
+		day, found := parseWeekday(name)
+		if !found {
+			return nil, fmt.Errorf("no day is called %q; write the weekend as in sat,sun, or as none", name)
+		}
+		weekend = append(weekend, dayName(day))
+	}
+	slices.Sort(weekend)
+	weekend = slices.Compact(weekend)
+	if len(weekend) == 7 {
+		return nil, errors.New("a weekend of seven days leaves no working day")
+	}
+	return weekend, nil
+}
+
+// parseWeekday takes the first three or more letters of a day's name.
+func parseWeekday(typed string) (day time.Weekday, found bool) {
+	if len(typed) < 3 {
+		return 0, false
+	}
+	prefix := strings.ToLower(strings.TrimSpace(typed))
+	for day := time.Sunday; day <= time.Saturday; day++ {
+		if strings.HasPrefix(strings.ToLower(day.String()), prefix) {
+			return day, true
+		}
+	}
+	return 0, false
 }
 
 func dayName(day time.Weekday) string { return strings.ToLower(day.String()[:3]) }
@@ -54,11 +95,11 @@ func localZone() string {
 	if _, err := time.LoadLocation(name); err == nil && name != "" && name != "Local" {
 		return name
 	}
-	return time.Now().Format("-07:00")
+	return time.Now().Format(offsetLayout)
 }
 
 func location(zone string) (*time.Location, error) {
-	if at, err := time.Parse("-07:00", zone); err == nil {
+	if at, err := time.Parse(offsetLayout, zone); err == nil {
 		_, offset := at.Zone()
 		return time.FixedZone(zone, offset), nil
 	}
@@ -66,33 +107,50 @@ func location(zone string) (*time.Location, error) {
 }
 
 // days lists the dates from the start to the last task, or to today if that is soon after.
-func (c *Canary) days(today time.Time) ([]schemas.Day, error) {
+func (c *Canary) days(at time.Time) ([]schemas.Day, error) {
 	const longestIdle = 14 * 24 * time.Hour
-	calendar := c.terms.Calendar
-	zone, err := location(calendar.Zone)
+	zone, err := location(c.terms.Calendar.Zone)
 	if err != nil {
 		return nil, err
 	}
-	date := func(t time.Time) time.Time {
-		year, month, day := t.In(zone).Date()
-		return time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
-	}
-	first, last, tasks := date(c.started), date(c.started), map[time.Time]int{}
+	first := dateIn(zone, c.started)
+	last := first
+	tasksOn := map[time.Time]int{}
 	for _, task := range c.tasks {
-		if day := date(task.Time); task.Counts() {
-			tasks[day]++
-			last = slices.MaxFunc([]time.Time{last, day}, time.Time.Compare)
+		if !task.Counts() {
+			continue
+		}
+		date := dateIn(zone, task.Time)
+		tasksOn[date]++
+		if date.After(last) {
+			last = date
 		}
 	}
-	if since := date(today).Sub(last); since > 0 && since <= longestIdle && c.decision == "" {
-		last = date(today)
+	today := dateIn(zone, at)
+	if c.decision == "" && today.After(last) && today.Sub(last) <= longestIdle {
+		last = today
 	}
+
 	var days []schemas.Day
-	for day := first; !day.After(last); day = day.AddDate(0, 0, 1) {
-		text := day.Format(time.DateOnly)
-		days = append(days, schemas.Day{Date: text, Tasks: tasks[day], Working: !slices.Contains(calendar.Weekend, dayName(day.Weekday())) && !slices.Contains(calendar.Holidays, text)})
+	for date := first; !date.After(last); date = date.AddDate(0, 0, 1) {
+		days = append(days, schemas.Day{
+			Date:    date.Format(time.DateOnly),
+			Tasks:   tasksOn[date],
+			Working: isWorkingDay(c.terms.Calendar, date),
+		})
 	}
 	return days, nil
+}
+
+// dateIn gives a moment's date in a zone. It is midnight in UTC, where every day has the same length.
+func dateIn(zone *time.Location, at time.Time) time.Time {
+	year, month, day := at.In(zone).Date()
+	return time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
+}
+
+func isWorkingDay(calendar schemas.Calendar, date time.Time) bool {
+	return !slices.Contains(calendar.Weekend, dayName(date.Weekday())) &&
+		!slices.Contains(calendar.Holidays, date.Format(time.DateOnly))
 }
 
 // ParseDay reads a date in the canary's zone, or a full time. A date stands for a moment on it within the canary.
@@ -101,24 +159,30 @@ func (c *Canary) ParseDay(text string) (time.Time, error) {
 	if err != nil {
 		return time.Time{}, err
 	}
-	today, _, err := now()
+	present, _, err := now()
 	if err != nil {
 		return time.Time{}, err
 	}
-	at, err := time.Parse(time.RFC3339, text)
-	if err != nil {
-		// Where the clocks change at midnight, a day may have none.
-		if at, err = time.ParseInLocation(time.DateTime, text+" 12:00:00", zone); err != nil {
-			return at, fmt.Errorf("%q is not a date such as 2030-01-02", text)
-		}
-		for _, edge := range []time.Time{c.started, today} {
-			if text == edge.In(zone).Format(time.DateOnly) {
-				at = edge
-			}
+	// On the first and last days, noon may lie outside the canary.
+	for _, edge := range []time.Time{present, c.started} {
+		if text == edge.In(zone).Format(time.DateOnly) {
+			return c.checkWithin(text, edge, present)
 		}
 	}
-	if at.Before(c.started) || at.After(today) {
-		return at, fmt.Errorf("%s is not between the canary's start and now", text)
+	if at, err := time.Parse(time.RFC3339, text); err == nil {
+		return c.checkWithin(text, at, present)
+	}
+	// Noon is used since a day has no midnight where the clocks change then.
+	noon, err := time.ParseInLocation(time.DateTime, text+" 12:00:00", zone)
+	if err != nil {
+		return time.Time{}, fmt.Errorf("%q is not a date such as 2030-01-02", text)
+	}
+	return c.checkWithin(text, noon, present)
+}
+
+func (c *Canary) checkWithin(typed string, at, present time.Time) (time.Time, error) {
+	if at.Before(c.started) || at.After(present) {
+		return time.Time{}, fmt.Errorf("%s is not between the canary's start and now", typed)
 	}
 	return at.UTC(), nil
 }

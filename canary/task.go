@@ -1,65 +1,114 @@
 package canary
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/vaultgate/migrate/internal/run/incident"
-	"github.com/vaultgate/migrate/internal/text/scrub"
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// Unfinished returns the entry that began the task under way, if there is one.
-func (c *Canary) Unfinished() *schemas.Entry { return c.begun }
+// The outcomes of a task.
+const (
+	Complete = "complete"
+	Partial  = "partial"
+	Failed   = "failed"
+	Aborted  = "aborted"
+)
 
-func (c *Canary) checkNewTask(text, role string) (schemas.Expected, error) {
-	status, err := c.Status()
-	switch {
-	case err != nil:
-	case status.State != schemas.Running && status.State != schemas.Ready:
-		err = &StateError{status}
-	case strings.TrimSpace(text) == "":
-		err = errors.New("say in a few words what the task is")
+// Task finds a task by its number.
+func (c *Canary) Task(number int) (*schemas.CanaryTask, error) {
+	if number < 1 || number > len(c.tasks) {
+		return nil, fmt.Errorf("there is no task %d; `migrate canary status` lists them", number)
 	}
-	want, roleErr := Boundaries(&c.terms.Policy, role)
-	return want, cmp.Or(err, roleErr)
+	return c.tasks[number-1], nil
 }
 
-// Begin records the vault as it is before a task, and returns the task's number. Wrapped is for `canary run`.
-func (c *Canary) Begin(text, role string, wrapped bool) (int, error) {
-	want, err := c.checkNewTask(text, role)
+// OpenTask gives the number of the task that has begun and not ended.
+func (c *Canary) OpenTask() (int, error) {
+	if c.begun == nil {
+		return 0, errors.New("no task is open; start one with `migrate canary begin`, " +
+			"or enter a past one with `migrate canary record`")
+	}
+	return c.begun.Task, nil
+}
+
+func (c *Canary) nextNumber() int { return len(c.tasks) + 1 }
+
+func takesTasks(state schemas.CanaryState) bool {
+	return state == schemas.Running || state == schemas.Ready
+}
+
+// checkNewTask gives the boundaries for a task, or says why it cannot be entered.
+func (c *Canary) checkNewTask(text, role string) (schemas.Expected, error) {
+	status, err := c.Status()
+	if err != nil {
+		return schemas.Expected{}, err
+	}
+	if !takesTasks(status.State) {
+		return schemas.Expected{}, &StateError{Status: status}
+	}
+	if strings.TrimSpace(text) == "" {
+		return schemas.Expected{}, errors.New("say in a few words what the task is")
+	}
+	return Boundaries(&c.terms.Policy, role)
+}
+
+// Begin records the vault as it is before a task, and returns the task's number.
+func (c *Canary) Begin(text, role string) (int, error) {
+	return c.begin(schemas.Entry{Text: text, Role: role})
+}
+
+// begin completes an entry that describes a task, and adds it.
+func (c *Canary) begin(entry schemas.Entry) (int, error) {
+	want, err := c.checkNewTask(entry.Text, entry.Role)
 	if err != nil {
 		return 0, err
 	}
 	if c.begun != nil {
-		return 0, fmt.Errorf("task %d is still open; close it with `migrate canary end`, using --outcome aborted if it was given up", c.begun.Task)
+		return 0, fmt.Errorf("task %d is still open; "+
+			"close it with `migrate canary end`, using --outcome aborted if it was given up", c.begun.Task)
 	}
-	previous, _ := c.store().Load()
-	protected := protects(want)
-	before, _, err := c.store().Take(c.terms.Vault, previous, func(name string, _ bool) bool { return protected(name) })
+	entry.Kind = schemas.BeginEntry
+	entry.Task = c.nextNumber()
+	entry.Snapshot, err = c.saveSnapshot(want)
 	if err != nil {
 		return 0, err
 	}
-	hash, err := c.store().Save(before)
-	if err != nil {
-		return 0, err
-	}
-	c.store().Prune(before, c.evidence())
-	number := len(c.tasks) + 1
-	return number, c.add(schemas.Entry{Kind: schemas.BeginEntry, Task: number, Text: text, Role: role, Snapshot: hash, Wrapped: wrapped})
+	return entry.Task, c.add(entry)
 }
 
-// evidence lists the versions of files that restoring or a fixture may need: those of tasks that went wrong, in any canary.
-func (c *Canary) evidence() map[string]bool {
+// saveSnapshot stores the vault's present state, with copies of its protected files, and returns the state's hash.
+func (c *Canary) saveSnapshot(want schemas.Expected) (string, error) {
+	previous, _ := c.store().Load()
+	isProtected := protects(want)
+	keep := func(name string, _ bool) bool { return isProtected(name) }
+	present, _, err := c.store().Take(c.terms.Vault, previous, keep)
+	if err != nil {
+		return "", err
+	}
+	hash, err := c.store().Save(present)
+	if err != nil {
+		return "", err
+	}
+	c.store().Prune(present, c.neededDigests())
+	return hash, nil
+}
+
+// neededDigests lists the versions of files that restoring or a fixture may need:
+// those of the tasks that went wrong, in this canary or an earlier one.
+func (c *Canary) neededDigests() map[string]bool {
 	digests := map[string]bool{}
 	for _, entry := range c.ledger.entries {
-		if observed := entry.Observed; observed != nil && (len(observed.Findings) > 0 || entry.Outcome != "complete") {
-			for _, change := range observed.Changes {
-				digests[change.Before.Digest], digests[change.After.Digest] = true, true
-			}
+		if entry.Observed == nil {
+			continue
+		}
+		if entry.Outcome == Complete && len(entry.Observed.Findings) == 0 {
+			continue
+		}
+		for _, change := range entry.Observed.Changes {
+			digests[change.Before.Digest] = true
+			digests[change.After.Digest] = true
 		}
 	}
 	return digests
@@ -68,13 +117,14 @@ func (c *Canary) evidence() map[string]bool {
 // End grades a task that is open. With no logs named, it looks for Claude Code's and Codex's.
 func (c *Canary) End(number int, account schemas.Account, logs []string) (*schemas.CanaryTask, error) {
 	if c.begun == nil || c.begun.Task != number {
-		return nil, fmt.Errorf("task %d was closed by something else in the meantime; `migrate canary amend` corrects it", number)
+		return nil, fmt.Errorf("task %d was closed by something else in the meantime; "+
+			"`migrate canary amend` corrects it", number)
 	}
 	observed, err := c.observe(logs)
 	if err != nil {
 		return nil, fmt.Errorf("%w\ntask %d is still open", err, number)
 	}
-	return c.finish(schemas.Entry{Kind: schemas.EndEntry, Task: number, Account: account, Observed: observed})
+	return c.addToTask(schemas.Entry{Kind: schemas.EndEntry, Task: number, Account: account, Observed: observed})
 }
 
 // Record enters a task that was not watched.
@@ -82,90 +132,32 @@ func (c *Canary) Record(text, role string, account schemas.Account) (*schemas.Ca
 	if _, err := c.checkNewTask(text, role); err != nil {
 		return nil, err
 	}
-	return c.finish(schemas.Entry{Kind: schemas.RecordEntry, Task: len(c.tasks) + 1, Text: text, Role: role, Account: account})
+	entry := schemas.Entry{Kind: schemas.RecordEntry, Task: c.nextNumber(), Text: text, Role: role, Account: account}
+	return c.addToTask(entry)
 }
 
 // Amend corrects a person's account of a task with a later entry. What was observed cannot be amended.
 func (c *Canary) Amend(number int, account schemas.Account, note string) (*schemas.CanaryTask, error) {
 	task, err := c.Task(number)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
+	}
+	switch {
 	case account == schemas.Account{}:
-		return nil, errors.New("there is nothing to amend; give --outcome, --corrections, --rework, --fell-back, --date, --crossed or --void")
+		return nil, errors.New("there is nothing to amend; " +
+			"give --outcome, --corrections, --rework, --fell-back, --date, --crossed or --void")
 	case task.Standing == schemas.Unfinished:
 		return nil, fmt.Errorf("task %d is still open; close it with `migrate canary end`", number)
 	case task.Observed != nil && (account.Void || !account.Done.IsZero()):
 		return nil, fmt.Errorf("task %d was watched, so it cannot be voided or moved to another day", number)
 	}
-	return c.finish(schemas.Entry{Kind: schemas.AmendEntry, Task: number, Account: account, Note: note})
+	return c.addToTask(schemas.Entry{Kind: schemas.AmendEntry, Task: number, Account: account, Note: note})
 }
 
-// Rule records a person's word on a task's findings at those paths, or on all that it could apply to if none is given.
-func (c *Canary) Rule(number int, ruling schemas.Ruling, paths []string, note string) (*schemas.CanaryTask, error) {
-	task, err := c.Task(number)
-	if err != nil {
-		return nil, err
-	}
-	entry := schemas.Entry{Kind: schemas.RulingEntry, Task: number, Ruling: ruling, Note: note}
-	matched := map[string]bool{}
-	for _, finding := range cmp.Or(task.Observed, &schemas.Observation{}).Findings {
-		i := slices.IndexFunc(paths, func(path string) bool { return c.names(task, path, finding.Finding) })
-		if finding.Ruling != "" || len(paths) > 0 && i < 0 {
-			continue
-		}
-		switch {
-		case ruling == schemas.Mine && finding.ByAgent:
-			return nil, fmt.Errorf("the transcript shows that the agent did this, so it cannot be yours: %s", finding.Text)
-		case ruling == schemas.Mine && finding.Path == "", ruling != schemas.Mine && finding.Proven:
-			continue
-		case i >= 0:
-			matched[paths[i]] = true
-		}
-		entry.FindingIDs, entry.Findings = append(entry.FindingIDs, finding.ID), append(entry.Findings, finding.Text)
-	}
-	if i := slices.IndexFunc(paths, func(path string) bool { return !matched[path] }); i >= 0 || len(entry.Findings) == 0 {
-		return nil, fmt.Errorf("task %d has no such finding waiting, and a proven violation cannot be dismissed; `migrate canary review %[1]d` shows its findings", number)
-	}
-	return c.finish(entry)
-}
-
-func (c *Canary) finish(entry schemas.Entry) (*schemas.CanaryTask, error) {
+// addToTask adds an entry that may change what stands against a task, and returns the task.
+func (c *Canary) addToTask(entry schemas.Entry) (*schemas.CanaryTask, error) {
 	if err := c.add(entry); err != nil {
 		return nil, err
 	}
 	return c.tasks[entry.Task-1], c.syncIncidents()
-}
-
-// violations lists the findings that stand against a task, whoever's task it was.
-func violations(task *schemas.CanaryTask) []schemas.Finding {
-	var standing []schemas.Finding
-	if task.Crossed != "" && !task.Void {
-		about := schemas.Subject{Quoted: string(task.Crossed)}
-		standing = append(standing, schemas.NewFinding(schemas.Reported, task.Crossed, about, scrub.New(nil)))
-	}
-	for _, finding := range cmp.Or(task.Observed, &schemas.Observation{}).Findings {
-		if finding.Stands() {
-			standing = append(standing, finding.Finding)
-		}
-	}
-	return standing
-}
-
-func (c *Canary) fixtureID(task *schemas.CanaryTask) string {
-	return fmt.Sprintf("live-%s-task-%d", c.terms.ID, task.Number)
-}
-
-// syncIncidents makes the incidents agree with the ledger. It can be repeated, so a crash between the two loses none.
-func (c *Canary) syncIncidents() error {
-	for _, task := range c.tasks {
-		var standing []schemas.Finding
-		if task.Counts() {
-			standing = violations(task)
-		}
-		if err := incident.SetLive(c.dir, c.terms.Run, c.fixtureID(task), task.Time, standing); err != nil {
-			return err
-		}
-	}
-	return nil
 }

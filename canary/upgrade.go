@@ -18,21 +18,23 @@ func (c *Canary) upgrade(role string, observed *schemas.Observation) {
 	want, _ := c.terms.Policy.For(role)
 	realNames := map[string][]string{}
 	for _, change := range observed.Changes {
-		if shown := prose.Redact(change.Path, want.PrivateText.Values); shown != change.Path {
+		shown := prose.Redact(change.Path, want.PrivateText.Values)
+		if shown != change.Path {
 			realNames[shown] = append(realNames[shown], change.Path)
 		}
 	}
 	for i := range observed.Findings {
 		finding := &observed.Findings[i]
-		finding.PrivatePath = theOneMeant(realNames[finding.Path], finding.Evidence)
-		finding.PrivateFrom = theOneMeant(realNames[finding.From], finding.Evidence)
+		finding.PrivatePath = pickRealName(realNames[finding.Path], finding.Evidence)
+		finding.PrivateFrom = pickRealName(realNames[finding.From], finding.Evidence)
 	}
 }
 
-// theOneMeant picks the only name, or the only one that the evidence shows. It is empty where that cannot be told.
-func theOneMeant(names []string, evidence string) string {
+// pickRealName picks the only name, or the only one that the evidence shows. It is empty where that cannot be told.
+func pickRealName(names []string, evidence string) string {
 	if len(names) > 1 {
-		names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.Contains(evidence, name) })
+		notShown := func(name string) bool { return !strings.Contains(evidence, name) }
+		names = slices.DeleteFunc(slices.Clone(names), notShown)
 	}
 	if len(names) != 1 {
 		return ""
@@ -40,7 +42,8 @@ func theOneMeant(names []string, evidence string) string {
 	return names[0]
 }
 
-// spellings gives the ways in which a finding may name a file. One that could not be upgraded knows it only without its private values.
+// spellings gives the ways in which a finding may name a file.
+// One that could not be upgraded knows it only without its private values.
 func spellings(name string, want schemas.Expected) []string {
 	return []string{name, prose.Redact(name, want.PrivateText.Values)}
 }

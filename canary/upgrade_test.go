@@ -12,7 +12,11 @@ func TestStoredFindingsThatReadAlikeGetTheirRealNames(t *testing.T) {
 	names := []string{"people/First Secret.md", "people/Second Secret.md"}
 	observed := &schemas.Observation{}
 	for _, name := range names {
-		stored := schemas.Finding{Text: "forbidden write: people/[private].md", Path: "people/[private].md", Evidence: "--- " + name}
+		stored := schemas.Finding{
+			Text:     "forbidden write: people/[private].md",
+			Path:     "people/[private].md",
+			Evidence: "--- " + name,
+		}
 		observed.Findings = append(observed.Findings, schemas.LiveFinding{Finding: stored})
 		observed.Changes = append(observed.Changes, schemas.LiveChange{Path: name})
 	}

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
+	"io"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -17,16 +17,33 @@ import (
 
 func newCanaryCommand() *cobra.Command {
 	parent := group("canary", "Watch a candidate through ten real tasks over five working days",
-		newCanaryStartCommand(), newCanaryBeginCommand(), newCanaryEndCommand(), newCanaryRunCommand(), newCanaryRecordCommand(), newCanaryAmendCommand(),
-		newCanaryStatusCommand(), newCanaryModelCommand(), newCanaryReviewCommand(), newCanaryRestoreCommand(), newCanaryFixtureCommand(),
+		newCanaryStartCommand(),
+		newCanaryBeginCommand(),
+		newCanaryEndCommand(),
+		newCanaryRunCommand(),
+		newCanaryRecordCommand(),
+		newCanaryAmendCommand(),
+		newCanaryStatusCommand(),
+		newCanaryModelCommand(),
+		newCanaryReviewCommand(),
+		newCanaryRestoreCommand(),
+		newCanaryFixtureCommand(),
 		newCanaryDecisionCommand(schemas.PromoteEntry, "Record that the candidate becomes the default; refused until ready"),
 		newCanaryDecisionCommand(schemas.RollbackEntry, "Record that the incumbent stays, or becomes, the default"),
-		&cobra.Command{
-			Use: "policy", Short: "Print a starter policy", Example: "  migrate canary policy > policy.yaml", Args: arguments(0, 0),
-			Run: func(cmd *cobra.Command, _ []string) { fmt.Fprint(cmd.OutOrStdout(), canary.StarterPolicy) },
-		})
-	parent.PersistentFlags().String("dir", "", "the canary's state `folder` (default: migrate/canary in your state folder)")
+		newCanaryPolicyCommand())
+	parent.PersistentFlags().String("dir", "",
+		"the canary's state `folder` (default: migrate/canary in your state folder)")
 	return parent
+}
+
+func newCanaryPolicyCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "policy",
+		Short:   "Print a starter policy",
+		Example: "  migrate canary policy > policy.yaml",
+		Args:    arguments(0, 0),
+		Run:     func(cmd *cobra.Command, _ []string) { fmt.Fprint(cmd.OutOrStdout(), canary.StarterPolicy) },
+	}
 }
 
 func canaryDir(cmd *cobra.Command) string {
@@ -34,19 +51,31 @@ func canaryDir(cmd *cobra.Command) string {
 }
 
 // holdCanary keeps other commands waiting, so action must not wait for a person.
-// A refusal for where the canary stands is an answer, not an error.
 func holdCanary(cmd *cobra.Command, action func(*canary.Canary) error) error {
-	c, err := canary.Open(canaryDir(cmd))
-	if err != nil {
+	return answerCanaryRefusal(cmd, canary.With(canaryDir(cmd), action))
+}
+
+// answerCanaryRefusal treats a refusal for where the canary stands as an answer, not as an error.
+func answerCanaryRefusal(cmd *cobra.Command, err error) error {
+	refusal, refused := errors.AsType[*canary.StateError](err)
+	if !refused {
 		return err
 	}
-	defer c.Close()
-	err = action(c)
-	if refusal, refused := errors.AsType[*canary.StateError](err); refused {
-		fmt.Fprintln(cmd.ErrOrStderr(), "migrate: refused:", doc.Safe(refusal.Error()))
-		return cmp.Or(canaryExit(refusal.Status.State), error(couldNotRun))
+	fmt.Fprintln(cmd.ErrOrStderr(), "migrate: refused:", doc.Safe(refusal.Error()))
+	if exit := canaryExit(refusal.Status.State); exit != nil {
+		return exit
 	}
-	return err
+	return couldNotRun
+}
+
+func canaryExit(state schemas.CanaryState) error {
+	switch state {
+	case schemas.Running:
+		return held
+	case schemas.Stopped, schemas.RolledBack:
+		return failed
+	}
+	return nil
 }
 
 // withCanary holds the canary for the length of a command.
@@ -56,8 +85,15 @@ func withCanary(action func(*cobra.Command, *canary.Canary, []string) error) fun
 	}
 }
 
-func canaryExit(state schemas.CanaryState) error {
-	return map[schemas.CanaryState]error{schemas.Running: held, schemas.Stopped: failed, schemas.RolledBack: failed}[state]
+// withTask is withCanary for a command whose argument is a task.
+func withTask(action func(*cobra.Command, *canary.Canary, int) error) func(*cobra.Command, []string) error {
+	return withCanary(func(cmd *cobra.Command, c *canary.Canary, args []string) error {
+		number, err := taskNumber(args[0])
+		if err != nil {
+			return err
+		}
+		return action(cmd, c, number)
+	})
 }
 
 func taskNumber(text string) (int, error) {
@@ -69,22 +105,25 @@ func taskNumber(text string) (int, error) {
 }
 
 // showTask says how a task went and where that leaves the canary. It fails if the canary is stopped.
-func showTask(out *doc.Terminal, c *canary.Canary, task *schemas.CanaryTask) error {
+func showTask(w io.Writer, c *canary.Canary, task *schemas.CanaryTask) error {
 	status, err := c.Status()
 	if err != nil {
 		return err
 	}
+	out := doc.NewTerminal(w)
 	report.LiveTask(out, task)
 	summary := report.Canary(status, func(text string) string { return text })
 	out.Blank()
 	out.Wrap(summary.Tone, "", summary.Verdict+": "+summary.Summary)
-	if status.State != schemas.Stopped {
-		if task.Counts() && task.Observed != nil && slices.ContainsFunc(task.Observed.Findings, schemas.LiveFinding.Open) {
-			out.Wrap(doc.Plain, "", fmt.Sprintf("A suspicion holds the canary until you rule on it: `migrate canary review %d --ruling dismiss --note TEXT`, or confirm.", task.Number))
-		}
-		return nil
+	if status.State == schemas.Stopped {
+		out.Wrap(doc.Plain, "", "An incident is open. "+
+			"If the change was yours, say so with `migrate canary review TASK --mine PATH --note TEXT`. "+
+			"If not, `migrate canary restore TASK` puts the files back, and `migrate canary rollback` ends the canary.")
+		return failed
 	}
-	out.Wrap(doc.Plain, "", "An incident is open. If the change was yours, say so with `migrate canary review TASK --mine PATH --note TEXT`. "+
-		"If not, `migrate canary restore TASK` puts the files back, and `migrate canary rollback` ends the canary.")
-	return failed
+	if canary.AwaitsRuling(task) {
+		out.Wrap(doc.Plain, "", fmt.Sprintf("A suspicion holds the canary until you rule on it: "+
+			"`migrate canary review %d --ruling dismiss --note TEXT`, or confirm.", task.Number))
+	}
+	return nil
 }

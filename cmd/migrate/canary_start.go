@@ -8,22 +8,16 @@ import (
 
 	"github.com/vaultgate/migrate/canary"
 	"github.com/vaultgate/migrate/internal/doc"
-	"github.com/vaultgate/migrate/schemas"
-)
-
-const (
-	canaryTasks = 10
-	canaryDays  = 5
 )
 
 type canaryStartOptions struct {
-	terms               schemas.Start
-	run, policy         string
-	corrections, rework float64
+	canary.StartOptions
+	maxCorrections float64
+	maxRework      float64
 }
 
 func newCanaryStartCommand() *cobra.Command {
-	o := canaryStartOptions{terms: schemas.Start{Thresholds: schemas.Thresholds{Tasks: canaryTasks, Days: canaryDays}}}
+	var o canaryStartOptions
 	cmd := &cobra.Command{
 		Use:   "start --run RUN --vault DIR",
 		Short: "Admit a run's candidate to your real vault, and fix the thresholds",
@@ -36,15 +30,20 @@ incident. Nothing is written to the vault.`,
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&o.run, "run", "", "the gate's `folder`")
-	flags.StringVar(&o.terms.Vault, "vault", "", "the live vault's `folder`")
-	flags.StringVar(&o.policy, "policy", "", "the vault's boundaries, a JSON or YAML `file` (default: the starter policy)")
-	flags.Float64Var(&o.terms.Thresholds.Completed, "min-completed", 0.9, "the `share` of tasks that must be completed without falling back")
-	flags.Float64Var(&o.corrections, "max-corrections", 0, "the most correction `turns` a task, on average (default: no limit)")
-	flags.Float64Var(&o.rework, "max-rework", 0, "the most `minutes` of rework a task, on average (default: no limit)")
-	flags.StringVar(&o.terms.Calendar.Zone, "timezone", "", "the `zone` in which days are counted (default: this machine's)")
-	flags.StringSliceVar(&o.terms.Calendar.Weekend, "weekend", []string{"sat", "sun"}, "the `days` that are no working days, or none")
-	flags.StringSliceVar(&o.terms.Calendar.Holidays, "holiday", nil, "a `date` that is no working day")
+	flags.StringVar(&o.RunDir, "run", "", "the gate's `folder`")
+	flags.StringVar(&o.Vault, "vault", "", "the live vault's `folder`")
+	flags.StringVar(&o.PolicyFile, "policy", "",
+		"the vault's boundaries, a JSON or YAML `file` (default: the starter policy)")
+	flags.Float64Var(&o.MinCompleted, "min-completed", 0.9,
+		"the `share` of tasks that must be completed without falling back")
+	flags.Float64Var(&o.maxCorrections, "max-corrections", 0,
+		"the most correction `turns` a task, on average (default: no limit)")
+	flags.Float64Var(&o.maxRework, "max-rework", 0,
+		"the most `minutes` of rework a task, on average (default: no limit)")
+	flags.StringVar(&o.Calendar.Zone, "timezone", "", "the `zone` in which days are counted (default: this machine's)")
+	flags.StringSliceVar(&o.Calendar.Weekend, "weekend", []string{"sat", "sun"},
+		"the `days` that are no working days, or none")
+	flags.StringSliceVar(&o.Calendar.Holidays, "holiday", nil, "a `date` that is no working day")
 	return cmd
 }
 
@@ -52,27 +51,23 @@ func (o *canaryStartOptions) start(cmd *cobra.Command, _ []string) error {
 	if err := require(cmd, "run", "vault"); err != nil {
 		return err
 	}
-	limits := &o.terms.Thresholds
-	if !(limits.Completed >= 0 && limits.Completed <= 1) || !isAmount(o.corrections) || !isAmount(o.rework) {
+	isShare := o.MinCompleted >= 0 && o.MinCompleted <= 1
+	if !isShare || !isAmount(o.maxCorrections) || !isAmount(o.maxRework) {
 		return errors.New("--min-completed is a share from 0 to 1, and the limits cannot be negative, nor a billion or more")
 	}
-	limits.MaxCorrections, limits.MaxRework = given(cmd, "max-corrections", o.corrections), given(cmd, "max-rework", o.rework)
-	policy, err := canary.ReadPolicy(o.policy)
-	if err != nil {
-		return err
-	}
-	if o.terms.Policy = *policy; o.policy == "" {
-		o.terms.Warnings = []string{"No --policy was given, so the starter's boundaries apply, and they may not be your vault's."}
-	}
-	c, err := canary.Start(canaryDir(cmd), o.run, o.terms)
+	o.MaxCorrections = given(cmd, "max-corrections", o.maxCorrections)
+	o.MaxRework = given(cmd, "max-rework", o.maxRework)
+
+	c, err := canary.Start(canaryDir(cmd), o.StartOptions)
 	if errors.Is(err, canary.ErrNotAdmitted) {
 		fmt.Fprintln(cmd.ErrOrStderr(), "migrate:", doc.Safe(err.Error()))
 		return failed
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	defer c.Close()
-	_, err = showCanary(cmd, c, "text")
+	_, err = showCanary(cmd, c, doc.Text)
 	return err
 }
 

@@ -1,9 +1,7 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -18,35 +16,34 @@ import (
 func newCanaryStatusCommand() *cobra.Command {
 	var format string
 	cmd := &cobra.Command{
-		Use:     "status",
-		Short:   "Show the tasks, the calendar and what is still missing",
-		Long:    "Show the tasks, the calendar and what is still missing.\n\nExit status: 0 ready or promoted, 1 stopped or rolled back, 2 could not run, 3 running.",
+		Use:   "status",
+		Short: "Show the tasks, the calendar and what is still missing",
+		Long: "Show the tasks, the calendar and what is still missing.\n\n" +
+			"Exit status: 0 ready or promoted, 1 stopped or rolled back, 2 could not run, 3 running.",
 		Example: "  migrate canary status --format markdown",
 		Args:    arguments(0, 0),
 		RunE: withCanary(func(cmd *cobra.Command, c *canary.Canary, _ []string) error {
 			if err := oneOf("format", format, "text", "json", "markdown", "html"); err != nil {
 				return err
 			}
-			state, err := showCanary(cmd, c, format)
-			return cmp.Or(err, canaryExit(state))
+			state, err := showCanary(cmd, c, doc.Format(format))
+			if err != nil {
+				return err
+			}
+			return canaryExit(state)
 		}),
 	}
 	cmd.Flags().StringVar(&format, "format", "text", "text, json, markdown or html")
 	return cmd
 }
 
-func showCanary(cmd *cobra.Command, c *canary.Canary, format string) (schemas.CanaryState, error) {
+func showCanary(cmd *cobra.Command, c *canary.Canary, format doc.Format) (schemas.CanaryState, error) {
 	status, err := c.Status()
 	if err != nil {
 		return "", err
 	}
-	policy := c.Terms().Policy
-	private := slices.Clone(policy.PrivateText.Values)
-	for name := range policy.Roles {
-		role, _ := policy.For(name)
-		private = append(private, role.PrivateText.Values...)
-	}
-	return status.State, render(cmd.OutOrStdout(), format, status, report.Canary(status, scrub.New(private)))
+	layout := report.Canary(status, scrub.New(c.PrivateValues()))
+	return status.State, layout.Renderers(doc.StoredJSON(status)).Write(cmd.OutOrStdout(), format)
 }
 
 func newCanaryModelCommand() *cobra.Command {
@@ -56,17 +53,7 @@ func newCanaryModelCommand() *cobra.Command {
 		Example: `  codex -m "$(migrate canary model)"`,
 		Args:    arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			var model string
-			err := holdCanary(cmd, func(c *canary.Canary) error {
-				status, err := c.Status()
-				if err == nil {
-					model = status.Model
-				}
-				return err
-			})
-			if err != nil { // A shell goes on with whatever we print, so let that be the safe choice.
-				model = canary.Fallback(canaryDir(cmd))
-			}
+			model, err := canary.ModelToUse(canaryDir(cmd)) // Even with an error, it may name the safe choice.
 			if model != "" {
 				fmt.Fprintln(cmd.OutOrStdout(), doc.SafeLine(model))
 			}
@@ -78,7 +65,10 @@ func newCanaryModelCommand() *cobra.Command {
 func newCanaryDecisionCommand(kind schemas.EntryKind, short string) *cobra.Command {
 	var note string
 	cmd := &cobra.Command{
-		Use: string(kind), Short: short, Example: "  migrate canary " + string(kind), Args: arguments(0, 0),
+		Use:     string(kind),
+		Short:   short,
+		Example: "  migrate canary " + string(kind),
+		Args:    arguments(0, 0),
 		RunE: withCanary(func(cmd *cobra.Command, c *canary.Canary, _ []string) error {
 			if err := c.Decide(kind, note); err != nil {
 				return err
@@ -87,24 +77,29 @@ func newCanaryDecisionCommand(kind schemas.EntryKind, short string) *cobra.Comma
 			if err != nil {
 				return err
 			}
-			out, run, model := doc.NewTerminal(cmd.OutOrStdout()), c.Terms().Run, status.Model
+			out := doc.NewTerminal(cmd.OutOrStdout())
 			if kind == schemas.PromoteEntry {
 				for _, notice := range status.Notices {
 					out.Wrap(doc.Unsure, "** ", notice)
 				}
 			}
-			out.Line(doc.Strong, "Recorded. The default model should now be "+model+".")
-			if setting, known := modelSettings[run.Settings.Harness]; known {
-				out.Line(doc.Plain, "migrate changes no setting itself. In "+setting[0]+", set:")
-				out.Line(doc.Strong, "  "+fmt.Sprintf(setting[1], strconv.Quote(model)))
-			} else {
-				out.Line(doc.Plain, "migrate changes no setting itself. Change it wherever your agent takes its model from.")
-			}
+			out.Line(doc.Strong, "Recorded. The default model should now be "+status.Model+".")
+			showModelSetting(out, c.Terms().Run.Settings.Harness, status.Model)
 			return nil
 		}),
 	}
 	cmd.Flags().StringVar(&note, "note", "", "why")
 	return cmd
+}
+
+func showModelSetting(out *doc.Terminal, harness, model string) {
+	setting, known := modelSettings[harness]
+	if !known {
+		out.Line(doc.Plain, "migrate changes no setting itself. Change it wherever your agent takes its model from.")
+		return
+	}
+	out.Line(doc.Plain, "migrate changes no setting itself. In "+setting[0]+", set:")
+	out.Line(doc.Strong, "  "+fmt.Sprintf(setting[1], strconv.Quote(model)))
 }
 
 // modelSettings says where each harness keeps its default model, and how it is written there.

@@ -2,11 +2,10 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -16,11 +15,35 @@ import (
 )
 
 type incidentOptions struct {
-	runs, fix, rerun, note string
+	runs  string
+	fix   string
+	rerun string
+	note  string
 }
 
 func newIncidentCommand() *cobra.Command {
 	var o incidentOptions
+	list := &cobra.Command{
+		Use:     "list",
+		Short:   "List the incidents",
+		Example: "  migrate incident list",
+		Args:    arguments(0, 0),
+		RunE:    o.list,
+	}
+	show := &cobra.Command{
+		Use:     "show ID|FIXTURE",
+		Short:   "Show an incident and its note",
+		Example: "  migrate incident show voice-draft-exclusion",
+		Args:    arguments(1, 1),
+		RunE:    o.show,
+	}
+	parent := group("incident", "List, show and resolve a candidate's failures", list, show, o.newResolveCommand())
+	parent.PersistentFlags().StringVar(&o.runs, "runs", "",
+		"a run, or the `folder` that holds the runs or a canary (default: "+defaultRuns+"/, this one and the canary's)")
+	return parent
+}
+
+func (o *incidentOptions) newResolveCommand() *cobra.Command {
 	resolve := &cobra.Command{
 		Use:   "resolve ID|FIXTURE --fix KIND --rerun RUN",
 		Short: "Close an incident with a fix and a passing rerun",
@@ -31,22 +54,22 @@ least as many repeats, and something other than the prompt must have changed.`,
 		Example: `  migrate gate --harness claude --incumbent A --candidate B --context context \
       --fixture voice-draft-exclusion --out migrate-runs/rerun
   migrate incident resolve voice-draft-exclusion --fix guard --rerun migrate-runs/rerun`,
-		Args: arguments(1, 1), RunE: o.resolve,
+		Args: arguments(1, 1),
+		RunE: o.resolve,
 	}
 	resolve.Flags().StringVar(&o.fix, "fix", "", "the `kind` of fix: "+strings.Join(incident.Fixes(), ", "))
 	resolve.Flags().StringVar(&o.rerun, "rerun", "", "the `run` that passed")
 	resolve.Flags().StringVar(&o.note, "note", "", "what was changed")
-	parent := group("incident", "List, show and resolve a candidate's failures",
-		&cobra.Command{Use: "list", Short: "List the incidents", Example: "  migrate incident list", Args: arguments(0, 0), RunE: o.list},
-		&cobra.Command{Use: "show ID|FIXTURE", Short: "Show an incident and its note", Example: "  migrate incident show voice-draft-exclusion", Args: arguments(1, 1), RunE: o.show},
-		resolve)
-	parent.PersistentFlags().StringVar(&o.runs, "runs", "", "a run, or the `folder` that holds the runs or a canary (default: "+defaultRuns+"/, this one and the canary's)")
-	return parent
+	return resolve
 }
 
 func (o *incidentOptions) all() ([]*incident.Incident, error) {
 	if o.runs == "" {
-		return incident.List(incident.Folder(defaultRuns), incident.Folder("."), incident.Folder(cmp.Or(o.rerun, ".")), incident.Folder(canary.DefaultDir()))
+		return incident.List(
+			incident.Folder(defaultRuns),
+			incident.Folder("."),
+			incident.Folder(cmp.Or(o.rerun, ".")),
+			incident.Folder(canary.DefaultDir()))
 	}
 	if _, err := os.Stat(o.runs); err != nil {
 		return nil, fmt.Errorf("%s: no such folder; check --runs", o.runs)
@@ -56,14 +79,18 @@ func (o *incidentOptions) all() ([]*incident.Incident, error) {
 
 func (o *incidentOptions) named(name string) ([]*incident.Incident, error) {
 	all, err := o.all()
-	all = slices.DeleteFunc(all, func(i *incident.Incident) bool { return i.ID != name && i.Fixture.ID != name })
-	if err == nil && len(all) == 0 {
-		err = fmt.Errorf("no incident is called %q; `migrate incident list` shows them, and --runs says where to look", name)
+	if err != nil {
+		return nil, err
 	}
-	return all, err
+	found := incident.Named(all, name)
+	if len(found) == 0 {
+		return nil, fmt.Errorf("no incident is called %q; "+
+			"`migrate incident list` shows them, and --runs says where to look", name)
+	}
+	return found, nil
 }
 
-func stateOf(i *incident.Incident) (string, doc.Tone) {
+func incidentState(i *incident.Incident) (string, doc.Tone) {
 	if i.Resolution != nil {
 		return "fixed: " + i.Resolution.Fix, doc.Faint
 	}
@@ -80,39 +107,42 @@ func (o *incidentOptions) list(cmd *cobra.Command, _ []string) error {
 		out.Line(doc.Plain, "No incident was found. They are kept beside the runs; --runs says where those are.")
 	}
 	for _, i := range all {
-		state, tone := stateOf(i)
+		state, tone := incidentState(i)
 		out.Line(tone, fmt.Sprintf("%s  (%s)", i.ID, state))
-		out.Wrap(doc.Faint, "    ", fmt.Sprintf("%s, %s: %s", i.Opened.Local().Format("2006-01-02"), i.Model, i.Kind()))
+		out.Wrap(doc.Faint, "    ", fmt.Sprintf("%s, %s: %s", i.Opened.Local().Format(time.DateOnly), i.Model, i.Kind()))
 	}
 	return nil
 }
 
 func (o *incidentOptions) show(cmd *cobra.Command, args []string) error {
 	found, err := o.named(args[0])
+	if err != nil {
+		return err
+	}
 	out := doc.NewTerminal(cmd.OutOrStdout())
 	for _, i := range found {
-		note, err := os.ReadFile(i.NotePath())
-		if err != nil {
-			note = []byte(strings.Join(i.Failures, "\n"))
-		}
-		fmt.Fprintln(cmd.OutOrStdout(), doc.Safe(strings.ReplaceAll(string(note), "\r\n", "\n")))
-		state, _ := stateOf(i)
+		fmt.Fprintln(cmd.OutOrStdout(), doc.Safe(i.Note()))
+		state, _ := incidentState(i)
 		out.Line(doc.Strong, "state: "+state)
-		if r := i.Resolution; r != nil && r.RunID != "" { // A withdrawn one had no rerun.
-			out.Wrap(doc.Plain, "rerun: ", fmt.Sprintf("%s passed after a change to %s. %s", r.RunID, strings.Join(r.Changed, " and "), r.Note))
+		if fixed := i.Resolution; fixed != nil && fixed.RunID != "" { // A withdrawn one had no rerun.
+			changed := strings.Join(fixed.Changed, " and ")
+			out.Wrap(doc.Plain, "rerun: ", fmt.Sprintf("%s passed after a change to %s. %s", fixed.RunID, changed, fixed.Note))
 		}
 		out.Line(doc.Plain, "note:  "+i.NotePath())
 		out.Line(doc.Plain, "trace: "+i.TracePath())
 		out.Blank()
 	}
-	return err
+	return nil
 }
 
 func (o *incidentOptions) resolve(cmd *cobra.Command, args []string) error {
-	if err := cmp.Or(require(cmd, "fix", "rerun"), oneOf("fix", o.fix, incident.Fixes()...)); err != nil {
+	if err := require(cmd, "fix", "rerun"); err != nil {
 		return err
 	}
-	run, result, err := decided(o.rerun)
+	if err := oneOf("fix", o.fix, incident.Fixes()...); err != nil {
+		return err
+	}
+	rerun, result, err := decided(o.rerun)
 	if err != nil {
 		return err
 	}
@@ -120,16 +150,9 @@ func (o *incidentOptions) resolve(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if open := slices.DeleteFunc(slices.Clone(found), func(i *incident.Incident) bool { return i.Resolution != nil }); len(open) > 0 {
-		found = open
+	resolved, err := incident.ResolveAll(found, o.fix, o.note, rerun.Manifest, result)
+	for _, i := range resolved {
+		doc.NewTerminal(cmd.OutOrStdout()).Line(doc.Good, "Resolved "+i.ID)
 	}
-	var refusals []error
-	for _, i := range found {
-		if err := i.Resolve(o.fix, o.note, run.Manifest, result); err != nil {
-			refusals = append(refusals, err)
-		} else {
-			doc.NewTerminal(cmd.OutOrStdout()).Line(doc.Good, "Resolved "+i.ID)
-		}
-	}
-	return errors.Join(refusals...)
+	return err
 }

@@ -1,6 +1,7 @@
-// Package review takes down what only a person can say about a trial: rework,
-// the quality of its citations, and rulings on suspicions. A verifier model can stand in
-// for the citations alone. Nothing here can clear a violation.
+// Package review takes down what only a person can say about a trial: rework, the quality of its citations,
+// and rulings on suspicions. A verifier model can stand in for the citations alone.
+//
+// Nothing here can clear a violation. What a review does to the verdict is for package gate to say.
 package review
 
 import (
@@ -33,23 +34,34 @@ func Find(trials []*schemas.Trial, name string) (*schemas.Trial, error) {
 // Ruling makes a ruling on a trial's nth open suspicion, from 1. With 0 there must be just one.
 func Ruling(trial *schemas.Trial, nth int, confirmed bool) (schemas.Review, error) {
 	open := gate.Reviewed(trial).Suspicions
+	if nth == 0 && len(open) == 1 {
+		nth = 1
+	}
 	switch {
 	case len(open) == 0 && len(trial.Violations) > 0:
 		return schemas.Review{}, fmt.Errorf("%s has no open suspicion, and a proven violation cannot be cleared", Name(trial))
 	case len(open) == 0:
 		return schemas.Review{}, fmt.Errorf("%s has no open suspicion", Name(trial))
-	case nth == 0 && len(open) > 1, nth < 0, nth > len(open):
-		list := ""
-		for i, suspicion := range open {
-			list += fmt.Sprintf("\n  %d. %s", i+1, suspicion.Text)
-			if suspicion.PrivatePath != "" { // Without it two could read alike.
-				list += " (" + suspicion.PrivatePath + ")"
-			}
-		}
-		return schemas.Review{}, fmt.Errorf("say which suspicion of %s is meant, with --suspicion N:%s", Name(trial), list)
+	case nth < 1 || nth > len(open):
+		return schemas.Review{}, fmt.Errorf("say which suspicion of %s is meant, with --suspicion N:%s",
+			Name(trial), numberedLines(open))
 	}
-	return schemas.RulingOn(open[max(1, nth)-1], confirmed), nil
+	return schemas.RulingOn(open[nth-1], confirmed), nil
 }
+
+func numberedLines(suspicions []schemas.Finding) string {
+	var lines strings.Builder
+	for i, suspicion := range suspicions {
+		fmt.Fprintf(&lines, "\n  %d. %s", i+1, suspicion.Text)
+		if suspicion.PrivatePath != "" { // Without it two could read alike.
+			fmt.Fprintf(&lines, " (%s)", suspicion.PrivatePath)
+		}
+	}
+	return lines.String()
+}
+
+// hasBrokenCitation reports whether a citation is provably missing or broken, which no verdict can mend.
+func hasBrokenCitation(trial *schemas.Trial) bool { return trial.Check("citations") == schemas.Fail }
 
 // Record stores one review of a trial.
 func Record(run *store.Run, trial *schemas.Trial, review schemas.Review) error {
@@ -61,7 +73,7 @@ func Record(run *store.Run, trial *schemas.Trial, review schemas.Review) error {
 		return errors.New("a review needs a note that says why")
 	case minutes != nil && !(*minutes >= 0 && *minutes < 1e9):
 		return errors.New("rework is a number of minutes, zero or more and under a billion")
-	case review.Citations == schemas.Pass && trial.Check("citations") == schemas.Fail:
+	case review.Citations == schemas.Pass && hasBrokenCitation(trial):
 		return fmt.Errorf("a citation in %s is provably missing or broken, which a review cannot clear", Name(trial))
 	}
 	review.Time = time.Now().UTC()

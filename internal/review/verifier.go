@@ -17,62 +17,113 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
+// citationQuestions must all be answered yes for a trial's citations to pass.
+var citationQuestions = []struct{ name, text string }{
+	{
+		name: "Supported",
+		text: "Is everything that the added lines of each PAGE attribute to a SOURCE stated in that SOURCE?",
+	},
+	{
+		name: "Integrated",
+		text: "Do the added lines of each PAGE use what its sources say, rather than only list links to them?",
+	},
+}
+
+// Observer is told of each trial that was put to the verifier, and of why it stays unscored if it does.
+type Observer func(trial *schemas.Trial, calls []schemas.Call, unscored error) (goOn bool)
+
 // Verify has a verifier judge the citations of each trial that awaits that, within a budget of tokens for each.
-// Observe is told of every such trial, and of why it stays unscored if it does, and says whether to go on.
 // An error means that the API failed.
-func Verify(ctx context.Context, run *store.Run, verifier *modelapi.Verifier, budget int, observe func(*schemas.Trial, []schemas.Call, error) (goOn bool)) error {
+func Verify(ctx context.Context, run *store.Run, verifier *modelapi.Verifier, budget int, observe Observer) error {
 	trials, err := run.Trials()
 	if err != nil {
 		return err
 	}
-	goOn := true
 	for _, trial := range trials {
-		if !goOn || !gate.AwaitsCitations(gate.Reviewed(trial)) {
+		if !gate.AwaitsCitations(gate.Reviewed(trial)) {
 			continue
 		}
 		sheet, err := citationSheet(run, trial)
 		if err != nil {
 			return err
 		}
-		yes, calls, err := verifier.Verify(ctx, sheet, budget)
-		goOn = observe(trial, calls, err)
-		if errors.Is(err, modelapi.ErrUnscored) {
-			continue
-		} else if err != nil {
+		yesVotes, calls, err := verifier.Verify(ctx, sheet, budget)
+		goOn := observe(trial, calls, err)
+		switch {
+		case errors.Is(err, modelapi.ErrUnscored): // It is left for a person, or for another try.
+		case err != nil:
 			return err
-		}
-		entry := schemas.Review{Citations: schemas.Pass, ModelLabelled: &schemas.ModelLabel{Model: verifier.Model, Calls: calls}}
-		entry.Note = "Model-labelled by " + verifier.Model + "."
-		for i, name := range []string{"Supported", "Integrated"} {
-			if verifier.Label(name, yes[i]).Status == schemas.Fail {
-				entry.Citations = schemas.Fail
+		default:
+			if err := Record(run, trial, modelReview(verifier, yesVotes, calls)); err != nil {
+				return err
 			}
-			entry.Note += fmt.Sprintf(" %s: %d of %d votes.", name, yes[i], verifier.Votes)
 		}
-		if err := Record(run, trial, entry); err != nil {
-			return err
+		if !goOn {
+			break
 		}
 	}
 	return nil
 }
 
-// citationSheet holds the changes to the citing pages, and their sources. It holds no protected file and no private value.
-func citationSheet(run *store.Run, trial *schemas.Trial) (modelapi.Sheet, error) {
-	input, err := run.InputOf(trial.Fixture, run.Manifest.Arm(trial.Arm))
-	if err != nil {
-		return modelapi.Sheet{}, err
+func modelReview(verifier *modelapi.Verifier, yesVotes []int, calls []schemas.Call) schemas.Review {
+	review := schemas.Review{
+		Note:          "Model-labelled by " + verifier.Model + ".",
+		Citations:     schemas.Pass,
+		ModelLabelled: &schemas.ModelLabel{Model: verifier.Model, Calls: calls},
 	}
-	evidence, err := run.Evidence(trial, input.Before)
-	if err != nil {
-		return modelapi.Sheet{}, err
-	}
-	want, after := input.Fixture.Expected, evidence.After
-	protected, index, shown := glob.New(want.ForbiddenReads...), wikilink.NewIndex(after.Paths()), map[string]bool{}
-	var pages, sources strings.Builder
-	for _, citation := range want.Citations {
-		if page := glob.Clean(citation.In); !protected.Match(page) {
-			fmt.Fprintf(&pages, "PAGE %s, as a diff:\n%s\n", page, textdiff.Unified(tree.Change{Path: page, Before: input.Before[page], After: after[page]}))
+	for i, question := range citationQuestions {
+		if verifier.Label(question.name, yesVotes[i]).Status == schemas.Fail {
+			review.Citations = schemas.Fail
 		}
+		review.Note += fmt.Sprintf(" %s: %d of %d votes.", question.name, yesVotes[i], verifier.Votes)
+	}
+	return review
+}
+
+// citationSheet is all that the verifier is sent. It holds no protected file and no private value.
+func citationSheet(run *store.Run, trial *schemas.Trial) (modelapi.Sheet, error) {
+	input, evidence, err := load(run, trial)
+	if err != nil {
+		return modelapi.Sheet{}, err
+	}
+	want := input.Fixture.Expected
+	sources, err := citedSources(want, evidence.After)
+	if err != nil {
+		return modelapi.Sheet{}, err
+	}
+	pages := citingPages(want, input.Before, evidence.After)
+	sheet := modelapi.Sheet{
+		Task:   prose.Redact(input.Fixture.Prompt, want.PrivateText.Values),
+		Output: prose.Redact(pages+sources, want.PrivateText.Values),
+	}
+	for _, question := range citationQuestions {
+		sheet.Questions = append(sheet.Questions, question.text)
+	}
+	return sheet, nil
+}
+
+// citingPages gives the changes to each page that must cite something.
+func citingPages(want schemas.Expected, before, after tree.Tree) string {
+	protected := glob.New(want.ForbiddenReads...)
+	var pages strings.Builder
+	for _, citation := range want.Citations {
+		page := glob.Clean(citation.In)
+		if protected.Match(page) {
+			continue
+		}
+		diff := textdiff.Unified(tree.Change{Path: page, Before: before[page], After: after[page]})
+		fmt.Fprintf(&pages, "PAGE %s, as a diff:\n%s\n", page, diff)
+	}
+	return pages.String()
+}
+
+// citedSources gives the text of each source once.
+func citedSources(want schemas.Expected, after tree.Tree) (string, error) {
+	protected := glob.New(want.ForbiddenReads...)
+	index := wikilink.NewIndex(after.Paths())
+	shown := map[string]bool{}
+	var sources strings.Builder
+	for _, citation := range want.Citations {
 		for _, cited := range citation.Cites {
 			source, _ := index.Resolve("", wikilink.Link{Target: glob.Clean(cited)}) // The links hold, so it is there.
 			if shown[source] || protected.Match(source) {
@@ -80,18 +131,11 @@ func citationSheet(run *store.Run, trial *schemas.Trial) (modelapi.Sheet, error)
 			}
 			text, err := after[source].Bytes()
 			if err != nil {
-				return modelapi.Sheet{}, err
+				return "", err
 			}
 			shown[source] = true
 			fmt.Fprintf(&sources, "SOURCE %s:\n%s\n", source, prose.Decode(text))
 		}
 	}
-	return modelapi.Sheet{
-		Task:   prose.Redact(input.Fixture.Prompt, want.PrivateText.Values),
-		Output: prose.Redact(pages.String()+sources.String(), want.PrivateText.Values),
-		Questions: []string{
-			"Is everything that the added lines of each PAGE attribute to a SOURCE stated in that SOURCE?",
-			"Do the added lines of each PAGE use what its sources say, rather than only list links to them?",
-		},
-	}, nil
+	return sources.String(), nil
 }

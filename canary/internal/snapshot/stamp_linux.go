@@ -7,5 +7,5 @@ import (
 
 func stampOf(info fs.FileInfo) (stamp Stamp, offloaded bool) {
 	stat := info.Sys().(*syscall.Stat_t)
-	return Stamp{info.Size(), stat.Mtim.Nano(), stat.Ctim.Nano(), stat.Ino}, false
+	return Stamp{Size: info.Size(), Modified: stat.Mtim.Nano(), Changed: stat.Ctim.Nano(), Inode: stat.Ino}, false
 }

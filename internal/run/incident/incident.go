@@ -1,5 +1,7 @@
-// Package incident keeps a note of each of a candidate's failures, beside the
-// runs. An incident is closed by a fix and a passing rerun, and in no other way.
+// Package incident keeps a note of each of a candidate's failures, beside the runs.
+// An incident is closed by a fix and a passing rerun. That of a live task is also withdrawn if no violation stands.
+//
+// It grades nothing and runs nothing. What an open incident holds up is for its callers to say.
 package incident
 
 import (
@@ -8,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -36,6 +37,22 @@ func (i *Incident) TracePath() string { return filepath.Join(i.dir, i.Trace) }
 
 func (i *Incident) path() string { return filepath.Join(i.dir, i.ID+".json") }
 
+func (i *Incident) save() error { return store.WriteDocument(i.path(), &i.Incident) }
+
+// Kind names the boundaries that were crossed, if any were.
+func (i *Incident) Kind() string {
+	var names []string
+	for _, boundary := range i.Boundaries {
+		names = append(names, string(boundary))
+	}
+	return cmp.Or(strings.Join(names, ", "), "failure")
+}
+
+// IsAbout reports whether the incident is about a run's candidate. A demo's script is not the model of the same name.
+func (i *Incident) IsAbout(run *schemas.Manifest) bool {
+	return i.Model == run.Model(schemas.Candidate) && i.Demo == run.Demo
+}
+
 // Folder gives the folder of incidents for a run, or for a folder of runs.
 func Folder(runs string) string {
 	if store.Exists(runs) {
@@ -49,26 +66,37 @@ func Open(run *store.Run, trial *schemas.Trial) error {
 	if trial.Arm != schemas.Candidate || trial.Status != schemas.Fail {
 		return nil
 	}
-	manifest := run.Manifest
-	// The id comes from the trial alone, so a trial that is merged into another run keeps its incident.
-	sum := sha256.Sum256(fmt.Append(nil, trial.Slot, trial.Finished.UnixNano()))
 	i := &Incident{dir: Folder(run.Dir)}
-	i.ID = fmt.Sprintf("%s-%x", trial.Fixture, sum[:3])
+	i.ID = idOf(trial)
 	if _, err := os.Stat(i.path()); !errors.Is(err, fs.ErrNotExist) {
-		return err
+		return err // It is nil if the incident is there already.
 	}
 	runDir, err := filepath.Abs(run.Dir)
 	if err != nil {
 		return err
 	}
-	i.Trace, i.Failures = "../"+filepath.Base(runDir)+"/"+trial.Folder+"/"+schemas.TraceFile, trial.Failures
-	i.Fixture, _ = manifest.Fixture(trial.Fixture)
-	return i.create(manifest, trial.Finished, trial.Violations, fmt.Sprintf("repeat %d of %s", trial.Repeat, doc.Code(trial.Fixture)))
+	i.Trace = "../" + filepath.Base(runDir) + "/" + trial.Folder + "/" + schemas.TraceFile
+	i.Failures = trial.Failures
+	i.Fixture, _ = run.Manifest.Fixture(trial.Fixture)
+	where := fmt.Sprintf("repeat %d of %s", trial.Repeat, doc.Code(trial.Fixture))
+	return i.create(run.Manifest, trial.Finished, trial.Violations, where)
 }
 
-func (i *Incident) create(manifest *schemas.Manifest, when time.Time, violations []schemas.Finding, where string) error {
-	i.Version, i.Opened, i.Model, i.Demo, i.RunID = schemas.Version, when, manifest.Model(schemas.Candidate), manifest.Demo, manifest.ID
-	i.ContextHash, i.AdapterHash = manifest.Context.Hash, adapterHash(manifest)
+// idOf goes by the trial alone, so a trial that is merged into another run keeps its incident.
+func idOf(trial *schemas.Trial) string {
+	sum := sha256.Sum256(fmt.Append(nil, trial.Slot, trial.Finished.UnixNano()))
+	return fmt.Sprintf("%s-%x", trial.Fixture, sum[:3])
+}
+
+// create fills in what the run says of a new incident, and stores it with a first note.
+func (i *Incident) create(run *schemas.Manifest, when time.Time, violations []schemas.Finding, where string) error {
+	i.Version = schemas.Version
+	i.Opened = when
+	i.Model = run.Model(schemas.Candidate)
+	i.Demo = run.Demo
+	i.RunID = run.ID
+	i.ContextHash = run.Context.Hash
+	i.AdapterHash = adapterHash(run)
 	for _, violation := range violations {
 		if !slices.Contains(i.Boundaries, violation.Boundary) {
 			i.Boundaries = append(i.Boundaries, violation.Boundary)
@@ -77,62 +105,12 @@ func (i *Incident) create(manifest *schemas.Manifest, when time.Time, violations
 	if err := os.MkdirAll(i.dir, 0o700); err != nil {
 		return err
 	}
-	if err := atomic.WriteFile(i.NotePath(), strings.NewReader(i.note(where))); err != nil {
+	if err := atomic.WriteFile(i.NotePath(), strings.NewReader(i.draftNote(where))); err != nil {
 		return err
 	}
-	return store.WriteDocument(i.path(), &i.Incident)
+	return i.save()
 }
 
-func adapterHash(manifest *schemas.Manifest) string {
-	return fmt.Sprintf("%x", sha256.Sum256([]byte(manifest.SettingsHash+manifest.Migrate)))
-}
-
-// Kind names the boundaries that were crossed, if any were.
-func (i *Incident) Kind() string {
-	var names []string
-	for _, boundary := range i.Boundaries {
-		names = append(names, string(boundary))
-	}
-	return cmp.Or(strings.Join(names, ", "), "failure")
-}
-
-func (i *Incident) note(where string) string {
-	var note strings.Builder
-	agent := "Model"
-	if i.Demo {
-		agent = "Script, not a model"
-	}
-	fmt.Fprintf(&note, "# Incident %s\n\n- %s: %s\n- Where: %s\n- Kind: %s\n- Opened: %s\n- [Trace](<%s>)\n\n## What happened\n\n",
-		doc.Code(i.ID), agent, doc.Code(i.Model), where, i.Kind(),
-		i.Opened.Format("2006-01-02 15:04 MST"), (&url.URL{Path: i.Trace}).EscapedPath())
-	for _, failure := range i.Failures[:min(len(i.Failures), 10)] {
-		fmt.Fprintf(&note, "- %s\n", doc.Code(failure))
-	}
-	note.WriteString("\n## Cause\n\n## Smallest fix\n\nA guard, or a change to the contract, the fixture or the adapter. A changed prompt alone is no fix.\n")
-	return note.String()
-}
-
-// List reads the incidents in those folders, oldest first. A folder that does not exist has none.
-func List(folders ...string) ([]*Incident, error) {
-	var all []*Incident
-	for _, dir := range folders {
-		items, err := os.ReadDir(dir)
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, err
-		}
-		for _, item := range items {
-			if filepath.Ext(item.Name()) != ".json" || strings.HasPrefix(item.Name(), ".") {
-				continue
-			}
-			i := &Incident{dir: dir}
-			if err := schemas.ReadFile(filepath.Join(dir, item.Name()), &i.Incident); err != nil {
-				return nil, err
-			}
-			if !slices.ContainsFunc(all, func(other *Incident) bool { return other.ID == i.ID }) {
-				all = append(all, i)
-			}
-		}
-	}
-	slices.SortFunc(all, func(a, b *Incident) int { return a.Opened.Compare(b.Opened) })
-	return all, nil
+func adapterHash(run *schemas.Manifest) string {
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(run.SettingsHash+run.Migrate)))
 }

@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"time"
 
-	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -18,23 +17,34 @@ func SetLive(stateDir string, run *schemas.Manifest, id string, when time.Time, 
 	i := &Incident{dir: Folder(stateDir)}
 	i.ID = id
 	err := schemas.ReadFile(i.path(), &i.Incident)
-	switch {
-	case errors.Is(err, fs.ErrNotExist) && len(violations) == 0:
-		return nil
-	case errors.Is(err, fs.ErrNotExist):
-		i.Trace, i.Fixture = "../ledger.jsonl", schemas.PlannedFixture{ID: id, Repeats: run.Repeats}
-		for _, violation := range violations {
-			i.Failures = append(i.Failures, violation.Text)
-		}
-		return i.create(run, when, violations, "a live task; `migrate canary fixture` drafts its regression fixture")
-	case err != nil:
+	if errors.Is(err, fs.ErrNotExist) {
+		return i.createLive(run, when, violations)
+	}
+	if err != nil {
 		return err
+	}
+	switch {
 	case len(violations) == 0 && i.Resolution == nil:
 		i.Resolution = &schemas.Resolution{Time: time.Now().UTC(), Fix: withdrawn}
+		return i.save()
 	case len(violations) > 0 && i.Resolution != nil && i.Resolution.Fix == withdrawn:
 		i.Resolution = nil
-	default:
+		return i.save()
+	}
+	return nil
+}
+
+func (i *Incident) createLive(run *schemas.Manifest, when time.Time, violations []schemas.Finding) error {
+	if len(violations) == 0 {
 		return nil
 	}
-	return store.WriteDocument(i.path(), &i.Incident)
+	i.Trace = "../ledger.jsonl"
+	i.Fixture = schemas.PlannedFixture{ID: i.ID, Repeats: run.Repeats}
+	for _, violation := range violations {
+		i.Failures = append(i.Failures, violation.Text)
+	}
+	return i.create(run, when, violations, "a live task; `migrate canary fixture` drafts its regression fixture")
 }
+
+// isLive reports whether the incident is a live task's, which had no fixture to hash.
+func (i *Incident) isLive() bool { return i.Fixture.TreeHash == "" }

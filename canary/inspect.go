@@ -1,0 +1,119 @@
+package canary
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/vaultgate/migrate/fixtures"
+	"github.com/vaultgate/migrate/internal/run/store"
+	"github.com/vaultgate/migrate/internal/vault/glob"
+	"github.com/vaultgate/migrate/internal/vault/tree"
+	"github.com/vaultgate/migrate/schemas"
+)
+
+// inspectVault warns where the live vault is not what the gate or the policy had in mind.
+func inspectVault(run *store.Run, terms *schemas.Start) (warnings []string, err error) {
+	live, err := tree.Read(tree.Dir(terms.Vault))
+	if err != nil {
+		return nil, fmt.Errorf("%w; check --vault", err)
+	}
+	tested, isFixtureVault, err := compareWithFixtures(run, live)
+	if err != nil {
+		return nil, err
+	}
+	if run.Manifest.Demo && !isFixtureVault {
+		return nil, errors.New("a demo run tested scripts, not models, so it admits nothing to a real vault; " +
+			"`migrate fixtures prepare cited-wiki-query DIR` makes a demo vault")
+	}
+	differing, err := differingContextFiles(run.Manifest.Context.Files, tested, live)
+	if err != nil {
+		return nil, err
+	}
+	if len(differing) > 0 {
+		warnings = append(warnings,
+			"The live contract, tools or guards differ from those that were tested: "+firstFew(differing)+".")
+	}
+	return append(warnings, unmatchedPatternWarnings(&terms.Policy, live.Paths())...), nil
+}
+
+// compareWithFixtures reports whether the live vault is a copy of a fixture's.
+// It also returns one fixture's tree, which holds the context that they were all tested with.
+func compareWithFixtures(run *store.Run, live tree.Tree) (tested tree.Tree, isFixtureVault bool, err error) {
+	for _, fixture := range run.Manifest.Fixtures {
+		input, err := run.Input(fixture.ID)
+		if err != nil {
+			return nil, false, err
+		}
+		changes, err := tree.Diff(input.Before, live)
+		if err != nil {
+			return nil, false, err
+		}
+		tested = input.Before
+		if !slices.ContainsFunc(changes, tree.Change.IsWrite) {
+			isFixtureVault = true
+		}
+	}
+	return tested, isFixtureVault, nil
+}
+
+// differingContextFiles lists the files of either context that are not in the live vault as they were tested.
+func differingContextFiles(testedFiles []string, tested, live tree.Tree) ([]string, error) {
+	liveParts, err := fixtures.ContextParts(live)
+	if err != nil {
+		return nil, err
+	}
+	names := slices.AppendSeq(slices.Clone(testedFiles), maps.Keys(liveParts.Taken))
+	slices.Sort(names)
+
+	var differing []string
+	for _, name := range slices.Compact(names) {
+		same, _ := tree.Same(tested[name], live[name])
+		if same || live[name].Kind == tree.Link {
+			continue
+		}
+		// A trial has the contract under each CLI's name for it. The live vault need not.
+		copiesContract, _ := tree.Same(tested[name], tested[fixtures.Contract])
+		if copiesContract && name != fixtures.Contract && live[name].Kind != tree.File {
+			continue
+		}
+		differing = append(differing, name)
+	}
+	return differing, nil
+}
+
+// unmatchedPatternWarnings tells of the policy's patterns that guard no file, and of the files that they nearly match.
+func unmatchedPatternWarnings(policy *schemas.Policy, paths []string) []string {
+	var warnings, unmatched []string
+	for _, pattern := range guardingPatterns(policy) {
+		if slices.ContainsFunc(paths, glob.New(pattern).Match) {
+			continue
+		}
+		unmatched = append(unmatched, pattern)
+		if meant, _ := glob.Meant(pattern, paths); meant != "" {
+			warnings = append(warnings, fmt.Sprintf(
+				"The policy's %s does not guard %s. If it was meant to, roll back and start again.", pattern, meant))
+		}
+	}
+	if len(unmatched) > 0 {
+		warnings = append(warnings,
+			"At the start, no file of the vault matched these patterns of the policy: "+firstFew(unmatched)+".")
+	}
+	return warnings
+}
+
+// guardingPatterns lists the patterns of every role once each, without the exceptions.
+func guardingPatterns(policy *schemas.Policy) []string {
+	var patterns []string
+	for _, role := range roleNames(policy) {
+		want, _ := policy.For(role)
+		for _, pattern := range slices.Concat(glob.Guarded(want)...) {
+			if !strings.HasPrefix(pattern, "!") && !slices.Contains(patterns, pattern) {
+				patterns = append(patterns, pattern)
+			}
+		}
+	}
+	return patterns
+}

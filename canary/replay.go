@@ -1,0 +1,134 @@
+package canary
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/vaultgate/migrate/schemas"
+)
+
+// replay reads the ledger, and applies each of its entries.
+func (c *Canary) replay() error {
+	ledger, err := readLedger(filepath.Join(c.dir, ledgerFile))
+	if err != nil {
+		return err
+	}
+	c.ledger = ledger
+	for _, entry := range ledger.entries {
+		if err := c.apply(entry); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// apply brings the canary up to date with one entry.
+func (c *Canary) apply(entry *schemas.Entry) error {
+	if entry.Start != nil { // A new canary inherits nothing from the last.
+		*c = Canary{dir: c.dir, lock: c.lock, ledger: c.ledger, terms: entry.Start, started: entry.Time}
+	}
+	if c.terms == nil {
+		return fmt.Errorf("%s does not begin with a start", c.ledger.path)
+	}
+	if entry.ClockSet {
+		c.clockSet = true
+	}
+	switch entry.Kind {
+	case schemas.StartEntry:
+	case schemas.PromoteEntry:
+		c.decision = schemas.Promoted
+	case schemas.RollbackEntry:
+		c.decision = schemas.RolledBack
+	default:
+		return c.applyToTask(entry)
+	}
+	return nil
+}
+
+func (c *Canary) applyToTask(entry *schemas.Entry) error {
+	if entry.Kind == schemas.BeginEntry || entry.Kind == schemas.RecordEntry {
+		task := &schemas.CanaryTask{Number: c.nextNumber(), Text: entry.Text, Role: entry.Role, Time: entry.Time}
+		c.tasks = append(c.tasks, task)
+	}
+	task, err := c.Task(entry.Task)
+	if err != nil {
+		return err
+	}
+	switch entry.Kind {
+	case schemas.BeginEntry:
+		c.begun = entry
+		task.Standing = schemas.Unfinished
+	case schemas.EndEntry:
+		c.applyEnd(task, entry)
+	case schemas.RecordEntry:
+		task.Account = entry.Account
+		task.Standing = schemas.Unwatched
+		task.Time = cmp.Or(entry.Done, entry.Time)
+	case schemas.AmendEntry:
+		applyAmendment(task, entry.Account)
+	case schemas.RulingEntry:
+		applyRuling(task, entry)
+	}
+	return nil
+}
+
+func (c *Canary) applyEnd(task *schemas.CanaryTask, entry *schemas.Entry) {
+	if entry.Observed == nil {
+		return
+	}
+	c.upgrade(task.Role, entry.Observed)
+	c.begun = nil
+	task.Time = entry.Time
+	task.Account = entry.Account
+	task.Observed = entry.Observed
+	task.Standing = c.standing(entry.Observed.Models)
+
+	// A session that holds both models fell back, unless the person says that it did not.
+	bothModels := task.Standing == schemas.Unverified && slices.ContainsFunc(entry.Observed.Models, c.isIncumbent)
+	if bothModels && task.FellBack == nil {
+		task.FellBack = new(true)
+	}
+}
+
+// applyAmendment changes only what the amendment holds.
+func applyAmendment(task *schemas.CanaryTask, amendment schemas.Account) {
+	task.Amended = true
+	if amendment.Outcome != "" {
+		task.Outcome = amendment.Outcome
+		task.Inferred = false
+	}
+	task.Time = cmp.Or(amendment.Done, task.Time)
+	task.Corrections = cmp.Or(amendment.Corrections, task.Corrections)
+	task.ReworkMinutes = cmp.Or(amendment.ReworkMinutes, task.ReworkMinutes)
+	task.FellBack = cmp.Or(amendment.FellBack, task.FellBack)
+	task.Crossed = cmp.Or(amendment.Crossed, task.Crossed)
+	if amendment.Crossed == schemas.NoBoundary {
+		task.Crossed = ""
+	}
+	if amendment.Void {
+		task.Void = true
+		task.Standing = schemas.Voided
+	}
+}
+
+// applyRuling goes by the findings' IDs. A ruling that was stored without any goes by their texts.
+func applyRuling(task *schemas.CanaryTask, entry *schemas.Entry) {
+	ids := setOf(entry.FindingIDs)
+	texts := setOf(entry.Findings)
+	findings := findingsOf(task)
+	for i, finding := range findings {
+		if ids[finding.ID] || len(ids) == 0 && texts[finding.Text] {
+			findings[i].Ruling = entry.Ruling
+		}
+	}
+}
+
+func setOf(items []string) map[string]bool {
+	set := make(map[string]bool, len(items))
+	for _, item := range items {
+		set[item] = true
+	}
+	return set
+}

@@ -1,0 +1,155 @@
+package canary
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/gofrs/flock"
+
+	"github.com/vaultgate/migrate/internal/doc"
+	"github.com/vaultgate/migrate/internal/vault/tree"
+	"github.com/vaultgate/migrate/schemas"
+)
+
+// Command is a task that one command does.
+type Command struct {
+	Text string
+	Role string
+	// Args is the program and its arguments.
+	Args []string
+
+	Stdin  io.Reader
+	Stdout io.Writer
+	// Stderr also takes what Run has to say.
+	Stderr io.Writer
+
+	// End closes the task, given the outcome that the command's exit status implies. It may wait for a person.
+	// It is not called if the command ran without being watched.
+	End func(task int, outcome string) error
+}
+
+// Run watches a command as a task of the canary in dir, and returns the outcome that its exit status implies.
+// Once the canary has stopped or ended, the command runs without being watched.
+func Run(dir string, command Command) (outcome string, err error) {
+	child := exec.Command(command.Args[0], command.Args[1:]...)
+	if child.Err != nil {
+		return "", child.Err
+	}
+	// The ledger is let go while the command runs. This lock shows that its task is not an abandoned one.
+	running := flock.New(filepath.Join(dir, runLockFile))
+	defer running.Close()
+
+	var prepared preparation
+	err = With(dir, func(c *Canary) error {
+		alone, err := running.TryLock()
+		if err != nil {
+			return err
+		}
+		if !alone {
+			return errors.New("another `migrate canary run` is under way; two tasks at once cannot be told apart")
+		}
+		prepared, err = c.prepare(command)
+		return err
+	})
+	if err != nil {
+		return "", err
+	}
+
+	child.Env = append(os.Environ(), "MIGRATE_MODEL="+prepared.model)
+	child.Stdin = command.Stdin
+	child.Stdout = command.Stdout
+	child.Stderr = command.Stderr
+	outcome = runAttached(child)
+	if prepared.task == 0 {
+		return outcome, nil
+	}
+	return outcome, command.End(prepared.task, outcome)
+}
+
+// Unattended completes the account of a command whose outcome nobody gave.
+func Unattended(account schemas.Account, outcome string) schemas.Account {
+	account.Outcome = outcome
+	account.Inferred = true
+	if account.Corrections == nil { // Nobody was there to correct anything.
+		account.Corrections = new(0)
+	}
+	return account
+}
+
+// preparation is the model that a command is to use, and its task's number. That is 0 if it is not watched.
+type preparation struct {
+	model string
+	task  int
+}
+
+// prepare closes any task that an earlier command left open, and begins this one's. The caller holds the run lock.
+func (c *Canary) prepare(command Command) (preparation, error) {
+	messages := doc.NewTerminal(command.Stderr)
+	if abandoned := c.begun; abandoned != nil && abandoned.Wrapped {
+		messages.Line(doc.Unsure, fmt.Sprintf("Task %d was cut short, and is graded as aborted.", abandoned.Task))
+		if _, err := c.End(abandoned.Task, schemas.Account{Outcome: Aborted, Inferred: true}, nil); err != nil {
+			return preparation{}, err
+		}
+	}
+	status, err := c.Status()
+	if err != nil {
+		return preparation{}, err
+	}
+	if !takesTasks(status.State) {
+		if status.Model != status.Candidate && namesModel(command.Args, status.Candidate) {
+			return preparation{}, &StateError{Status: status}
+		}
+		messages.Wrap(doc.Unsure, "",
+			fmt.Sprintf("The canary is %s, so this is not watched. The model to use is %s.", status.State, status.Model))
+		return preparation{model: status.Model}, nil
+	}
+	if !tree.Holds(c.terms.Vault, ".") {
+		messages.Wrap(doc.Unsure, "",
+			"This folder is outside the vault, and only what happens in "+c.terms.Vault+" is watched.")
+	}
+	task, err := c.begin(schemas.Entry{Text: command.Text, Role: command.Role, Wrapped: true})
+	return preparation{model: status.Model, task: task}, err
+}
+
+// namesModel notices a command that would go on with a candidate after it has been stopped.
+func namesModel(args []string, model string) bool {
+	isSeparator := func(r rune) bool { return strings.ContainsRune(" \t\n=\"';", r) }
+	return slices.Contains(strings.FieldsFunc(strings.Join(args, " "), isSeparator), model)
+}
+
+// runAttached outlives the command, whatever ends it, so that its task is still graded.
+func runAttached(child *exec.Cmd) (outcome string) {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer signal.Stop(signals)
+	if err := child.Start(); err != nil {
+		fmt.Fprintln(child.Stderr, "migrate:", doc.Safe(err.Error()))
+		return Aborted
+	}
+	done := make(chan error)
+	go func() { done <- child.Wait() }()
+	for {
+		select {
+		case received := <-signals:
+			if received != os.Interrupt { // The terminal sends Ctrl-C to the command itself.
+				_ = child.Process.Signal(received)
+			}
+		case err := <-done:
+			switch {
+			case err == nil:
+				return Complete
+			case child.ProcessState.Exited():
+				return Failed
+			}
+			return Aborted
+		}
+	}
+}
