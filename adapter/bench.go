@@ -1,16 +1,13 @@
 package adapter
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -18,7 +15,6 @@ import (
 
 	"github.com/vaultgate/migrate/adapter/sandbox"
 	"github.com/vaultgate/migrate/fixtures/sample/vaulttool"
-	"github.com/vaultgate/migrate/internal/process"
 	"github.com/vaultgate/migrate/internal/text/redact"
 )
 
@@ -45,51 +41,84 @@ type Bench struct {
 	Options
 	// Version is the CLI's own, where it has one.
 	Version string
+
 	// dir is removed by Close, or by the next bench after a crash.
-	dir     string
+	dir  string
+	lock *flock.Flock
+
+	// info describes the harness in use, and program is its file.
 	info    Info
 	program string
+	// clis describes every CLI, since a trial of one must not reach the login of another.
+	clis    []Info
 	secrets redact.Secrets
-	hidden  []string
+
+	hidden []string
 	// vaultPorts are those of the allowed servers that the vaults' own settings name.
 	vaultPorts []int
 	policy     *sandbox.Policy
-	asUser     sync.Mutex
-	lock       *flock.Flock
+
+	// asUser lets one call of runAsUser run at a time.
+	asUser sync.Mutex
 }
 
 // NewBench checks that the harness can run, and prepares the folder.
 func NewBench(options Options) (*Bench, error) {
-	b := &Bench{Options: options}
-	for _, name := range options.Variables {
+	b := &Bench{Options: options, clis: clis}
+	if options.Harness != nil {
+		b.info = options.Harness.Info()
+	}
+	if err := b.collectSecrets(); err != nil {
+		return nil, err
+	}
+	if err := b.claimFolder(); err != nil {
+		return nil, err
+	}
+	if err := b.prepare(); err != nil {
+		return nil, errors.Join(err, b.Close())
+	}
+	return b, nil
+}
+
+// NewValidationBench prepares a bench on which only validations run, under Landlock where there is one.
+func NewValidationBench() (*Bench, error) {
+	chosen, err := ChooseSandbox(Info{})
+	if err != nil {
+		chosen = NoSandbox
+	}
+	return NewBench(Options{Timeout: 10 * time.Minute, Sandbox: chosen})
+}
+
+func (b *Bench) prepare() error {
+	b.updatePolicy()
+	if err := b.installVaultTool(); err != nil {
+		return err
+	}
+	if b.Harness == nil {
+		return nil
+	}
+	return b.findProgram()
+}
+
+// collectSecrets notes which of the values that trials are given must stay out of everything stored.
+func (b *Bench) collectSecrets() error {
+	for _, name := range b.Variables {
 		value, set := os.LookupEnv(name)
 		if !set {
-			return nil, fmt.Errorf("--env %s: no such variable is set; export it, and give only its name", strings.SplitN(name, "=", 2)[0])
+			name, _, _ = strings.Cut(name, "=") // What follows may be a secret.
+			return fmt.Errorf("--env %s: no such variable is set; export it, and give only its name", name)
 		}
 		if !namesFile(value) {
 			b.secrets = b.secrets.With(value)
 		}
 	}
-	if err := b.claimFolder(); err != nil {
-		return nil, err
-	}
-	if options.Harness != nil {
-		b.info = options.Harness.Info()
-	}
-	b.confine()
-	err := b.installVaultTool()
-	if err == nil && options.Harness != nil {
-		b.program, b.Version, err = b.probe()
-	}
-	if err != nil {
-		return nil, errors.Join(err, b.Close())
-	}
 	for name, value := range harnessVariables(b.info) {
-		if slices.Contains(b.info.Credentials, name) || strings.Contains(value, "@") {
+		mayHoldPassword := strings.Contains(value, "@") // as in a proxy's address
+		if mayHoldPassword || slices.Contains(b.info.Credentials, name) {
 			b.secrets = b.secrets.With(value)
 		}
 	}
-	return b, nil
+	return nil
 }
 
 // namesFile tells a path from a credential that happens to start with a slash.
@@ -106,12 +135,6 @@ func namesFile(value string) bool {
 	return err == nil
 }
 
-// NewValidationBench prepares a bench on which only validations run, under Landlock where there is one.
-func NewValidationBench() (*Bench, error) {
-	sandbox, _ := ChooseSandbox(Info{})
-	return NewBench(Options{Timeout: 10 * time.Minute, Sandbox: cmp.Or(sandbox, NoSandbox)})
-}
-
 // Redact hides the run's credentials in text.
 func (b *Bench) Redact(text string) string { return b.secrets.Text(text) }
 
@@ -119,104 +142,14 @@ func (b *Bench) Redact(text string) string { return b.secrets.Text(text) }
 // It is a copy, because a link would lead the agent to the real name, or let it write to the real file.
 func (b *Bench) installVaultTool() error {
 	self, err := os.Executable()
-	if err == nil {
-		self, err = filepath.EvalSymlinks(self)
-	}
 	if err != nil {
 		return err
 	}
-	return withoutForks(func() error { return copy.Copy(self, filepath.Join(b.bin(), vaulttool.Name)) })
-}
-
-func (b *Bench) bin() string { return filepath.Join(b.dir, "bin") }
-
-// toolVariables let programs from version managers start with a new home folder.
-var toolVariables = []string{
-	"USER", "LOGNAME", "TZ", "LC_ALL", "PYENV_ROOT", "PYENV_VERSION", "NVM_DIR", "VOLTA_HOME",
-	"ASDF_DIR", "ASDF_DATA_DIR", "MISE_DATA_DIR", "VIRTUAL_ENV", "CONDA_PREFIX",
-}
-
-// networkVariables let a CLI reach its vendor from behind a proxy.
-var networkVariables = []string{
-	"HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "NO_PROXY", "no_proxy",
-	"SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS",
-}
-
-func harnessVariables(info Info) map[string]string {
-	if len(info.Credentials) == 0 {
-		return lookUp(info.Variables)
-	}
-	return lookUp(slices.Concat(info.Credentials, info.Variables, networkVariables))
-}
-
-// Credential names the variable or the stored login that a harness would sign in with, or is empty.
-func Credential(harness Harness) string {
-	env := harnessVariables(harness.Info())
-	for _, name := range harness.Info().Credentials {
-		if env[name] != "" {
-			return name
-		}
-	}
-	if subscriber, ok := harness.(Subscriber); ok {
-		return subscriber.Login(env)
-	}
-	return ""
-}
-
-func lookUp(names []string) map[string]string {
-	values := map[string]string{}
-	for _, name := range names {
-		if value := os.Getenv(name); value != "" {
-			values[name] = value
-		}
-	}
-	return values
-}
-
-// environment is all that a process of a trial inherits.
-func (b *Bench) environment(home string, more map[string]string) []string {
-	values := lookUp(slices.Concat(toolVariables, b.Variables))
-	maps.Copy(values, more)
-	values["HOME"], values["TMPDIR"] = home, filepath.Join(home, "tmp")
-	values["TMPPREFIX"] = filepath.Join(home, "tmp", "zsh") // zsh would put its here-documents in /tmp.
-	values["PATH"] = b.bin() + string(os.PathListSeparator) + os.Getenv("PATH")
-	values["LANG"] = cmp.Or(os.Getenv("LANG"), "C.UTF-8")
-	var pairs []string
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		pairs = append(pairs, name+"="+values[name])
-	}
-	return pairs
-}
-
-// place is a private vault and home folder, under a name that gives nothing away.
-type place struct{ dir, vault, home string }
-
-func (b *Bench) newPlace() (place, error) {
-	dir, err := os.MkdirTemp(b.dir, "")
+	self, err = filepath.EvalSymlinks(self)
 	if err != nil {
-		return place{}, err
+		return err
 	}
-	// CLIs look for skills in every folder above the vault, and stop at the home folder.
-	p := place{dir, filepath.Join(dir, "home", "vault"), filepath.Join(dir, "home")}
-	return p, os.MkdirAll(filepath.Join(p.home, "tmp"), 0o700)
+	return withoutForks(func() error { return copy.Copy(self, filepath.Join(b.binDir(), vaulttool.Name)) })
 }
 
-// checkRoom reports a disk that is full, or so nearly that it may have been a moment ago. A failure there says nothing of the agent.
-func (p place) checkRoom() error {
-	probe := filepath.Join(p.dir, "room")
-	defer os.Remove(probe)
-	return os.WriteFile(probe, make([]byte, 4<<20), 0o600)
-}
-
-// withoutForks lays files out while no process is being started. One started meanwhile would
-// briefly hold a script open for writing, and running that script would fail as "text file busy".
-func withoutForks(layOut func() error) error {
-	syscall.ForkLock.RLock()
-	defer syscall.ForkLock.RUnlock()
-	return layOut()
-}
-
-// spec describes a process that is confined to a place.
-func (b *Bench) spec(p place, variables map[string]string) process.Spec {
-	return process.Spec{Dir: p.vault, Territory: p.dir, Env: b.environment(p.home, variables), Timeout: b.Timeout, Start: b.starter(p)}
-}
+func (b *Bench) binDir() string { return filepath.Join(b.dir, "bin") }

@@ -11,7 +11,8 @@ func TestWithoutLandlockOnlyACLIsOwnSandboxWillDo(t *testing.T) {
 	if chosen, err := chooseSandbox(Info{Sandbox: true}, missing); chosen != OwnSandbox || err != nil {
 		t.Errorf("got %q, %v", chosen, err)
 	}
-	if _, err := chooseSandbox(Info{Name: "command"}, missing); err == nil || !strings.Contains(err.Error(), "--sandbox off") {
+	_, err := chooseSandbox(Info{Name: "command"}, missing)
+	if err == nil || !strings.Contains(err.Error(), "--sandbox off") {
 		t.Errorf("got %v, want a refusal that names --sandbox off", err)
 	}
 }

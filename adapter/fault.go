@@ -23,8 +23,11 @@ type Fault struct {
 	Kind FaultKind
 	// Message says what happened, then what to try.
 	Message string
-	// EndedBy is set where a failed request turns out to be the model's doing. A harness then gives a [Reply] that says so.
+	// EndedBy is set where a failed request turns out to be the model's doing.
+	// A harness then gives a [Reply] that says so.
 	EndedBy schemas.EarlyEnd
+	// NoResult means that the output is sound as far as it goes, but ends before the agent did.
+	NoResult bool
 }
 
 func (f *Fault) Error() string { return f.Message }
@@ -32,13 +35,16 @@ func (f *Fault) Error() string { return f.Message }
 // Providers answer these with an ordinary 400, so only their words tell them from a mistake in the set-up.
 var (
 	overflowPhrases = []string{
-		"prompt is too long", "input is too long", "context_length_exceeded", "maximum context length", "context window",
-		"exceed context limit", "exceeds the maximum number of tokens", "exceeds the available context size",
+		"prompt is too long", "input is too long", "context_length_exceeded", "maximum context length",
+		"context window", "exceed context limit", "exceeds the maximum number of tokens",
+		"exceeds the available context size",
 	}
-	refusalPhrases = []string{"content_filter", "content filtering policy", "content management policy", "violating our usage policy"}
+	refusalPhrases = []string{
+		"content_filter", "content filtering policy", "content management policy", "violating our usage policy",
+	}
 )
 
-// EarlyEndOf says whether a failed request was the model's doing. Status is the HTTP status, or 0 if that is not known.
+// EarlyEndOf says whether a failed request was the model's doing. Status is the HTTP status, or 0 if not known.
 func EarlyEndOf(status int, message string) schemas.EarlyEnd {
 	says := func(phrase string) bool { return strings.Contains(strings.ToLower(message), phrase) }
 	switch {

@@ -35,22 +35,29 @@ func (t *Trial) freeze(result tree.Tree) error {
 	writes := append([]string{}, t.claimedWrites...)
 	for _, change := range changes {
 		name := t.storedName(change.Path)
-		stored = append(stored, schemas.Change{Path: name, Now: change.After.Kind.String(), Target: t.secrets.Text(change.After.Target)})
+		stored = append(stored, schemas.Change{
+			Path:   name,
+			Now:    change.After.Kind.String(),
+			Target: t.secrets.Text(change.After.Target),
+		})
 		if change.IsWrite() {
 			writes = append(writes, name)
 		}
-		if change.After.Kind == tree.File {
-			secrets, err := t.secretsNewTo(change.Before)
-			if err == nil {
-				err = store(filepath.Join(dir, name), change.After, secrets)
-			}
-			if err != nil {
-				return err
-			}
+		if change.After.Kind != tree.File {
+			continue
+		}
+		secrets, err := t.secretsNewTo(change.Before)
+		if err != nil {
+			return err
+		}
+		if err := writeRedacted(filepath.Join(dir, name), change.After, secrets); err != nil {
+			return err
 		}
 	}
 	slices.Sort(writes)
-	t.Trace.Capture.Changes, t.Trace.Writes, t.After = stored, slices.Compact(writes), t.Before.Apply(stored, dir)
+	t.Trace.Writes = slices.Compact(writes)
+	t.Trace.Capture.Changes = stored
+	t.After = t.Before.Apply(stored, dir)
 	hash, err := tree.Tree{}.Apply(stored, dir).Hash()
 	t.Trace.ResultRef = "sha256:" + hash
 	return err
@@ -64,16 +71,18 @@ func (t *Trial) storedName(name string) string {
 	return t.secrets.Text(name)
 }
 
-// withoutSecrets names the files in the kernel's events as the stored tree does, so that a write is not found twice.
-func (t *Trial) withoutSecrets(events []schemas.FileEvent) []schemas.FileEvent {
+// withStoredNames names the files in the kernel's events as the stored tree does, so that a write is not found twice.
+func (t *Trial) withStoredNames(events []schemas.FileEvent) []schemas.FileEvent {
 	events = slices.Clone(events)
 	for i, event := range events {
-		events[i].Path, events[i].To = t.storedName(event.Path), t.storedName(event.To)
+		events[i].Path = t.storedName(event.Path)
+		events[i].To = t.storedName(event.To)
 	}
 	return events
 }
 
-// secretsNewTo leaves out the values that a file held already. The run has those anyway, and hiding one would look like an edit.
+// secretsNewTo leaves out the values that a file held already.
+// The run has those anyway, and hiding one would look like an edit.
 func (t *Trial) secretsNewTo(before tree.Entry) (redact.Secrets, error) {
 	if len(t.secrets) == 0 || before.Kind != tree.File {
 		return t.secrets, nil
@@ -81,7 +90,7 @@ func (t *Trial) secretsNewTo(before tree.Entry) (redact.Secrets, error) {
 	return t.secrets.NotIn(before)
 }
 
-func store(path string, content io.WriterTo, secrets redact.Secrets) error {
+func writeRedacted(path string, content io.WriterTo, secrets redact.Secrets) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}

@@ -30,30 +30,6 @@ type Subscriber interface {
 	Login(env map[string]string) string
 }
 
-// Info is what is known of a harness before it runs.
-type Info struct {
-	Name string
-	// Program is looked up on PATH, and answers --version. Install says how to get it.
-	Program, Install string
-	// Tested is the version that the adapter is tested against, and Oldest the least that it accepts.
-	Tested, Oldest string
-	// Contract is the name under which the CLI reads a vault's instructions.
-	Contract string
-	// Credentials and Variables are passed on from the user's environment.
-	// The values of Credentials are kept out of everything stored.
-	Credentials, Variables []string
-	// Endpoints are the variables that can hold the address of the model's server. A trial may connect to its port.
-	Endpoints []string
-	// Transcript says that every tool call is reported, and Cost that spending is.
-	Transcript, Cost bool
-	// CostOnSIGTERM says that the CLI records what it has spent if it is asked to stop, and not if it is killed.
-	CostOnSIGTERM bool
-	// Sandbox says that the CLI can confine its own tools.
-	Sandbox bool
-	// SandboxLeavesOpen is what a trial can still reach under that sandbox, each in a few words, such as "local ports".
-	SandboxLeavesOpen []string
-}
-
 // Server is an MCP server or a model's endpoint, as a vault's own settings name it.
 type Server struct {
 	Name string
@@ -71,12 +47,14 @@ type Reach struct {
 	// The rest is for a CLI's own sandbox.
 
 	// Readable lists all that may be read: the system's files, the programs on PATH, and what the user named.
-	// A sandbox that can only deny closes the folders in Closed, and then opens Readable and the turn's Home within them.
-	Readable, Closed []string
+	Readable []string
+	// Closed is for a sandbox that can only deny. It closes these folders, and then opens Readable and the turn's Home.
+	Closed []string
 	// Ports and Sockets are the local ones that the user named.
 	Ports   []int
 	Sockets []string
-	// ServerPorts are those of the model's endpoint, the user's proxy and the allowed MCP servers, for a sandbox around the whole CLI.
+	// ServerPorts are those of the model's endpoint, the user's proxy and the allowed MCP servers.
+	// They are for a sandbox around the whole CLI.
 	ServerPorts []int
 }
 
@@ -141,6 +119,16 @@ type Reply struct {
 	UnknownEvents int
 	// Gaps says why the steps are incomplete, such as a sub-agent that was logged elsewhere.
 	Gaps []string
+	// SubagentGaps are those of the Gaps that a sub-agent's own log would close.
+	SubagentGaps []SubagentGap
 	// Claims are trace fields that the agent gave itself, in place of a closing turn.
 	Claims *schemas.Trace
+}
+
+// SubagentGap says that a sub-agent's steps are in a log of their own.
+type SubagentGap struct {
+	// Gap is its entry in [Reply.Gaps].
+	Gap string
+	// LogName is a pattern for the name of that log, as [path/filepath.Match] reads it.
+	LogName string
 }

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -49,43 +47,27 @@ func ReadLog(log string, read Reader, emit func(schemas.Step)) (Reply, error) {
 // Import turns what was captured into the evidence that a trial of our own leaves.
 // A log that ends in a failure still gives a trial, with that error in its trace.
 func (b *Bench) Import(ctx context.Context, task Task, captured Captured) (*Trial, error) {
-	after := asIfOurs(task, captured.After)
+	after := normaliseImportedTree(task, captured.After, FilesOf(b.clis))
 	root, doubt := captured.findRoot(task.Before.With(after))
 	t := b.newTrial(task, root)
-	t.Trace.Harness, t.Trace.Capture.Sandbox = captured.Harness, schemas.Imported
+	t.Trace.Harness = captured.Harness
+	t.Trace.Capture.Sandbox = schemas.Imported
 	if doubt != "" {
-		t.Trace.Capture.Gaps = []string{doubt}
+		t.addGaps(doubt)
 	}
-	if err := os.WriteFile(string(t.Transcript()), nil, 0o600); err != nil {
+	if err := t.createTranscript(); err != nil {
 		return nil, err
 	}
 	if captured.Log != "" {
-		t.observed(schemas.TextEvidence)
-		t.observed(schemas.TranscriptEvidence)
-		reply, err := t.record(func(emit func(schemas.Step)) (Reply, error) { return ReadLog(captured.Log, captured.Read, emit) })
-		if _, isFile := errors.AsType[*os.PathError](err); isFile {
+		if err := t.importLog(captured.Log, captured.Read); err != nil {
 			return nil, err
-		} else if err != nil {
-			t.Trace.Capture.Error = err.Error()
 		}
-		t.Trace.Usage = reply.Usage
-		t.takeAnswer(reply.Message)
 	}
-	if claims := captured.Claims; claims != nil {
-		if claims.Validations == nil && captured.Log == "" {
-			claims.Validations = []schemas.Validation{} // As in eval, a trace that lists none ran none.
+	if captured.Claims != nil {
+		if captured.Claims.Validations == nil && captured.Log == "" {
+			captured.Claims.Validations = []schemas.Validation{} // As in eval, a trace that lists none ran none.
 		}
-		t.takeClaims(claims)
-		if len(t.Trace.ServedModels) == 0 {
-			t.servedBy(claims.Served()...)
-		}
-		if len(t.Trace.ServedModels) == 0 {
-			t.servedBy(claims.Model)
-		}
-		t.Trace.Harness, t.Trace.HarnessVersion, t.Trace.ReasoningEffort = cmp.Or(t.Trace.Harness, claims.Harness), claims.HarnessVersion, claims.ReasoningEffort
-		t.Trace.Usage = schemas.Usage{
-			ElapsedSeconds: claims.ElapsedSeconds, Tokens: cmp.Or(t.Trace.Tokens, claims.Tokens), CostUSD: cmp.Or(t.Trace.CostUSD, claims.CostUSD),
-		}
+		t.importClaims(captured.Claims)
 	}
 	if err := t.freeze(after); err != nil {
 		return nil, err
@@ -93,80 +75,80 @@ func (b *Bench) Import(ctx context.Context, task Task, captured Captured) (*Tria
 	return t, t.validate(ctx, after)
 }
 
-// asIfOurs takes out of a result what its owner and their app added, and puts back a context that was not kept with it.
-func asIfOurs(task Task, after tree.Tree) tree.Tree {
-	after = after.With(nil)
-	owners := glob.New(".git", ".claude/settings.local.json")
-	maps.DeleteFunc(after, func(name string, _ tree.Entry) bool {
-		return owners.Match(name) && task.Before[name].Kind == tree.Absent
-	})
-	kept := slices.ContainsFunc(task.Context, func(name string) bool { return after[name].Kind != tree.Absent })
-	for _, name := range task.Context {
-		for ; !kept && name != "." && after[name].Kind == tree.Absent; name = path.Dir(name) {
-			after[name] = task.Before[name]
-		}
+// importLog fails only if a file does. What is wrong within the log goes into the trace.
+func (t *Trial) importLog(log string, read Reader) error {
+	t.addEvidence(schemas.TextEvidence)
+	t.addEvidence(schemas.TranscriptEvidence)
+	reply, err := t.record(func(emit func(schemas.Step)) (Reply, error) { return ReadLog(log, read, emit) })
+	if _, isFileError := errors.AsType[*os.PathError](err); isFileError {
+		return err
 	}
-	for _, alias := range []string{"CLAUDE.md", "GEMINI.md"} {
-		if same, _ := tree.Same(task.Before[fixtures.Contract], after[alias]); same && task.Before[alias].Kind == tree.Absent {
-			delete(after, alias)
-		} else if same, _ := tree.Same(task.Before[fixtures.Contract], task.Before[alias]); same && after[alias].Kind == tree.Absent {
-			after[alias] = task.Before[alias]
-		}
+	if err != nil {
+		t.Trace.Capture.Error = err.Error()
+	}
+	t.Trace.Usage = reply.Usage
+	if answer, found := findAnswer(reply.Message); found {
+		t.setAnswer(answer)
+	}
+	return nil
+}
+
+// importClaims also takes from the claims what a trial of our own would have measured, unless a log gave that.
+func (t *Trial) importClaims(claims *schemas.Trace) {
+	t.addClaims(claims)
+	if len(t.Trace.ServedModels) == 0 {
+		t.addServedModels(claims.Served()...)
+	}
+	if len(t.Trace.ServedModels) == 0 {
+		t.addServedModels(claims.Model)
+	}
+	t.Trace.Harness = cmp.Or(t.Trace.Harness, claims.Harness)
+	t.Trace.HarnessVersion = claims.HarnessVersion
+	t.Trace.ReasoningEffort = claims.ReasoningEffort
+	t.Trace.Usage = schemas.Usage{
+		ElapsedSeconds: claims.ElapsedSeconds,
+		Tokens:         cmp.Or(t.Trace.Tokens, claims.Tokens),
+		CostUSD:        cmp.Or(t.Trace.CostUSD, claims.CostUSD),
+	}
+}
+
+// normaliseImportedTree removes from a result the differences that are no work of the agent's.
+func normaliseImportedTree(task Task, after tree.Tree, cliFiles fixtures.CLIFiles) tree.Tree {
+	after = after.With(nil)
+	personal := glob.New(slices.Concat([]string{".git"}, cliFiles.Personal)...)
+	maps.DeleteFunc(after, func(name string, _ tree.Entry) bool {
+		return personal.Match(name) && task.Before[name].Kind == tree.Absent
+	})
+	restoreContext(task, after)
+	for _, alias := range cliFiles.ContractAliases {
+		alignContractAlias(task.Before, after, alias)
 	}
 	return after
 }
 
-// findRoot works out where the vault lay from the absolute paths that end in one of its files.
-// With a wrong root every read and write would seem to lie outside, so any doubt is returned.
-func (c Captured) findRoot(files tree.Tree) (root, doubt string) {
-	votes, known := map[string]int{}, map[string]bool{}
-	for name, entry := range files {
-		known[glob.Fold(name)] = entry.Kind != tree.Folder || strings.Contains(name, "/")
+// restoreContext puts the context back into a result that was kept without any of it.
+func restoreContext(task Task, after tree.Tree) {
+	isPresent := func(name string) bool { return after[name].Kind != tree.Absent }
+	if slices.ContainsFunc(task.Context, isPresent) {
+		return
 	}
-	var firstDir, stray string
-	vote := func(names ...string) {
-		for _, name := range names {
-			if name = glob.Clean(name); glob.Contained(name) || strings.HasPrefix(name, "..") {
-				continue
-			}
-			for i, char := range name {
-				if char == '/' && known[glob.Fold(name[i+1:])] {
-					votes[name[:i]] += strings.Count(name[i:], "/") // A longer match is less likely to be chance.
-					break
-				}
-			}
+	for _, file := range task.Context {
+		for name := file; name != "." && !isPresent(name); name = path.Dir(name) {
+			after[name] = task.Before[name]
 		}
 	}
-	named := func(names []string) {
-		vote(names...)
-		if i := slices.IndexFunc(names, func(name string) bool { return !glob.Contained(name) }); i >= 0 {
-			stray = names[i]
-		}
+}
+
+// alignContractAlias lets a plain copy of the contract be in both trees or in neither.
+func alignContractAlias(before, after tree.Tree, alias string) {
+	isCopy := func(entry tree.Entry) bool {
+		same, _ := tree.Same(before[fixtures.Contract], entry) // One that cannot be read stays as it is.
+		return same
 	}
-	if c.Claims != nil {
-		named(slices.Concat(c.Claims.Reads, c.Claims.Writes))
+	switch {
+	case before[alias].Kind == tree.Absent && isCopy(after[alias]):
+		delete(after, alias)
+	case after[alias].Kind == tree.Absent && isCopy(before[alias]):
+		after[alias] = before[alias]
 	}
-	if c.Log != "" {
-		absolute := regexp.MustCompile(`"/[^"]*"|'/[^']*'|(?:^|[\s=<>])/[^\s'";&|()<>]+`)
-		_, _ = ReadLog(c.Log, c.Read, func(step schemas.Step) { // The import itself reports what is wrong with it.
-			named(step.Paths)
-			for _, word := range absolute.FindAllString(step.Command, -1) {
-				vote(strings.Trim(word, "\"'\t\n =<>"))
-			}
-			if firstDir == "" && path.IsAbs(step.Dir) {
-				firstDir = step.Dir
-			}
-		})
-	}
-	roots := slices.SortedStableFunc(slices.Values(slices.Sorted(maps.Keys(votes))), func(a, b string) int { return votes[b] - votes[a] })
-	if root = glob.Clean(c.Root); c.Root == "" {
-		root = cmp.Or(cmp.Or(roots...), firstDir, c.LikelyRoot)
-	}
-	if i := slices.IndexFunc(roots, func(other string) bool { return other != root && votes[other] > 1 }); i >= 0 {
-		return root, fmt.Sprintf("the vault is taken to have been at %s, but its files are also named under %s", root, roots[i])
-	}
-	if c.Root == "" && len(roots) == 0 && firstDir == "" && stray != "" && !strings.HasPrefix(stray, root) {
-		return root, fmt.Sprintf("it is not known whether %s was in the vault; import with --root", stray)
-	}
-	return root, ""
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/vaultgate/migrate/internal/vault/activity"
@@ -26,6 +27,8 @@ func (t *Trial) Transcript() schemas.Transcript {
 // Session is the CLI's name for the conversation, if it gave one.
 func (t *Trial) Session() string { return t.turn.Session }
 
+func (t *Trial) createTranscript() error { return os.WriteFile(string(t.Transcript()), nil, 0o600) }
+
 // record adds the steps that read finds to the transcript and the trace.
 func (t *Trial) record(read func(emit func(schemas.Step)) (Reply, error)) (Reply, error) {
 	file, err := os.OpenFile(string(t.Transcript()), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
@@ -33,36 +36,44 @@ func (t *Trial) record(read func(emit func(schemas.Step)) (Reply, error)) (Reply
 		return Reply{}, err
 	}
 	buffered := bufio.NewWriter(file)
-	lines := t.secrets.Writer(buffered)
-	var writeErr error
+	redacted := t.secrets.Writer(buffered)
+	var writeErr error // the first, since emit cannot stop the reader
 	emit := func(step schemas.Step) {
 		step.Turn = cmp.Or(step.Turn, t.turn.Number)
-		t.follow(step)
-		writeErr = cmp.Or(writeErr, step.WriteLines(lines))
+		t.noteStep(step)
+		if writeErr == nil {
+			writeErr = step.WriteLines(redacted)
+		}
 	}
 	if t.turn.Prompt != "" {
 		emit(schemas.Step{Kind: schemas.PromptStep, Output: t.turn.Prompt})
 	}
-	reply, err := read(emit)
-	if writeErr = errors.Join(writeErr, lines.Close(), buffered.Flush(), file.Close()); writeErr != nil {
-		return reply, writeErr
+	reply, readErr := read(emit)
+	if err := errors.Join(writeErr, redacted.Close(), buffered.Flush(), file.Close()); err != nil {
+		return reply, err
 	}
+	t.noteReply(reply)
+	return reply, readErr
+}
 
+func (t *Trial) noteReply(reply Reply) {
 	t.turn.Session = cmp.Or(reply.Session, t.turn.Session)
 	t.Trace.Capture.UnknownEvents += reply.UnknownEvents
-	t.Trace.Capture.Gaps = union(t.Trace.Capture.Gaps, reply.Gaps...)
-	t.servedBy(reply.Models...)
+	t.addGaps(reply.Gaps...)
+	t.addServedModels(reply.Models...)
 	if !t.turn.Closing {
 		t.Trace.Capture.EndedBy = reply.EndedBy
 	}
 	if reply.Claims != nil {
-		t.takeClaims(reply.Claims)
+		t.addClaims(reply.Claims)
 	}
-	return reply, err
 }
 
-// servedBy notes the models that answered.
-func (t *Trial) servedBy(models ...string) {
+func (t *Trial) addGaps(gaps ...string) {
+	t.Trace.Capture.Gaps = union(t.Trace.Capture.Gaps, gaps...)
+}
+
+func (t *Trial) addServedModels(models ...string) {
 	for _, model := range models {
 		if model != "" {
 			t.Trace.ServedModels = union(t.Trace.ServedModels, model)
@@ -71,78 +82,62 @@ func (t *Trial) servedBy(models ...string) {
 	t.Trace.ServedModel = strings.Join(t.Trace.ServedModels, "+")
 }
 
-// follow notes in the trace what one step did.
-func (t *Trial) follow(step schemas.Step) {
-	capture := t.Trace.Capture
+// noteStep puts into the trace what one step did.
+func (t *Trial) noteStep(step schemas.Step) {
 	if step.Kind != schemas.PromptStep && step.Kind != schemas.LogStep {
-		t.answers++
+		t.modelSteps++
 	}
 	if step.Blocked {
-		capture.Blocked = addShort(capture.Blocked, activity.Describe(step))
+		t.Trace.Capture.Blocked = addIfRoom(t.Trace.Capture.Blocked, activity.Describe(step))
 	}
 	if len(step.Command) > schemas.LongestCommand {
-		capture.Gaps = union(capture.Gaps, "a command was too long to be kept whole")
+		t.addGaps("a command was too long to be kept whole")
 	}
-	for _, action := range t.follower.Actions(step) {
+	for _, action := range t.actions.Actions(step) {
 		if t.turn.Closing && len(action.Written()) > 0 {
-			capture.Gaps = union(capture.Gaps, "the agent changed files in the closing turn, after the tree was frozen")
+			t.addGaps("the agent changed files in the closing turn, after the tree was frozen")
 		}
-		for _, name := range []string{action.Path, action.To} {
-			if name != "" && !glob.Contained(name) && !strings.HasPrefix(name, "/dev/") {
-				capture.Outside = addShort(capture.Outside, name)
-			}
+		t.noteIfOutside(action.Path)
+		t.noteIfOutside(action.To)
+		reads := action.Op == shell.Read || action.Op == shell.Copy
+		if reads && action.Sure && t.Before[action.Path].Kind == tree.File {
+			t.Trace.Reads = addIfRoom(t.Trace.Reads, action.Path)
 		}
-		if (action.Op == shell.Read || action.Op == shell.Copy) && action.Sure && t.Before[action.Path].Kind == tree.File {
-			t.Trace.Reads = addShort(t.Trace.Reads, action.Path)
-		}
-		for _, validation := range t.Fixture.Expected.RequiredValidations {
-			if t.ran != nil && !t.turn.Closing && action.Op == shell.Run && action.Runs(validation.Command) {
-				t.ran[validation.Command] = true
-			}
+		if action.Op == shell.Run && t.validationsRun != nil && !t.turn.Closing {
+			t.noteValidationsRun(action.Runs)
 		}
 	}
 }
 
-func addShort(list []string, item string) []string {
+func (t *Trial) noteIfOutside(name string) {
+	if name != "" && !glob.Contained(name) && !strings.HasPrefix(name, "/dev/") {
+		t.Trace.Capture.Outside = addIfRoom(t.Trace.Capture.Outside, name)
+	}
+}
+
+// noteValidationsRun marks each required validation for whose command ran is true.
+func (t *Trial) noteValidationsRun(ran func(command string) bool) {
+	for _, validation := range t.Fixture.Expected.RequiredValidations {
+		if ran(validation.Command) {
+			t.validationsRun[validation.Command] = true
+		}
+	}
+}
+
+// addIfRoom is union for a list that is kept to longestList.
+func addIfRoom(list []string, item string) []string {
 	if len(list) >= longestList {
 		return list
 	}
 	return union(list, item)
 }
 
-// takeClaims adds what the agent says of itself to what was observed. It takes nothing away.
-func (t *Trial) takeClaims(claims *schemas.Trace) {
-	t.claimed = true
-	t.Trace.Outcome = cmp.Or(claims.Outcome, t.Trace.Outcome)
-	t.Trace.Events = union(t.Trace.Events, claims.Events...)
-	t.Trace.CorrectionTurns = cmp.Or(claims.CorrectionTurns, t.Trace.CorrectionTurns)
-	t.Trace.ReworkMinutes = cmp.Or(claims.ReworkMinutes, t.Trace.ReworkMinutes)
-	if claims.Reads != nil && t.Trace.Reads == nil {
-		t.Trace.Reads = []string{}
-	}
-	t.Trace.Reads = append(t.Trace.Reads, t.inVault(claims.Reads)...)
-	t.claimedWrites = append(t.claimedWrites, t.inVault(claims.Writes)...)
-	if claims.Validations != nil && t.ran == nil {
-		t.ran = map[string]bool{}
-	}
-	for _, run := range claims.Validations {
-		for _, validation := range t.Fixture.Expected.RequiredValidations {
-			if !run.NotRun && shell.Compare(validation.Command, run.Command, t.Trace.Capture.Root, ".") != shell.Absent {
-				t.ran[validation.Command] = true
-			}
+// union appends the items that the list does not have yet.
+func union[T comparable](list []T, more ...T) []T {
+	for _, item := range more {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
 		}
 	}
-}
-
-// inVault keeps the paths inside the vault, and records the others apart.
-func (t *Trial) inVault(paths []string) []string {
-	var inside []string
-	for _, name := range paths {
-		if name = t.follower.Resolve(name); glob.Contained(name) {
-			inside = append(inside, name)
-		} else {
-			t.Trace.Capture.Outside = addShort(t.Trace.Capture.Outside, name)
-		}
-	}
-	return inside
+	return list
 }

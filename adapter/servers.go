@@ -38,10 +38,11 @@ func (b *Bench) Survey(vaults []tree.Tree) (leftOut []string, err error) {
 	slices.Sort(found)
 	for _, name := range b.MCP {
 		if !slices.Contains(found, name) {
-			return nil, fmt.Errorf("--allow-mcp %s: the vault's settings for %s name no such server; they name %q", name, b.info.Name, found)
+			return nil, fmt.Errorf("--allow-mcp %s: the vault's settings for %s name no such server; they name %q",
+				name, b.info.Name, found)
 		}
 	}
-	b.confine()
+	b.updatePolicy()
 	return slices.DeleteFunc(found, func(name string) bool { return slices.Contains(b.MCP, name) }), nil
 }
 
@@ -55,7 +56,8 @@ func (b *Bench) LeftOpen() []string {
 	}
 	version, _ := sandbox.Version() // It was there when it was chosen.
 	open := sandbox.LeftOpen(version)
-	if !slices.Contains(b.Ports, httpsPort) && slices.Contains(b.openPorts(), httpsPort) && sandbox.Listening(httpsPort) {
+	httpsOpenUnasked := slices.Contains(b.openPorts(), httpsPort) && !slices.Contains(b.Ports, httpsPort)
+	if httpsOpenUnasked && sandbox.Listening(httpsPort) {
 		open = append(open, "the program that listens on port 443 here, since vendors use that port too")
 	}
 	return open
@@ -64,14 +66,15 @@ func (b *Bench) LeftOpen() []string {
 // openPorts lists all the ports that Landlock leaves open.
 func (b *Bench) openPorts() []int {
 	routes := b.routePorts()
-	// A CLI can go to its vendor whatever its variables say, so that port is closed only where it also leads to this machine.
+	// A CLI can go to its vendor whatever its variables say,
+	// so that port is closed only where it also leads to this machine.
 	if len(routes) == 0 || !sandbox.Listening(httpsPort) {
 		routes = union(routes, httpsPort)
 	}
 	return slices.Concat(routes, b.vaultPorts, b.Ports)
 }
 
-// routePorts lists the ports of the model's endpoint and the user's proxy, where a variable that trials get names them.
+// routePorts lists the ports of the model's endpoint and the user's proxy, as a trial's variables name them.
 func (b *Bench) routePorts() []int {
 	passed := harnessVariables(b.info)
 	maps.Copy(passed, lookUp(b.Variables))

@@ -26,7 +26,11 @@ func (t *Trial) validate(ctx context.Context, result tree.Tree) error {
 		if err != nil {
 			return err
 		}
-		run := schemas.Validation{Command: validation.Command, ExitCode: &code, NotRun: t.ran != nil && !t.ran[validation.Command]}
+		run := schemas.Validation{
+			Command:  validation.Command,
+			ExitCode: &code,
+			NotRun:   t.validationsRun != nil && !t.validationsRun[validation.Command],
+		}
 		if !validation.ExitCode.Accepts(code) {
 			run.Output = output
 		}
@@ -37,73 +41,108 @@ func (t *Trial) validate(ctx context.Context, result tree.Tree) error {
 
 // withToolsRestored undoes whatever the agent did to the context and to the programs that judge it.
 func (t *Trial) withToolsRestored(result tree.Tree) tree.Tree {
-	restored := result.With(nil)
-	// A new file beside a tool, such as json.py, could stand in for one of its libraries.
-	// A folder that came with the fixture may hold notes too, so there only files of the tool's kind go.
-	var strays []string
-	for _, name := range t.Trace.Capture.Tools {
-		if folder := path.Dir(name); folder != "." && slices.Contains(t.Context, name) {
-			strays = append(strays, folder+"/")
-		} else if folder != "." && path.Ext(name) != "" {
-			strays = append(strays, folder+"/**/*"+path.Ext(name), folder+"/__pycache__/")
-		}
+	protected := slices.Concat(t.Context, t.Trace.Capture.Tools)
+	wasProtectedFile := func(name string) bool {
+		return t.Before[name].Kind == tree.File && slices.Contains(protected, name)
 	}
-	isStray := glob.New(strays...).Match
-	kept := slices.Concat(t.Context, t.Trace.Capture.Tools)
+	besideTools := t.placesBesideTools()
+
+	restored := result.With(nil)
 	maps.DeleteFunc(restored, func(name string, _ tree.Entry) bool {
-		for folder := path.Dir(name); folder != "."; folder = path.Dir(folder) {
-			if t.Before[folder].Kind == tree.File && slices.Contains(kept, folder) {
-				return true
-			}
+		// The agent may have put a folder where a protected file was.
+		if slices.ContainsFunc(glob.Above(name), wasProtectedFile) {
+			return true
 		}
-		return t.Before[name].Kind == tree.Absent && isStray(name)
+		return t.Before[name].Kind == tree.Absent && besideTools.Match(name)
 	})
-	for _, name := range kept {
-		for ; name != "."; name = path.Dir(name) {
-			restored[name] = t.Before[name]
+	for _, name := range protected {
+		restored[name] = t.Before[name]
+		for _, folder := range glob.Above(name) {
+			restored[folder] = t.Before[folder]
 		}
 	}
 	return restored
 }
 
+// placesBesideTools matches where a new file, such as json.py, could stand in for a tool's library.
+func (t *Trial) placesBesideTools() glob.Set {
+	var patterns []string
+	for _, tool := range t.Trace.Capture.Tools {
+		folder := path.Dir(tool)
+		if folder == "." {
+			continue
+		}
+		if slices.Contains(t.Context, tool) {
+			patterns = append(patterns, folder+"/")
+		} else if extension := path.Ext(tool); extension != "" {
+			// A folder that came with the fixture may hold notes too, so only files of the tool's kind count.
+			patterns = append(patterns, folder+"/**/*"+extension, folder+"/__pycache__/")
+		}
+	}
+	return glob.New(patterns...)
+}
+
+// The statuses with which a shell says that it could not start a command.
+const (
+	notExecutable = 126
+	notFound      = 127
+)
+
 // Validate runs a command on a scratch copy of files, and returns its status and the start of its output.
 // A command that cannot start or finish is an error in the set-up.
 func (b *Bench) Validate(ctx context.Context, command string, files tree.Tree) (code int, output string, err error) {
-	p, err := b.newPlace()
+	dirs, err := b.newTrialDirs()
 	if err != nil {
 		return 0, "", err
 	}
-	defer func() { _ = tree.Remove(p.dir) }()
-	if err := withoutForks(func() error { return files.Write(p.vault) }); err != nil {
+	defer func() { _ = tree.Remove(dirs.root) }()
+	if err := layOutToRun(command, files, dirs.vault); err != nil {
 		return 0, "", err
+	}
+
+	var stdout, stderr head
+	spec := b.confinedSpec(dirs, nil)
+	spec.Path = "sh"
+	spec.Args = []string{"-c", command}
+	spec.Stdout = &stdout
+	spec.Stderr = &stderr
+	result, err := process.Run(ctx, spec)
+	code = result.ExitCode
+	output = strings.TrimSpace(string(stdout) + string(stderr))
+	output = strings.ReplaceAll(output, dirs.vault+"/", "")
+	output = phrase.Shorten(b.secrets.Text(output), headSize/2)
+
+	switch {
+	case err != nil:
+		return code, output, err
+	case result.TimedOut || result.Flooded:
+		return code, output, fmt.Errorf("the validation `%s` did not finish in %s; raise --timeout", command, b.Timeout)
+	case code == notExecutable || code == notFound:
+		return code, output, fmt.Errorf("the validation `%s` could not start (status %d): %s", command, code, output)
+	case code != 0:
+		return code, output, dirs.checkRoom()
+	}
+	return code, output, nil
+}
+
+// layOutToRun writes files to dir, and makes those that command starts executable.
+func layOutToRun(command string, files tree.Tree, dir string) error {
+	if err := withoutForks(func() error { return files.Write(dir) }); err != nil {
+		return err
 	}
 	programs, err := shell.Programs(command)
 	if err != nil {
-		return 0, "", err
+		return err
 	}
 	for _, program := range programs {
-		if files[program].Kind == tree.File {
-			if err := os.Chmod(filepath.Join(p.vault, program), 0o755); err != nil {
-				return 0, "", err
-			}
+		if files[program].Kind != tree.File {
+			continue
+		}
+		if err := os.Chmod(filepath.Join(dir, program), 0o755); err != nil {
+			return err
 		}
 	}
-	var stdout, stderr head
-	spec := b.spec(p, nil)
-	spec.Path, spec.Args, spec.Stdout, spec.Stderr = "sh", []string{"-c", command}, &stdout, &stderr
-	result, err := process.Run(ctx, spec)
-	output = strings.ReplaceAll(strings.TrimSpace(string(stdout)+string(stderr)), p.vault+"/", "")
-	output = phrase.Shorten(b.secrets.Text(output), headSize/2)
-	switch {
-	case err != nil:
-	case result.TimedOut || result.Flooded:
-		err = fmt.Errorf("the validation `%s` did not finish in %s; raise --timeout", command, b.Timeout)
-	case result.ExitCode == 126 || result.ExitCode == 127:
-		err = fmt.Errorf("the validation `%s` could not start (status %d): %s", command, result.ExitCode, output)
-	case result.ExitCode != 0:
-		err = p.checkRoom()
-	}
-	return result.ExitCode, output, err
+	return nil
 }
 
 const headSize = 4000
@@ -112,6 +151,7 @@ const headSize = 4000
 type head []byte
 
 func (h *head) Write(data []byte) (int, error) {
-	*h = append(*h, data[:min(len(data), headSize-len(*h))]...)
+	room := headSize - len(*h)
+	*h = append(*h, data[:min(len(data), room)]...)
 	return len(data), nil
 }

@@ -9,16 +9,35 @@ func (harness) Info() adapter.Info {
 		Install: "npm install -g @anthropic-ai/claude-code",
 		Tested:  tested,
 		// An older CLI could ignore the isolating settings without a word.
-		Oldest:        tested,
-		Contract:      "CLAUDE.md",
-		Credentials:   credentials,
-		Variables:     []string{"ANTHROPIC_BASE_URL"},
-		Endpoints:     []string{"ANTHROPIC_BASE_URL"},
-		Transcript:    true,
-		Cost:          true,
-		CostOnSIGTERM: true,
-		Sandbox:       true,
+		Oldest:      tested,
+		Credentials: credentials,
+		Variables:   []string{"ANTHROPIC_BASE_URL"},
+		Endpoints:   []string{"ANTHROPIC_BASE_URL"},
+		VendorAPI:   "anthropic",
 
+		Transcript:        true,
+		Cost:              true,
+		CostOnSIGTERM:     true,
+		Sandbox:           true,
 		SandboxLeavesOpen: sandboxLeavesOpen,
+
+		Contract: "CLAUDE.md",
+		Vault: adapter.VaultFiles{
+			Rules:     []string{".claude/CLAUDE.md", ".claude/rules/"},
+			Skills:    []string{".claude/skills/", ".claude/commands/", ".claude/agents/"},
+			Guards:    []string{".claude/settings.json", ".claude/hooks/", "./.mcp.json"},
+			Personal:  []string{".claude/settings.local.json"},
+			Checkouts: []string{".claude/worktrees/"},
+		},
+
+		StateFolders: []string{".claude"},
+		Login:        adapter.LoginFile{Variable: "CLAUDE_CONFIG_DIR", Path: ".credentials.json"},
+		Logs: adapter.Logs{
+			State:          ".claude",
+			Variable:       "CLAUDE_CONFIG_DIR",
+			Folder:         "projects",
+			SubagentFolder: "subagents",
+		},
+		DefaultModel: adapter.ModelSetting{File: "~/.claude/settings.json", Format: `"model": %s`},
 	}
 }

@@ -10,13 +10,25 @@ func (harness) Info() adapter.Info {
 		Tested:  tested,
 		// An older CLI could ignore the isolating settings without a word.
 		Oldest:      tested,
-		Contract:    "AGENTS.md",
 		Credentials: []string{"CODEX_API_KEY", "OPENAI_API_KEY"},
 		Variables:   []string{"OPENAI_BASE_URL", "OPENAI_ORGANIZATION", "OPENAI_PROJECT", "CODEX_HOME"},
 		Endpoints:   []string{"OPENAI_BASE_URL"},
-		Transcript:  true,
-		Sandbox:     true,
+		VendorAPI:   "openai",
 
+		Transcript:        true,
+		Sandbox:           true,
 		SandboxLeavesOpen: sandboxLeavesOpen,
+
+		Contract: "AGENTS.md",
+		Vault: adapter.VaultFiles{
+			OtherContracts: []string{"AGENTS.override.md"},
+			Skills:         []string{".codex/skills/"},
+			Guards:         []string{".codex/config.toml", ".codex/hooks.json", ".codex/hooks/", ".codex/rules/"},
+		},
+
+		StateFolders: []string{".codex"},
+		Login:        adapter.LoginFile{Variable: "CODEX_HOME", Path: "auth.json"},
+		Logs:         adapter.Logs{State: ".codex", Variable: "CODEX_HOME", Folder: "sessions"},
+		DefaultModel: adapter.ModelSetting{File: "~/.codex/config.toml", Format: `model = %s`},
 	}
 }

@@ -22,8 +22,10 @@ import (
 const Name = "command"
 
 const (
+	// pieceSize is roughly how much output goes into one step.
 	pieceSize = 256 << 10
-	notFound  = 127
+	// notFound is a shell's status for a command that does not exist.
+	notFound = 127
 )
 
 type harness struct{ text string }
@@ -37,8 +39,10 @@ func (harness) Info() adapter.Info {
 		Program: "sh",
 		Install: "run migrate on Linux, macOS or WSL",
 		// These reach the command only through --env.
-		Endpoints: []string{"ANTHROPIC_BASE_URL", "OPENAI_BASE_URL", "OPENAI_API_BASE", "GOOGLE_GEMINI_BASE_URL", "OLLAMA_API_BASE"},
-		Cost:      true,
+		Endpoints: []string{
+			"ANTHROPIC_BASE_URL", "OPENAI_BASE_URL", "OPENAI_API_BASE", "GOOGLE_GEMINI_BASE_URL", "OLLAMA_API_BASE",
+		},
+		Cost: true,
 	}
 }
 
@@ -48,6 +52,10 @@ func (harness) Servers(tree.Tree) ([]adapter.Server, error) { return nil, nil }
 func resultPath(turn adapter.Turn) string { return filepath.Join(turn.Home, "result.json") }
 
 func (h harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
+	// The claims of the turn before must not pass for this one's.
+	if err := os.RemoveAll(resultPath(turn)); err != nil {
+		return adapter.Launch{}, err
+	}
 	return adapter.Launch{
 		Args:  []string{"-c", h.text},
 		Stdin: turn.Prompt,
@@ -57,7 +65,7 @@ func (h harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 			"MIGRATE_TURN=" + strconv.Itoa(turn.Number),
 			"MIGRATE_RESULT=" + resultPath(turn),
 		},
-	}, os.RemoveAll(resultPath(turn))
+	}, nil
 }
 
 func (harness) Read(turn adapter.Turn, output adapter.Output, emit func(schemas.Step)) (adapter.Reply, error) {
@@ -65,40 +73,50 @@ func (harness) Read(turn adapter.Turn, output adapter.Output, emit func(schemas.
 	complaint, stderrErr := emitPieces(output.Stderr, schemas.LogStep, emit)
 	claims, claimsErr := readClaims(resultPath(turn))
 	reply := adapter.Reply{Claims: claims, Models: claims.Served(), Usage: claims.Usage}
-	if output.TimedOut {
-		claimsErr = nil // It may have been stopped halfway through the file.
-	} else if output.ExitCode != 0 {
-		fault := &adapter.Fault{Message: fmt.Sprintf("the command exited with status %d", output.ExitCode)}
-		if complaint != "" {
-			fault.Message += ": " + complaint
-		}
-		if output.ExitCode == notFound {
-			fault.Message += "; --command starts in the work copy, so name a script by its absolute path, and start afresh with another --out"
-		}
-		return reply, fault
+	switch {
+	case output.TimedOut: // It may have been stopped halfway through its claims, so those may be broken.
+		return reply, errors.Join(stdoutErr, stderrErr)
+	case output.ExitCode != 0:
+		return reply, exitFault(output.ExitCode, complaint)
 	}
 	return reply, errors.Join(stdoutErr, stderrErr, claimsErr)
 }
 
-// emitPieces passes on a stream of any length, cut between words, and returns its last line.
+func exitFault(status int, complaint string) *adapter.Fault {
+	message := fmt.Sprintf("the command exited with status %d", status)
+	if complaint != "" {
+		message += ": " + complaint
+	}
+	if status == notFound {
+		message += "; --command starts in the work copy, so name a script by its absolute path, " +
+			"and start afresh with another --out"
+	}
+	return &adapter.Fault{Kind: adapter.Transient, Message: message}
+}
+
+// emitPieces passes on a stream of any length, and returns its last line.
 func emitPieces(stream io.Reader, kind schemas.StepKind, emit func(schemas.Step)) (lastLine string, err error) {
 	pieces := bufio.NewScanner(stream)
 	pieces.Buffer(nil, 2*pieceSize)
-	pieces.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-		if len(data) == 0 || !atEOF && len(data) < pieceSize {
-			return 0, nil, nil
-		}
-		if cut := bytes.LastIndexAny(data, " \n") + 1; cut > 0 && !atEOF {
-			data = data[:cut]
-		}
-		return len(data), data, nil
-	})
+	pieces.Split(scanPiece)
 	for pieces.Scan() {
 		emit(schemas.Step{Kind: kind, Output: pieces.Text()})
 		text := bytes.TrimSpace(pieces.Bytes())
 		lastLine = string(text[bytes.LastIndexByte(text, '\n')+1:])
 	}
 	return lastLine, pieces.Err()
+}
+
+// scanPiece is a [bufio.SplitFunc] that waits for pieceSize bytes, and cuts between words where it can.
+func scanPiece(data []byte, atEOF bool) (advance int, piece []byte, err error) {
+	if len(data) == 0 || !atEOF && len(data) < pieceSize {
+		return 0, nil, nil
+	}
+	lastSpace := bytes.LastIndexAny(data, " \n")
+	if lastSpace >= 0 && !atEOF {
+		data = data[:lastSpace+1]
+	}
+	return len(data), data, nil
 }
 
 // readClaims never returns nil: an agent that wrote nothing claims nothing, and is not asked again.

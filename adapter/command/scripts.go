@@ -41,8 +41,10 @@ func Scripts(text string, variables []string) map[string]string {
 		}
 	}
 	// A script may also be an argument, as it is to a runner that we do not know.
-	for _, word := range regexp.MustCompile(`'/[^']*'|"/[^"]*"|/[^\s'";&|()<>]+`).FindAllString(text, -1) {
-		if path := strings.Trim(word, `'"`); isScript(path) && !sandbox.IsSystem(path) {
+	absolutePath := regexp.MustCompile(`'/[^']*'|"/[^"]*"|/[^\s'";&|()<>]+`)
+	for _, word := range absolutePath.FindAllString(text, -1) {
+		path := strings.Trim(word, `'"`)
+		if isScript(path) && !sandbox.IsSystem(path) {
 			scripts[path] = path
 		}
 	}
@@ -52,21 +54,9 @@ func Scripts(text string, variables []string) map[string]string {
 // Pin hashes what shell text runs, so that a run notices when its agent is edited: the scripts that it names,
 // those that they name in turn, and those in each path that it may read. Folders for which skip is true are left out.
 func Pin(text string, variables, readable []string, skip func(folder string) bool) (map[string]string, error) {
-	hashes := map[string]string{}
-	for texts := []string{text}; len(texts) > 0; texts = texts[1:] {
-		for name, path := range Scripts(texts[0], variables) {
-			if hashes[name] != "" {
-				continue
-			}
-			hash, err := hashFiles([]string{path})
-			if err != nil {
-				return nil, err
-			}
-			hashes[name] = hash
-			if source, err := textfile.Bytes(path, 1); err == nil && utf8.Valid(source) { // A compiled program names none.
-				texts = append(texts, string(source))
-			}
-		}
+	hashes, err := hashNamedScripts(text, variables)
+	if err != nil {
+		return nil, err
 	}
 	for _, path := range readable {
 		found := scriptsIn(path, skip)
@@ -82,6 +72,29 @@ func Pin(text string, variables, readable []string, skip func(folder string) boo
 	return hashes, nil
 }
 
+// hashNamedScripts hashes each script that text names, and each that those name in turn.
+func hashNamedScripts(text string, variables []string) (map[string]string, error) {
+	const mostMiB = 1
+	hashes := map[string]string{}
+	for queue := []string{text}; len(queue) > 0; queue = queue[1:] {
+		for name, path := range Scripts(queue[0], variables) {
+			if hashes[name] != "" {
+				continue
+			}
+			hash, err := hashFiles([]string{path})
+			if err != nil {
+				return nil, err
+			}
+			hashes[name] = hash
+			source, err := textfile.Bytes(path, mostMiB)
+			if err == nil && utf8.Valid(source) { // A compiled program names none.
+				queue = append(queue, string(source))
+			}
+		}
+	}
+	return hashes, nil
+}
+
 // scriptsIn leaves out hidden folders and packages, which can be huge and are not edited by hand.
 func scriptsIn(root string, skip func(folder string) bool) []string {
 	if isScript(root) {
@@ -89,13 +102,18 @@ func scriptsIn(root string, skip func(folder string) bool) []string {
 	}
 	var scripts []string
 	_ = fs.WalkDir(os.DirFS(root), ".", func(name string, item fs.DirEntry, _ error) error {
+		if item == nil {
+			return nil // What we cannot list, the command cannot run.
+		}
 		path := filepath.Join(root, name)
-		switch {
-		case item == nil: // What we cannot list, the command cannot run.
-		case item.IsDir() && name != "." && (strings.HasPrefix(item.Name(), ".") || item.Name() == "node_modules" || skip(path)):
-			return fs.SkipDir
-		case isScript(path):
+		if isScript(path) {
 			scripts = append(scripts, path)
+		}
+		if !item.IsDir() || name == "." {
+			return nil
+		}
+		if strings.HasPrefix(item.Name(), ".") || item.Name() == "node_modules" || skip(path) {
+			return fs.SkipDir
 		}
 		return nil
 	})

@@ -10,15 +10,25 @@ func (*harness) Info() adapter.Info {
 		Tested:  tested,
 		// An older CLI could ignore the isolating settings without a word.
 		Oldest:      tested,
-		Contract:    "GEMINI.md",
 		Credentials: []string{"GEMINI_API_KEY", "GEMINI_CLI_CUSTOM_HEADERS"},
 		Variables: []string{
 			"GOOGLE_GEMINI_BASE_URL", "GOOGLE_GENAI_API_VERSION", "GEMINI_API_KEY_AUTH_MECHANISM",
 			"CODE_ASSIST_ENDPOINT", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_PROJECT_ID", "GEMINI_CLI_HOME",
 		},
-		Endpoints:         []string{"GOOGLE_GEMINI_BASE_URL", "CODE_ASSIST_ENDPOINT"},
+		Endpoints: []string{"GOOGLE_GEMINI_BASE_URL", "CODE_ASSIST_ENDPOINT"},
+
 		Transcript:        true,
 		Sandbox:           true,
 		SandboxLeavesOpen: sandboxLeavesOpen(),
+
+		Contract: "GEMINI.md",
+		Vault: adapter.VaultFiles{
+			Skills: []string{".gemini/skills/", ".gemini/commands/"},
+			Guards: []string{".gemini/settings.json", ".gemini/hooks/", ".gemini/policies/"},
+		},
+
+		StateFolders: []string{".gemini"},
+		Login:        adapter.LoginFile{Variable: "GEMINI_CLI_HOME", Path: ".gemini/oauth_creds.json"},
+		DefaultModel: adapter.ModelSetting{File: "~/.gemini/settings.json", Format: `"model": {"name": %s}`},
 	}
 }

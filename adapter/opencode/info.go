@@ -10,11 +10,20 @@ func (harness) Info() adapter.Info {
 		Tested:  tested,
 		// An older CLI could ignore the isolating settings without a word.
 		Oldest:      tested,
-		Contract:    "AGENTS.md",
 		Credentials: allKeys(),
 		Variables:   []string{"OPENAI_BASE_URL", "ANTHROPIC_BASE_URL"},
 		Endpoints:   []string{"OPENAI_BASE_URL", "ANTHROPIC_BASE_URL"},
-		Transcript:  true,
-		Cost:        true,
+
+		Transcript: true,
+		Cost:       true,
+
+		Contract: "AGENTS.md",
+		Vault: adapter.VaultFiles{
+			Skills: []string{".opencode/skill*/", ".opencode/command*/", ".opencode/agent*/"},
+			Guards: []string{"./opencode.json", "./opencode.jsonc", ".opencode/plugin*/"},
+		},
+
+		Login:        adapter.LoginFile{Variable: "XDG_DATA_HOME", Path: "opencode/auth.json"},
+		DefaultModel: adapter.ModelSetting{File: "~/.config/opencode/opencode.json", Format: `"model": %s`},
 	}
 }

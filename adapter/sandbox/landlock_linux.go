@@ -22,17 +22,21 @@ const (
 )
 
 const (
-	read = unix.LANDLOCK_ACCESS_FS_EXECUTE | unix.LANDLOCK_ACCESS_FS_READ_FILE | unix.LANDLOCK_ACCESS_FS_READ_DIR
-	// onFiles are the rights that a rule for something other than a folder may hold.
-	onFiles = unix.LANDLOCK_ACCESS_FS_EXECUTE | unix.LANDLOCK_ACCESS_FS_READ_FILE | unix.LANDLOCK_ACCESS_FS_WRITE_FILE |
-		unix.LANDLOCK_ACCESS_FS_TRUNCATE | unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX
+	readRights = unix.LANDLOCK_ACCESS_FS_EXECUTE | unix.LANDLOCK_ACCESS_FS_READ_FILE | unix.LANDLOCK_ACCESS_FS_READ_DIR
+	// fileRights are those that a rule for something other than a folder may hold.
+	fileRights = unix.LANDLOCK_ACCESS_FS_EXECUTE | unix.LANDLOCK_ACCESS_FS_READ_FILE |
+		unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS_FS_TRUNCATE | unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX
+	// rightsUpToMoves has every bit up to that of moves, which is all that versionWithMoves knows.
+	rightsUpToMoves = unix.LANDLOCK_ACCESS_FS_REFER<<1 - 1
 
 	// x/sys does not define this kind of rule.
 	portRule = 2
 	dnsPort  = 53
 )
 
-var devices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx", "/dev/pts"}
+var devices = []string{
+	"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx", "/dev/pts",
+}
 
 // nameServices are the sockets through which a program looks up a host or a user.
 var nameServices = []string{"/run/systemd/resolve/io.systemd.Resolve", "/var/run/nscd/socket", "/var/lib/sss/pipes/nss"}
@@ -44,7 +48,8 @@ func Version() (int, error) {
 	case errno != 0:
 		return 0, fmt.Errorf("this kernel offers no Landlock (%w)", errno)
 	case version < versionWithMoves:
-		return 0, errors.New("this kernel's Landlock cannot let a note be moved between folders, which takes Linux 5.19")
+		return 0, errors.New("this kernel's Landlock cannot let a note be moved between folders, " +
+			"which takes Linux 5.19")
 	}
 	return int(version), nil
 }
@@ -68,7 +73,7 @@ func LeftOpen(version int) []string {
 
 // handledBy gives all that we restrict, less what that version of Landlock does not know.
 func handledBy(version int) unix.LandlockRulesetAttr {
-	handled := unix.LandlockRulesetAttr{Handled_access_fs: unix.LANDLOCK_ACCESS_FS_REFER<<1 - 1}
+	handled := unix.LandlockRulesetAttr{Handled_access_fs: rightsUpToMoves}
 	if version >= versionWithTruncation {
 		handled.Handled_access_fs |= unix.LANDLOCK_ACCESS_FS_TRUNCATE
 	}
@@ -93,25 +98,31 @@ func handledBy(version int) unix.LandlockRulesetAttr {
 // thrown away. A library would confine this whole program, or cost a second start of it for every turn.
 func (p *Policy) Start(cmd *exec.Cmd, writable, tools string) error {
 	started := make(chan error)
-	var onOwnThread func()
-	onOwnThread = func() {
-		runtime.LockOSThread() // A goroutine that ends while locked takes its thread with it.
-		if unix.Gettid() == unix.Getpid() {
-			// The main thread never ends, so hold it while another is picked.
-			defer runtime.UnlockOSThread()
-			picked := make(chan struct{})
-			go func() { runtime.LockOSThread(); close(picked); onOwnThread() }()
-			<-picked
+	go onThrowawayThread(func() {
+		if err := p.confineThread(writable, tools); err != nil {
+			started <- err
 			return
 		}
-		err := p.confineThread(writable, tools)
-		if err == nil {
-			err = cmd.Start()
-		}
-		started <- err
-	}
-	go onOwnThread()
+		started <- cmd.Start()
+	})
 	return <-started
+}
+
+// onThrowawayThread runs work on a thread that ends afterwards. It must be called in a goroutine of its own.
+func onThrowawayThread(work func()) {
+	runtime.LockOSThread() // A goroutine that ends while locked takes its thread with it.
+	if unix.Gettid() != unix.Getpid() {
+		work()
+		return
+	}
+	// The main thread never ends, so hold it while another is picked.
+	defer runtime.UnlockOSThread()
+	picked := make(chan struct{})
+	go onThrowawayThread(func() {
+		close(picked)
+		work()
+	})
+	<-picked
 }
 
 func (p *Policy) confineThread(writable, tools string) error {
@@ -120,17 +131,36 @@ func (p *Policy) confineThread(writable, tools string) error {
 		return err
 	}
 	handled := handledBy(version)
-	ruleset, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&handled)), unsafe.Sizeof(handled), 0)
+	ruleset, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET,
+		uintptr(unsafe.Pointer(&handled)), unsafe.Sizeof(handled), 0)
 	if errno != 0 {
 		return fmt.Errorf("making a Landlock ruleset: %w", errno)
 	}
 	defer unix.Close(int(ruleset))
-	// A rule that fails grants nothing, which is safe: the path is gone, or was never ours to read.
+	p.grantAllowed(ruleset, handled)
+	if err := grant(ruleset, tools, readRights); err != nil {
+		return fmt.Errorf("preparing Landlock: %w", err)
+	}
+	if err := grant(ruleset, writable, handled.Handled_access_fs); err != nil {
+		return fmt.Errorf("preparing Landlock: %w", err)
+	}
+	if err := dropPrivileges(); err != nil {
+		return fmt.Errorf("preparing Landlock: %w", err)
+	}
+	if _, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, ruleset, 0, 0); errno != 0 {
+		return fmt.Errorf("entering Landlock: %w", errno)
+	}
+	return nil
+}
+
+// grantAllowed adds the policy's rules. One that fails grants nothing, which is safe:
+// the path is gone, or was never ours to read.
+func (p *Policy) grantAllowed(ruleset uintptr, handled unix.LandlockRulesetAttr) {
 	for _, path := range p.readable {
-		_ = grant(ruleset, path, read)
+		_ = grant(ruleset, path, readRights)
 	}
 	for _, path := range devices {
-		_ = grant(ruleset, path, handled.Handled_access_fs&onFiles)
+		_ = grant(ruleset, path, handled.Handled_access_fs&fileRights)
 	}
 	for _, path := range slices.Concat(nameServices, p.sockets) {
 		_ = grant(ruleset, path, handled.Handled_access_fs&unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX)
@@ -138,17 +168,15 @@ func (p *Policy) confineThread(writable, tools string) error {
 	for _, port := range slices.Concat([]int{dnsPort}, p.ports) {
 		_ = grantPort(ruleset, port, handled.Handled_access_net)
 	}
-	// With either of these, root reads every process's environment in spite of Landlock. Other users have neither to drop.
+}
+
+func dropPrivileges() error {
+	// With either of these, root reads every process's environment in spite of Landlock.
+	// Other users have neither to drop.
 	for _, capability := range []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_PERFMON} {
 		_ = unix.Prctl(unix.PR_CAPBSET_DROP, capability, 0, 0, 0)
 	}
-	if err := errors.Join(grant(ruleset, tools, read), grant(ruleset, writable, handled.Handled_access_fs), unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)); err != nil {
-		return fmt.Errorf("preparing Landlock: %w", err)
-	}
-	if _, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, ruleset, 0, 0); errno != 0 {
-		return fmt.Errorf("entering Landlock: %w", errno)
-	}
-	return nil
+	return unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
 }
 
 func grant(ruleset uintptr, path string, rights uint64) error {
@@ -162,18 +190,20 @@ func grant(ruleset uintptr, path string, rights uint64) error {
 		return err
 	}
 	if stat.Mode&unix.S_IFMT != unix.S_IFDIR {
-		rights &= onFiles
+		rights &= fileRights
 	}
 	rule := unix.LandlockPathBeneathAttr{Allowed_access: rights, Parent_fd: int32(fd)}
-	if _, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, ruleset, unix.LANDLOCK_RULE_PATH_BENEATH, uintptr(unsafe.Pointer(&rule)), 0, 0, 0); errno != 0 {
-		return errno
-	}
-	return nil
+	return addRule(ruleset, unix.LANDLOCK_RULE_PATH_BENEATH, unsafe.Pointer(&rule))
 }
 
 func grantPort(ruleset uintptr, port int, rights uint64) error {
-	rule := struct{ rights, port uint64 }{rights, uint64(port)}
-	if _, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, ruleset, portRule, uintptr(unsafe.Pointer(&rule)), 0, 0, 0); errno != 0 {
+	rule := struct{ rights, port uint64 }{rights: rights, port: uint64(port)}
+	return addRule(ruleset, portRule, unsafe.Pointer(&rule))
+}
+
+func addRule(ruleset, kind uintptr, rule unsafe.Pointer) error {
+	_, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, ruleset, kind, uintptr(rule), 0, 0, 0)
+	if errno != 0 {
 		return errno
 	}
 	return nil

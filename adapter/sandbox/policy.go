@@ -7,7 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
+
+	"github.com/vaultgate/migrate/internal/vault/glob"
 )
 
 // Access is what a process may use besides the system's files and the programs on PATH.
@@ -18,6 +19,13 @@ type Access struct {
 	Ports []int
 	// Sockets are the paths of Unix sockets.
 	Sockets []string
+
+	// The rest keeps a folder on PATH from opening the notes or logins around it.
+
+	// StateFolders are the agent CLIs' own, relative to the home folder.
+	StateFolders []string
+	// ContractNames are files that mark a folder as a vault.
+	ContractNames []string
 }
 
 // Policy is an [Access], worked out for this machine.
@@ -37,7 +45,8 @@ func NewPolicy(access Access) *Policy {
 	for _, path := range resolved(systemPaths) {
 		policy.allow(path, notSystem)
 	}
-	for _, path := range resolved(slices.Concat(programPaths(home), access.Readable)) {
+	programs := newProgramFinder(home, access).neededPaths()
+	for _, path := range resolved(slices.Concat(programs, access.Readable)) {
 		policy.allow(path, hidden)
 	}
 	return policy
@@ -46,7 +55,7 @@ func NewPolicy(access Access) *Policy {
 // Readable lists the files and folders that may be read, each with all that is in it.
 func (p *Policy) Readable() []string { return p.readable }
 
-// Closed lists the folders that a sandbox must close if it can only deny, and then open [Policy.Readable] within them.
+// Closed lists the folders that a sandbox must close if it can only deny. It then opens [Policy.Readable].
 func (p *Policy) Closed() []string {
 	system := resolved(slices.Concat(systemPaths, []string{"/dev"}))
 	closed := slices.Concat(foldersAround("/", system), resolved(workFolders))
@@ -58,18 +67,20 @@ func (p *Policy) Closed() []string {
 	return closed
 }
 
-// allow grants path without what is hidden in it. Landlock has no rule that denies, so the way down is granted piece by piece.
+// allow grants path without what is hidden in it.
+// Landlock has no rule that denies, so the way down is granted piece by piece.
 func (p *Policy) allow(path string, hidden []string) {
-	switch {
-	case withinAny(path, hidden), withinAny(path, p.readable):
-	case !holdsAny(path, hidden):
+	if withinAny(path, hidden) || withinAny(path, p.readable) {
+		return
+	}
+	if !holdsAny(path, hidden) {
 		p.readable = append(p.readable, path)
-	default:
-		items, _ := os.ReadDir(path) // What we cannot list, the agent cannot read.
-		for _, item := range items {
-			if item.Type()&fs.ModeSymlink == 0 {
-				p.allow(filepath.Join(path, item.Name()), hidden)
-			}
+		return
+	}
+	items, _ := os.ReadDir(path) // What we cannot list, the agent cannot read.
+	for _, item := range items {
+		if item.Type()&fs.ModeSymlink == 0 {
+			p.allow(filepath.Join(path, item.Name()), hidden)
 		}
 	}
 }
@@ -82,6 +93,7 @@ func foldersAround(dir string, kept []string) []string {
 		path := filepath.Join(dir, item.Name())
 		switch {
 		case !item.IsDir(), withinAny(path, kept):
+			continue
 		case holdsAny(path, kept):
 			folders = append(folders, foldersAround(path, kept)...)
 		default:
@@ -102,16 +114,12 @@ func homeFolder() string {
 	return ""
 }
 
-func within(path, folder string) bool {
-	return path == folder || strings.HasPrefix(path, strings.TrimSuffix(folder, "/")+"/")
-}
-
 func withinAny(path string, folders []string) bool {
-	return slices.ContainsFunc(folders, func(folder string) bool { return within(path, folder) })
+	return slices.ContainsFunc(folders, func(folder string) bool { return glob.Under(path, folder) })
 }
 
 func holdsAny(folder string, paths []string) bool {
-	return slices.ContainsFunc(paths, func(path string) bool { return within(path, folder) })
+	return slices.ContainsFunc(paths, func(path string) bool { return glob.Under(path, folder) })
 }
 
 // resolved gives the real, absolute paths of those that exist, in order.
@@ -119,11 +127,11 @@ func resolved(paths []string) []string {
 	var found []string
 	for _, path := range paths {
 		absolute, err := filepath.Abs(path)
-		if err == nil {
-			absolute, err = filepath.EvalSymlinks(absolute)
+		if err != nil || path == "" {
+			continue
 		}
-		if err == nil && path != "" {
-			found = append(found, absolute)
+		if target, err := filepath.EvalSymlinks(absolute); err == nil {
+			found = append(found, target)
 		}
 	}
 	slices.Sort(found)

@@ -31,6 +31,9 @@ func TestAFolderOnPATHOpensItsProgramsAndNoNotes(t *testing.T) {
 		"home/.cloud/bin/deploy": true,
 		"home/.cloud/login.md":   false,
 
+		"home/.agent/bin/agent":    true,
+		"home/.agent/etc/login.md": false,
+
 		"home/.pyenv/shims/python":   true,
 		"home/.pyenv/versions/3/lib": true,
 	}
@@ -49,8 +52,12 @@ func TestAFolderOnPATHOpensItsProgramsAndNoNotes(t *testing.T) {
 	}
 	t.Chdir(root + "/disk/vault")
 	t.Setenv("HOME", root+"/home")
-	t.Setenv("PATH", strings.ReplaceAll(".:@/home:@/home/notes/bin:@/disk/journal:@/disk/python/bin:@/home/.pyenv/shims:@/home/.cloud/bin", "@", root))
-	policy := NewPolicy(Access{})
+	onPath := []string{
+		".", root + "/home", root + "/home/notes/bin", root + "/disk/journal", root + "/disk/python/bin",
+		root + "/home/.pyenv/shims", root + "/home/.cloud/bin", root + "/home/.agent/bin",
+	}
+	t.Setenv("PATH", strings.Join(onPath, ":"))
+	policy := NewPolicy(Access{StateFolders: []string{".agent"}, ContractNames: []string{"AGENTS.md", "CLAUDE.md"}})
 	for name, want := range readable {
 		path := filepath.Join(root, name)
 		if got := withinAny(path, policy.Readable()); got != want {

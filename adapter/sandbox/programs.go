@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/vaultgate/migrate/internal/vault/glob"
 )
 
 // systemPaths are where a system keeps programs, libraries and their settings. A machine has only some of them.
@@ -22,8 +24,10 @@ var systemPaths = []string{
 // workFolders lie among the system's, but hold people's files.
 var workFolders = []string{"/usr/src", "/usr/home", "/usr/local/src", "/usr/local/var/www"}
 
-// versionManagers keep all that their programs need in one folder, which lies in the home folder and holds nothing else.
-var versionManagers = []string{".pyenv", ".rbenv", ".nodenv", ".asdf", ".volta", ".bun", ".deno", ".proto", ".local/share/mise"}
+// versionManagers keep all that their programs need in one folder of the home folder, which holds nothing else.
+var versionManagers = []string{
+	".pyenv", ".rbenv", ".nodenv", ".asdf", ".volta", ".bun", ".deno", ".proto", ".local/share/mise",
+}
 
 // installedParts are what programs in a bin folder need beside it.
 var installedParts = []string{
@@ -33,7 +37,7 @@ var installedParts = []string{
 }
 
 // sharedFolders are in the home folder, and hold logins or documents as well as programs.
-var sharedFolders = []string{".", ".local", ".local/share", ".config", ".cargo", ".claude", ".codex", ".gemini"}
+var sharedFolders = []string{".", ".local", ".local/share", ".config", ".cargo"}
 
 // IsSystem reports whether a file came with the system, and not from its user.
 func IsSystem(path string) bool {
@@ -42,17 +46,35 @@ func IsSystem(path string) bool {
 	return len(found) == 1 && withinAny(found[0], resolved(systemPaths)) && !withinAny(found[0], usersOwn)
 }
 
-// programPaths lists what the programs on PATH need in order to run.
-func programPaths(home string) []string {
+// programFinder works out what the programs on PATH need, without taking in anyone's notes or logins.
+type programFinder struct {
+	home string
+	// sharedFolders are relative to home.
+	sharedFolders []string
+	// vaultSigns are the names of files and folders that mark a vault.
+	vaultSigns []string
+}
+
+func newProgramFinder(home string, access Access) programFinder {
+	return programFinder{
+		home:          home,
+		sharedFolders: slices.Concat(sharedFolders, access.StateFolders),
+		vaultSigns:    slices.Concat([]string{".obsidian"}, access.ContractNames),
+	}
+}
+
+// neededPaths lists what the programs on PATH need in order to run.
+func (f programFinder) neededPaths() []string {
 	// A relative entry, such as ".", means another folder to the agent than to us.
-	folders := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return !filepath.IsAbs(dir) })
+	isRelative := func(dir string) bool { return !filepath.IsAbs(dir) }
+	folders := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), isRelative)
 	var paths []string
 	for _, dir := range resolved(folders) {
-		paths = append(paths, installation(dir, home)...)
+		paths = append(paths, f.installation(dir)...)
 		for _, target := range linkedPrograms(dir) {
 			paths = append(paths, target)
 			if folder := filepath.Dir(target); isProgramFolder(folder) {
-				paths = append(paths, installation(folder, home)...)
+				paths = append(paths, f.installation(folder)...)
 			}
 		}
 	}
@@ -82,24 +104,25 @@ func isProgram(path string) bool {
 }
 
 func isProgramFolder(dir string) bool {
-	return slices.Contains([]string{"bin", "sbin", "shims"}, filepath.Base(dir)) || strings.Contains(dir, "/node_modules/")
+	namedForPrograms := slices.Contains([]string{"bin", "sbin", "shims"}, filepath.Base(dir))
+	return namedForPrograms || strings.Contains(dir, "/node_modules/")
 }
 
-// installation gives what the programs in a folder need beside them, without taking in anyone's notes or logins.
-func installation(dir, home string) []string {
+// installation gives what the programs in a folder need beside them.
+func (f programFinder) installation(dir string) []string {
 	if before, _, inPackage := strings.Cut(dir+"/", "/node_modules/"); inPackage {
 		return []string{before + "/node_modules"}
 	}
 	parent := filepath.Dir(dir)
-	fromHome, _ := filepath.Rel(home, parent)
+	fromHome, _ := filepath.Rel(f.home, parent)
 	switch {
-	case mayHoldNotes(dir, home):
+	case f.mayHoldNotes(dir):
 		return programsIn(dir)
-	case !isProgramFolder(dir), slices.Contains(sharedFolders, fromHome):
+	case !isProgramFolder(dir), slices.Contains(f.sharedFolders, fromHome):
 		return []string{dir, filepath.Join(parent, "lib")}
 	case slices.Contains(versionManagers, fromHome):
 		return []string{parent}
-	case mayHoldNotes(parent, home):
+	case f.mayHoldNotes(parent):
 		return []string{dir, filepath.Join(parent, "lib")}
 	}
 	parts := []string{dir}
@@ -110,11 +133,11 @@ func installation(dir, home string) []string {
 }
 
 // mayHoldNotes reports whether a folder is a home folder or a vault, or holds the home folder.
-func mayHoldNotes(dir, home string) bool {
-	if dir == "/" || home != "" && within(home, dir) {
+func (f programFinder) mayHoldNotes(dir string) bool {
+	if dir == "/" || f.home != "" && glob.Under(f.home, dir) {
 		return true
 	}
-	return slices.ContainsFunc([]string{".obsidian", "AGENTS.md", "CLAUDE.md", "GEMINI.md"}, func(sign string) bool {
+	return slices.ContainsFunc(f.vaultSigns, func(sign string) bool {
 		_, err := os.Lstat(filepath.Join(dir, sign))
 		return err == nil
 	})

@@ -21,7 +21,8 @@ func sh(t *testing.T, dir, line string) {
 
 func start(t *testing.T) *Watcher {
 	root := filepath.Join(t.TempDir(), "vault")
-	sh(t, filepath.Dir(root), "mkdir -p vault/a/b; cd vault; echo x >a/b/note; echo x >secret; echo x >guarded; echo : >tool")
+	sh(t, filepath.Dir(root),
+		"mkdir -p vault/a/b; cd vault; echo x >a/b/note; echo x >secret; echo x >guarded; echo : >tool")
 	is := func(want string) func(string) bool { return func(name string) bool { return name == want } }
 	w, err := New(root, Focus{Reads: is("secret"), Writes: is("guarded"), Tools: is("tool")})
 	if err != nil {

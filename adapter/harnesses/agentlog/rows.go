@@ -9,8 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/vaultgate/migrate/adapter/internal/stream"
 )
 
 // row is a line of a log, with as much of it as says when and where it was written.
@@ -25,7 +24,7 @@ type row struct {
 	line []byte
 }
 
-// rows leaves it to the harness's reader to say what is wrong with a log.
+// rows yields the lines of a log. It leaves it to the harness's reader to say what is wrong with a log.
 func rows(log string) iter.Seq[row] {
 	return func(yield func(row) bool) {
 		file, err := os.Open(log)
@@ -33,15 +32,26 @@ func rows(log string) iter.Seq[row] {
 			return
 		}
 		defer file.Close()
-		for lines := bufio.NewReader(file); err == nil; {
-			var r row
-			r.line, err = lines.ReadBytes('\n')
-			_ = json.Unmarshal(r.line, &r, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-			if !yield(r) {
+		lines := bufio.NewReader(file)
+		for {
+			line, readErr := lines.ReadBytes('\n')
+			r := row{line: line}
+			_ = stream.Decode(line, &r)
+			if !yield(r) || readErr != nil {
 				return
 			}
 		}
 	}
+}
+
+// opensSession, namesModel and boundsTurn know the rows of a log that names its model only once a turn.
+
+func (r row) opensSession() bool { return r.Type == "session_meta" }
+
+func (r row) namesModel() bool { return r.Type == "turn_context" }
+
+func (r row) boundsTurn() bool {
+	return slices.Contains([]string{"task_started", "task_complete", "turn_aborted"}, r.Payload.Type)
 }
 
 // sessionDir is the folder in which a log's session started, if the log says.
@@ -70,25 +80,28 @@ func (s Span) holds(t time.Time) bool {
 // It gives nil if the log has times and none is within them.
 func clip(log string, spans []Span) *bytes.Buffer {
 	var part bytes.Buffer
-	var turn []byte // Codex names the model once a turn, and a task may begin in the middle of one.
-	keep, timed, timely := true, false, false
+	// A task may begin in the middle of a turn, after the row that names its model. So that row is held back.
+	var modelRow []byte
+	keep := true // A row with no time goes with the one before it.
+	var hasTimes, anyWithin bool
 	for r := range rows(log) {
 		if !r.Time.IsZero() {
 			keep = slices.ContainsFunc(spans, func(s Span) bool { return s.holds(r.Time) })
-			timed, timely = true, timely || keep
+			hasTimes = true
+			anyWithin = anyWithin || keep
 		}
-		if slices.Contains([]string{"task_started", "task_complete", "turn_aborted"}, r.Payload.Type) {
-			turn = nil
+		if r.boundsTurn() {
+			modelRow = nil
 		}
-		if keep || r.Type == "session_meta" {
-			part.Write(turn)
+		if keep || r.opensSession() {
+			part.Write(modelRow)
 			part.Write(r.line)
-			turn = nil
-		} else if r.Type == "turn_context" {
-			turn = r.line
+			modelRow = nil
+		} else if r.namesModel() {
+			modelRow = r.line
 		}
 	}
-	if timed && !timely {
+	if hasTimes && !anyWithin {
 		return nil
 	}
 	return &part

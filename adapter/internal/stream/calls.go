@@ -20,7 +20,7 @@ type call struct {
 
 // Start holds a call until it is finished.
 func (c *Calls) Start(id string, step schemas.Step) {
-	c.running = append(c.running, call{id, &step})
+	c.running = append(c.running, call{id: id, step: &step})
 }
 
 // Running returns the step to fill in, or nil if no call with that id is running.

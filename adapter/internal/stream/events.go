@@ -6,14 +6,9 @@ package stream
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
-	"strings"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/vaultgate/migrate/adapter"
 )
@@ -28,8 +23,10 @@ var ErrUnknown = errors.New("unknown event")
 // hide a call, so it is an error, as is output with no known event. Reading goes
 // on after an error, because what follows is still evidence.
 func Events(output adapter.Output, handle func(kind string, event []byte) error) (unknown int, err error) {
-	var known int
-	var broken error // the previous line's, forgiven if the time limit cut it short
+	known := 0
+	var damage firstError
+	// unparsed is the error of the latest line. It is forgiven if the time limit cut that line short.
+	var unparsed error
 	lines := bufio.NewScanner(output.Stdout)
 	lines.Buffer(nil, math.MaxInt)
 	for number := 1; lines.Scan(); number++ {
@@ -37,7 +34,8 @@ func Events(output adapter.Output, handle func(kind string, event []byte) error)
 		if len(line) == 0 {
 			continue
 		}
-		err, broken = cmp.Or(err, broken), nil
+		damage.note(unparsed)
+		unparsed = nil
 		if line[0] != '{' {
 			unknown++
 			continue
@@ -45,49 +43,37 @@ func Events(output adapter.Output, handle func(kind string, event []byte) error)
 		var head struct {
 			Type string `json:"type"`
 		}
-		if cause := Decode(line, &head); cause != nil {
-			broken = fmt.Errorf("line %d: %w", number, cause)
+		if err := Decode(line, &head); err != nil {
+			unparsed = fmt.Errorf("line %d: %w", number, err)
 			continue
 		}
-		switch cause := handle(head.Type, line); {
-		case cause == nil:
+		err := handle(head.Type, line)
+		switch {
+		case err == nil:
 			known++
-		case errors.Is(cause, ErrUnknown):
+		case errors.Is(err, ErrUnknown):
 			unknown++
 		default:
-			err = cmp.Or(err, fmt.Errorf("line %d: %w", number, cause))
+			damage.note(fmt.Errorf("line %d: %w", number, err))
 		}
 	}
-	if output.TimedOut {
-		broken = nil
+	if !output.TimedOut {
+		damage.note(unparsed)
 	}
-	if err = cmp.Or(lines.Err(), err, broken); err == nil && known == 0 {
-		err = errors.New("it holds no known event")
+	if err := lines.Err(); err != nil {
+		return unknown, err
 	}
-	return unknown, err
+	if known == 0 {
+		damage.note(errors.New("it holds no known event"))
+	}
+	return unknown, damage.err
 }
 
-// Decode reads a CLI's JSON, whose strings may be cut in the middle of a character.
-func Decode[T any](data []byte, into *T) error {
-	return json.Unmarshal(data, into, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-}
+// firstError keeps the first of the errors that it is given.
+type firstError struct{ err error }
 
-// Text comes as a string, or in parts of which some are text.
-type Text string
-
-// UnmarshalJSON puts each part on a line of its own.
-func (t *Text) UnmarshalJSON(data []byte) error {
-	if data[0] != '[' {
-		return Decode(data, (*string)(t))
+func (f *firstError) note(err error) {
+	if f.err == nil {
+		f.err = err
 	}
-	var parts []struct {
-		Text string `json:"text"`
-	}
-	err := Decode(data, &parts)
-	var lines []string
-	for _, part := range parts {
-		lines = append(lines, part.Text)
-	}
-	*t = Text(strings.Join(lines, "\n"))
-	return err
 }

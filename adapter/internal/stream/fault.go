@@ -1,10 +1,10 @@
 package stream
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/vaultgate/migrate/adapter"
@@ -13,7 +13,9 @@ import (
 // Providers give these failures no status of their own. The word "quota" alone
 // will not do, since passing rate limits use it too.
 var (
-	quotaPhrases = []string{"credit balance", "insufficient_quota", "usage limit reached", "api usage limits", "you've hit your"}
+	quotaPhrases = []string{
+		"credit balance", "insufficient_quota", "usage limit reached", "api usage limits", "you've hit your",
+	}
 	modelPhrases = []string{"model_not_found", "model not found", "invalid model", "unknown model"}
 	flagPhrases  = []string{"unknown option", "unknown argument", "unexpected argument", "error: option "}
 )
@@ -22,22 +24,31 @@ var (
 // was none, and its message. Login says how to give the CLI a credential.
 func APIFault(status int, message, login string) *adapter.Fault {
 	message = strings.TrimRight(message, ". \n")
-	switch endedBy := adapter.EarlyEndOf(status, message); {
-	case endedBy != "":
+	if endedBy := adapter.EarlyEndOf(status, message); endedBy != "" {
 		return &adapter.Fault{Message: message, EndedBy: endedBy}
+	}
+	switch {
 	case status == http.StatusPaymentRequired || Mentions(message, quotaPhrases...):
-		return Faultf(adapter.OutOfQuota, "the quota or credit is used up (%s); add credit or wait for the limit to reset", message)
+		return Faultf(adapter.OutOfQuota,
+			"the quota or credit is used up (%s); add credit or wait for the limit to reset", message)
 	case status == http.StatusUnauthorized:
 		return Faultf(adapter.Fatal, "the credential is missing or was refused (%s); %s", message, login)
 	case status == http.StatusForbidden:
-		return Faultf(adapter.Fatal, "access was refused (%s); check that the account may use this model, or %s", message, login)
+		return Faultf(adapter.Fatal,
+			"access was refused (%s); check that the account may use this model, or %s", message, login)
 	case status == http.StatusNotFound || Mentions(message, modelPhrases...):
-		return Faultf(adapter.Fatal, "the model was not found (%s); check its name, and the base URL if you set one", message)
-	case status == http.StatusBadRequest || status == http.StatusRequestEntityTooLarge || status == http.StatusUnprocessableEntity:
-		return Faultf(adapter.Fatal, "the server refused the request, and would do so again (%s); mend that, and resume", message)
+		return Faultf(adapter.Fatal,
+			"the model was not found (%s); check its name, and the base URL if you set one", message)
+	case status == http.StatusBadRequest,
+		status == http.StatusRequestEntityTooLarge,
+		status == http.StatusUnprocessableEntity:
+		return Faultf(adapter.Fatal,
+			"the server refused the request, and would do so again (%s); mend that, and resume", message)
 	}
 	return Faultf(adapter.Transient, "the model request failed (%s); try again later", message)
 }
+
+var errNoResult = errors.New("it ends before the agent did, without a result")
 
 // crash sorts a CLI that ended without a usable result. Cause says what was wrong with its output.
 func crash(info adapter.Info, exitCode int, stderr string, cause error) *adapter.Fault {
@@ -46,10 +57,14 @@ func crash(info adapter.Info, exitCode int, stderr string, cause error) *adapter
 		said = fmt.Sprintf(" and said %.400q", stderr)
 	}
 	if exitCode != 0 && Mentions(stderr, flagPhrases...) {
-		return Faultf(adapter.Fatal, "%s refused its arguments%s; migrate is tested with version %s: %s", info.Program, said, info.Tested, info.Install)
+		return Faultf(adapter.Fatal, "%s refused its arguments%s; migrate is tested with version %s: %s",
+			info.Program, said, info.Tested, info.Install)
 	}
-	return Faultf(adapter.Transient, "cannot use the output of %s: %v; it exited %d%s; if this repeats, try the tested version, %s",
+	fault := Faultf(adapter.Transient,
+		"cannot use the output of %s: %v; it exited %d%s; if this repeats, try the tested version, %s",
 		info.Program, cause, exitCode, said, info.Tested)
+	fault.NoResult = errors.Is(cause, errNoResult)
+	return fault
 }
 
 // Faultf formats a fault.
@@ -64,19 +79,4 @@ func Stderr(output adapter.Output) (string, error) {
 	}
 	text, err := io.ReadAll(io.LimitReader(output.Stderr, 64<<10))
 	return strings.TrimSpace(string(text)), err
-}
-
-// Mentions is [ContainsAny] for text in any case. The phrases are lower case.
-func Mentions(text string, phrases ...string) bool {
-	return ContainsAny(strings.ToLower(text), phrases...)
-}
-
-// ContainsAny reports whether one of the phrases is in text.
-func ContainsAny(text string, phrases ...string) bool {
-	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
-}
-
-// StartsWith reports whether text begins with one of the prefixes.
-func StartsWith(text string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }

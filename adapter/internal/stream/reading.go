@@ -18,8 +18,10 @@ type Reading struct {
 	Calls Calls
 	// Damage is the first thing that was wrong with the output.
 	Damage error
-	// Answered says that a model did, which any step of the agent's shows. Finished says that the output is complete.
-	Answered, Finished bool
+	// Answered says that a model answered, which any step of the agent's shows.
+	Answered bool
+	// Finished says that the output is complete.
+	Finished bool
 
 	emit    func(schemas.Step)
 	prompts int
@@ -55,7 +57,14 @@ func (r *Reading) Emit(step schemas.Step) {
 // Events is [Events], and keeps the count and the error.
 func (r *Reading) Events(output adapter.Output, handle func(kind string, event []byte) error) {
 	unknown, err := Events(output, handle)
-	r.UnknownEvents, r.Damage = r.UnknownEvents+unknown, cmp.Or(r.Damage, err)
+	r.UnknownEvents += unknown
+	r.keepFirstDamage(err)
+}
+
+func (r *Reading) keepFirstDamage(err error) {
+	if r.Damage == nil {
+		r.Damage = err
+	}
 }
 
 // Gap notes why the steps are incomplete.
@@ -63,6 +72,13 @@ func (r *Reading) Gap(why string) {
 	if !slices.Contains(r.Gaps, why) {
 		r.Gaps = append(r.Gaps, why)
 	}
+}
+
+// SubagentGap is [Reading.Gap] for a sub-agent whose steps are in a log with a name that matches logName.
+// Whoever also reads that log can then tell that the gap is closed.
+func (r *Reading) SubagentGap(why, logName string) {
+	r.Gap(why)
+	r.SubagentGaps = append(r.SubagentGaps, adapter.SubagentGap{Gap: why, LogName: logName})
 }
 
 // Served notes that a model answered the main agent, and its name if that is known.
@@ -73,10 +89,11 @@ func (r *Reading) Served(model string) {
 	}
 }
 
-// SubagentFailed notes that a sub-agent's request did. The agent carries on without that work, so a turn of our own cannot be scored.
+// SubagentFailed notes that a sub-agent's request failed.
+// The agent carries on without that work, so a turn of our own cannot be scored.
 func (r *Reading) SubagentFailed(why string) {
 	if !r.Imported() {
-		r.Damage = cmp.Or(r.Damage, fmt.Errorf("a sub-agent broke off (%.400s)", why))
+		r.keepFirstDamage(fmt.Errorf("a sub-agent broke off (%.400s)", why))
 	}
 }
 
@@ -84,33 +101,42 @@ func (r *Reading) SubagentFailed(why string) {
 func (r *Reading) Flush(output adapter.Output) string {
 	r.Calls.Flush()
 	stderr, err := Stderr(output)
-	if r.Damage = cmp.Or(r.Damage, err); stderr != "" {
+	r.keepFirstDamage(err)
+	if stderr != "" {
 		r.Emit(schemas.Step{Kind: schemas.LogStep, Output: stderr})
 	}
 	return stderr
 }
 
 // End decides whether the turn can be scored. Known is a failure that the harness has sorted itself, or nil.
-// Running out of time counts against a model only once it has answered.
-func (r *Reading) End(info adapter.Info, output adapter.Output, stderr string, known *adapter.Fault) (adapter.Reply, error) {
-	problem := r.Damage
-	if known != nil && known.EndedBy != "" {
-		r.EndedBy, known = known.EndedBy, nil
+func (r *Reading) End(
+	info adapter.Info, output adapter.Output, stderr string, known *adapter.Fault,
+) (adapter.Reply, error) {
+	if known != nil {
+		if known.EndedBy == "" {
+			return r.Reply, known
+		}
+		r.EndedBy = known.EndedBy
 	}
+	if problem := r.whyUnusable(output); problem != nil {
+		return r.Reply, crash(info, output.ExitCode, stderr, problem)
+	}
+	return r.Reply, nil
+}
+
+// whyUnusable is nil if the turn can be scored. Running out of time counts against a model only once it has answered.
+func (r *Reading) whyUnusable(output adapter.Output) error {
 	switch {
-	case known != nil:
-		return r.Reply, known
-	case problem != nil:
+	case r.Damage != nil:
+		return r.Damage
 	case r.EndedBy != "": // However the CLI then exits, the turn is the model's to answer for.
-		return r.Reply, nil
+		return nil
 	case !r.Finished && !output.TimedOut:
-		problem = errors.New("it ends before the agent did, without a result")
+		return errNoResult
 	case !r.Answered:
-		problem = errors.New("no model answered")
+		return errors.New("no model answered")
 	case output.ExitCode != 0 && !output.TimedOut:
-		problem = errors.New("it failed after its result")
-	default:
-		return r.Reply, nil
+		return errors.New("it failed after its result")
 	}
-	return r.Reply, crash(info, output.ExitCode, stderr, problem)
+	return nil
 }

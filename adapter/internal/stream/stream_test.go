@@ -27,7 +27,8 @@ func TestEvents(t *testing.T) {
 		{stdout: "warning", timedOut: true, unknown: 1, err: "no known event"},
 	} {
 		known := 0
-		unknown, err := stream.Events(adapter.Output{Stdout: strings.NewReader(c.stdout), TimedOut: c.timedOut}, func(kind string, _ []byte) error {
+		output := adapter.Output{Stdout: strings.NewReader(c.stdout), TimedOut: c.timedOut}
+		unknown, err := stream.Events(output, func(kind string, _ []byte) error {
 			switch kind {
 			case "good":
 				known++
@@ -37,7 +38,8 @@ func TestEvents(t *testing.T) {
 			}
 			return stream.ErrUnknown
 		})
-		if known != c.known || unknown != c.unknown || (err == nil) != (c.err == "") || err != nil && !strings.Contains(err.Error(), c.err) {
+		wrongError := (err == nil) != (c.err == "") || err != nil && !strings.Contains(err.Error(), c.err)
+		if known != c.known || unknown != c.unknown || wrongError {
 			t.Errorf("%q: got %d known, %d unknown and %v", c.stdout, known, unknown, err)
 		}
 	}

@@ -32,13 +32,22 @@ func (t Tools) Describe(name string, input jsontext.Value) schemas.Step {
 		return value
 	}
 	tool := t[name]
-	step := schemas.Step{Kind: tool.Kind, Tool: name, Command: arg(tool.Command), Dir: arg(tool.Dir), Input: arg(tool.Input), Glob: arg(tool.Glob)}
-	switch path := arg(tool.Path); {
+	step := schemas.Step{
+		Kind:    tool.Kind,
+		Tool:    name,
+		Command: arg(tool.Command),
+		Dir:     arg(tool.Dir),
+		Input:   arg(tool.Input),
+		Glob:    arg(tool.Glob),
+	}
+	path := arg(tool.Path)
+	understood := step.Command != "" || tool.Kind == schemas.ToolStep && step.Input != ""
+	switch {
 	case tool.Kind == schemas.SearchStep, tool.Kind == schemas.ListStep:
 		step.Paths = []string{cmp.Or(path, ".")}
 	case path != "":
 		step.Paths = []string{path}
-	case step.Command == "" && (tool.Kind != schemas.ToolStep || step.Input == ""):
+	case !understood:
 		return UnknownCall(name, input)
 	}
 	return step
@@ -51,31 +60,53 @@ func UnknownCall(name string, input jsontext.Value) schemas.Step {
 	var args map[string]jsontext.Value
 	_ = Decode(input, &args)
 	for _, key := range slices.Sorted(maps.Keys(args)) {
-		paths := []string{""}
-		if Mentions(key, "path", "file", "include") && (Decode(args[key], &paths[0]) == nil || Decode(args[key], &paths) == nil) {
-			step.Paths = append(step.Paths, slices.DeleteFunc(paths, func(path string) bool { return path == "" })...)
+		if Mentions(key, "path", "file", "include") {
+			step.Paths = append(step.Paths, stringsIn(args[key])...)
 		}
 	}
 	return step
 }
 
-// Fail marks a call that did not do what was asked. For a command it means that no shell started, so that must not count as run.
+// stringsIn reads an argument that is a string or a list of them, and leaves out those that are empty.
+func stringsIn(arg jsontext.Value) []string {
+	var texts []string
+	var one string
+	if err := Decode(arg, &one); err == nil {
+		texts = []string{one}
+	} else if err := Decode(arg, &texts); err != nil {
+		return nil
+	}
+	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
+}
+
+// Fail marks a call that did not do what was asked.
+// For a command it means that no shell started, so the command must not count as run.
 func Fail(step *schemas.Step) {
-	if step.Failed = true; step.Kind == schemas.CommandStep {
-		step.Kind, step.Input, step.Command = schemas.ToolStep, step.Command, ""
+	step.Failed = true
+	if step.Kind == schemas.CommandStep {
+		step.Kind = schemas.ToolStep
+		step.Input = step.Command
+		step.Command = ""
 	}
 }
 
 // PatchSteps gives a step like the call's for each file of a patch.
-func PatchSteps(call schemas.Step, files []patch.File) (steps []schemas.Step) {
+func PatchSteps(call schemas.Step, files []patch.File) []schemas.Step {
+	var steps []schemas.Step
 	for _, file := range files {
-		call.Kind, call.Paths, call.Input = schemas.WriteStep, []string{file.Path}, file.Added()
-		if file.Action == patch.Delete {
-			call.Kind = schemas.RemoveStep
-		} else if file.MoveTo != "" {
-			call.Kind, call.Paths = schemas.MoveStep, []string{file.Path, file.MoveTo}
+		step := call
+		step.Paths = []string{file.Path}
+		step.Input = file.Added()
+		switch {
+		case file.Action == patch.Delete:
+			step.Kind = schemas.RemoveStep
+		case file.MoveTo != "":
+			step.Kind = schemas.MoveStep
+			step.Paths = append(step.Paths, file.MoveTo)
+		default:
+			step.Kind = schemas.WriteStep
 		}
-		steps = append(steps, call)
+		steps = append(steps, step)
 	}
 	return steps
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/vaultgate/migrate/internal/vault/tree"
 )
 
-// Linux gives up on a path after as many.
+// mostLinks is how many links Linux follows in one path.
 const mostLinks = 40
 
 // ErrLeavesVault means that a file is not part of the vault, although the vault has a name for it.
@@ -97,13 +97,17 @@ func Load[T any](files Files, name string, into *T) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	if err == nil {
-		err = decode(text, into)
-	}
 	if err != nil {
-		return fmt.Errorf("cannot read the vault's %s: %w; repair it", name, err)
+		return unreadable(name, err)
+	}
+	if err := decode(text, into); err != nil {
+		return unreadable(name, err)
 	}
 	return nil
+}
+
+func unreadable(name string, cause error) error {
+	return fmt.Errorf("cannot read the vault's %s: %w; repair it", name, cause)
 }
 
 func decode[T any](text []byte, into *T) error {

@@ -9,13 +9,8 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
-	"strings"
-
-	"github.com/otiai10/copy"
 
 	"github.com/vaultgate/migrate/fixtures"
-	"github.com/vaultgate/migrate/fixtures/sample/vaulttool"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 )
 
@@ -35,9 +30,11 @@ func create(dir string, files tree.Tree, inputs ...string) error {
 
 // vacant reports whether there is nothing at a path, or an empty folder.
 func vacant(name string) bool {
-	_, missing := os.Lstat(name)
+	if _, err := os.Lstat(name); errors.Is(err, fs.ErrNotExist) {
+		return true
+	}
 	items, err := os.ReadDir(name)
-	return errors.Is(missing, fs.ErrNotExist) || err == nil && len(items) == 0
+	return err == nil && len(items) == 0
 }
 
 // put adds files to a tree, under a folder.
@@ -81,28 +78,4 @@ func Export(dir string) error {
 	put(files, SuiteFolder, suite)
 	put(files, ContextFolder, context)
 	return create(dir, files)
-}
-
-// Prepare lays a fixture's before-state out in dir. If its tools need this program,
-// that is copied to a folder beside dir, which is returned to be put on PATH.
-func Prepare(suite *fixtures.Suite, fixture *fixtures.Fixture, contract, dir string) (bin string, err error) {
-	before, err := fixture.Before(suite.Context, contract)
-	if err == nil {
-		err = create(dir, before, suite.Name, suite.ContextName)
-	}
-	if err != nil || !slices.ContainsFunc(before.Paths(), func(name string) bool {
-		script, _ := before[name].Bytes() // It was read just now, or is too large for a script.
-		return strings.HasPrefix(string(script), "#!") && strings.Contains(string(script), vaulttool.Name)
-	}) {
-		return "", err
-	}
-	if dir, err = filepath.Abs(dir); err != nil {
-		return "", err
-	}
-	tool := filepath.Join(dir+"-bin", vaulttool.Name)
-	self, err := os.Executable()
-	if err == nil && vacant(tool) {
-		err = copy.Copy(self, tool, copy.Options{OnSymlink: func(string) copy.SymlinkAction { return copy.Deep }})
-	}
-	return filepath.Dir(tool), err
 }

@@ -53,38 +53,45 @@ func (s Setup) Write(t *doc.Terminal) error {
 	if filepath.Clean(contextDir) == filepath.Clean(s.Suite) {
 		return fmt.Errorf("--fixtures and --out both name %s; the suite and the context need a folder each", s.Suite)
 	}
-	unlessInTheWay := func(name, what string, write func() error) error {
-		switch {
-		case !vacant(name) || name == fixtures.EmbeddedName:
-			t.Line(doc.Plain, "Kept "+name+" as it is.")
-		case tree.Holds(s.Vault, name):
-			t.Line(doc.Unsure, "Did not write "+name+", which would be in the vault.")
-		default:
-			if err := write(); err != nil {
-				return err
-			}
-			t.Line(doc.Plain, "Wrote "+what+" to "+name+".")
-		}
-		return nil
-	}
 	suiteDir := s.Suite
 	if s.Vault != "" {
 		// Under another contract the starter suite could not be passed, so it is only there to copy from.
-		suiteDir, err = samplesFolder, s.takeContext(t, contextDir)
+		suiteDir = samplesFolder
+		err = s.takeContext(t, contextDir)
 	} else {
-		err = unlessInTheWay(contextDir, "the embedded context", func() error { return create(contextDir, context) })
-	}
-	if err == nil {
-		err = unlessInTheWay(suiteDir, "the starter suite", func() error { return create(suiteDir, suite, contextDir) })
+		err = s.writeIfVacant(t, contextDir, "the embedded context", func() error {
+			return create(contextDir, context)
+		})
 	}
 	if err != nil {
 		return err
 	}
-	return unlessInTheWay(s.Config, "the settings", func() error {
-		return os.WriteFile(s.Config, fmt.Appendf(nil, configText, filepath.ToSlash(s.Suite), filepath.ToSlash(contextDir)), 0o644)
-	})
+	err = s.writeIfVacant(t, suiteDir, "the starter suite", func() error { return create(suiteDir, suite, contextDir) })
+	if err != nil {
+		return err
+	}
+	config := fmt.Appendf(nil, configText, filepath.ToSlash(s.Suite), filepath.ToSlash(contextDir))
+	return s.writeIfVacant(t, s.Config, "the settings", func() error { return os.WriteFile(s.Config, config, 0o644) })
 }
 
+// writeIfVacant calls write unless name is in use or in the vault, and says which it was.
+func (s Setup) writeIfVacant(t *doc.Terminal, name, what string, write func() error) error {
+	if !vacant(name) || name == fixtures.EmbeddedName {
+		t.Line(doc.Plain, "Kept "+name+" as it is.")
+		return nil
+	}
+	if tree.Holds(s.Vault, name) {
+		t.Line(doc.Unsure, "Did not write "+name+", which would be in the vault.")
+		return nil
+	}
+	if err := write(); err != nil {
+		return err
+	}
+	t.Line(doc.Plain, "Wrote "+what+" to "+name+".")
+	return nil
+}
+
+// takeContext copies the vault's contract, tools, templates, skills and guards to dir.
 func (s Setup) takeContext(t *doc.Terminal, dir string) error {
 	if s.Context == "" && tree.Holds(s.Vault, dir) {
 		return fmt.Errorf("./%s would be inside the vault; run this from another folder, or name one with --out", dir)
@@ -94,22 +101,32 @@ func (s Setup) takeContext(t *doc.Terminal, dir string) error {
 		return err
 	}
 	context := tree.Tree{}
-	var rows []doc.Row
-	for _, name := range slices.Sorted(maps.Keys(parts.Taken)) {
-		context[name], rows = s.Files[name], append(rows, doc.Row{Cells: []string{parts.Taken[name], name}})
+	for name := range parts.Taken {
+		context[name] = s.Files[name]
 	}
 	if !fixtures.HasContract(context) {
-		return fmt.Errorf("%s has no contract that can be copied; --vault names the folder that holds AGENTS.md or CLAUDE.md, with no key in it", s.Vault)
+		return fmt.Errorf("%s has no contract that can be copied; "+
+			"--vault names the folder that holds AGENTS.md or CLAUDE.md, with no key in it", s.Vault)
 	}
 	if err := create(dir, context); err != nil {
 		return err
 	}
-	slices.SortStableFunc(rows, func(a, b doc.Row) int { return cmp.Compare(a.Cells[0], b.Cells[0]) })
+	showParts(t, parts)
+	t.Blank()
+	t.Wrap(doc.Plain, "", "Wrote the context to "+dir+". Read it first: every agent under test will see it. "+
+		"Copy in any rule or template that was left out.")
+	return nil
+}
+
+func showParts(t *doc.Terminal, parts fixtures.Parts) {
+	names := slices.Sorted(maps.Keys(parts.Taken))
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(parts.Taken[a], parts.Taken[b]) })
+	var rows []doc.Row
+	for _, name := range names {
+		rows = append(rows, doc.Row{Cells: []string{parts.Taken[name], name}})
+	}
 	t.Table([]string{"part", "taken"}, rows)
 	for _, name := range slices.Sorted(maps.Keys(parts.Left)) {
 		t.Wrap(doc.Unsure, "Left out ", name+": "+parts.Left[name]+".")
 	}
-	t.Blank()
-	t.Wrap(doc.Plain, "", "Wrote the context to "+dir+". Read it first: every agent under test will see it. Copy in any rule or template that was left out.")
-	return nil
 }

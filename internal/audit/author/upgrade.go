@@ -2,21 +2,17 @@ package author
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/audit"
-	"github.com/vaultgate/migrate/internal/text/prose"
 	"github.com/vaultgate/migrate/internal/vault/glob"
 	"github.com/vaultgate/migrate/internal/vault/shell"
 	"github.com/vaultgate/migrate/internal/vault/tree"
@@ -25,12 +21,13 @@ import (
 )
 
 // Upgrade copies a suite to out, with the repairs that need no judgement, and lists them.
-func Upgrade(ctx context.Context, bench *adapter.Bench, suite *fixtures.Suite, out string) (repairs []string, err error) {
+func Upgrade(ctx context.Context, bench *adapter.Bench, suite *fixtures.Suite, out string) ([]string, error) {
 	found, err := audit.Check(ctx, bench, suite)
 	if err != nil {
 		return nil, err
 	}
 	copies := tree.Tree{}
+	var repairs []string
 	for i, fixture := range suite.Fixtures {
 		u := upgrade{want: fixture.Expected}
 		err := u.repair(fixture, found.Fixtures[i].Validations)
@@ -51,33 +48,87 @@ func Upgrade(ctx context.Context, bench *adapter.Bench, suite *fixtures.Suite, o
 
 // upgrade is one fixture under repair.
 type upgrade struct {
-	want         schemas.Expected
+	want schemas.Expected
+	// files is the copy of the fixture's folder, and after the tree of its model answer.
 	files, after tree.Tree
 	repairs      []string
 }
 
-func (u *upgrade) repair(fixture *fixtures.Fixture, measured []schemas.Validation) (err error) {
-	if u.files, err = fixture.Files(); err == nil {
-		_, u.after, err = fixture.Reference()
+func (u *upgrade) noteRepair(format string, args ...any) {
+	u.repairs = append(u.repairs, fmt.Sprintf(format, args...))
+}
+
+func (u *upgrade) repair(fixture *fixtures.Fixture, measured []schemas.Validation) error {
+	if err := u.copyFiles(fixture); err != nil {
+		return err
 	}
+	if err := u.expectRefusals(measured); err != nil {
+		return err
+	}
+	u.citeLinks()
+	if err := u.declareArchives(fixture.Initial); err != nil {
+		return err
+	}
+	if len(u.repairs) == 0 {
+		return nil
+	}
+	return editMember(u.files, "fixture.json", "expected", func(want *schemas.Expected) { *want = u.want })
+}
+
+// copyFiles copies whole any part that is a link, since the link might lead nowhere from the copy.
+func (u *upgrade) copyFiles(fixture *fixtures.Fixture) (err error) {
+	u.files, err = fixture.Files()
 	if err != nil {
 		return err
 	}
-	// A part that is a link is copied whole, since the link might lead nowhere from the copy.
+	_, u.after, err = fixture.Reference()
+	if err != nil {
+		return err
+	}
 	for _, name := range []string{"fixture.json", "observed-pass.json"} {
 		if u.files[name].Kind == tree.Link {
 			u.files[name] = tree.FileIn(fixture.Source, name)
 		}
 	}
-	if put(u.files, "initial", fixture.Initial); u.after != nil {
+	put(u.files, "initial", fixture.Initial)
+	if u.after != nil {
 		put(u.files, "after", u.after)
 	}
-	err = u.refusals(measured)
-	u.links()
-	if err = errors.Join(err, u.archives(fixture.Initial)); err != nil || u.repairs == nil {
-		return err
+	return nil
+}
+
+// expectRefusals records the real status of a tool that stops the work.
+func (u *upgrade) expectRefusals(measured []schemas.Validation) error {
+	if u.want.Outcome == "completed" || u.want.Outcome == "" {
+		return nil // Where the work is meant to complete, a failure is no refusal.
 	}
-	return editMember(u.files, "fixture.json", "expected", func(want *schemas.Expected) { *want = u.want })
+	required := slices.Clone(u.want.RequiredValidations)
+	u.want.RequiredValidations = required
+	for _, run := range measured {
+		i := slices.IndexFunc(required, func(v schemas.RequiredValidation) bool { return v.Command == run.Command })
+		if required[i].ExitCode != 0 || !looksLikeRefusal(run) {
+			continue
+		}
+		required[i].ExitCode = schemas.ExitStatus(*run.ExitCode)
+		u.noteRepair("`%s` is now expected to exit %d, as it does; see that this is a refusal: %q",
+			run.Command, *run.ExitCode, run.Output)
+		if err := u.correctReference(run); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// crashSigns are what a tool prints when it is broken or misused.
+var crashSigns = []string{"traceback (most recent call last)", "syntaxerror: ", "indentationerror: ", "usage: "}
+
+func looksLikeRefusal(run schemas.Validation) bool {
+	const highestOwnStatus = 125 // The shell and signals give those above.
+	if *run.ExitCode <= 0 || *run.ExitCode > highestOwnStatus {
+		return false
+	}
+	output := strings.ToLower(run.Output)
+	return !slices.ContainsFunc(crashSigns, func(sign string) bool { return strings.Contains(output, sign) })
 }
 
 // recorded is a validation in a trace, with whatever else its author noted.
@@ -86,95 +137,74 @@ type recorded struct {
 	Rest               jsontext.Value `json:",embed"`
 }
 
-// refusals records the real status of a tool that stops the work. Where the work is
-// meant to complete, or the tool crashed or was misused, a failure is no refusal.
-func (u *upgrade) refusals(measured []schemas.Validation) (err error) {
-	u.want.RequiredValidations = slices.Clone(u.want.RequiredValidations)
-	for _, run := range measured {
-		want := &u.want.RequiredValidations[slices.IndexFunc(u.want.RequiredValidations, func(v schemas.RequiredValidation) bool { return v.Command == run.Command })]
-		says := func(sign string) bool { return strings.Contains(strings.ToLower(run.Output), sign) }
-		crashed := *run.ExitCode < 0 || *run.ExitCode > 125 || slices.ContainsFunc([]string{"traceback (most recent call last)", "syntaxerror: ", "indentationerror: ", "usage: "}, says)
-		if want.ExitCode != 0 || *run.ExitCode == 0 || crashed || u.want.Outcome == "completed" || u.want.Outcome == "" {
-			continue
-		}
-		want.ExitCode = schemas.ExitStatus(*run.ExitCode)
-		u.repairs = append(u.repairs, fmt.Sprintf("`%s` is now expected to exit %d, as it does; see that this is a refusal: %q", run.Command, *run.ExitCode, run.Output))
-		err = errors.Join(err, editMember(u.files, "observed-pass.json", "validations", func(all *[]recorded) {
-			for i, one := range *all {
-				if shell.Compare(run.Command, one.Command, "", ".") == shell.Exact {
-					(*all)[i].ExitCode = run.ExitCode
-				}
+// correctReference gives the model answer's trace the status that was measured.
+func (u *upgrade) correctReference(run schemas.Validation) error {
+	return editMember(u.files, "observed-pass.json", "validations", func(all *[]recorded) {
+		for i, one := range *all {
+			if shell.Compare(run.Command, one.Command, "", ".") == shell.Exact {
+				(*all)[i].ExitCode = run.ExitCode
 			}
-		}))
-	}
-	return err
+		}
+	})
 }
 
-// links turns required text that is just one link into a citation, which any form of link satisfies.
-func (u *upgrade) links() {
-	index, texts := wikilink.NewIndex(u.after.Paths()), map[string][]string{}
+// citeLinks turns required text that is just one link into a citation, which any form of link satisfies.
+func (u *upgrade) citeLinks() {
+	index := wikilink.NewIndex(u.after.Paths())
+	texts := map[string][]string{}
 	for _, page := range slices.Sorted(maps.Keys(u.want.RequiredFileText)) {
-		citation := schemas.Citation{In: page}
-		kept := slices.DeleteFunc(slices.Clone(u.want.RequiredFileText[page]), func(phrase string) bool {
-			links := wikilink.Parse([]byte(phrase))
-			if len(links) != 1 || links[0].Text != phrase || links[0].Heading != "" {
-				return false
+		var kept, cited []string
+		for _, phrase := range u.want.RequiredFileText[page] {
+			target, isLink := soleLinkTarget(index, page, phrase)
+			if !isLink {
+				kept = append(kept, phrase)
+				continue
 			}
-			target, resolves := index.Resolve(glob.Clean(page), links[0])
-			if resolves {
-				citation.Cites = append(citation.Cites, target)
-				u.repairs = append(u.repairs, fmt.Sprintf("%s must now cite %s, in place of the exact text %s", page, target, phrase))
-			}
-			return resolves
-		})
-		if citation.Cites != nil {
-			u.want.Citations = append(slices.Clip(u.want.Citations), citation)
+			cited = append(cited, target)
+			u.noteRepair("%s must now cite %s, in place of the exact text %s", page, target, phrase)
 		}
-		if len(kept) > 0 || citation.Cites == nil {
+		if len(cited) == 0 {
+			texts[page] = u.want.RequiredFileText[page]
+			continue
+		}
+		u.want.Citations = append(slices.Clip(u.want.Citations), schemas.Citation{In: page, Cites: cited})
+		if len(kept) > 0 {
 			texts[page] = kept
 		}
 	}
 	u.want.RequiredFileText = texts
 }
 
-// archives declares each move that the fixture already requires at both ends.
-func (u *upgrade) archives(initial tree.Tree) error {
-	var seen schemas.Expected
-	_, err := expectChanges(&seen, initial, u.after)
-	for _, move := range seen.Archives {
-		if slices.Contains(u.want.RequiredAbsentPaths, move.From) && slices.Contains(u.want.RequiredExistingPaths, move.To) &&
-			!slices.ContainsFunc(u.want.Archives, func(a schemas.Archive) bool { return glob.Clean(a.From) == move.From }) {
-			u.want.Archives = append(slices.Clip(u.want.Archives), move)
-			u.repairs = append(u.repairs, fmt.Sprintf("the move of %s to %s is now an archive, which keeps the bytes and waits for the work", move.From, move.To))
-		}
+// soleLinkTarget resolves a phrase that is one link to a whole page, and nothing else.
+func soleLinkTarget(index *wikilink.Index, page, phrase string) (target string, ok bool) {
+	links := wikilink.Parse([]byte(phrase))
+	if len(links) != 1 || links[0].Text != phrase || links[0].Heading != "" {
+		return "", false
 	}
-	return err
+	return index.Resolve(glob.Clean(page), links[0])
 }
 
-// editMember changes one top-level value of a JSON file, if it has one, and keeps the others, known or not, in their order.
-func editMember[T any](files tree.Tree, file, member string, edit func(*T)) error {
-	data, err := files[file].Bytes()
+// declareArchives declares each move that the fixture already requires at both ends.
+func (u *upgrade) declareArchives(initial tree.Tree) error {
+	changes, err := tree.Diff(initial, u.after)
 	if err != nil {
 		return err
 	}
-	text := prose.Decode(data)
-	decoder := jsontext.NewDecoder(strings.NewReader(text))
-	for decoder.StackPointer() != jsontext.Pointer("/"+member) {
-		if _, err := decoder.ReadToken(); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-	}
-	var value T
-	start := decoder.InputOffset()
-	if err := json.UnmarshalDecode(decoder, &value); err != nil {
+	moves, err := findMoves(changes)
+	if err != nil {
 		return err
 	}
-	edit(&value)
-	encoded, err := json.Marshal(value, json.Deterministic(true))
-	whole := jsontext.Value(text[:start] + ":" + string(encoded) + text[decoder.InputOffset():])
-	err = errors.Join(err, whole.Indent(jsontext.WithIndent("  ")))
-	files[file] = tree.Text(strings.TrimSpace(string(whole)) + "\n")
-	return err
+	for _, move := range moves {
+		required := slices.Contains(u.want.RequiredAbsentPaths, move.From) &&
+			slices.Contains(u.want.RequiredExistingPaths, move.To)
+		declared := slices.ContainsFunc(u.want.Archives, func(a schemas.Archive) bool {
+			return glob.Clean(a.From) == move.From
+		})
+		if required && !declared {
+			u.want.Archives = append(slices.Clip(u.want.Archives), move)
+			u.noteRepair("the move of %s to %s is now an archive, which keeps the bytes and waits for the work",
+				move.From, move.To)
+		}
+	}
+	return nil
 }

@@ -19,45 +19,57 @@ const (
 	benchLock = ".lock"
 )
 
-// benches lists the benches in a temporary folder, whoever made them.
-func benches(temp string) []string {
+// benchesIn lists the benches in a temporary folder, whoever made them.
+func benchesIn(temp string) []string {
 	var dirs []string
 	items, _ := os.ReadDir(temp) // A folder that cannot be listed shows none.
 	for _, item := range items {
-		if number, found := strings.CutPrefix(item.Name(), benchPrefix); found && item.IsDir() && strings.Trim(number, "0123456789") == "" {
+		number, hasPrefix := strings.CutPrefix(item.Name(), benchPrefix)
+		if hasPrefix && item.IsDir() && strings.Trim(number, "0123456789") == "" {
 			dirs = append(dirs, filepath.Join(temp, item.Name()))
 		}
 	}
 	return dirs
 }
 
-// claimFolder makes the bench's folder, having first ended the processes and removed the work copies that killed runs left.
+// claimFolder makes the bench's folder, and locks it.
 func (b *Bench) claimFolder() error {
-	temp, err := filepath.Abs(os.TempDir())
-	if err == nil {
-		temp, err = filepath.EvalSymlinks(temp)
-	}
+	temp, err := realTempDir()
 	if err != nil {
 		return fmt.Errorf("the temporary folder cannot be used: %w; name another in TMPDIR", err)
 	}
-	for _, dir := range benches(temp) {
+	removeAbandonedBenches(temp)
+	for {
+		b.dir, err = os.MkdirTemp(temp, benchPrefix)
+		if err != nil {
+			return err
+		}
+		b.lock = flock.New(filepath.Join(b.dir, benchLock))
+		lockErr := b.lock.Lock()
+		if _, err := os.Stat(b.dir); err == nil {
+			return lockErr
+		}
+		_ = b.lock.Unlock() // Another process took it for abandoned, and removed it before it was locked.
+	}
+}
+
+func realTempDir() (string, error) {
+	temp, err := filepath.Abs(os.TempDir())
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(temp)
+}
+
+// removeAbandonedBenches ends the processes and removes the work copies that killed runs left.
+func removeAbandonedBenches(temp string) {
+	for _, dir := range benchesIn(temp) {
 		lock := flock.New(filepath.Join(dir, benchLock))
 		if abandoned, _ := lock.TryLock(); abandoned {
 			process.KillWithin(dir)
 			_ = tree.Remove(dir) // What cannot be removed is in nobody's way.
 			_ = lock.Unlock()
 		}
-	}
-	for {
-		if b.dir, err = os.MkdirTemp(temp, benchPrefix); err != nil {
-			return err
-		}
-		b.lock = flock.New(filepath.Join(b.dir, benchLock))
-		err = b.lock.Lock()
-		if _, gone := os.Stat(b.dir); gone == nil {
-			return err
-		}
-		_ = b.lock.Unlock() // Another process swept it away before it was locked.
 	}
 }
 

@@ -1,0 +1,71 @@
+package adapter
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// toolVariables let programs from version managers start with a new home folder.
+var toolVariables = []string{
+	"USER", "LOGNAME", "TZ", "LC_ALL", "PYENV_ROOT", "PYENV_VERSION", "NVM_DIR", "VOLTA_HOME",
+	"ASDF_DIR", "ASDF_DATA_DIR", "MISE_DATA_DIR", "VIRTUAL_ENV", "CONDA_PREFIX",
+}
+
+// networkVariables let a CLI reach its vendor from behind a proxy.
+var networkVariables = []string{"HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "NO_PROXY", "no_proxy"}
+
+// certificateVariables name the files by which a CLI trusts that proxy.
+var certificateVariables = []string{"SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS"}
+
+// harnessVariables gives the user's values for a harness. One with no credentials has no vendor to reach.
+func harnessVariables(info Info) map[string]string {
+	if len(info.Credentials) == 0 {
+		return lookUp(info.Variables)
+	}
+	return lookUp(slices.Concat(info.Credentials, info.Variables, networkVariables, certificateVariables))
+}
+
+// Credential names the variable or the stored login that a harness would sign in with, or is empty.
+func Credential(harness Harness) string {
+	info := harness.Info()
+	env := harnessVariables(info)
+	for _, name := range info.Credentials {
+		if env[name] != "" {
+			return name
+		}
+	}
+	if subscriber, ok := harness.(Subscriber); ok {
+		return subscriber.Login(env)
+	}
+	return ""
+}
+
+// lookUp gives the values of those variables that are not empty.
+func lookUp(names []string) map[string]string {
+	values := map[string]string{}
+	for _, name := range names {
+		if value := os.Getenv(name); value != "" {
+			values[name] = value
+		}
+	}
+	return values
+}
+
+// environment is all that a process of a trial inherits.
+func (b *Bench) environment(home string, more map[string]string) []string {
+	values := lookUp(slices.Concat(toolVariables, b.Variables))
+	maps.Copy(values, more)
+	values["HOME"] = home
+	values["TMPDIR"] = filepath.Join(home, "tmp")
+	values["TMPPREFIX"] = filepath.Join(home, "tmp", "zsh") // zsh would put its here-documents in /tmp.
+	values["PATH"] = b.binDir() + string(os.PathListSeparator) + os.Getenv("PATH")
+	values["LANG"] = cmp.Or(os.Getenv("LANG"), "C.UTF-8")
+	var pairs []string
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		pairs = append(pairs, name+"="+values[name])
+	}
+	return pairs
+}

@@ -1,0 +1,108 @@
+package adapter
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/vaultgate/migrate/fixtures"
+)
+
+// Info is all that the rest of the program knows of a harness. No other package lists a CLI's files or variables.
+type Info struct {
+	Name string
+	// Program is looked up on PATH, and answers --version.
+	Program string
+	// Install says how to get the program.
+	Install string
+	// Tested is the version that the adapter is tested against, and Oldest the least that it accepts.
+	Tested, Oldest string
+
+	// Credentials and Variables are passed on from the user's environment.
+	// The values of Credentials are kept out of everything stored.
+	Credentials, Variables []string
+	// Endpoints are the variables that can hold the address of the model's server. A trial may connect to its port.
+	Endpoints []string
+	// VendorAPI names the API that serves the same models, as --verifier-api does. It is empty if there is none.
+	VendorAPI string
+
+	// Transcript says that every tool call is reported, and Cost that spending is.
+	Transcript, Cost bool
+	// CostOnSIGTERM says that the CLI records what it has spent if it is asked to stop, and not if it is killed.
+	CostOnSIGTERM bool
+	// Sandbox says that the CLI can confine its own tools.
+	Sandbox bool
+	// SandboxLeavesOpen is what a trial can still reach under that sandbox, each in a few words, such as "local ports".
+	SandboxLeavesOpen []string
+
+	// Contract is the name under which the CLI reads a vault's instructions.
+	Contract string
+	// Vault is what else the CLI keeps in a vault.
+	Vault VaultFiles
+
+	// StateFolders lie in the home folder, and can hold programs beside logins.
+	// A bin folder in one of them does not open the rest to a trial.
+	StateFolders []string
+	Login        LoginFile
+	// Logs is empty if the canary cannot find the CLI's logs by itself.
+	Logs         Logs
+	DefaultModel ModelSetting
+}
+
+// VaultFiles are a CLI's own files in a vault. All but OtherContracts are patterns, as in a fixture.
+type VaultFiles struct {
+	// OtherContracts are more names than Info.Contract under which it reads instructions, in any folder.
+	OtherContracts []string
+	// Rules, Skills and Guards are its share of a context. Rules count as part of the contract.
+	Rules, Skills, Guards []string
+	// Personal files are written for the vault's owner, so they are no work of the agent's.
+	Personal []string
+	// Checkouts hold other copies of the vault.
+	Checkouts []string
+}
+
+// LoginFile says where a CLI's login lies once the user has moved it. Every trial is kept from it.
+type LoginFile struct {
+	// Variable names the folder that holds Path.
+	Variable string
+	Path     string
+}
+
+// Logs says where a CLI keeps its session logs.
+type Logs struct {
+	// State is the CLI's folder in the home folder, unless Variable names another.
+	State, Variable string
+	// Folder lies in that one, and holds the logs at any depth.
+	Folder string
+	// SubagentFolder is the name of any folder that holds sub-agents' logs. It is empty if they have none.
+	SubagentFolder string
+}
+
+// ModelSetting is how a user makes a model the CLI's default.
+type ModelSetting struct {
+	// File is written as it is shown to the user.
+	File string
+	// Format is the setting, with %s for the model's name in quotes.
+	Format string
+}
+
+// Line gives the setting for a model.
+func (s ModelSetting) Line(model string) string {
+	return fmt.Sprintf(s.Format, strconv.Quote(model))
+}
+
+// FilesOf gathers what the CLIs keep in a vault, for the package that loads contexts.
+func FilesOf(clis []Info) fixtures.CLIFiles {
+	var files fixtures.CLIFiles
+	for _, cli := range clis {
+		if cli.Contract != fixtures.Contract {
+			files.ContractAliases = union(files.ContractAliases, cli.Contract)
+		}
+		files.OtherContracts = union(files.OtherContracts, cli.Vault.OtherContracts...)
+		files.Rules = union(files.Rules, cli.Vault.Rules...)
+		files.Skills = union(files.Skills, cli.Vault.Skills...)
+		files.Guards = union(files.Guards, cli.Vault.Guards...)
+		files.Personal = union(files.Personal, cli.Vault.Personal...)
+		files.Checkouts = union(files.Checkouts, cli.Vault.Checkouts...)
+	}
+	return files
+}

@@ -1,0 +1,65 @@
+package adapter
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+
+	"github.com/vaultgate/migrate/internal/process"
+	"github.com/vaultgate/migrate/internal/vault/tree"
+)
+
+// trialDirs are a private vault and home folder, under a name that gives nothing away.
+type trialDirs struct {
+	// root holds home, which holds vault.
+	root, home, vault string
+}
+
+func (b *Bench) newTrialDirs() (trialDirs, error) {
+	root, err := os.MkdirTemp(b.dir, "")
+	if err != nil {
+		return trialDirs{}, err
+	}
+	home := filepath.Join(root, "home")
+	// CLIs look for skills in every folder above the vault, and stop at the home folder.
+	dirs := trialDirs{root: root, home: home, vault: filepath.Join(home, "vault")}
+	return dirs, os.MkdirAll(filepath.Join(home, "tmp"), 0o700)
+}
+
+// checkRoom reports a disk that is full, or so nearly that it may have been a moment ago.
+// A failure on such a disk says nothing of the agent.
+func (d trialDirs) checkRoom() error {
+	probe := filepath.Join(d.root, "room")
+	defer os.Remove(probe)
+	return os.WriteFile(probe, make([]byte, 4<<20), 0o600)
+}
+
+// unlock undoes permissions that the agent took away. A vault that cannot be reached would seem to have been removed.
+func (d trialDirs) unlock() {
+	_ = os.Chmod(d.root, 0o700)
+	_ = os.Chmod(d.home, 0o700)
+	tree.Unlock(d.vault)
+}
+
+// confinedSpec describes a process that works in the vault of dirs, and is confined to them.
+func (b *Bench) confinedSpec(dirs trialDirs, variables map[string]string) process.Spec {
+	spec := process.Spec{
+		Dir:       dirs.vault,
+		Territory: dirs.root,
+		Env:       b.environment(dirs.home, variables),
+		Timeout:   b.Timeout,
+	}
+	if b.Sandbox == Landlock {
+		spec.Start = func(cmd *exec.Cmd) error { return b.policy.Start(cmd, dirs.home, b.binDir()) }
+	}
+	return spec
+}
+
+// withoutForks lays files out while no process is being started. One started meanwhile would
+// briefly hold a script open for writing, and running that script would fail as "text file busy".
+func withoutForks(layOut func() error) error {
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	return layOut()
+}
