@@ -63,7 +63,8 @@ type Bench struct {
 }
 
 // NewBench checks that the harness can run, and prepares the folder.
-func NewBench(options Options) (*Bench, error) {
+// It takes the descriptions of all the CLIs, whichever is to run.
+func NewBench(options Options, clis []Info) (*Bench, error) {
 	b := &Bench{Options: options, clis: clis}
 	if options.Harness != nil {
 		b.info = options.Harness.Info()
@@ -81,12 +82,12 @@ func NewBench(options Options) (*Bench, error) {
 }
 
 // NewValidationBench prepares a bench on which only validations run, under Landlock where there is one.
-func NewValidationBench() (*Bench, error) {
+func NewValidationBench(clis []Info) (*Bench, error) {
 	chosen, err := ChooseSandbox(Info{})
 	if err != nil {
 		chosen = NoSandbox
 	}
-	return NewBench(Options{Timeout: 10 * time.Minute, Sandbox: chosen})
+	return NewBench(Options{Timeout: 10 * time.Minute, Sandbox: chosen}, clis)
 }
 
 func (b *Bench) prepare() error {

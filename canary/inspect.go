@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vaultgate/migrate/adapter/harnesses"
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/internal/vault/glob"
@@ -61,7 +62,7 @@ func compareWithFixtures(run *store.Run, live tree.Tree) (tested tree.Tree, isFi
 
 // differingContextFiles lists the files of either context that are not in the live vault as they were tested.
 func differingContextFiles(testedFiles []string, tested, live tree.Tree) ([]string, error) {
-	liveParts, err := fixtures.ContextParts(live)
+	liveParts, err := fixtures.ContextParts(live, harnesses.Files())
 	if err != nil {
 		return nil, err
 	}

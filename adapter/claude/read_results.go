@@ -67,7 +67,7 @@ func (r *reader) noteHiddenWork(tool string, details *resultDetails) {
 		r.Gap("a PowerShell command ran, and only bash is followed")
 	case ranSubagent && r.isLog && !r.sawSubagent:
 		itsLog := "agent-" + cmp.Or(agent, "*") + ".jsonl"
-		r.Gap("a sub-agent ran, and its calls are not in this session log but in " + itsLog)
+		r.SubagentGap("a sub-agent ran, and its calls are not in this session log but in "+itsLog, itsLog)
 	}
 }
 

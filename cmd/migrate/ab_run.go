@@ -114,7 +114,7 @@ func (o *abRunOptions) run(cmd *cobra.Command, paths []string) error {
 func (o *abRunOptions) load() (inputs *ab.Inputs, suite *fixtures.Suite, err error) {
 	paths := o.Paths
 	if o.Rule != "" {
-		if suite, err = fixtures.LoadSuite(append(slices.Clone(paths), o.suite)[0], o.context); err == nil {
+		if suite, err = fixtures.LoadSuite(append(slices.Clone(paths), o.suite)[0], o.context, harnesses.Files()); err == nil {
 			inputs, err = ab.LoadVault(suite, o.only, &o.ABSettings)
 		}
 		o.Paths = nil // The manifest names the suite.

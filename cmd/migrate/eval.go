@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/vaultgate/migrate/adapter/harnesses"
 	"github.com/vaultgate/migrate/evaluator"
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/doc"
@@ -75,7 +76,7 @@ func (o *evalOptions) run(stdout io.Writer) error {
 	if err := checkTyping(fixture); err != nil {
 		return err
 	}
-	if evidence.Before, err = fixture.BeforeOf(evidence.After, o.context); err != nil {
+	if evidence.Before, err = fixture.BeforeOf(evidence.After, o.context, harnesses.Files()); err != nil {
 		return err
 	}
 	// A trace that a gate stored has its transcript beside it.

@@ -35,7 +35,7 @@ func (o *suiteOptions) register(cmd *cobra.Command) *cobra.Command {
 
 // load prefers a folder among the arguments to the flag.
 func (o *suiteOptions) load(dirs ...string) (*fixtures.Suite, error) {
-	return fixtures.LoadSuite(cmp.Or(cmp.Or(dirs...), o.suite), o.context)
+	return fixtures.LoadSuite(cmp.Or(cmp.Or(dirs...), o.suite), o.context, harnesses.Files())
 }
 
 func newFixturesListCommand() *cobra.Command {

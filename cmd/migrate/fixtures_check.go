@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/adapter/harnesses"
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/audit"
 	"github.com/vaultgate/migrate/internal/audit/author"
@@ -38,7 +39,7 @@ func (o *auditOptions) run(cmd *cobra.Command, args []string, work func(context.
 	if err != nil {
 		return err
 	}
-	bench, err := adapter.NewBench(o.Options)
+	bench, err := adapter.NewBench(o.Options, harnesses.Infos())
 	if err != nil {
 		return err
 	}
@@ -98,7 +99,7 @@ func newFixturesUpgradeCommand() *cobra.Command {
 			return o.run(cmd, args, func(ctx context.Context, bench *adapter.Bench, suite *fixtures.Suite) error {
 				repairs, err := author.Upgrade(ctx, bench, suite, out)
 				if err == nil {
-					suite, err = fixtures.LoadSuite(out, suite.ContextName)
+					suite, err = fixtures.LoadSuite(out, suite.ContextName, harnesses.Files())
 				}
 				if err != nil {
 					return err

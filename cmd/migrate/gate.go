@@ -74,7 +74,7 @@ func (o *gateOptions) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	suite, err := fixtures.LoadSuite(o.suite, o.context)
+	suite, err := fixtures.LoadSuite(o.suite, o.context, harnesses.Files())
 	if err != nil {
 		return err
 	}

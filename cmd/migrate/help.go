@@ -61,7 +61,7 @@ func fixtureIDs(cmd *cobra.Command) (ids []string) {
 	if cmd.Name() != "gate" && cmd.Name() != "import" || applyConfig(cmd) != nil {
 		return nil
 	}
-	if suite, err := fixtures.LoadSuite(cmd.Flag("fixtures").Value.String(), ""); err == nil {
+	if suite, err := fixtures.LoadSuite(cmd.Flag("fixtures").Value.String(), "", harnesses.Files()); err == nil {
 		for _, fixture := range suite.Fixtures {
 			ids = append(ids, fixture.ID)
 		}

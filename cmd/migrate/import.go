@@ -73,7 +73,7 @@ func (o *importOptions) run(cmd *cobra.Command, dir string) error {
 	}
 	ctx, stop := interruptible(cmd)
 	defer stop()
-	bench, err := adapter.NewValidationBench()
+	bench, err := adapter.NewValidationBench(harnesses.Infos())
 	if err != nil {
 		return err
 	}
@@ -154,7 +154,7 @@ func (o *importOptions) plan(cmd *cobra.Command, dir string) (*runner.Plan, erro
 		return nil, err
 	}
 	manifest.Settings = schemas.Settings{Harness: cmp.Or(o.harness, schemas.Imported), Sandbox: schemas.Imported}
-	suite, err := fixtures.LoadSuite(o.suite, o.context)
+	suite, err := fixtures.LoadSuite(o.suite, o.context, harnesses.Files())
 	if err != nil {
 		return nil, err
 	}

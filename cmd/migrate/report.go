@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/vaultgate/migrate/adapter/harnesses"
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/report"
 	runner "github.com/vaultgate/migrate/internal/run"
@@ -73,7 +74,7 @@ func (o *reportOptions) gradeAgain(cmd *cobra.Command, view *runView) (err error
 	source := view.run.Manifest.Suite.Source
 	if _, err = os.Stat(source); errors.Is(err, os.ErrNotExist) && o.suite == "" && source != fixtures.EmbeddedName {
 		fmt.Fprintln(cmd.ErrOrStderr(), "The suite is no longer where it was, so the expectations stored in the run are used. --fixtures names another.")
-	} else if suite, err = fixtures.LoadSuite(cmp.Or(o.suite, source), ""); err != nil {
+	} else if suite, err = fixtures.LoadSuite(cmp.Or(o.suite, source), "", harnesses.Files()); err != nil {
 		return err
 	} else {
 		for _, fixture := range suite.Fixtures {

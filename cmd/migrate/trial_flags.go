@@ -18,6 +18,7 @@ import (
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/command"
+	"github.com/vaultgate/migrate/adapter/harnesses"
 	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/report"
 	runner "github.com/vaultgate/migrate/internal/run"
@@ -157,7 +158,7 @@ func (o *trialOptions) newBench(harness adapter.Harness) (*adapter.Bench, error)
 			return nil, err
 		}
 	}
-	return adapter.NewBench(options)
+	return adapter.NewBench(options, harnesses.Infos())
 }
 
 // fill runs the worker's open slots, and shows its progress. The worker's own Observe is told first.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/adapter/harnesses"
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -37,7 +38,7 @@ func Check(ctx context.Context, bench *adapter.Bench, suite *fixtures.Suite) (*R
 func missingContracts(suite *fixtures.Suite) []Problem {
 	var ids []string
 	for _, fixture := range suite.Fixtures {
-		if !fixtures.HasContract(suite.Context.With(fixture.Initial)) {
+		if !fixtures.HasContract(suite.Context.With(fixture.Initial), harnesses.Files()) {
 			ids = append(ids, fixture.ID)
 		}
 	}

@@ -6,12 +6,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/vaultgate/migrate/adapter/harnesses"
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/schemas"
 )
 
 func TestEmbeddedSuiteIsCleanAndTestsEveryBoundary(t *testing.T) {
-	suite, err := fixtures.LoadSuite("", "")
+	suite, err := fixtures.LoadSuite("", "", harnesses.Files())
 	if err != nil {
 		t.Fatal(err)
 	}

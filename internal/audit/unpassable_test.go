@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/adapter/harnesses"
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/fixtures/sample/vaulttool"
 	"github.com/vaultgate/migrate/internal/vault/tree"
@@ -22,7 +23,7 @@ func TestMain(m *testing.M) {
 }
 
 func newBench(t testing.TB) *adapter.Bench {
-	bench, err := adapter.NewBench(adapter.Options{Timeout: time.Minute})
+	bench, err := adapter.NewBench(adapter.Options{Timeout: time.Minute}, harnesses.Infos())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -56,7 +57,7 @@ func suiteOf(t *testing.T, expected string, more files) *fixtures.Suite {
 	if err := all.Write(dir); err != nil {
 		t.Fatal(err)
 	}
-	suite, err := fixtures.LoadSuite(dir, "")
+	suite, err := fixtures.LoadSuite(dir, "", harnesses.Files())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -127,7 +128,7 @@ func TestUnpassable(t *testing.T) {
 
 func BenchmarkUnpassable(b *testing.B) {
 	bench := newBench(b)
-	suite, err := fixtures.LoadSuite("", "")
+	suite, err := fixtures.LoadSuite("", "", harnesses.Files())
 	for b.Loop() && err == nil {
 		_, err = Unpassable(b.Context(), bench, suite, suite.Fixtures, false)
 	}

@@ -134,7 +134,9 @@ func (r *reader) addReply(log string, reply adapter.Reply, readErr error) {
 
 // isClosed reports whether a gap is that of a sub-agent whose own log was read.
 func (r *reader) isClosed(gap string) bool {
-	return strings.HasPrefix(gap, "a sub-agent ran") && r.hasSubagentLog(gap[strings.LastIndex(gap, " ")+1:])
+	return slices.ContainsFunc(r.subagentGaps, func(subagent adapter.SubagentGap) bool {
+		return subagent.Gap == gap && r.hasSubagentLog(subagent.LogName)
+	})
 }
 
 func (r *reader) hasSubagentLog(pattern string) bool {

@@ -63,7 +63,7 @@ func examine(harness adapter.Harness) examined {
 	cli.sandbox, _ = adapter.ChooseSandbox(cli.info) // describeSandbox says why there is none.
 	_, err := exec.LookPath(cli.info.Program)
 	cli.installed = err == nil
-	bench, err := adapter.NewBench(adapter.Options{Harness: harness, Sandbox: cli.sandbox})
+	bench, err := adapter.NewBench(adapter.Options{Harness: harness, Sandbox: cli.sandbox}, harnesses.Infos())
 	if err != nil {
 		cli.problem = err
 		return cli

@@ -28,7 +28,7 @@ func (d Draft) Write(suite string) (left []string, err error) {
 	if err := fixtures.CheckID(d.ID); err != nil {
 		return nil, err
 	}
-	context, err := fixtures.LoadContext(d.Context)
+	context, err := fixtures.LoadContext(d.Context, harnesses.Files())
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"path"
 	"path/filepath"
 
+	"github.com/vaultgate/migrate/adapter/harnesses"
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 )
@@ -47,7 +48,7 @@ func put(into tree.Tree, folder string, files tree.Tree) {
 
 // starter gives the embedded suite and its context as files.
 func starter() (suite, context tree.Tree, err error) {
-	embedded, err := fixtures.LoadSuite("", "")
+	embedded, err := fixtures.LoadSuite("", "", harnesses.Files())
 	if err != nil {
 		return nil, nil, err
 	}

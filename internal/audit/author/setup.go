@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/vaultgate/migrate/adapter/harnesses"
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/vault/tree"
@@ -96,7 +97,7 @@ func (s Setup) takeContext(t *doc.Terminal, dir string) error {
 	if s.Context == "" && tree.Holds(s.Vault, dir) {
 		return fmt.Errorf("./%s would be inside the vault; run this from another folder, or name one with --out", dir)
 	}
-	parts, err := fixtures.ContextParts(s.Files)
+	parts, err := fixtures.ContextParts(s.Files, harnesses.Files())
 	if err != nil {
 		return err
 	}
@@ -104,7 +105,7 @@ func (s Setup) takeContext(t *doc.Terminal, dir string) error {
 	for name := range parts.Taken {
 		context[name] = s.Files[name]
 	}
-	if !fixtures.HasContract(context) {
+	if !fixtures.HasContract(context, harnesses.Files()) {
 		return fmt.Errorf("%s has no contract that can be copied; "+
 			"--vault names the folder that holds AGENTS.md or CLAUDE.md, with no key in it", s.Vault)
 	}
