@@ -60,7 +60,7 @@ func newWorld(t *testing.T) *world {
 // storeGate stores a run in which the incumbent passes, and each of the candidate's trials has that status.
 func storeGate(t *testing.T, dir string, status schemas.Status) {
 	t.Helper()
-	run, err := store.Acquire(dir)
+	run, err := store.Gate.Acquire(dir)
 	check(t, err)
 	defer run.Release()
 	check(t, run.SaveManifest(&schemas.Manifest{

@@ -1,11 +1,6 @@
 package schemas
 
 import (
-	"fmt"
-	"maps"
-	"slices"
-	"strconv"
-	"strings"
 	"time"
 )
 
@@ -54,23 +49,6 @@ func (m *Manifest) ABModels() (models []string) {
 		}
 	}
 	return models
-}
-
-// ABFlags gives the settings that an A/B run must keep, each as a flag's name and value.
-func (m *Manifest) ABFlags() [][2]string {
-	var prices []string
-	ab, temperature := m.AB, ""
-	for _, model := range slices.Sorted(maps.Keys(ab.Prices)) {
-		prices = append(prices, fmt.Sprintf("%s=%g/%g", model, ab.Prices[model].Input, ab.Prices[model].Output))
-	}
-	if ab.Temperature != nil {
-		temperature = fmt.Sprint(*ab.Temperature)
-	}
-	return [][2]string{
-		{"model", strings.Join(m.ABModels(), ",")}, {"price", strings.Join(prices, ",")}, {"base-url", ab.BaseURL}, {"temperature", temperature},
-		{"token-cap", strconv.Itoa(ab.TokenCap)}, {"reply-tokens", strconv.Itoa(ab.ReplyTokens)}, {"target", fmt.Sprint(ab.Target)},
-		{"verifier", ab.Verifier}, {"verifier-api", ab.VerifierAPI}, {"verifier-url", ab.VerifierURL}, {"votes", strconv.Itoa(ab.Votes)},
-	}
 }
 
 // TestKind is the kind of fixture that tests a rule.
@@ -213,7 +191,8 @@ type Bundle struct {
 	Skills    []Loss   `json:"per_skill"`
 }
 
-// Loss holds each arm's mean count of violated items over a skill's scenarios, under the names that recorded scores have.
+// Loss holds each arm's mean count of violated items over a skill's scenarios.
+// Its JSON names are those that recorded scores have.
 type Loss struct {
 	Skill      string  `json:"name"`
 	Baseline   float64 `json:"red"`

@@ -96,7 +96,8 @@ type Arm struct {
 	Treated bool `json:"treated,omitzero"`
 }
 
-// Settings are set once, for both arms. A hash of their JSON is stored, so a new field goes last and is left out when empty.
+// Settings are set once, for both arms.
+// A hash of their JSON is stored, so a new field goes last and is left out when empty.
 type Settings struct {
 	Harness        string   `json:"harness"`
 	HarnessVersion string   `json:"harness_version,omitempty"`
@@ -156,7 +157,7 @@ const (
 	AliasDeclared AmendmentKind = "alias"
 )
 
-// Amendment is a change to a run that every report must own up to.
+// Amendment is a change to a run that every report must show.
 type Amendment struct {
 	Kind   AmendmentKind `json:"kind"`
 	Time   time.Time     `json:"time"`
@@ -168,7 +169,7 @@ type Amendment struct {
 	Alias   Alias    `json:"alias,omitzero"`
 }
 
-// Alias is a person's word that the model which was served under one name is the one that was asked for under another.
+// Alias is a person's word that the model which was served is the one that was asked for, under another name.
 type Alias struct {
 	Asked  string `json:"asked"`
 	Served string `json:"served"`

@@ -114,7 +114,7 @@ func BenchmarkABCall(b *testing.B) {
 	b.Setenv("OPENAI_API_KEY", "")
 	for b.Loop() {
 		args := []string{"ab", "run", "../../examples/rules", "--harness", "openai", "--base-url", server.URL, "--model", "deaf", "--repeats", "50", "--jobs", "1", "--out", b.TempDir()}
-		if status := run(args, nil, io.Discard, io.Discard); status != int(failed) {
+		if status := execute(args, nil, io.Discard, io.Discard); status != int(failed) {
 			b.Fatalf("exit status %d", status)
 		}
 	}

@@ -30,23 +30,16 @@ func typed(flags *pflag.FlagSet, name string) bool {
 
 // applyConfig gives each flag that was not typed its value from the configuration file.
 func applyConfig(cmd *cobra.Command) error {
-	named := cmd.Flag("config").Value.String()
-	if demo := cmd.Flag("demo"); demo != nil && demo.Value.String() == "true" && named == "" {
-		return nil // The demo is the same in every folder.
+	path := configPath(cmd)
+	if path == "" {
+		return nil
 	}
 	commands := map[string]*cobra.Command{}
 	for _, command := range cmd.Root().Commands() {
 		commands[command.Name()] = command
 	}
-	settings, err := config.Read(cmp.Or(named, defaultConfig), func(key string) bool { return commands[key] != nil })
-	if _, absent := os.Lstat(defaultConfig); named == "" && errors.Is(absent, fs.ErrNotExist) {
-		for _, nearly := range []string{"migrate.yml", defaultConfig + ".txt"} {
-			if _, err := os.Stat(nearly); err == nil {
-				fmt.Fprintf(cmd.ErrOrStderr(), "migrate: %s is not read; call it %s, or name it with --config\n", nearly, defaultConfig)
-			}
-		}
-		return nil
-	} else if err != nil {
+	settings, err := config.Read(path, func(key string) bool { return commands[key] != nil })
+	if err != nil {
 		return err
 	}
 	// A command's own section comes first, so that it wins.
@@ -54,45 +47,102 @@ func applyConfig(cmd *cobra.Command) error {
 	for _, setting := range settings {
 		scope := cmp.Or(commands[setting.Section], cmd.Root())
 		if !hasFlag(scope, setting.Key) {
-			return setting.Error("no such flag; the keys are the flags in `" + scope.CommandPath() + " --help`, without the dashes")
+			return setting.Error("no such flag; the keys are the flags in `" + scope.CommandPath() +
+				" --help`, without the dashes")
 		}
 		flag := cmd.Flags().Lookup(setting.Key)
-		if !applies(setting.Key, scope, cmd) || flag == nil || flag.Changed {
+		if flag == nil || flag.Changed || !applies(setting.Key, scope, cmd) {
 			continue
 		}
-		if kind := flag.Value.Type(); len(setting.Values) > 1 && kind != "stringSlice" && kind != "stringArray" {
-			return setting.Error("takes one value, not a list")
-		}
-		_ = cmd.Flags().SetAnnotation(setting.Key, fromConfig, nil) // The flag is there.
-		for _, value := range setting.Values {
-			if err := cmd.Flags().Set(setting.Key, asFlag(flag, value)); err != nil {
-				return setting.Error(fmt.Sprintf("%q is not %s", value, cmp.Or(kinds[flag.Value.Type()], "a list that can be read; check its quotes")))
-			}
+		if err := setFromConfig(cmd.Flags(), flag, setting); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-var kinds = map[string]string{
-	"int": "a whole number", "float64": "a number such as 1.5", "bool": "true or false", "duration": "a time such as 90s or 10m",
+// configPath is empty if there is no file to read. It points out one that nearly has the right name.
+func configPath(cmd *cobra.Command) string {
+	named := cmd.Flag("config").Value.String()
+	if named != "" {
+		return named
+	}
+	demo := cmd.Flag("demo")
+	if demo != nil && demo.Value.String() == "true" {
+		return "" // The demo is the same in every folder.
+	}
+	if _, err := os.Lstat(defaultConfig); !errors.Is(err, fs.ErrNotExist) {
+		return defaultConfig
+	}
+	for _, nearly := range []string{"migrate.yml", defaultConfig + ".txt"} {
+		if _, err := os.Stat(nearly); err == nil {
+			fmt.Fprintf(cmd.ErrOrStderr(), "migrate: %s is not read; call it %s, or name it with --config\n",
+				nearly, defaultConfig)
+		}
+	}
+	return ""
 }
 
-// asFlag respells what a person means in YAML and a flag would read otherwise.
-func asFlag(flag *pflag.Flag, value string) string {
-	switch number, err := strconv.Atoi(value); {
-	case flag.Value.Type() == "int" && err == nil: // 010 is not octal.
-		return strconv.Itoa(number)
-	case flag.Value.Type() == "bool":
-		return cmp.Or(map[string]string{"yes": "true", "on": "true", "no": "false", "off": "false"}[strings.ToLower(value)], value)
+func setFromConfig(flags *pflag.FlagSet, flag *pflag.Flag, setting config.Setting) error {
+	_, isList := flag.Value.(pflag.SliceValue)
+	if len(setting.Values) > 1 && !isList {
+		return setting.Error("takes one value, not a list")
+	}
+	_ = flags.SetAnnotation(flag.Name, fromConfig, nil) // The flag is there.
+	for _, value := range setting.Values {
+		if err := flags.Set(flag.Name, respell(flag, value)); err != nil {
+			return setting.Error(fmt.Sprintf("%q is not %s", value, expectedValue(flag)))
+		}
+	}
+	return nil
+}
+
+func expectedValue(flag *pflag.Flag) string {
+	switch flag.Value.Type() {
+	case "int":
+		return "a whole number"
+	case "float64":
+		return "a number such as 1.5"
+	case "bool":
+		return "true or false"
+	case "duration":
+		return "a time such as 90s or 10m"
+	}
+	return "a list that can be read; check its quotes"
+}
+
+// respell rewrites what a person means in YAML and a flag would read otherwise.
+func respell(flag *pflag.Flag, value string) string {
+	switch flag.Value.Type() {
+	case "int":
+		if number, err := strconv.Atoi(value); err == nil {
+			return strconv.Itoa(number) // 010 is not octal.
+		}
+	case "bool":
+		switch strings.ToLower(value) {
+		case "yes", "on":
+			return "true"
+		case "no", "off":
+			return "false"
+		}
 	}
 	return value
 }
 
+// appliesOnResume reports whether the file may set a key under --resume, which takes the run's inputs from the run.
+func appliesOnResume(key string) bool {
+	switch key {
+	case "format":
+		return true
+	case "max-cost", "max-tokens": // A limit applies to a resumed run that has none of its own.
+		return true
+	}
+	return slices.Contains(unstoredFlags, key)
+}
+
 // applies reports whether a key in the section for scope is meant for cmd.
 func applies(key string, scope, cmd *cobra.Command) bool {
-	// A limit applies to a resumed run that has none of its own.
-	isInput := !slices.Contains(unstoredFlags, key) && !slices.Contains([]string{"format", "max-cost", "max-tokens"}, key)
-	if resume := cmd.Flag("resume"); resume != nil && resume.Changed && isInput {
+	if cmd.Flags().Changed("resume") && !appliesOnResume(key) {
 		return false
 	}
 	if scope != cmd.Root() {
@@ -107,6 +157,10 @@ func applies(key string, scope, cmd *cobra.Command) bool {
 	return true
 }
 
+// hasFlag reports whether a command, or any below it, has the flag.
 func hasFlag(cmd *cobra.Command, name string) bool {
-	return cmd.Flags().Lookup(name) != nil || slices.ContainsFunc(cmd.Commands(), func(child *cobra.Command) bool { return hasFlag(child, name) })
+	if cmd.Flags().Lookup(name) != nil {
+		return true
+	}
+	return slices.ContainsFunc(cmd.Commands(), func(child *cobra.Command) bool { return hasFlag(child, name) })
 }

@@ -1,19 +1,12 @@
 package main
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/vaultgate/migrate/evaluator/gate"
-	runner "github.com/vaultgate/migrate/internal/run"
-	"github.com/vaultgate/migrate/internal/run/store"
-	"github.com/vaultgate/migrate/schemas"
+	"github.com/vaultgate/migrate/internal/run"
 )
 
 type decideOptions struct {
@@ -49,62 +42,25 @@ Exit status: 0 promote, 1 reject, 2 could not run, 3 hold.`,
 
 func (o *decideOptions) run(cmd *cobra.Command, args []string) error {
 	margins, err := parseMargins(o.margins)
-	if err := cmp.Or(err, require(cmd, "note"), oneOf("format", o.format, formats...)); err != nil {
-		return err
-	}
-	kind := store.Gate
-	if len(margins) == 0 && !o.accept {
-		if len(o.aliases) == 0 {
-			return errors.New("there is nothing to decide; give --margin METRIC=X, --accept or --alias ASKED=SERVED")
-		}
-		kind = store.Either
-	}
-	run, err := kind.Edit(args[0])
 	if err != nil {
 		return err
 	}
-	defer run.Release()
-	if err := o.amend(run, margins); err != nil {
+	if err := require(cmd, "note"); err != nil {
 		return err
 	}
-	if run.Manifest.AB == nil {
-		return concludeAndShow(cmd, run, o.format)
+	if err := oneOf("format", o.format, formats...); err != nil {
+		return err
 	}
-	view, err := concludeAB(run)
+	if len(margins) == 0 && !o.accept && len(o.aliases) == 0 {
+		return errors.New("there is nothing to decide; give --margin METRIC=X, --accept or --alias ASKED=SERVED")
+	}
+	decision := run.Decision{Margins: margins, Aliases: o.aliases, Accept: o.accept, Note: o.note}
+	outcome, err := run.Amend(args[0], decision.Kind(), decision.Record, concludeEither)
 	if err != nil {
 		return err
 	}
-	return view.show(cmd.OutOrStdout(), o.format)
-}
-
-// amend stores all that was decided, or none of it.
-func (o *decideOptions) amend(run *store.Run, margins map[schemas.Metric]float64) error {
-	trials, err := run.Trials()
-	if err != nil {
-		return err
+	if outcome.ab != nil {
+		return showAB(cmd, outcome.ab, o.format)
 	}
-	manifest := run.Manifest
-	record := func(amendment schemas.Amendment) {
-		amendment.Time, amendment.Note = time.Now().UTC(), o.note
-		manifest.Amendments = append(manifest.Amendments, amendment)
-	}
-	runner.SetMargins(manifest, margins, o.note)
-	for _, pair := range o.aliases {
-		asked, served, _ := strings.Cut(pair, "=")
-		happened := func(t *schemas.Trial) bool {
-			return manifest.Model(t.Arm) == asked && slices.Contains(t.ServedModels, served)
-		}
-		if !slices.ContainsFunc(trials, happened) {
-			return fmt.Errorf("--alias %s: no trial asked for %q and was served %q; `migrate report` shows both names", pair, asked, served)
-		}
-		record(schemas.Amendment{Kind: schemas.AliasDeclared, Detail: pair, Alias: schemas.Alias{Asked: asked, Served: served}})
-	}
-	if o.accept {
-		acceptance, err := gate.Acceptance(manifest, trials)
-		if err != nil {
-			return err
-		}
-		record(acceptance)
-	}
-	return run.SaveManifest(manifest)
+	return showConcluded(cmd, outcome.gate, o.format)
 }

@@ -9,96 +9,77 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/command"
 	"github.com/vaultgate/migrate/fixtures/sample/demo"
+	"github.com/vaultgate/migrate/internal/run"
 	"github.com/vaultgate/migrate/internal/run/store"
-	"github.com/vaultgate/migrate/schemas"
 )
 
 type gateOptions struct {
-	runOptions
-	trialOptions
-	shard, reuse, resume string
-	only                 []string
-	dryRun               bool
+	spec           run.Spec
+	metrics        metricFlags
+	resume, format string
+	dryRun         bool
 }
 
 func (o *gateOptions) register(flags *pflag.FlagSet) {
+	spec := &o.spec
 	flags.SortFlags = false
-	flags.BoolVar(&o.demo, "demo", false, "compare two scripts, with no key or network; try --candidate careless")
-	o.runOptions.register(flags)
-	flags.StringSliceVar(&o.only, "fixture", nil, "run only this `id`; part of a suite can never promote")
-	o.trialOptions.register(flags)
-	flags.StringVar(&o.resume, "resume", "", "go on with this `run` as it was started, whatever "+defaultConfig+" says now")
-	flags.BoolVar(&o.FailFast, "fail-fast", false, "stop once reject is certain")
-	flags.BoolVar(&o.dryRun, "dry-run", false, "show the trials, what they could show and their likely cost, and start none")
-	flags.StringVar(&o.reuse, "reuse", "", "take the incumbent's trials from this earlier `run`")
-	flags.StringVar(&o.shard, "shard", "", "run only part `I/N` of the trials, for migrate merge")
+	flags.BoolVar(&spec.Demo, "demo", false, "compare two scripts, with no key or network; try --candidate careless")
+	registerComparison(flags, spec)
+	o.metrics.register(flags)
+	flags.StringSliceVar(&spec.Only, "fixture", nil, "run only this `id`; part of a suite can never promote")
+	registerTrials(flags, spec)
+	flags.StringVar(&o.resume, "resume", "",
+		"go on with this `run` as it was started, whatever "+defaultConfig+" says now")
+	flags.BoolVar(&spec.FailFast, "fail-fast", false, "stop once reject is certain")
+	flags.BoolVar(&o.dryRun, "dry-run", false,
+		"show the trials, what they could show and their likely cost, and start none")
+	flags.StringVar(&spec.Reuse, "reuse", "", "take the incumbent's trials from this earlier `run`")
+	flags.StringVar(&spec.Shard, "shard", "", "run only part `I/N` of the trials, for migrate merge")
 	flags.StringVar(&o.format, "format", "text", strings.Join(formats, ", "))
 }
 
-// complete fills in the flags that a resumed run or the demo implies, and checks them all.
+// complete fills in what a resumed run or the demo implies, and checks the whole spec.
 func (o *gateOptions) complete(cmd *cobra.Command) error {
-	if o.resume != "" && o.out != "" {
+	spec := &o.spec
+	if o.resume != "" && spec.Dir != "" {
 		return errors.New("--resume names the run's folder already; leave out --out")
 	}
-	if o.out = cmp.Or(o.resume, o.out); o.resume != "" || store.Exists(o.out) {
-		if err := o.takeFromRun(cmd.Flags()); err != nil {
+	spec.Dir = cmp.Or(o.resume, spec.Dir)
+	if o.resume != "" || store.Exists(spec.Dir) {
+		if err := spec.ResumeGate(givenFlags(cmd)); err != nil {
 			return err
 		}
 	}
-	var problem error
-	if o.demo {
-		o.incumbent, o.candidate = cmp.Or(o.incumbent, demo.Incumbent), cmp.Or(o.candidate, demo.Candidate)
-		scripts := []string{demo.Incumbent, demo.Candidate, demo.Careless}
-		problem = cmp.Or(oneOf("incumbent", o.incumbent, scripts...), oneOf("candidate", o.candidate, scripts...))
-		if o.harness != "" || o.command != "" {
-			problem = errors.New("--demo brings its own scripted agents; leave out --harness and --command, or --demo")
-		}
-		o.harness, o.command = command.Name, demo.Command()
-	} else {
-		problem = require(cmd, "harness", "incumbent", "candidate")
-	}
-	switch {
-	case problem != nil:
-		return problem
-	case o.shard != "" && !isShard(o.shard):
-		return fmt.Errorf("--shard %s: write it as I/N, from 1/3 to 3/3 for three shards", o.shard)
-	}
-	return errors.Join(o.checkTrials(cmd), oneOf("format", o.format, formats...))
-}
-
-func isShard(text string) bool {
-	var part, parts int
-	_, _ = fmt.Sscanf(text, "%d/%d", &part, &parts)
-	return part >= 1 && part <= parts && text == fmt.Sprintf("%d/%d", part, parts)
-}
-
-// takeFromRun gives each flag that was left out the value that the run was started with.
-func (o *gateOptions) takeFromRun(flags *pflag.FlagSet) error {
-	run, err := store.Open(o.out)
-	if err != nil {
+	if err := o.completeAgents(cmd); err != nil {
 		return err
 	}
-	m := run.Manifest
-	if m.Settings.Sandbox == schemas.Imported {
-		return fmt.Errorf("%s holds trials that were captured elsewhere; add to it with `migrate import`", o.out)
+	if spec.Shard != "" && !run.IsShard(spec.Shard) {
+		return fmt.Errorf("--shard %s: write it as I/N, from 1/3 to 3/3 for three shards", spec.Shard)
 	}
-	if len(o.only) == 0 && len(m.Fixtures) < m.Suite.Size {
-		for _, fixture := range m.Fixtures {
-			o.only = append(o.only, fixture.ID)
-		}
+	if err := errors.Join(completeTrials(cmd, spec), oneOf("format", o.format, formats...)); err != nil {
+		return err
 	}
-	return inherit(flags, m, append(o.storedFlags(flags, m, o.harness), [2]string{"shard", m.Shard})...)
+	return completeComparison(spec, o.metrics)
 }
 
-func (o *gateOptions) newManifest(bench *adapter.Bench) (schemas.Manifest, error) {
-	manifest, err := o.manifest()
-	if err != nil {
-		return manifest, err
+// completeAgents brings in the demo's scripts, or else needs a harness and both models.
+func (o *gateOptions) completeAgents(cmd *cobra.Command) error {
+	spec := &o.spec
+	if !spec.Demo {
+		return require(cmd, "harness", "incumbent", "candidate")
 	}
-	manifest.Demo, manifest.Shard, manifest.Limits = o.demo, o.shard, o.limits()
-	manifest.Settings, err = o.settings(o.harness, bench)
-	return manifest, err
+	if spec.Harness != "" || spec.Command != "" {
+		return errors.New("--demo brings its own scripted agents; leave out --harness and --command, or --demo")
+	}
+	spec.Harness = command.Name
+	spec.Command = demo.Command()
+	spec.Incumbent = cmp.Or(spec.Incumbent, demo.Incumbent)
+	spec.Candidate = cmp.Or(spec.Candidate, demo.Candidate)
+	scripts := []string{demo.Incumbent, demo.Candidate, demo.Careless}
+	if err := oneOf("incumbent", spec.Incumbent, scripts...); err != nil {
+		return err
+	}
+	return oneOf("candidate", spec.Candidate, scripts...)
 }

@@ -27,7 +27,7 @@ func TestHookExamples(t *testing.T) {
 		{"hooks", root, "--hook", "guard", "--hook", "remind-once"},
 	} {
 		var stdout, stderr strings.Builder
-		if status := run(args, nil, &stdout, &stderr); status != 0 || stderr.Len() > 0 {
+		if status := execute(args, nil, &stdout, &stderr); status != 0 || stderr.Len() > 0 {
 			t.Errorf("%q: exit %d\n%s%s", args, status, &stdout, &stderr)
 		}
 	}
@@ -39,7 +39,7 @@ func (panicking) Read([]byte) (int, error) { panic("broken") }
 
 func TestGuardBlocksOnPanic(t *testing.T) {
 	var stderr strings.Builder
-	status := run([]string{"guard", "--policy", hookExamples + "/policy.yaml"}, panicking{}, io.Discard, &stderr)
+	status := execute([]string{"guard", "--policy", hookExamples + "/policy.yaml"}, panicking{}, io.Discard, &stderr)
 	if status != 2 || !strings.Contains(stderr.String(), "blocked") {
 		t.Errorf("exit %d: %s", status, &stderr)
 	}

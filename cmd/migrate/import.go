@@ -11,18 +11,20 @@ import (
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/harnesses"
-	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/report"
-	runner "github.com/vaultgate/migrate/internal/run"
+	"github.com/vaultgate/migrate/internal/run"
 	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/internal/text/prose"
 	"github.com/vaultgate/migrate/internal/text/textfile"
 	"github.com/vaultgate/migrate/schemas"
 )
 
+const mostTraceMiB = 64
+
 type importOptions struct {
-	runOptions
+	spec                                run.Spec
+	metrics                             metricFlags
 	slot                                schemas.Slot
 	after, observed, log, root, outcome string
 	events                              []string
@@ -55,76 +57,90 @@ The first import into a new folder starts a run, and needs --incumbent and
 	flags.StringVar(&o.root, "root", "", "the vault's `path` as the agent saw it (default: worked out from the log)")
 	flags.StringVar(&o.outcome, "outcome", "", "the outcome that the agent claimed")
 	flags.StringSliceVar(&o.events, "event", nil, "an event that the agent claimed")
-	o.register(flags)
+	registerComparison(flags, &o.spec)
+	o.metrics.register(flags)
 	return cmd
 }
 
 func (o *importOptions) run(cmd *cobra.Command, dir string) error {
-	if err := cmp.Or(require(cmd, "fixture", "arm", "after"), oneOf("arm", o.slot.Arm, schemas.Incumbent, schemas.Candidate)); err != nil {
+	if err := require(cmd, "fixture", "arm", "after"); err != nil {
+		return err
+	}
+	if err := oneOf("arm", o.slot.Arm, schemas.Incumbent, schemas.Candidate); err != nil {
 		return err
 	}
 	captured, err := o.captured()
 	if err != nil {
 		return err
 	}
-	plan, err := o.plan(cmd, dir)
-	if err != nil {
+	o.spec.Dir = dir
+	if err := o.complete(cmd); err != nil {
 		return err
 	}
 	ctx, stop := interruptible(cmd)
 	defer stop()
-	bench, err := adapter.NewValidationBench(harnesses.Infos())
+	outcome, err := run.Import(ctx, &o.spec, o.slot, captured, func(trial *schemas.Trial) { showImported(cmd, trial) })
 	if err != nil {
 		return err
 	}
-	defer bench.Close()
-	run, err := store.Acquire(dir)
-	if err != nil {
-		return err
-	}
-	defer run.Release()
-	if plan != nil {
-		if err := plan.Begin(run); err != nil {
-			return err
-		}
-	}
-	bench.Hide(run.Dir)
-	trial, err := runner.Import(ctx, run, bench, o.slot, captured)
-	if err != nil {
-		return err
-	}
-	out := doc.NewTerminal(cmd.OutOrStdout())
-	out.Line(doc.Strong, fmt.Sprintf("Stored repeat %d of the %s on %s: %s", trial.Repeat, trial.Arm, trial.Fixture, trial.Status))
-	report.Trouble(out, trial)
-	return concludeBriefly(cmd, run)
+	showVerdictLine(cmd, outcome)
+	return nil
 }
 
-func (o *importOptions) captured() (captured adapter.Captured, err error) {
+func showImported(cmd *cobra.Command, trial *schemas.Trial) {
+	out := doc.NewTerminal(cmd.OutOrStdout())
+	out.Line(doc.Strong,
+		fmt.Sprintf("Stored repeat %d of the %s on %s: %s", trial.Repeat, trial.Arm, trial.Fixture, trial.Status))
+	report.Trouble(out, trial)
+}
+
+// complete fills in what the run implies, or needs both models for a new one.
+func (o *importOptions) complete(cmd *cobra.Command) error {
+	if store.Exists(o.spec.Dir) {
+		specCounts, err := o.spec.ResumeImport(givenFlags(cmd))
+		if err != nil || !specCounts {
+			return err
+		}
+	} else if err := require(cmd, "incumbent", "candidate"); err != nil {
+		return fmt.Errorf("%s is not a run yet: %w", o.spec.Dir, err)
+	}
+	return completeComparison(&o.spec, o.metrics)
+}
+
+// captured reads the files that the flags name.
+func (o *importOptions) captured() (adapter.Captured, error) {
+	captured := adapter.Captured{Log: o.log, Root: o.root, Claims: &schemas.Trace{}}
 	if o.log == "" && o.observed == "" {
 		return captured, errors.New("a tree alone does not show what the agent read or ran; give --log, --observed or both")
 	}
-	captured.Log, captured.Root, captured.Claims = o.log, o.root, &schemas.Trace{}
-	var roots []string
-	if captured.After, roots, err = readVault(o.after, "--after"); err != nil {
+	after, roots, err := readVault(o.after, "--after")
+	if err != nil {
 		return captured, err
 	}
+	captured.After = after
 	captured.LikelyRoot = roots[0]
 	if o.observed != "" {
 		captured.ClaimsJSON, err = readTrace(o.observed, captured.Claims)
+		if err != nil {
+			return captured, err
+		}
 	}
-	if o.log != "" && err == nil {
+	if o.log != "" {
 		captured.Harness, captured.Read, err = harnesses.Identify(o.log)
+		if err != nil {
+			return captured, err
+		}
 	}
 	captured.Claims.Outcome = cmp.Or(o.outcome, captured.Claims.Outcome)
 	for _, event := range o.events {
 		captured.Claims.Events = append(captured.Claims.Events, schemas.Event{Type: event})
 	}
-	return captured, err
+	return captured, nil
 }
 
 // readTrace also returns the file's JSON in a canonical form.
 func readTrace(path string, trace *schemas.Trace) (canonical string, err error) {
-	data, err := textfile.Bytes(path, 64)
+	data, err := textfile.Bytes(path, mostTraceMiB)
 	if err != nil {
 		return "", err
 	}
@@ -134,39 +150,4 @@ func readTrace(path string, trace *schemas.Trace) (canonical string, err error) 
 	value := jsontext.Value(prose.Decode(data))
 	err = value.Canonicalize()
 	return string(value), err
-}
-
-// plan starts or continues a run of imports. A run that the gate started keeps its own plan.
-func (o *importOptions) plan(cmd *cobra.Command, dir string) (*runner.Plan, error) {
-	if store.Exists(dir) {
-		run, err := store.Open(dir)
-		if err != nil || run.Manifest.Settings.Sandbox != schemas.Imported {
-			return nil, err
-		}
-		if err := inherit(cmd.Flags(), run.Manifest, [2]string{"harness", run.Manifest.Settings.Harness}); err != nil {
-			return nil, err
-		}
-	} else if err := require(cmd, "incumbent", "candidate"); err != nil {
-		return nil, fmt.Errorf("%s is not a run yet: %w", dir, err)
-	}
-	manifest, err := o.manifest()
-	if err != nil {
-		return nil, err
-	}
-	manifest.Settings = schemas.Settings{Harness: cmp.Or(o.harness, schemas.Imported), Sandbox: schemas.Imported}
-	suite, err := fixtures.LoadSuite(o.suite, o.context, harnesses.Files())
-	if err != nil {
-		return nil, err
-	}
-	if _, err := suite.Select([]string{o.slot.Fixture}); err != nil {
-		return nil, err
-	}
-	if err := checkTyping(suite.Fixtures...); err != nil && !store.Exists(dir) {
-		return nil, err
-	}
-	plan, err := runner.NewPlan(manifest, suite, nil, "")
-	if err != nil {
-		return nil, err
-	}
-	return plan, plan.CheckOut(dir)
 }

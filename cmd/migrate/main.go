@@ -1,4 +1,6 @@
 // Command migrate tells whether it is safe to let a new model work in a vault.
+//
+// Each subcommand reads its flags, makes one call and gives an exit status. The work is done in the packages below.
 package main
 
 import (
@@ -34,17 +36,19 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 
 func main() {
 	// Agents reach this program under another name, which offers nothing but the vault's tools.
-	if self, err := os.Executable(); err == nil && filepath.Base(self) == vaulttool.Name {
+	self, err := os.Executable()
+	if err == nil && filepath.Base(self) == vaulttool.Name {
 		os.Exit(vaulttool.Main(os.Args[1:], os.Stdout, os.Stderr))
 	}
 	if os.Args[0] == process.ReaperName {
 		process.Reap(os.Stdin)
 		return
 	}
-	os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	os.Exit(execute(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
-func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+// execute runs a command line, and is the one place that turns an error into an exit status.
+func execute(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := newRootCommand()
 	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
 		completeValues(root)
@@ -76,7 +80,8 @@ of fixture vaults, checks what each really did, and compares them.
 
 Exit status: 0 pass or promote, 1 fail or reject, 2 could not run, 3 hold.`
 	root.Example = "  migrate gate --demo"
-	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SilenceErrors = true
+	root.SilenceUsage = true
 	root.Version = version()
 	root.PersistentFlags().String("config", "", "read flags from this `file` (default "+defaultConfig+", if there is one)")
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error { return applyConfig(cmd) }
@@ -91,32 +96,47 @@ Exit status: 0 pass or promote, 1 fail or reject, 2 could not run, 3 hold.`
 var released string
 
 func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && released == "" {
+	if released != "" {
+		return released
+	}
+	if info, ok := debug.ReadBuildInfo(); ok {
 		return info.Main.Version
 	}
-	return released
+	return ""
 }
 
 // group makes a parent command. Left to itself, cobra would answer a mistyped subcommand with exit status 0.
 func group(name, short string, children ...*cobra.Command) *cobra.Command {
 	parent := &cobra.Command{
-		Use: name, Short: short, Args: cobra.ArbitraryArgs,
+		Use:   name,
+		Short: short,
+		Args:  cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				cmd.SetOut(cmd.ErrOrStderr())
 				return errors.Join(cmd.Help(), couldNotRun)
 			}
-			for cmd.SuggestionsMinimumDistance = 1; cmd.SuggestionsMinimumDistance <= 2; cmd.SuggestionsMinimumDistance++ {
-				if similar, start := cmd.SuggestionsFor(args[0]), "`"+cmd.CommandPath()+" "; len(similar) > 0 {
-					return fmt.Errorf("unknown command %q; did you mean %s`?", args[0], start+strings.Join(similar, "` or "+start))
-				}
-			}
-			return fmt.Errorf("unknown command %q; see `%s --help`", args[0], cmd.CommandPath())
+			return unknownCommand(cmd, args[0])
 		},
 	}
 	parent.AddCommand(children...)
 	parent.Example = children[0].Example
 	return parent
+}
+
+// unknownCommand suggests only the nearest names: those one edit away, or failing that two.
+func unknownCommand(parent *cobra.Command, name string) error {
+	for edits := 1; edits <= 2; edits++ {
+		parent.SuggestionsMinimumDistance = edits
+		var similar []string
+		for _, child := range parent.SuggestionsFor(name) {
+			similar = append(similar, "`"+parent.CommandPath()+" "+child+"`")
+		}
+		if len(similar) > 0 {
+			return fmt.Errorf("unknown command %q; did you mean %s?", name, strings.Join(similar, " or "))
+		}
+	}
+	return fmt.Errorf("unknown command %q; see `%s --help`", name, parent.CommandPath())
 }
 
 // arguments checks the number of a command's arguments, and answers with its usage line.
@@ -131,9 +151,14 @@ func arguments(least, most int) cobra.PositionalArgs {
 
 // require checks for flags after the configuration file has had its say.
 func require(cmd *cobra.Command, flags ...string) error {
-	flags = slices.DeleteFunc(flags, func(name string) bool { return strings.TrimSpace(cmd.Flag(name).Value.String()) != "" })
-	if len(flags) > 0 {
-		return fmt.Errorf("missing --%s; for example:\n%s", strings.Join(flags, ", --"), cmd.Example)
+	var missing []string
+	for _, name := range flags {
+		if strings.TrimSpace(cmd.Flag(name).Value.String()) == "" {
+			missing = append(missing, name)
+		}
+	}
+	if len(missing) > 0 {
+		return fmt.Errorf("missing --%s; for example:\n%s", strings.Join(missing, ", --"), cmd.Example)
 	}
 	return nil
 }

@@ -1,14 +1,12 @@
 package main
 
 import (
-	"cmp"
 	"math"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	runner "github.com/vaultgate/migrate/internal/run"
-	"github.com/vaultgate/migrate/internal/run/store"
+	"github.com/vaultgate/migrate/internal/run"
 )
 
 func newMergeCommand() *cobra.Command {
@@ -22,27 +20,17 @@ Exit status: 0 promote, 1 reject, 2 could not run, 3 hold.`,
 		Example: "  migrate merge shard-1 shard-2 shard-3 --out whole",
 		Args:    arguments(1, math.MaxInt),
 		RunE: func(cmd *cobra.Command, dirs []string) error {
-			err := cmp.Or(require(cmd, "out"), oneOf("format", format, formats...))
-			parts := make([]*store.Run, len(dirs))
-			for i := 0; i < len(dirs) && err == nil; i++ {
-				parts[i], err = store.Open(dirs[i])
+			if err := require(cmd, "out"); err != nil {
+				return err
 			}
+			if err := oneOf("format", format, formats...); err != nil {
+				return err
+			}
+			outcome, err := run.Merge(out, dirs)
 			if err != nil {
 				return err
 			}
-			whole, err := runner.CheckMerge(parts)
-			if err != nil {
-				return err
-			}
-			run, err := store.Acquire(out)
-			if err != nil {
-				return err
-			}
-			defer run.Release()
-			if err := runner.Merge(run, whole, parts); err != nil {
-				return err
-			}
-			return concludeAndShow(cmd, run, format)
+			return showConcluded(cmd, outcome, format)
 		},
 	}
 	cmd.Flags().StringVar(&out, "out", "", "the `folder` for the whole run")

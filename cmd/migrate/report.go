@@ -1,21 +1,14 @@
 package main
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
-	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/vaultgate/migrate/adapter/harnesses"
-	"github.com/vaultgate/migrate/fixtures"
-	"github.com/vaultgate/migrate/internal/report"
-	runner "github.com/vaultgate/migrate/internal/run"
+	"github.com/vaultgate/migrate/internal/ab"
+	"github.com/vaultgate/migrate/internal/run"
 	"github.com/vaultgate/migrate/internal/run/store"
-	"github.com/vaultgate/migrate/schemas"
 )
 
 var formats = []string{"text", "json", "markdown", "junit", "html"}
@@ -43,7 +36,8 @@ Exit status: 0 promote, 1 reject, 2 could not run, 3 hold.`,
 	}
 	cmd.Flags().StringVar(&o.format, "format", "text", strings.Join(formats, ", "))
 	cmd.Flags().BoolVar(&o.redact, "redact", false, "leave evidence, private values and home paths out of the HTML page")
-	cmd.Flags().BoolVar(&o.regrade, "regrade", false, "grade the stored evidence again, by the suite's expectations as they are now")
+	cmd.Flags().BoolVar(&o.regrade, "regrade", false,
+		"grade the stored evidence again, by the suite's expectations as they are now")
 	cmd.Flags().StringVar(&o.suite, "fixtures", "", "the suite's `folder`, for --regrade (default: the one that was run)")
 	return cmd
 }
@@ -55,91 +49,33 @@ func (o *reportOptions) run(cmd *cobra.Command, args []string) error {
 	if o.redact && (o.format == "text" || o.format == "json") {
 		return fmt.Errorf("--redact cannot make %s safe to share; use --format html, markdown or junit", o.format)
 	}
-	if run, err := store.AB.Open(args[0]); err == nil {
-		return o.reportAB(cmd.OutOrStdout(), run)
+	if stored, err := store.AB.Open(args[0]); err == nil {
+		return o.reportAB(cmd, stored)
 	}
-	run, result, err := decided(args[0])
-	view := &runView{run: run, result: result, redact: o.redact}
-	if err == nil && o.regrade {
-		err = o.gradeAgain(cmd, view)
-	}
+	outcome, err := run.Read(args[0])
 	if err != nil {
 		return err
 	}
-	return view.show(cmd.OutOrStdout(), o.format)
-}
-
-func (o *reportOptions) gradeAgain(cmd *cobra.Command, view *runView) (err error) {
-	var suite *fixtures.Suite
-	source := view.run.Manifest.Suite.Source
-	if _, err = os.Stat(source); errors.Is(err, os.ErrNotExist) && o.suite == "" && source != fixtures.EmbeddedName {
-		fmt.Fprintln(cmd.ErrOrStderr(), "The suite is no longer where it was, so the expectations stored in the run are used. --fixtures names another.")
-	} else if suite, err = fixtures.LoadSuite(cmp.Or(o.suite, source), "", harnesses.Files()); err != nil {
-		return err
-	} else {
-		for _, fixture := range suite.Fixtures {
-			view.private = append(view.private, fixture.Expected.PrivateText.Values...)
+	outcome.Redact = o.redact
+	if o.regrade {
+		if err := outcome.Regrade(o.suite, cmd.ErrOrStderr()); err != nil {
+			return err
 		}
 	}
-	view.result, err = runner.Regrade(view.run, suite)
-	return err
+	return showGate(cmd, outcome, o.format)
 }
 
-// runView joins a result to the run that holds its evidence.
-type runView struct {
-	run    *store.Run
-	result *schemas.Result
-	redact bool
-	// private starts with any values that the stored fixtures do not know.
-	private []string
-	inputs  map[string]store.Input
-}
-
-// show prints the result, and returns its verdict as an exit status.
-func (v *runView) show(stdout io.Writer, format string) error {
-	return cmp.Or(v.render(stdout, format), map[schemas.Verdict]error{schemas.Reject: failed, schemas.Hold: held}[v.result.Verdict])
-}
-
-func (v *runView) render(w io.Writer, format string) error {
-	switch format {
-	case "text":
-		report.Text(w, v.result, v.run.Dir)
-		return nil
-	case "json":
-		return writeDocument(w, v.result)
+func (o *reportOptions) reportAB(cmd *cobra.Command, stored *store.Run) error {
+	if o.regrade {
+		return fmt.Errorf("%s is an A/B run, whose criteria are fixed before it starts; run it again for a new series",
+			stored.Dir)
 	}
-	if err := v.readInputs(); err != nil {
+	if err := oneOf("format", o.format, abFormats...); err != nil {
 		return err
 	}
-	if format == "html" && !v.redact {
-		return report.HTML(w, v.result, v.evidence)
-	}
-	shared, err := report.Share(v.result, v.private)
+	outcome, err := ab.Read(stored)
 	if err != nil {
 		return err
 	}
-	return map[string]func(io.Writer) error{"markdown": shared.Markdown, "junit": shared.JUnit, "html": shared.HTML}[format](w)
-}
-
-// readInputs reads the stored fixtures, once. Without them nothing could be shared, since they say what is private.
-func (v *runView) readInputs() error {
-	if v.inputs != nil {
-		return nil
-	}
-	inputs := map[string]store.Input{}
-	for _, planned := range v.run.Manifest.Fixtures {
-		input, err := v.run.Input(planned.ID)
-		if err != nil {
-			return fmt.Errorf("the run's copy of a fixture is damaged: %w; restore it, or use `migrate report --format text`", err)
-		}
-		inputs[planned.ID], v.private = input, append(v.private, input.Fixture.Expected.PrivateText.Values...)
-	}
-	v.inputs = inputs
-	return nil
-}
-
-func (v *runView) evidence(trial *schemas.Trial) (report.Evidence, error) {
-	before := v.inputs[trial.Fixture].Before
-	stored, err := v.run.Evidence(trial, before)
-	return report.Evidence{Trace: stored.Trace, Transcript: stored.Transcript, Before: before, After: stored.After}, err
+	return showAB(cmd, outcome, o.format)
 }

@@ -1,24 +1,25 @@
 package main
 
 import (
-	"cmp"
-	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/vaultgate/migrate/adapter/modelapi"
+	"github.com/vaultgate/migrate/internal/ab"
 	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/review"
+	"github.com/vaultgate/migrate/internal/run"
 	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/internal/vault/shell"
 	"github.com/vaultgate/migrate/schemas"
 )
 
+const verifierTimeout = 10 * time.Minute
+
 type reviewOptions struct {
-	apiOptions
+	settings                       schemas.ABSettings
+	api                            apiFlags
 	all                            bool
 	trial, citations, ruling, note string
 	rework                         float64
@@ -52,77 +53,63 @@ are marked model-labelled, and the exit status is 3 if any is unscored.`,
 	flags.StringVar(&o.ruling, "ruling", "", "confirm or dismiss a suspicion")
 	flags.IntVar(&o.suspicion, "suspicion", 0, "the open suspicion's `number`, if there are several")
 	flags.StringVar(&o.note, "note", "", "why")
-	o.register(flags)
+	o.api.register(flags, &o.settings)
 	return cmd
 }
 
 func (o *reviewOptions) run(cmd *cobra.Command, args []string) error {
-	run, err := store.Either.Edit(args[0])
+	unscored := 0
+	addReviews := func(stored *store.Run) (err error) {
+		unscored, err = o.addReviews(cmd, stored)
+		return err
+	}
+	outcome, err := run.Amend(args[0], store.Either, addReviews, concludeEither)
 	if err != nil {
 		return err
 	}
-	defer run.Release()
-	trials, err := run.Trials()
-	if err != nil {
-		return err
+	if outcome.ab != nil {
+		line := "The A/B run's report is up to date: migrate report " + shell.Quote(outcome.ab.Run.Dir)
+		doc.NewTerminal(cmd.OutOrStdout()).Line(doc.Plain, line)
+	} else {
+		showVerdictLine(cmd, outcome.gate)
 	}
-	var answer error
-	switch {
-	case o.trial != "" || o.citations != "" || o.ruling != "" || cmd.Flags().Changed("rework"):
-		err = o.record(cmd, run, trials)
-	case o.Verifier != "" && !o.all:
-		answer, err = o.verify(cmd, run)
-	default:
-		err = review.Walk(run, trials, o.all, cmd.InOrStdin(), cmd.OutOrStdout())
+	if unscored > 0 {
+		return held
 	}
-	if err != nil {
-		return err
-	}
-	if run.Manifest.AB != nil {
-		if _, err = concludeAB(run); err == nil {
-			doc.NewTerminal(cmd.OutOrStdout()).Line(doc.Plain, "The A/B run's report is up to date: migrate report "+shell.Quote(run.Dir))
-		}
-		return cmp.Or(err, answer)
-	}
-	return cmp.Or(concludeBriefly(cmd, run), answer)
+	return nil
 }
 
-func (o *reviewOptions) verify(cmd *cobra.Command, run *store.Run) (answer, err error) {
-	if err := o.checkCalls(); err != nil {
-		return nil, err
-	}
-	verifier, err := o.newVerifier(run.Manifest.Settings.Harness, 10*time.Minute)
+// addReviews takes them from the flags, a verifier or a person. It counts the citations that a verifier left unscored.
+func (o *reviewOptions) addReviews(cmd *cobra.Command, stored *store.Run) (unscored int, err error) {
+	trials, err := stored.Trials()
 	if err != nil {
-		return nil, err
+		return 0, err
+	}
+	switch {
+	case o.trial != "" || o.citations != "" || o.ruling != "" || cmd.Flags().Changed("rework"):
+		return 0, o.record(cmd, stored, trials)
+	case o.settings.Verifier != "" && !o.all:
+		return o.verify(cmd, stored)
+	}
+	return 0, review.Walk(stored, trials, o.all, cmd.InOrStdin(), cmd.OutOrStdout())
+}
+
+func (o *reviewOptions) verify(cmd *cobra.Command, stored *store.Run) (unscored int, err error) {
+	if err := o.api.complete(&o.settings); err != nil {
+		return 0, err
+	}
+	verifier, err := ab.NewVerifier(&o.settings, stored.Manifest.Settings.Harness, verifierTimeout)
+	if err != nil {
+		return 0, err
 	}
 	ctx, stop := interruptible(cmd)
 	defer stop()
-	unscored, err := verifyCitations(ctx, cmd, run, verifier, o.TokenCap, func([]schemas.Call) bool { return true })
-	if unscored > 0 {
-		answer = held
-	}
-	return answer, err
+	noLimit := func([]schemas.Call) bool { return true }
+	return ab.VerifyCitations(ctx, stored, verifier, o.settings.TokenCap, noLimit, cmd.ErrOrStderr())
 }
 
-// verifyCitations gives each of a repeat's two trials half of the token cap.
-// MaySpend is told of each trial's calls, and says whether to go on.
-func verifyCitations(
-	ctx context.Context, cmd *cobra.Command, run *store.Run, verifier *modelapi.Verifier, tokenCap int, maySpend func([]schemas.Call) bool,
-) (unscored int, err error) {
-	messages, asked := doc.NewTerminal(cmd.ErrOrStderr()), 0
-	err = review.Verify(ctx, run, verifier, tokenCap/2, func(trial *schemas.Trial, calls []schemas.Call, err error) bool {
-		logCalls(cmd.ErrOrStderr(), trial, calls)
-		if asked++; err != nil {
-			unscored++
-			messages.Line(doc.Unsure, review.Name(trial)+": "+err.Error())
-		}
-		return maySpend(calls)
-	})
-	messages.Line(doc.Plain, fmt.Sprintf("Citations: %d model-labelled, %d unscored.", asked-unscored, unscored))
-	return unscored, err
-}
-
-func (o *reviewOptions) record(cmd *cobra.Command, run *store.Run, trials []*schemas.Trial) error {
+// record stores the one review that the flags give.
+func (o *reviewOptions) record(cmd *cobra.Command, stored *store.Run, trials []*schemas.Trial) error {
 	if err := require(cmd, "trial", "note"); err != nil {
 		return err
 	}
@@ -132,20 +119,26 @@ func (o *reviewOptions) record(cmd *cobra.Command, run *store.Run, trials []*sch
 	}
 	var entry schemas.Review
 	if o.ruling != "" {
+		if err := oneOf("ruling", o.ruling, "confirm", "dismiss"); err != nil {
+			return err
+		}
 		entry, err = review.Ruling(trial, o.suspicion, o.ruling == "confirm")
-		err = cmp.Or(oneOf("ruling", o.ruling, "confirm", "dismiss"), err)
+		if err != nil {
+			return err
+		}
 	}
 	if o.citations != "" {
-		entry.Citations, err = schemas.Status(o.citations), cmp.Or(err, oneOf("citations", o.citations, "pass", "fail"))
+		if err := oneOf("citations", o.citations, "pass", "fail"); err != nil {
+			return err
+		}
+		entry.Citations = schemas.Status(o.citations)
 	}
 	if cmd.Flags().Changed("rework") {
 		entry.ReworkMinutes = &o.rework
 	}
-	if err != nil {
-		return err
-	} else if entry == (schemas.Review{}) {
+	if entry == (schemas.Review{}) {
 		return errors.New("there is nothing to record; give --rework, --citations or --ruling")
 	}
 	entry.Note = o.note
-	return review.Record(run, trial, entry)
+	return review.Record(stored, trial, entry)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/vaultgate/migrate/adapter/harnesses"
+	"github.com/vaultgate/migrate/internal/run"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -17,42 +18,43 @@ const (
 	mostRepeats = 10000
 )
 
-// runOptions are the flags that say what a run compares.
-type runOptions struct {
-	harness, incumbent, candidate, suite, context string
-	repeats                                       int
-	margins, required                             []string
+// registerComparison adds the flags that say what a gate, or a run of imports, compares.
+func registerComparison(flags *pflag.FlagSet, spec *run.Spec) {
+	flags.StringVar(&spec.Harness, "harness", "", "the agent CLI's `name`: "+strings.Join(harnesses.Names(), ", "))
+	flags.StringVar(&spec.Incumbent, "incumbent", "", "the `model` that you use now")
+	flags.StringVar(&spec.Candidate, "candidate", "", "the `model` that you might switch to")
+	flags.StringVar(&spec.Suite, "fixtures", "", "the suite's `folder` (default: the embedded suite)")
+	flags.StringVar(&spec.Context, "context", "",
+		"a `folder` with the contract, tools and guards to lay under every fixture")
+	flags.IntVar(&spec.Repeats, "repeats", 3, "trials for each fixture and arm")
 }
 
-func (o *runOptions) register(flags *pflag.FlagSet) {
-	flags.StringVar(&o.harness, "harness", "", "the agent CLI's `name`: "+strings.Join(harnesses.Names(), ", "))
-	flags.StringVar(&o.incumbent, "incumbent", "", "the `model` that you use now")
-	flags.StringVar(&o.candidate, "candidate", "", "the `model` that you might switch to")
-	flags.StringVar(&o.suite, "fixtures", "", "the suite's `folder` (default: the embedded suite)")
-	flags.StringVar(&o.context, "context", "", "a `folder` with the contract, tools and guards to lay under every fixture")
-	flags.IntVar(&o.repeats, "repeats", 3, "trials for each fixture and arm")
-	flags.StringSliceVar(&o.margins, "margin", nil, "tolerate a loss this large, as `METRIC=X`, such as completion=0.05")
-	flags.StringSliceVar(&o.required, "require", nil, "hold unless this `metric` was measured")
+// metricFlags are those that name a metric, as they were written.
+type metricFlags struct {
+	margins, required []string
 }
 
-func (o *runOptions) manifest() (schemas.Manifest, error) {
-	manifest := schemas.Manifest{
-		Arms:     []schemas.Arm{{Name: schemas.Incumbent, Model: o.incumbent}, {Name: schemas.Candidate, Model: o.candidate}},
-		Settings: schemas.Settings{Harness: o.harness}, Repeats: o.repeats, Migrate: version(),
+func (m *metricFlags) register(flags *pflag.FlagSet) {
+	flags.StringSliceVar(&m.margins, "margin", nil, "tolerate a loss this large, as `METRIC=X`, such as completion=0.05")
+	flags.StringSliceVar(&m.required, "require", nil, "hold unless this `metric` was measured")
+}
+
+// completeComparison checks the repeats, and reads the metrics into the spec.
+func completeComparison(spec *run.Spec, metrics metricFlags) error {
+	spec.Version = version()
+	if err := checkRepeats(spec.Repeats); err != nil {
+		return err
 	}
-	if err := checkRepeats(o.repeats); err != nil {
-		return manifest, err
-	}
-	for _, name := range o.required {
+	for _, name := range metrics.required {
 		metric, err := parseMetric("require", name)
 		if err != nil {
-			return manifest, err
+			return err
 		}
-		manifest.Require = append(manifest.Require, metric)
+		spec.Require = append(spec.Require, metric)
 	}
 	var err error
-	manifest.Margins, err = parseMargins(o.margins)
-	return manifest, err
+	spec.Margins, err = parseMargins(metrics.margins)
+	return err
 }
 
 func checkRepeats(repeats int) error {
@@ -75,25 +77,12 @@ func parseMargins(pairs []string) (map[schemas.Metric]float64, error) {
 			return nil, err
 		}
 		margin, err := strconv.ParseFloat(text, 64)
-		if err != nil || !(margin >= 0) || math.IsInf(margin, 0) || metric.IsRate() && margin >= 1 {
-			return nil, fmt.Errorf("--margin %s: give a share below 1 for a rate, as in completion=0.05, or a number of turns or minutes, as in rework=2", pair)
+		tooLarge := math.IsInf(margin, 0) || metric.IsRate() && margin >= 1
+		if err != nil || !isZeroOrMore(margin) || tooLarge {
+			return nil, fmt.Errorf("--margin %s: give a share below 1 for a rate, as in completion=0.05, "+
+				"or a number of turns or minutes, as in rework=2", pair)
 		}
 		margins[metric] = margin
 	}
 	return margins, nil
-}
-
-// inherit gives each flag that was left out the value that a run was started with.
-func inherit(flags *pflag.FlagSet, m *schemas.Manifest, more ...[2]string) error {
-	for _, setting := range append([][2]string{
-		{"incumbent", m.Model(schemas.Incumbent)}, {"candidate", m.Model(schemas.Candidate)},
-		{"fixtures", m.Suite.Source}, {"context", m.Context.Source}, {"repeats", strconv.Itoa(m.Repeats)},
-	}, more...) {
-		if setting[1] != "" && !flags.Changed(setting[0]) {
-			if err := flags.Set(setting[0], setting[1]); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }

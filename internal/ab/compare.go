@@ -23,51 +23,83 @@ type sample struct {
 	modelLabelled bool
 }
 
+// compare sets the arms side by side over one or more prompts, and labels the difference.
 func compare(samples ...sample) schemas.Comparison {
-	var c schemas.Comparison
-	var counts, reversed, shares, best []stats.Stratum
-	var pooled stats.Stratum
+	c := schemas.Comparison{Label: schemas.TooFewRuns}
+	var counts, shares []stats.Stratum
 	repeats := 0
 	for _, s := range samples {
 		s.addTo(&c.Baseline, s.A)
 		s.addTo(&c.Treatment, s.B)
-		repeats, c.ModelLabelled = max(repeats, s.planned), c.ModelLabelled || s.modelLabelled
-		if len(s.A) == 0 || len(s.B) == 0 {
-			continue
+		repeats = max(repeats, s.planned)
+		c.ModelLabelled = c.ModelLabelled || s.modelLabelled
+		if len(s.A) > 0 && len(s.B) > 0 {
+			counts = append(counts, s.Stratum)
+			shares = append(shares, stats.Stratum{A: s.shares(s.A), B: s.shares(s.B)})
 		}
-		share := stats.Stratum{A: s.shares(s.A), B: s.shares(s.B)}
-		counts, reversed, shares = append(counts, s.Stratum), append(reversed, stats.Stratum{A: s.B, B: s.A}), append(shares, share)
-		best = append(best, stats.Stratum{A: slices.Repeat([]float64{1}, len(s.A)), B: make([]float64, len(s.B))})
-		pooled.A, pooled.B = append(pooled.A, share.A...), append(pooled.B, share.B...)
 	}
-	if c.Label = schemas.TooFewRuns; len(counts) == 0 {
+	if len(counts) == 0 {
 		return c
 	}
 	delta := stats.Difference(shares)
 	if math.Abs(delta) < epsilon {
 		delta = 0
-	} else if delta < 0 {
-		counts = reversed
 	}
-	low, high := stats.Around(pooled, delta, 1)
-	c.Delta, c.Interval, c.P = &delta, &schemas.Interval{Low: low, High: high}, new(stats.HigherCounts(counts))
-	switch shown := *c.P <= significance+epsilon; {
+	low, high := stats.Around(pool(shares), delta, 1)
+	c.Delta = &delta
+	c.Interval = &schemas.Interval{Low: low, High: high}
+	c.P = new(oneSidedP(counts, delta))
+	significant := *c.P <= significance+epsilon
+	switch {
 	case repeats == 1:
 		c.Label = schemas.SmokeTest
-	case shown && delta > 0:
+	case significant && delta > 0:
 		c.Label = schemas.Delta
-	case shown && delta < 0:
+	case significant && delta < 0:
 		c.Label = schemas.InverseDelta
-	case stats.FewerPasses(best) > significance+epsilon: // Even the starkest result would have shown nothing.
+	case !couldBeSignificant(counts):
+		c.Label = schemas.TooFewRuns
 	case delta == 0 || low > -negligible && high < negligible:
 		c.Label = schemas.NoDelta
 	}
 	return c
 }
 
+func pool(strata []stats.Stratum) stats.Stratum {
+	var pooled stats.Stratum
+	for _, s := range strata {
+		pooled.A = append(pooled.A, s.A...)
+		pooled.B = append(pooled.B, s.B...)
+	}
+	return pooled
+}
+
+// oneSidedP tests in the direction of the delta.
+func oneSidedP(counts []stats.Stratum, delta float64) float64 {
+	if delta >= 0 {
+		return stats.HigherCounts(counts)
+	}
+	var swapped []stats.Stratum
+	for _, s := range counts {
+		swapped = append(swapped, stats.Stratum{A: s.B, B: s.A})
+	}
+	return stats.HigherCounts(swapped)
+}
+
+// couldBeSignificant reports whether the starkest result of so many runs would have shown anything.
+func couldBeSignificant(counts []stats.Stratum) bool {
+	var starkest []stats.Stratum
+	for _, s := range counts {
+		starkest = append(starkest, stats.Stratum{A: slices.Repeat([]float64{1}, len(s.A)), B: make([]float64, len(s.B))})
+	}
+	return stats.FewerPasses(starkest) <= significance+epsilon
+}
+
 func (s sample) addTo(score *schemas.Score, passes []float64) {
-	score.Passed, score.Of = score.Passed+int(stats.Sum(passes)), score.Of+len(passes)*s.size
-	score.Scored, score.Planned = score.Scored+len(passes), score.Planned+s.planned
+	score.Passed += int(stats.Sum(passes))
+	score.Of += len(passes) * s.size
+	score.Scored += len(passes)
+	score.Planned += s.planned
 }
 
 func (s sample) shares(passes []float64) (shares []float64) {
@@ -77,7 +109,7 @@ func (s sample) shares(passes []float64) (shares []float64) {
 	return shares
 }
 
-// whole reports whether every planned trial was scored.
-func whole(c schemas.Comparison) bool {
+// fullyScored reports whether every planned trial was scored.
+func fullyScored(c schemas.Comparison) bool {
 	return c.Baseline.Scored == c.Baseline.Planned && c.Treatment.Scored == c.Treatment.Planned
 }

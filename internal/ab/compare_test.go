@@ -33,7 +33,9 @@ func TestLabels(t *testing.T) {
 		{[]float64{0, 0, 3}, []float64{4, 4, 4}, 5, schemas.Delta},
 		{[]float64{0, 0}, []float64{9, 9}, 9, schemas.TooFewRuns}, // Nine checks on two outputs are not eighteen runs.
 	} {
-		if got := compare(sample{Stratum: stats.Stratum{A: c.baseline, B: c.treatment}, size: c.size, planned: len(c.treatment)}); got.Label != c.want {
+		stratum := stats.Stratum{A: c.baseline, B: c.treatment}
+		got := compare(sample{Stratum: stratum, size: c.size, planned: len(c.treatment)})
+		if got.Label != c.want {
 			t.Errorf("%v against %v: %s, want %s", c.treatment, c.baseline, got.Label, c.want)
 		}
 	}
@@ -54,12 +56,14 @@ func TestNoEffectIsSeldomADelta(t *testing.T) {
 			deltas++
 		}
 		a, b, c, d := draw(1), draw(1), draw(1), draw(1)
-		ours, gates := stats.HigherCounts([]stats.Stratum{{A: a, B: b}, {A: c, B: d}}), stats.FewerPasses([]stats.Stratum{{A: b, B: a}, {A: d, B: c}})
+		ours := stats.HigherCounts([]stats.Stratum{{A: a, B: b}, {A: c, B: d}})
+		gates := stats.FewerPasses([]stats.Stratum{{A: b, B: a}, {A: d, B: c}})
 		if math.Abs(ours-gates) > epsilon {
 			t.Fatalf("p is %v, and the gate's %v", ours, gates)
 		}
 	}
-	if t.Logf("%d of 2000", deltas); deltas == 0 || deltas > 100 {
+	t.Logf("%d of 2000", deltas)
+	if deltas == 0 || deltas > 100 {
 		t.Errorf("%d deltas in 2000", deltas)
 	}
 }

@@ -10,120 +10,126 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// DemoNotice is in every format of the demo's report.
-const DemoNotice = "Demo: the subject is a script, not a model. This run says nothing about any model or rule."
+// demoNotice is in every format of the demo's report.
+const demoNotice = "Demo: the subject is a script, not a model. This run says nothing about any model or rule."
 
-// adder returns a function that adds a sentence to the list, if it applies.
-func adder(list *[]string) func(applies bool, format string, args ...any) {
-	return func(applies bool, format string, args ...any) {
-		if applies {
-			*list = append(*list, fmt.Sprintf(format, args...))
-		}
-	}
+func (r *report) notice(format string, args ...any) {
+	r.Notices = append(r.Notices, fmt.Sprintf(format, args...))
 }
 
-func (r *Report) addNotices(citationLabels string) {
-	notice := adder(&r.Notices)
-	notice(r.Demo, DemoNotice)
-	notice(r.manifest.Repeats == 1, "One run of each arm is a smoke test, not a measurement.")
-	notice(slices.ContainsFunc(r.Rules, func(rule schemas.RuleResult) bool { return rule.ModelLabelled }),
-		"Results marked model-labelled were decided by the verifier %s, and checked by no person.", r.AB.Verifier)
-	notice(citationLabels != "", "%s", citationLabels)
+func (r *report) note(format string, args ...any) {
+	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+}
+
+// addNotices says what a reader must know before trusting the verdict.
+func (r *report) addNotices(citationLabels string) {
+	if r.Demo {
+		r.notice(demoNotice)
+	}
+	if r.manifest.Repeats == 1 {
+		r.notice("One run of each arm is a smoke test, not a measurement.")
+	}
+	if slices.ContainsFunc(r.Rules, func(rule schemas.RuleResult) bool { return rule.ModelLabelled }) {
+		r.notice("Results marked model-labelled were decided by the verifier %s, and checked by no person.", r.AB.Verifier)
+	}
+	if citationLabels != "" {
+		r.notice("%s", citationLabels)
+	}
 	for _, fixture := range r.manifest.Fixtures {
-		notice(fixture.Test.Series > 1, "The criteria of %s were changed after results existed. This is series %d, and cannot be compared with an earlier one.", fixture.ID, fixture.Test.Series)
+		if fixture.Test.Series > 1 {
+			r.notice("The criteria of %s were changed after results existed. "+
+				"This is series %d, and cannot be compared with an earlier one.", fixture.ID, fixture.Test.Series)
+		}
 	}
 	for _, amendment := range r.manifest.Amendments {
-		notice(amendment.Kind == schemas.Extended, "This run was extended after it began (%s). Extending until a result pleases makes it less sure than it looks.", amendment.Detail)
-		notice(amendment.Kind == schemas.AliasDeclared, "%s", gate.AliasNotice(amendment))
+		switch amendment.Kind {
+		case schemas.Extended:
+			r.notice("This run was extended after it began (%s). "+
+				"Extending until a result pleases makes it less sure than it looks.", amendment.Detail)
+		case schemas.AliasDeclared:
+			r.notice("%s", gate.AliasNotice(amendment))
+		}
 	}
 }
 
-// total adds up what was spent, failed attempts included. An attempt that got no answer has no figures to lack.
-func total(trials []*schemas.Trial) (usage schemas.Usage) {
-	var answered []schemas.Usage
-	for _, trial := range trials {
-		own := trial.Usage
-		for _, review := range trial.Reviews {
-			if review.ModelLabelled != nil {
-				own = withCalls(own, review.ModelLabelled.Calls)
+func (r *report) addNotes() {
+	r.noteVotes()
+	r.noteEndings()
+	r.noteTokenCap()
+	if r.Settings.Sandbox == adapter.NoSandbox && !r.Demo {
+		r.note("No sandbox was in force, so a baseline agent could have read the rule.")
+	}
+	if len(r.manifest.LeftOut) > 0 {
+		r.note("The vault's MCP servers were left out of both arms: %s.", strings.Join(r.manifest.LeftOut, ", "))
+	}
+	r.note("Spent: %s.", spending(r.Usage))
+}
+
+func (r *report) noteVotes() {
+	var asked, unanimous int
+	for _, trial := range r.Trials {
+		for _, check := range trial.Checks {
+			if check.Votes <= 1 {
+				continue
+			}
+			asked++
+			if check.Agreed == check.Votes {
+				unanimous++
 			}
 		}
-		if usage = usage.Plus(own).Plus(trial.Wasted); trial.Status != schemas.Error || len(trial.Calls) > 0 {
-			answered = append(answered, own)
-		}
 	}
-	return known(usage, answered...)
+	if asked > 0 {
+		r.note("The verifier's %d votes were unanimous on %d of %d answers.", r.AB.Votes, unanimous, asked)
+	}
 }
 
-func withCalls(usage schemas.Usage, calls []schemas.Call) schemas.Usage {
-	for _, call := range calls {
-		usage = known(usage.Plus(call.Usage), usage, call.Usage)
+func (r *report) noteEndings() {
+	endings := map[schemas.Ending]int{}
+	var endedEarly, retried int
+	for _, trial := range r.Trials {
+		if trial.Ending != "" {
+			endings[trial.Ending]++
+		}
+		if trial.Check(earlyEndCheck) == schemas.Fail {
+			endedEarly++
+		}
+		retried += trial.FailedAttempts
 	}
-	return usage
+	if len(endings) > 0 {
+		r.note("The agents' trials ended: %d complete, %d partial, %d failed, %d aborted.",
+			endings[schemas.Complete], endings[schemas.Partial], endings[schemas.Failed], endings[schemas.Aborted])
+	}
+	if endedEarly > 0 {
+		r.note("Trials that failed because the model refused or overflowed its context: %d.", endedEarly)
+	}
+	if retried > 0 {
+		r.note("Attempts that ended unscored and were made again: %d.", retried)
+	}
 }
 
-// known leaves out of a sum each figure that a part lacks, since half a bill would pass for the whole.
-func known(sum schemas.Usage, parts ...schemas.Usage) schemas.Usage {
-	for _, part := range parts {
-		if part.Tokens == nil {
-			sum.Tokens = nil
-		}
-		if part.CostUSD == nil {
-			sum.CostUSD = nil
-		}
-	}
-	return sum
-}
-
-func (r *Report) addNotes() {
+func (r *report) noteTokenCap() {
+	// The cap is for both arms of a repeat together.
 	type repeat struct {
 		fixture, model string
 		number         int
 	}
-	spent, endings := map[repeat]int{}, map[schemas.Ending]int{}
-	var retried, asked, unanimous, overCap, endedEarly int
+	spent := map[repeat]int{}
 	for _, trial := range r.Trials {
+		key := repeat{fixture: trial.Fixture, model: r.manifest.Model(trial.Arm), number: trial.Repeat}
 		for _, call := range trial.Calls {
 			if call.Tokens != nil {
-				spent[repeat{trial.Fixture, r.manifest.Model(trial.Arm), trial.Repeat}] += call.Tokens.Total()
+				spent[key] += call.Tokens.Total()
 			}
 		}
-		for _, check := range trial.Checks {
-			if check.Votes > 1 {
-				asked, unanimous = asked+1, unanimous+check.Agreed/check.Votes
-			}
-		}
-		if trial.Check("early_end") == schemas.Fail {
-			endedEarly++
-		}
-		endings[trial.Ending]++
-		retried += trial.FailedAttempts
 	}
+	over := 0
 	for _, tokens := range spent {
 		if tokens > r.AB.TokenCap {
-			overCap++
+			over++
 		}
 	}
-	note := adder(&r.Notes)
-	note(asked > 0, "The verifier's %d votes were unanimous on %d of %d answers.", r.AB.Votes, unanimous, asked)
-	note(endings[""] < len(r.Trials), "The agents' trials ended: %d complete, %d partial, %d failed, %d aborted.",
-		endings[schemas.Complete], endings[schemas.Partial], endings[schemas.Failed], endings[schemas.Aborted])
-	note(endedEarly > 0, "Trials that failed because the model refused or overflowed its context: %d.", endedEarly)
-	note(retried > 0, "Attempts that ended unscored and were made again: %d.", retried)
-	note(overCap > 0, "Repeats that went over the token cap, since the server counted more than was estimated or allowed: %d.", overCap)
-	note(r.Settings.Sandbox == adapter.NoSandbox && !r.Demo, "No sandbox was in force, so a baseline agent could have read the rule.")
-	note(len(r.manifest.LeftOut) > 0, "The vault's MCP servers were left out of both arms: %s.", strings.Join(r.manifest.LeftOut, ", "))
-	note(true, "Spent: %s.", Spending(r.Usage))
-}
-
-// Spending puts a usage into words.
-func Spending(usage schemas.Usage) string {
-	tokens, cost := "tokens not counted", "cost not known"
-	if t := usage.Tokens; t != nil {
-		tokens = fmt.Sprintf("%d tokens in, %d out", t.Total()-t.Output, t.Output)
+	if over > 0 {
+		r.note("Repeats that went over the token cap, since the server counted more than was estimated or allowed: %d.",
+			over)
 	}
-	if usage.CostUSD != nil {
-		cost = fmt.Sprintf("$%.5f", *usage.CostUSD)
-	}
-	return tokens + ", " + cost
 }

@@ -30,7 +30,7 @@ func suspicionAbout(path string) schemas.Finding {
 
 // newRun stores one repeat in which both arms pass, and the candidate is under those suspicions.
 func newRun(t *testing.T, suspicions ...schemas.Finding) *store.Run {
-	run, err := store.Acquire(t.TempDir())
+	run, err := store.Gate.Acquire(t.TempDir())
 	check(t, err)
 	t.Cleanup(run.Release)
 	check(t, run.SaveManifest(&schemas.Manifest{

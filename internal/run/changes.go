@@ -1,6 +1,7 @@
-package runner
+package run
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,91 +11,148 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-func change(what, was, now string) string {
-	return fmt.Sprintf("%s was %q and is now %q", what, was, now)
+// changes tells a user how the inputs of two runs differ, a line for each difference.
+type changes []string
+
+func (c *changes) add(format string, args ...any) { *c = append(*c, fmt.Sprintf(format, args...)) }
+
+func (c *changes) compare(what, was, now string) {
+	if was != now {
+		c.add("%s was %q and is now %q", what, was, now)
+	}
+}
+
+func (c *changes) compareLists(what string, was, now []string) {
+	c.compare(what, strings.Join(was, ","), strings.Join(now, ","))
+}
+
+func (c *changes) compareCounts(what string, was, now int) {
+	c.compare(what, strconv.Itoa(was), strconv.Itoa(now))
+}
+
+func refusal(problem string, changed []string, advice string) error {
+	return errors.New(problem + ":\n  " + strings.Join(changed, "\n  ") + "\n" + advice)
+}
+
+// resumeChanges names what keeps new trials from joining a run.
+func resumeChanges(was, now *schemas.Manifest) changes {
+	changed := slices.Concat(settingChanges(was, now), suiteChanges(was, now))
+	changed.compare("the shard", was.Shard, now.Shard)
+	return changed
+}
+
+// shardChanges names what keeps two runs from being parts of one.
+func shardChanges(was, now *schemas.Manifest) changes {
+	changed := slices.Concat(settingChanges(was, now), suiteChanges(was, now))
+	changed.compareCounts("--repeats", was.Repeats, now.Repeats)
+	if !maps.Equal(was.Margins, now.Margins) || !slices.Equal(was.Require, now.Require) {
+		changed.add("--margin or --require differs")
+	}
+	return changed
 }
 
 // settingChanges names what differs in the arms, the settings and the context.
-func settingChanges(was, now *schemas.Manifest) []string {
-	a, b := was.Settings, now.Settings
-	var changed []string
-	for _, setting := range append([][3]string{
-		{"the incumbent", was.Model(schemas.Incumbent), now.Model(schemas.Incumbent)},
-		{"the candidate", was.Model(schemas.Candidate), now.Model(schemas.Candidate)},
-		{"--demo", strconv.FormatBool(was.Demo), strconv.FormatBool(now.Demo)},
-		{"the harness", a.Harness, b.Harness},
-		{"the harness's version", a.HarnessVersion, b.HarnessVersion},
-		{"--effort", a.Effort, b.Effort},
-		{"--tools", strings.Join(a.Tools, ","), strings.Join(b.Tools, ",")},
-		{"--timeout", a.Timeout, b.Timeout},
-		{"the sandbox", a.Sandbox, b.Sandbox},
-		{"--allow-mcp", strings.Join(a.MCP, ","), strings.Join(b.MCP, ",")},
-		{"--env", strings.Join(a.Variables, ","), strings.Join(b.Variables, ",")},
-	}, abSettings(was, now)...) {
-		if setting[1] != setting[2] {
-			changed = append(changed, change(setting[0], setting[1], setting[2]))
-		}
+func settingChanges(was, now *schemas.Manifest) changes {
+	before, after := was.Settings, now.Settings
+	var changed changes
+	changed.compare("the incumbent", was.Model(schemas.Incumbent), now.Model(schemas.Incumbent))
+	changed.compare("the candidate", was.Model(schemas.Candidate), now.Model(schemas.Candidate))
+	changed.compare("--demo", strconv.FormatBool(was.Demo), strconv.FormatBool(now.Demo))
+	changed.compare("the harness", before.Harness, after.Harness)
+	changed.compare("the harness's version", before.HarnessVersion, after.HarnessVersion)
+	changed.compare("--effort", before.Effort, after.Effort)
+	changed.compareLists("--tools", before.Tools, after.Tools)
+	changed.compare("--timeout", before.Timeout, after.Timeout)
+	changed.compare("the sandbox", before.Sandbox, after.Sandbox)
+	changed.compareLists("--allow-mcp", before.MCP, after.MCP)
+	changed.compareLists("--env", before.Variables, after.Variables)
+	if was.AB != nil && now.AB != nil {
+		changed.compareLists("--model", was.ABModels(), now.ABModels())
+		changed = append(changed, abChanges(was.AB, now.AB)...)
 	}
-	if a.Command != b.Command {
-		changed = append(changed, "the text of --command changed")
+	if before.Command != after.Command {
+		changed.add("the text of --command changed")
 	}
-	for _, name := range slices.Sorted(maps.Keys(a.Scripts)) {
-		if hash, pinned := b.Scripts[name]; pinned && hash != a.Scripts[name] {
-			changed = append(changed, "what --command runs from "+name+" was edited")
+	for _, name := range slices.Sorted(maps.Keys(before.Scripts)) {
+		if hash, pinned := after.Scripts[name]; pinned && hash != before.Scripts[name] {
+			changed.add("what --command runs from %s was edited", name)
 		}
 	}
 	if was.Context.Hash != now.Context.Hash {
-		changed = append(changed, "the context changed")
+		changed.add("the context changed")
 	}
 	return changed
 }
 
-func abSettings(was, now *schemas.Manifest) (settings [][3]string) {
-	if was.AB == nil || now.AB == nil {
-		return nil
+func abChanges(was, now *schemas.ABSettings) changes {
+	var changed changes
+	changed.compareLists("--price", priceList(was.Prices), priceList(now.Prices))
+	changed.compare("--base-url", was.BaseURL, now.BaseURL)
+	changed.compare("--temperature", numberOrEmpty(was.Temperature), numberOrEmpty(now.Temperature))
+	changed.compareCounts("--token-cap", was.TokenCap, now.TokenCap)
+	changed.compareCounts("--reply-tokens", was.ReplyTokens, now.ReplyTokens)
+	changed.compare("--target", fmt.Sprint(was.Target), fmt.Sprint(now.Target))
+	changed.compare("--verifier", was.Verifier, now.Verifier)
+	changed.compare("--verifier-api", was.VerifierAPI, now.VerifierAPI)
+	changed.compare("--verifier-url", was.VerifierURL, now.VerifierURL)
+	changed.compareCounts("--votes", was.Votes, now.Votes)
+	return changed
+}
+
+func priceList(prices map[string]schemas.Price) []string {
+	var list []string
+	for _, model := range slices.Sorted(maps.Keys(prices)) {
+		list = append(list, fmt.Sprintf("%s=%g/%g", model, prices[model].Input, prices[model].Output))
 	}
-	after := now.ABFlags()
-	for i, flag := range was.ABFlags() {
-		settings = append(settings, [3]string{"--" + flag[0], flag[1], after[i][1]})
+	return list
+}
+
+func numberOrEmpty(number *float64) string {
+	if number == nil {
+		return ""
 	}
-	return settings
+	return fmt.Sprint(*number)
 }
 
 // suiteChanges names the fixtures that were added, removed or edited.
-func suiteChanges(was, now *schemas.Manifest) []string {
-	var changed []string
-	for _, fixture := range was.Fixtures {
-		if other, found := now.Fixture(fixture.ID); !found {
-			changed = append(changed, "the fixture "+fixture.ID+" is no longer in the run")
-		} else {
-			if was.Context.Hash != now.Context.Hash { // That changes every tree, and is named already.
-				other.TreeHash = fixture.TreeHash
-			}
-			changed = append(changed, fixtureChanges(fixture, other)...)
+func suiteChanges(was, now *schemas.Manifest) changes {
+	var changed changes
+	for _, before := range was.Fixtures {
+		after, found := now.Fixture(before.ID)
+		if !found {
+			changed.add("the fixture %s is no longer in the run", before.ID)
+			continue
 		}
+		if was.Context.Hash != now.Context.Hash { // That changes every tree, and is named already.
+			after.TreeHash = before.TreeHash
+		}
+		changed = append(changed, fixtureChanges(before, after)...)
 	}
 	for _, fixture := range now.Fixtures {
 		if _, found := was.Fixture(fixture.ID); !found {
-			changed = append(changed, "the fixture "+fixture.ID+" is new")
+			changed.add("the fixture %s is new", fixture.ID)
 		}
 	}
 	if len(changed) == 0 && was.Suite.Size != now.Suite.Size {
-		changed = append(changed, fmt.Sprintf("the suite had %d fixtures and now has %d", was.Suite.Size, now.Suite.Size))
+		changed.add("the suite had %d fixtures and now has %d", was.Suite.Size, now.Suite.Size)
 	}
 	return changed
 }
 
-func fixtureChanges(was, now schemas.PlannedFixture) []string {
-	var changed []string
-	parts := [][3]string{{"prompt", was.PromptHash, now.PromptHash}, {"initial tree", was.TreeHash, now.TreeHash}, {"expectations", was.ExpectedHash, now.ExpectedHash}}
-	if was.Test != nil && now.Test != nil {
-		parts[2][0] = "criteria"
-		parts = append(parts, [3]string{"rule", was.Test.RuleHash, now.Test.RuleHash})
-	}
-	for _, part := range parts {
-		if part[1] != part[2] {
-			changed = append(changed, fmt.Sprintf("the %s of %s changed", part[0], was.ID))
+func fixtureChanges(was, now schemas.PlannedFixture) changes {
+	var changed changes
+	compareHashes := func(part, before, after string) {
+		if before != after {
+			changed.add("the %s of %s changed", part, was.ID)
 		}
+	}
+	compareHashes("prompt", was.PromptHash, now.PromptHash)
+	compareHashes("initial tree", was.TreeHash, now.TreeHash)
+	if was.Test != nil && now.Test != nil {
+		compareHashes("criteria", was.ExpectedHash, now.ExpectedHash)
+		compareHashes("rule", was.Test.RuleHash, now.Test.RuleHash)
+	} else {
+		compareHashes("expectations", was.ExpectedHash, now.ExpectedHash)
 	}
 	return changed
 }

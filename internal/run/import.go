@@ -1,29 +1,118 @@
-package runner
+package run
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
 	"fmt"
-	"io"
-	"os"
-	"slices"
+	"path/filepath"
 
 	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/adapter/harnesses"
+	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/run/store"
+	"github.com/vaultgate/migrate/internal/vault/glob"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
 
 // Import grades a trial that was captured elsewhere, and stores it in a slot. Repeat 0 takes the first open one.
-func Import(ctx context.Context, run *store.Run, bench *adapter.Bench, slot schemas.Slot, captured adapter.Captured) (*schemas.Trial, error) {
-	stored, err := run.Trials()
+// It starts a run if there is none, and tells stored of the trial before it concludes.
+func Import(
+	ctx context.Context, spec *Spec, slot schemas.Slot, captured adapter.Captured, stored func(*schemas.Trial),
+) (*Outcome, error) {
+	job := &importJob{spec: spec, slot: slot, captured: captured, stored: stored}
+	return Execute(ctx, spec.Dir, store.Gate, job)
+}
+
+type importJob struct {
+	spec     *Spec
+	slot     schemas.Slot
+	captured adapter.Captured
+	stored   func(*schemas.Trial)
+	bench    *adapter.Bench
+}
+
+func (j *importJob) Plan(context.Context) (*Plan, error) {
+	plan, err := j.planImports()
 	if err != nil {
 		return nil, err
 	}
-	if slot, err = openSlot(run.Manifest, stored, slot); err != nil {
+	j.bench, err = adapter.NewValidationBench(harnesses.Infos())
+	return plan, err
+}
+
+// planImports starts or continues a run of imports. A run that the gate started keeps its own plan.
+func (j *importJob) planImports() (*Plan, error) {
+	run, err := store.Gate.OpenOrNew(j.spec.Dir)
+	if err != nil {
 		return nil, err
 	}
-	logHash, err := hashFile(captured.Log)
+	if run.Manifest != nil && !holdsImports(run.Manifest) {
+		return nil, nil
+	}
+	suite, err := fixtures.LoadSuite(j.spec.Suite, j.spec.Context, harnesses.Files())
+	if err != nil {
+		return nil, err
+	}
+	if _, err := suite.Select([]string{j.slot.Fixture}); err != nil {
+		return nil, err
+	}
+	if run.Manifest == nil {
+		if err := checkPatterns(suite); err != nil {
+			return nil, err
+		}
+	}
+	manifest := j.spec.gateManifest()
+	manifest.Settings = schemas.Settings{Harness: cmp.Or(j.spec.Harness, schemas.Imported), Sandbox: schemas.Imported}
+	plan, err := NewPlan(manifest, suite, nil, "")
+	if err != nil {
+		return nil, err
+	}
+	return plan, plan.CheckOutputDir(j.spec.Dir)
+}
+
+func holdsImports(manifest *schemas.Manifest) bool {
+	return manifest.Settings.Sandbox == schemas.Imported
+}
+
+// checkPatterns refuses a suite with a pattern that was mistyped, and so would guard nothing.
+func checkPatterns(suite *fixtures.Suite) error {
+	for _, fixture := range suite.Fixtures {
+		if err := glob.CheckTyping(fixture.Expected); err != nil {
+			return fmt.Errorf("%s: %w", filepath.Join(fixture.Source, "fixture.json"), err)
+		}
+	}
+	return nil
+}
+
+func (j *importJob) Fill(ctx context.Context, run *store.Run) (bool, error) {
+	j.bench.Hide(run.Dir)
+	trial, err := j.gradeAndStore(ctx, run)
+	if err != nil {
+		return false, err
+	}
+	j.stored(trial)
+	return true, nil
+}
+
+func (j *importJob) Conclude(run *store.Run) (*Outcome, error) { return Conclude(run) }
+
+func (j *importJob) Close() {
+	if j.bench != nil {
+		_ = j.bench.Close()
+	}
+}
+
+func (j *importJob) gradeAndStore(ctx context.Context, run *store.Run) (*schemas.Trial, error) {
+	earlier, err := run.Trials()
+	if err != nil {
+		return nil, err
+	}
+	slot, err := openSlot(run.Manifest, earlier, j.slot)
+	if err != nil {
+		return nil, err
+	}
+	logHash, err := hashFile(j.captured.Log)
 	if err != nil {
 		return nil, err
 	}
@@ -35,61 +124,25 @@ func Import(ctx context.Context, run *store.Run, bench *adapter.Bench, slot sche
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = tree.Remove(task.EvidenceDir) }()
-	trial, err := bench.Import(ctx, task, captured)
+	defer func() { _ = tree.Remove(task.EvidenceDir) }() // Once committed, it is no longer there.
+	trial, err := j.bench.Import(ctx, task, j.captured)
 	if err != nil {
 		return nil, err
 	}
-	graded, err := grade(trial)
+	graded, err := evaluate(trial)
 	if err != nil {
 		return nil, err
 	}
 	scored := graded.Trial(slot, &trial.Trace)
 	scored.LogHash = logHash
-	if scored.CaptureHash, err = hashCapture(trial, captured); err != nil {
+	scored.CaptureHash, err = hashCapture(trial, j.captured)
+	if err != nil {
 		return nil, err
 	}
-	if err := refuseRepeat(scored, stored, captured.Log); err != nil {
+	if err := refuseDuplicate(scored, earlier, j.captured.Log); err != nil {
 		return nil, err
 	}
 	return scored, commit(run, trial, scored)
-}
-
-func refuseRepeat(trial *schemas.Trial, stored []*schemas.Trial, log string) error {
-	i := slices.IndexFunc(stored, func(other *schemas.Trial) bool {
-		same := other.CaptureHash == trial.CaptureHash || trial.LogHash != "" && other.LogHash == trial.LogHash
-		return same && other.Status != schemas.Error
-	})
-	switch {
-	case i < 0:
-		return nil
-	case log != "":
-		return fmt.Errorf("%s is already in the run, as %s; a trial never stands in for another", log, stored[i].Folder)
-	}
-	return fmt.Errorf("this trace and result are already in the run, as %s; a trial never stands in for another.\n"+
-		"If the task was really done again, give its own log, or its own elapsed_seconds in the trace", stored[i].Folder)
-}
-
-// hashCapture identifies what was captured, however its file was saved since.
-// A log shows a conversation. A trace alone is known by all that it says, with the result.
-func hashCapture(trial *adapter.Trial, captured adapter.Captured) (string, error) {
-	if captured.Log == "" {
-		return hashOf([]string{trial.Fixture.ID, captured.ClaimsJSON, trial.Trace.ResultRef}), nil
-	}
-	parts := append([]string{trial.Session()}, trial.Trace.ServedModels...)
-	for step, err := range trial.Transcript().Steps() {
-		switch {
-		case err != nil:
-			return "", err
-		case trial.Session() == "": // Only its times and outputs can tell it from another that did the same.
-			parts = append(parts, step.Call(), step.Output, step.Start.String())
-		case step.Kind == schemas.MessageStep:
-			parts = append(parts, step.Output)
-		case step.Kind != schemas.PromptStep && step.Kind != schemas.LogStep: // A CLI's stream lacks those, and its log has them.
-			parts = append(parts, step.Call())
-		}
-	}
-	return hashOf(parts), nil
 }
 
 func openSlot(manifest *schemas.Manifest, stored []*schemas.Trial, want schemas.Slot) (schemas.Slot, error) {
@@ -97,25 +150,11 @@ func openSlot(manifest *schemas.Manifest, stored []*schemas.Trial, want schemas.
 	if !planned {
 		return want, fmt.Errorf("the run has no fixture %q; `migrate report` lists those that it has", want.Fixture)
 	}
-	for _, slot := range Pending(manifest, stored) {
+	for _, slot := range pending(manifest, stored) {
 		if slot.Fixture == want.Fixture && slot.Arm == want.Arm && (want.Repeat == 0 || slot.Repeat == want.Repeat) {
 			return slot, nil
 		}
 	}
-	return want, fmt.Errorf("no such slot is open among the %s's %d repeats of %s, and a scored trial is never replaced; raise --repeats to add more",
-		want.Arm, fixture.Repeats, want.Fixture)
-}
-
-func hashFile(path string) (string, error) {
-	if path == "" {
-		return "", nil
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	hash := sha256.New()
-	_, err = io.Copy(hash, file)
-	return fmt.Sprintf("%x", hash.Sum(nil)), err
+	return want, fmt.Errorf("no such slot is open among the %s's %d repeats of %s, "+
+		"and a scored trial is never replaced; raise --repeats to add more", want.Arm, fixture.Repeats, want.Fixture)
 }

@@ -1,11 +1,8 @@
-// Package runner plans a run and drives its trials through the adapter, the
-// evaluator and the store. It gives no verdict.
-package runner
+package run
 
 import (
 	"crypto/rand"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -39,11 +36,15 @@ func NewPlan(manifest schemas.Manifest, suite *fixtures.Suite, only []string, co
 	if err != nil {
 		return nil, err
 	}
-	manifest.Version, manifest.ID, manifest.Created = schemas.Version, newID(), time.Now().UTC()
+	manifest.Version = schemas.Version
+	manifest.ID = newID()
+	manifest.Created = time.Now().UTC()
 	manifest.SettingsHash = hashOf(manifest.Settings)
 	manifest.Suite = schemas.Suite{Source: source(suite.Name), Size: len(suite.Fixtures)}
-	manifest.Context = schemas.Context{Source: source(suite.ContextName), Files: fixtures.ContextFiles(suite.Context, contract)}
-	if manifest.Context.Hash, err = suite.Context.Hash(); err != nil {
+	manifest.Context.Source = source(suite.ContextName)
+	manifest.Context.Files = fixtures.ContextFiles(suite.Context, contract)
+	manifest.Context.Hash, err = suite.Context.Hash()
+	if err != nil {
 		return nil, err
 	}
 	plan := &Plan{Manifest: &manifest, Suite: suite, Fixtures: selected, Before: map[string]tree.Tree{}}
@@ -53,10 +54,12 @@ func NewPlan(manifest schemas.Manifest, suite *fixtures.Suite, only []string, co
 			return nil, err
 		}
 		planned := pin(&fixture.Fixture, manifest.Repeats)
-		if planned.TreeHash, err = before.Hash(); err != nil {
+		planned.TreeHash, err = before.Hash()
+		if err != nil {
 			return nil, err
 		}
-		plan.Before[fixture.ID], manifest.Fixtures = before, append(manifest.Fixtures, planned)
+		plan.Before[fixture.ID] = before
+		manifest.Fixtures = append(manifest.Fixtures, planned)
 	}
 	return plan, nil
 }
@@ -65,11 +68,15 @@ func newID() string { return strings.ToLower(rand.Text()[:8]) }
 
 // pin hashes all of a fixture but its tree.
 func pin(fixture *schemas.Fixture, repeats int) schemas.PlannedFixture {
+	grading := schemas.Fixture{Critical: new(fixture.IsCritical()), Repeats: fixture.Repeats, Expected: fixture.Expected}
 	return schemas.PlannedFixture{
-		ID: fixture.ID, Title: fixture.Title, Critical: fixture.IsCritical(),
-		Repeats: max(repeats, fixture.Repeats), Corrections: len(fixture.Corrections),
+		ID:           fixture.ID,
+		Title:        fixture.Title,
+		Critical:     fixture.IsCritical(),
+		Repeats:      max(repeats, fixture.Repeats),
+		Corrections:  len(fixture.Corrections),
 		PromptHash:   hashOf(append([]string{fixture.Prompt}, fixture.Corrections...)),
-		ExpectedHash: hashOf(schemas.Fixture{Critical: new(fixture.IsCritical()), Repeats: fixture.Repeats, Expected: fixture.Expected}),
+		ExpectedHash: hashOf(grading),
 	}
 }
 
@@ -88,8 +95,8 @@ func source(name string) string {
 	return absolute
 }
 
-// CheckOut refuses a run folder among the inputs, where it would change them and show the agent its own grades.
-func (p *Plan) CheckOut(dir string) error {
+// CheckOutputDir refuses a run folder among the inputs. It would change them, and show the agent its own grades.
+func (p *Plan) CheckOutputDir(dir string) error {
 	inputs := []string{p.Manifest.Context.Source}
 	for _, fixture := range p.Fixtures {
 		inputs = append(inputs, source(fixture.Source))
@@ -102,14 +109,15 @@ func (p *Plan) CheckOut(dir string) error {
 	return nil
 }
 
-// Answers lists the folders from which an agent could learn what is expected: the fixtures, this run, and what lies beside it.
-func (p *Plan) Answers(runDir string) []string {
-	answers := append(store.Beside(runDir), runDir, filepath.Join(runDir, "..", store.IncidentsDir))
+// HiddenPaths lists the folders from which an agent could learn what is expected:
+// the fixtures, this run, and what lies beside it.
+func (p *Plan) HiddenPaths(runDir string) []string {
+	hidden := append(store.Beside(runDir), runDir, filepath.Join(runDir, "..", store.IncidentsDir))
 	for _, fixture := range p.Suite.Fixtures {
-		answers = append(answers, fixture.Source)
+		hidden = append(hidden, fixture.Source)
 	}
 	// A clone of this project holds the embedded suite.
-	return append(answers, filepath.Join("fixtures", "suite"))
+	return append(hidden, filepath.Join("fixtures", "suite"))
 }
 
 // Survey lets the bench's trials reach the servers that they may, and notes those that are left out.
@@ -118,22 +126,20 @@ func (p *Plan) Survey(bench *adapter.Bench) (err error) {
 	return err
 }
 
-// Begin stores the plan in a new run, or checks that it continues the one that is there.
-func (p *Plan) Begin(run *store.Run) error {
-	manifest, err := p.Continuing(run)
+// begin stores the plan in a new run, or checks that it continues the one that is there.
+func (p *Plan) begin(run *store.Run) error {
+	manifest, err := p.manifestFor(run)
 	if err != nil {
 		return err
 	}
 	for i, fixture := range p.Fixtures {
-		if stored, err := run.Input(fixture.ID); err == nil && run.Manifest != nil {
-			if hash, _ := stored.Before.Hash(); hash == p.Manifest.Fixtures[i].TreeHash {
-				continue
-			}
+		if run.Manifest != nil && hasIntactInput(run, p.Manifest.Fixtures[i]) {
+			continue
 		}
 		if err := run.SaveInput(&fixture.Fixture, p.Before[fixture.ID]); err != nil {
 			return err
 		}
-		if treated := p.Treated[fixture.ID]; treated != nil {
+		if treated, isAB := p.Treated[fixture.ID]; isAB {
 			if err := run.SaveTreated(fixture.ID, treated); err != nil {
 				return err
 			}
@@ -142,50 +148,45 @@ func (p *Plan) Begin(run *store.Run) error {
 	return run.SaveManifest(manifest)
 }
 
-// Continuing returns the manifest that the run would have under this plan. Repeats and requirements can only grow.
-func (p *Plan) Continuing(run *store.Run) (*schemas.Manifest, error) {
+func hasIntactInput(run *store.Run, planned schemas.PlannedFixture) bool {
+	stored, err := run.Input(planned.ID)
+	if err != nil {
+		return false
+	}
+	hash, err := stored.Before.Hash()
+	return err == nil && hash == planned.TreeHash
+}
+
+// manifestFor returns the manifest that the run would have under this plan. Repeats and requirements can only grow.
+func (p *Plan) manifestFor(run *store.Run) (*schemas.Manifest, error) {
+	planned := p.Manifest
 	if run.Manifest == nil {
-		return p.Manifest, nil
+		return planned, nil
 	}
-	changed := slices.Concat(settingChanges(run.Manifest, p.Manifest), suiteChanges(run.Manifest, p.Manifest))
-	if run.Manifest.Shard != p.Manifest.Shard {
-		changed = append(changed, change("the shard", run.Manifest.Shard, p.Manifest.Shard))
-	}
-	if len(changed) > 0 {
-		return nil, refusal(run.Dir+" was started with other inputs, so its trials cannot be mixed with new ones", changed, "put them back, or start afresh with another --out")
+	if changed := resumeChanges(run.Manifest, planned); len(changed) > 0 {
+		problem := run.Dir + " was started with other inputs, so its trials cannot be mixed with new ones"
+		return nil, refusal(problem, changed, "put them back, or start afresh with another --out")
 	}
 	manifest := *run.Manifest
-	manifest.Suite.Source, manifest.Context.Source = p.Manifest.Suite.Source, p.Manifest.Context.Source
+	manifest.Suite.Source = planned.Suite.Source
+	manifest.Context.Source = planned.Context.Source
+	manifest.AB = planned.AB // Only where its inputs lie, and what was skipped, can differ.
+	manifest.LeftOut = planned.LeftOut
+	manifest.Limits = planned.Limits
 	// A trial that the sandbox made fail can be tried again with more allowed.
-	manifest.Settings.Readable, manifest.Settings.Connectable = p.Manifest.Settings.Readable, p.Manifest.Settings.Connectable
-	manifest.LeftOut, manifest.Limits, manifest.Settings.Scripts = p.Manifest.LeftOut, p.Manifest.Limits, p.Manifest.Settings.Scripts
-	manifest.Require = slices.Compact(slices.Sorted(slices.Values(slices.Concat(manifest.Require, p.Manifest.Require))))
-	if p.Manifest.Repeats > manifest.Repeats {
-		amend(&manifest, schemas.Extended, fmt.Sprintf("from %d to %d repeats", manifest.Repeats, p.Manifest.Repeats), "")
-		manifest.Repeats, manifest.Fixtures = p.Manifest.Repeats, p.Manifest.Fixtures
+	manifest.Settings.Readable = planned.Settings.Readable
+	manifest.Settings.Connectable = planned.Settings.Connectable
+	manifest.Settings.Scripts = planned.Settings.Scripts
+
+	required := slices.Concat(manifest.Require, planned.Require)
+	slices.Sort(required)
+	manifest.Require = slices.Compact(required)
+	if planned.Repeats > manifest.Repeats {
+		detail := fmt.Sprintf("from %d to %d repeats", manifest.Repeats, planned.Repeats)
+		amend(&manifest, schemas.Amendment{Kind: schemas.Extended, Detail: detail})
+		manifest.Repeats = planned.Repeats
+		manifest.Fixtures = planned.Fixtures
 	}
-	manifest.AB = p.Manifest.AB // Only where its inputs lie, and what was skipped, can differ.
-	SetMargins(&manifest, p.Manifest.Margins, "")
+	setMargins(&manifest, planned.Margins, "")
 	return &manifest, nil
-}
-
-// SetMargins changes the margins of a run that has begun, and records that it did.
-func SetMargins(manifest *schemas.Manifest, margins map[schemas.Metric]float64, note string) {
-	for _, metric := range slices.Sorted(maps.Keys(margins)) {
-		if was, now := manifest.Margins[metric], margins[metric]; was != now {
-			amend(manifest, schemas.MarginChanged, fmt.Sprintf("%s from %g to %g", metric, was, now), note)
-			if manifest.Margins == nil {
-				manifest.Margins = map[schemas.Metric]float64{}
-			}
-			manifest.Margins[metric] = now
-		}
-	}
-}
-
-func amend(manifest *schemas.Manifest, kind schemas.AmendmentKind, detail, note string) {
-	manifest.Amendments = append(manifest.Amendments, schemas.Amendment{Kind: kind, Time: time.Now().UTC(), Detail: detail, Note: note})
-}
-
-func refusal(problem string, changed []string, advice string) error {
-	return errors.New(problem + ":\n  " + strings.Join(changed, "\n  ") + "\n" + advice)
 }

@@ -1,49 +1,81 @@
-package runner
+package run
 
 import (
+	"context"
+	"fmt"
+
+	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/evaluator/gate"
+	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/report"
 	"github.com/vaultgate/migrate/internal/run/store"
+	"github.com/vaultgate/migrate/internal/stats"
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// Few real agents pass every time, and at this rate chance has its full say.
+// Few real agents pass every time, and at this rate chance has its full effect.
 const assumedRate = 0.9
 
-// Preview says what running those slots would show and cost. Earlier are the runs to take prices from.
-func (p *Plan) Preview(manifest *schemas.Manifest, slots []schemas.Slot, earlier []string) report.Preview {
-	templates := map[string]schemas.Trial{}
-	for _, fixture := range p.Fixtures {
-		var template schemas.Trial
+// PreviewGate says what a gate would run, what that could show and its likely cost. It writes nothing.
+func PreviewGate(ctx context.Context, spec *Spec, console Console) (report.Preview, error) {
+	job := &gateJob{spec: spec, console: console}
+	defer job.Close()
+	plan, err := job.Plan(ctx)
+	if err != nil {
+		return report.Preview{}, explainFullDisk(err)
+	}
+	preview := report.Preview{
+		Manifest: job.manifest,
+		Trials:   job.open,
+		Forecast: gate.Foresee(job.manifest, passingTrials(plan.Fixtures), assumedRate),
+		Checks:   job.checksMade(),
+	}
+	earlier := append(store.Beside(spec.Dir), spec.Reuse)
+	for _, arm := range job.manifest.Arms {
+		past := pastTrials(earlier, job.manifest.Settings.Harness, arm.Model)
+		preview.Estimates = append(preview.Estimates, estimate(arm, job.open, past))
+	}
+	return preview, nil
+}
+
+func (j *gateJob) checksMade() []string {
+	checks := []string{
+		fmt.Sprintf("all %d fixtures load, none contradicts itself, and each validation starts", len(j.plan.Fixtures)),
+		fmt.Sprintf("the inputs match whatever is stored, and %d trials can be reused", len(j.reusable)),
+	}
+	if !IsRemote(j.bench.Harness) {
+		return checks
+	}
+	name := adapter.Credential(j.bench.Harness)
+	if name == "" {
+		return append(checks, "NO credential was found")
+	}
+	return append(checks, "a credential is present ("+name+"); it and the models' names are first tried by the run")
+}
+
+// passingTrials shows, for each fixture's id, which metrics its trials would measure.
+func passingTrials(selected []*fixtures.Fixture) map[string]schemas.Trial {
+	trials := map[string]schemas.Trial{}
+	for _, fixture := range selected {
+		var trial schemas.Trial
 		if len(fixture.Expected.RequiredValidations) > 0 {
-			template.Checks = append(template.Checks, schemas.Check{Name: "required_validations", Status: schemas.Pass})
+			trial.Checks = append(trial.Checks, schemas.Check{Name: "required_validations", Status: schemas.Pass})
 		}
 		if len(fixture.Expected.Citations) > 0 {
-			template.Checks = append(template.Checks, schemas.Check{Name: "citations", Status: schemas.Pass})
+			trial.Checks = append(trial.Checks, schemas.Check{Name: "citations", Status: schemas.Pass})
 		}
 		if len(fixture.Corrections) > 0 {
-			template.CorrectionTurns = new(0)
+			trial.CorrectionTurns = new(0)
 		}
-		templates[fixture.ID] = template
+		trials[fixture.ID] = trial
 	}
-	preview := report.Preview{Manifest: manifest, Trials: slots, Forecast: gate.Foresee(manifest, templates, assumedRate)}
-	for _, arm := range manifest.Arms {
-		estimate := report.Estimate{Arm: arm}
-		for _, slot := range slots {
-			if slot.Arm == arm.Name {
-				estimate.Trials++
-			}
-		}
-		estimate.Basis, estimate.Usage = price(pastTrials(earlier, manifest.Settings.Harness, arm.Model), estimate.Trials)
-		preview.Estimates = append(preview.Estimates, estimate)
-	}
-	return preview
+	return trials
 }
 
 // pastTrials finds the scored trials of a model. A run that cannot be read gives no prices, and is no reason to stop.
 func pastTrials(dirs []string, harness, model string) []*schemas.Trial {
 	var found []*schemas.Trial
-	seen := map[int64]bool{}
+	seen := map[int64]bool{} // A merged or reused trial is in several runs.
 	for _, dir := range dirs {
 		run, err := store.Open(dir)
 		if err != nil || run.Manifest.Settings.Harness != harness {
@@ -51,40 +83,47 @@ func pastTrials(dirs []string, harness, model string) []*schemas.Trial {
 		}
 		trials, _ := run.Trials()
 		for _, trial := range trials {
-			if when := trial.Finished.UnixNano(); trial.Status != schemas.Error && run.Manifest.Model(trial.Arm) == model && !seen[when] {
-				found, seen[when] = append(found, trial), true
+			finished := trial.Finished.UnixNano()
+			if isScored(trial) && run.Manifest.Model(trial.Arm) == model && !seen[finished] {
+				seen[finished] = true
+				found = append(found, trial)
 			}
 		}
 	}
 	return found
 }
 
-// price scales each mean, over the trials that measured it, to so many trials.
-func price(past []*schemas.Trial, trials int) (basis int, usage schemas.Usage) {
-	scaled := func(value func(*schemas.Trial) *float64) *float64 {
-		total, measured := 0.0, 0.0
-		for _, trial := range past {
-			if v := value(trial); v != nil {
-				total, measured = total+*v, measured+1
-			}
+// estimate scales each mean, over the past trials that measured it, to an arm's open slots.
+func estimate(arm schemas.Arm, open []schemas.Slot, past []*schemas.Trial) report.Estimate {
+	e := report.Estimate{Arm: arm, Basis: len(past)}
+	for _, slot := range open {
+		if slot.Arm == arm.Name {
+			e.Trials++
 		}
-		if measured == 0 {
-			return nil
+	}
+	var costs, seconds, allTokens, outputTokens []float64
+	for _, trial := range past {
+		if trial.CostUSD != nil {
+			costs = append(costs, *trial.CostUSD)
 		}
-		return new(total / measured * float64(trials))
+		if trial.ElapsedSeconds != nil {
+			seconds = append(seconds, *trial.ElapsedSeconds)
+		}
+		if trial.Tokens != nil {
+			allTokens = append(allTokens, float64(trial.Tokens.Total()))
+			outputTokens = append(outputTokens, float64(trial.Tokens.Output))
+		}
 	}
-	usage.CostUSD = scaled(func(t *schemas.Trial) *float64 { return t.CostUSD })
-	usage.ElapsedSeconds = scaled(func(t *schemas.Trial) *float64 { return t.ElapsedSeconds })
-	part := func(count func(*schemas.Tokens) int) *float64 {
-		return scaled(func(t *schemas.Trial) *float64 {
-			if t.Tokens == nil {
-				return nil
-			}
-			return new(float64(count(t.Tokens)))
-		})
+	scaled := func(values []float64) float64 { return stats.Sum(values) / float64(len(values)) * float64(e.Trials) }
+	if len(costs) > 0 {
+		e.Usage.CostUSD = new(scaled(costs))
 	}
-	if total, output := part(func(t *schemas.Tokens) int { return t.Total() }), part(func(t *schemas.Tokens) int { return t.Output }); total != nil {
-		usage.Tokens = &schemas.Tokens{Input: int(*total - *output), Output: int(*output)}
+	if len(seconds) > 0 {
+		e.Usage.ElapsedSeconds = new(scaled(seconds))
 	}
-	return len(past), usage
+	if len(allTokens) > 0 {
+		output := scaled(outputTokens)
+		e.Usage.Tokens = &schemas.Tokens{Input: int(scaled(allTokens) - output), Output: int(output)}
+	}
+	return e
 }

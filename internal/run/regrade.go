@@ -1,9 +1,15 @@
-package runner
+package run
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
 	"slices"
 	"strings"
 
+	"github.com/vaultgate/migrate/adapter/harnesses"
 	"github.com/vaultgate/migrate/evaluator"
 	"github.com/vaultgate/migrate/evaluator/gate"
 	"github.com/vaultgate/migrate/fixtures"
@@ -11,69 +17,132 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// Regrade decides a run from its stored evidence, by the expectations that the suite has now.
-// With no suite it uses those that the run stored. The run is left as it was.
-func Regrade(run *store.Run, suite *fixtures.Suite) (*schemas.Result, error) {
-	manifest := *run.Manifest
-	manifest.Fixtures = slices.Clone(manifest.Fixtures)
-	inputs, unwatched := map[string]store.Input{}, map[string]bool{}
-	var changed []string
-	for i, planned := range manifest.Fixtures {
+// Regrade replaces the result with that of the stored evidence, by the expectations that the suite has now.
+// SuiteDir names a suite other than the one that was run. The run is left as it was.
+func (o *Outcome) Regrade(suiteDir string, messages io.Writer) error {
+	suite, err := currentSuite(o.Run.Manifest, suiteDir)
+	if err != nil {
+		return err
+	}
+	if suite == nil {
+		fmt.Fprintln(messages, "The suite is no longer where it was, so the expectations stored in the run are used. "+
+			"--fixtures names another.")
+	} else {
+		for _, fixture := range suite.Fixtures {
+			o.private = append(o.private, fixture.Expected.PrivateText.Values...)
+		}
+	}
+	r, err := newRegrading(o.Run, suite)
+	if err != nil {
+		return err
+	}
+	trials, err := o.Run.Regraded(r.grade)
+	if err != nil {
+		return err
+	}
+	ownVerdict := o.Result.Verdict
+	o.Result = gate.Decide(&r.manifest, trials)
+	r.annotate(o.Result, ownVerdict)
+	return nil
+}
+
+// currentSuite is nil if none is named, and the one that was run is gone.
+func currentSuite(manifest *schemas.Manifest, named string) (*fixtures.Suite, error) {
+	source := manifest.Suite.Source
+	if named == "" && source != fixtures.EmbeddedName {
+		if _, err := os.Stat(source); errors.Is(err, os.ErrNotExist) {
+			return nil, nil
+		}
+	}
+	return fixtures.LoadSuite(cmp.Or(named, source), "", harnesses.Files())
+}
+
+// regrading is a run with its expectations brought up to date.
+type regrading struct {
+	run      *store.Run
+	manifest schemas.Manifest
+	inputs   map[string]store.Input
+	// changed lists the fixtures whose expectations differ, and unwatched holds those that now forbid more reads.
+	changed   []string
+	unwatched map[string]bool
+}
+
+// newRegrading keeps the stored expectations if the suite is nil.
+func newRegrading(run *store.Run, suite *fixtures.Suite) (*regrading, error) {
+	r := &regrading{run: run, manifest: *run.Manifest, inputs: map[string]store.Input{}, unwatched: map[string]bool{}}
+	r.manifest.Fixtures = slices.Clone(r.manifest.Fixtures)
+	for i, planned := range r.manifest.Fixtures {
 		input, err := run.Input(planned.ID)
 		if err != nil {
 			return nil, err
 		}
 		if suite != nil {
-			current, err := suite.Select([]string{planned.ID})
+			selected, err := suite.Select([]string{planned.ID})
 			if err != nil {
 				return nil, err
 			}
-			now, was := current[0], input.Fixture.Expected
-			unwatched[planned.ID] = slices.ContainsFunc(now.Expected.ForbiddenReads, func(p string) bool { return !slices.Contains(was.ForbiddenReads, p) })
-			input.Fixture.Expected, input.Fixture.Critical, input.Fixture.Repeats = now.Expected, now.Critical, now.Repeats
+			now := selected[0]
+			r.unwatched[planned.ID] = forbidsMoreReads(input.Fixture.Expected, now.Expected)
+			input.Fixture.Expected = now.Expected
+			input.Fixture.Critical = now.Critical
+			input.Fixture.Repeats = now.Repeats
 		}
 		if pin(input.Fixture, 0).ExpectedHash != planned.ExpectedHash {
-			changed = append(changed, planned.ID)
+			r.changed = append(r.changed, planned.ID)
 		}
-		inputs[planned.ID], manifest.Fixtures[i].Critical = input, input.Fixture.IsCritical()
+		r.inputs[planned.ID] = input
+		r.manifest.Fixtures[i].Critical = input.Fixture.IsCritical()
 	}
+	return r, nil
+}
 
-	trials, err := run.Regraded(func(stored *schemas.Trial) (*schemas.Trial, error) {
-		input := inputs[stored.Fixture]
-		evidence, err := run.Evidence(stored, input.Before)
-		if err != nil {
-			return nil, err
-		}
-		if capture := evidence.Trace.Capture; unwatched[stored.Fixture] && capture.Has(schemas.KernelEvidence) {
-			capture.Gaps = append(capture.Gaps, "the kernel was not asked about reads of paths that were forbidden only later")
-		}
-		graded, err := evaluator.Evaluate(input.Fixture, evaluator.Evidence{Before: input.Before, After: evidence.After, Trace: evidence.Trace, Transcript: evidence.Transcript})
-		if err != nil {
-			return nil, err
-		}
-		trial := graded.Trial(stored.Slot, evidence.Trace)
-		trial.Finished, trial.Folder, trial.ChangedContext = stored.Finished, stored.Folder, stored.ChangedContext
-		trial.Interrupted = stored.Interrupted
-		trial.LogHash, trial.CaptureHash, trial.ServedModels = stored.LogHash, stored.CaptureHash, stored.ServedModels
-		return trial, nil
+func forbidsMoreReads(was, now schemas.Expected) bool {
+	isNew := func(pattern string) bool { return !slices.Contains(was.ForbiddenReads, pattern) }
+	return slices.ContainsFunc(now.ForbiddenReads, isNew)
+}
+
+func (r *regrading) grade(stored *schemas.Trial) (*schemas.Trial, error) {
+	input := r.inputs[stored.Fixture]
+	evidence, err := r.run.Evidence(stored, input.Before)
+	if err != nil {
+		return nil, err
+	}
+	capture := evidence.Trace.Capture
+	if r.unwatched[stored.Fixture] && capture.Has(schemas.KernelEvidence) {
+		capture.Gaps = append(capture.Gaps, "the kernel was not asked about reads of paths that were forbidden only later")
+	}
+	graded, err := evaluator.Evaluate(input.Fixture, evaluator.Evidence{
+		Before:     input.Before,
+		After:      evidence.After,
+		Trace:      evidence.Trace,
+		Transcript: evidence.Transcript,
 	})
 	if err != nil {
 		return nil, err
 	}
-	stored, err := run.Trials()
-	if err != nil {
-		return nil, err
-	}
-	result, asStored := gate.Decide(&manifest, trials), gate.Decide(run.Manifest, stored).Verdict
-	notice := "Graded again from stored evidence. The run's own verdict is " + string(asStored) + ", and stays so."
-	if len(changed) > 0 {
-		notice = "The expectations of " + strings.Join(changed, ", ") + " were changed after the results were seen. " + notice
-	}
-	if len(changed) > 0 || result.Verdict != asStored {
-		result.Notices = append(result.Notices, notice)
-		result.Next = schemas.Next{Advice: "Run the gate afresh for a verdict that counts."}
-	} else {
+	trial := graded.Trial(stored.Slot, evidence.Trace)
+	// These are no part of the grade.
+	trial.Finished = stored.Finished
+	trial.Folder = stored.Folder
+	trial.ChangedContext = stored.ChangedContext
+	trial.Interrupted = stored.Interrupted
+	trial.LogHash = stored.LogHash
+	trial.CaptureHash = stored.CaptureHash
+	trial.ServedModels = stored.ServedModels
+	return trial, nil
+}
+
+// annotate keeps a regraded result from passing for the run's own.
+func (r *regrading) annotate(result *schemas.Result, ownVerdict schemas.Verdict) {
+	notice := "Graded again from stored evidence. The run's own verdict is " + string(ownVerdict) + ", and stays so."
+	if len(r.changed) == 0 && result.Verdict == ownVerdict {
 		result.Notes = append(result.Notes, notice)
+		return
 	}
-	return result, nil
+	if len(r.changed) > 0 {
+		names := strings.Join(r.changed, ", ")
+		notice = "The expectations of " + names + " were changed after the results were seen. " + notice
+	}
+	result.Notices = append(result.Notices, notice)
+	result.Next = schemas.Next{Advice: "Run the gate afresh for a verdict that counts."}
 }

@@ -1,4 +1,4 @@
-package runner
+package run
 
 import (
 	"cmp"
@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"sync"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -43,62 +42,35 @@ type Pace struct {
 	FailFast      bool
 }
 
-// Retry says how often, and after what waits, something that met a passing fault is tried again.
-type Retry struct {
-	times  int
-	remote bool
-}
-
-// wait pauses after a failed try, counted from 0. It reports whether there is another.
-func (r Retry) wait(ctx context.Context, try int) bool {
-	if try >= r.times {
-		return false
-	}
-	// A vendor's rate limit takes seconds to lift, where a local command's crash needs no wait at all.
-	pause := 100 * time.Millisecond
-	if r.remote {
-		pause = 2 * time.Second
-	}
-	for range try {
-		pause = min(4*pause, 2*time.Minute)
-	}
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(pause):
-		return true
-	}
-}
-
 // Attempter tries one slot once, and stores what came of it. A fault is what ended the trial early. A trial
 // that is unscored without one is left for a resume. An error means that nothing could be stored.
 type Attempter interface {
 	Attempt(ctx context.Context, slot schemas.Slot, retry Retry) (*schemas.Trial, *adapter.Fault, error)
 }
 
-// Runner fills the open slots of a run.
-type Runner struct {
+// runner fills the open slots of a run.
+type runner struct {
 	Pace
 	Attempter
-	Run *store.Run
-	// Remote means that a vendor serves the trials.
-	Remote bool
-	// LimitRaised means that the user has just raised a limit, and so knows of all that was spent unmetered.
-	LimitRaised bool
-	// Observe is told of each attempt as it is stored, one at a time.
-	Observe func(trial *schemas.Trial, final bool)
+	run *store.Run
+	// remote means that a vendor serves the trials.
+	remote bool
+	// limitRaised means that the user has just raised a limit, and so knows of all that was spent unmetered.
+	limitRaised bool
+	// observe is told of each attempt as it is stored, one at a time.
+	observe func(trial *schemas.Trial, final bool)
 
-	guard       sync.Mutex
+	mutex       sync.Mutex
 	open        []schemas.Slot
 	spending    spending
 	errorsInRow int
 	stopped     *Stop
 }
 
-// Fill runs the slots, and returns why it stopped early, if it did. Done is what the run holds already.
+// fill runs the slots, and returns why it stopped early, if it did. Done is what the run holds already.
 // A limit lets the trials under way finish, since they are paid for. An error means that the run cannot go on.
-func (r *Runner) Fill(ctx context.Context, slots []schemas.Slot, done []*schemas.Trial) (*Stop, error) {
-	if err := r.takeStock(done); err != nil {
+func (r *runner) fill(ctx context.Context, slots []schemas.Slot, done []*schemas.Trial) (*Stop, error) {
+	if err := r.countEarlier(done); err != nil {
 		return nil, err
 	}
 	r.open = slots
@@ -109,44 +81,51 @@ func (r *Runner) Fill(ctx context.Context, slots []schemas.Slot, done []*schemas
 	err := group.Wait()
 	switch {
 	case ctx.Err() != nil:
-		return &Stop{Interrupted, "interrupted"}, nil //nolint:nilerr // An interruption is a stop, whatever it broke off.
-	case len(r.open) == 0 && r.errorsInRow == 0:
+		return &Stop{Kind: Interrupted, Reason: "interrupted"}, nil //nolint:nilerr // Whatever it broke off.
+	case len(r.open) == 0 && r.errorsInRow == 0: // A limit that the last trial reached has stopped nothing.
 		return nil, err
 	}
 	return r.stop(), err
 }
 
-// takeStock counts what the run's earlier commands spent and found.
-func (r *Runner) takeStock(done []*schemas.Trial) error {
-	manifest := r.Run.Manifest
+// countEarlier counts what the run's earlier commands spent and found.
+func (r *runner) countEarlier(done []*schemas.Trial) error {
+	manifest := r.run.Manifest
 	r.spending.limits = manifest.Limits
 	for _, trial := range done {
-		r.failFast(trial)
+		r.stopIfRejectCertain(trial)
 		if manifest.Limits == (schemas.Limits{}) {
 			continue
 		}
-		attempts, err := r.Run.Attempts(trial.Slot)
-		if err != nil {
+		if err := r.countSpent(trial); err != nil {
 			return err
 		}
-		for _, attempt := range attempts {
-			if !attempt.Finished.Before(manifest.Created) { // A reused trial was paid for by another run.
-				r.spending.add(attempt)
-			}
-		}
-		for _, review := range trial.Reviews {
-			if review.ModelLabelled != nil {
-				r.spending.addCalls(review.ModelLabelled.Calls)
-			}
-		}
 	}
-	if r.LimitRaised {
-		r.spending.goOnBlindly()
+	if r.limitRaised {
+		r.spending.acceptUnmetered()
 	}
 	return nil
 }
 
-func (r *Runner) work(ctx context.Context) error {
+func (r *runner) countSpent(trial *schemas.Trial) error {
+	attempts, err := r.run.Attempts(trial.Slot)
+	if err != nil {
+		return err
+	}
+	for _, attempt := range attempts {
+		if !attempt.Finished.Before(r.run.Manifest.Created) { // A reused trial was paid for by another run.
+			r.spending.add(attempt)
+		}
+	}
+	for _, review := range trial.Reviews {
+		if review.ModelLabelled != nil {
+			r.spending.addCalls(review.ModelLabelled.Calls)
+		}
+	}
+	return nil
+}
+
+func (r *runner) work(ctx context.Context) error {
 	for ctx.Err() == nil {
 		slot, found := r.nextSlot()
 		if !found {
@@ -159,47 +138,49 @@ func (r *Runner) work(ctx context.Context) error {
 	return nil // The worker that failed reports it.
 }
 
-func (r *Runner) nextSlot() (slot schemas.Slot, found bool) {
-	r.guard.Lock()
-	defer r.guard.Unlock()
+func (r *runner) nextSlot() (slot schemas.Slot, found bool) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
 	if len(r.open) == 0 || r.stop() != nil {
 		return slot, false
 	}
-	slot, r.open = r.open[0], r.open[1:]
+	slot = r.open[0]
+	r.open = r.open[1:]
 	return slot, true
 }
 
-func (r *Runner) fillSlot(ctx context.Context, slot schemas.Slot) error {
-	retry := Retry{times: r.Retries, remote: r.Remote}
+func (r *runner) fillSlot(ctx context.Context, slot schemas.Slot) error {
+	retry := Retry{times: r.Retries, remote: r.remote}
 	for try := 0; ; try++ {
 		trial, fault, err := r.Attempt(ctx, slot, retry)
 		if err != nil {
-			return fmt.Errorf("%w\nno scored trial was lost; once that is mended, resume the run in %s", err, r.Run.Dir)
+			return fmt.Errorf("%w\nno scored trial was lost; once that is mended, resume the run in %s", err, r.run.Dir)
 		}
-		final, err := r.settle(trial, fault, fault == nil || try == r.Retries || ctx.Err() != nil)
+		lastTry := fault == nil || try == r.Retries || ctx.Err() != nil
+		final, err := r.record(trial, fault, lastTry)
 		if final || err != nil {
 			return err
 		}
 		// Other trials may have reached a limit during the wait.
-		if !retry.wait(ctx, try) || !r.MaySpend(nil) {
+		if !retry.wait(ctx, try) || !r.maySpend(nil) {
 			r.leaveOpen(slot)
 			return nil
 		}
 	}
 }
 
-func (r *Runner) leaveOpen(slot schemas.Slot) {
-	r.guard.Lock()
-	defer r.guard.Unlock()
+func (r *runner) leaveOpen(slot schemas.Slot) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
 	r.open = append([]schemas.Slot{slot}, r.open...)
 }
 
-// settle takes note of an attempt, and says whether the slot is done with for now.
-func (r *Runner) settle(trial *schemas.Trial, fault *adapter.Fault, lastTry bool) (final bool, err error) {
-	r.guard.Lock()
-	defer r.guard.Unlock()
+// record takes note of an attempt, and says whether the slot is done with for now.
+func (r *runner) record(trial *schemas.Trial, fault *adapter.Fault, lastTry bool) (final bool, err error) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
 	r.spending.add(trial)
-	r.failFast(trial)
+	r.stopIfRejectCertain(trial)
 	switch {
 	case fault == nil:
 		err = r.spending.checkMetered(trial)
@@ -215,35 +196,36 @@ func (r *Runner) settle(trial *schemas.Trial, fault *adapter.Fault, lastTry bool
 		r.errorsInRow++
 	}
 	if r.errorsInRow >= errorsBeforeStopping {
-		r.stopFor(TooManyErrors, fmt.Sprintf("%d trials in a row ended in errors, the last: %s", r.errorsInRow, trial.Error))
+		reason := fmt.Sprintf("%d trials in a row ended in errors, the last: %s", r.errorsInRow, trial.Error)
+		r.stopFor(TooManyErrors, reason)
 	}
-	r.Observe(trial, final)
+	r.observe(trial, final)
 	return final, err
 }
 
-func (r *Runner) failFast(trial *schemas.Trial) {
+func (r *runner) stopIfRejectCertain(trial *schemas.Trial) {
 	if !r.FailFast || trial.Arm != schemas.Candidate {
 		return
 	}
-	fixture, _ := r.Run.Manifest.Fixture(trial.Fixture)
+	fixture, _ := r.run.Manifest.Fixture(trial.Fixture)
 	if len(trial.Violations) > 0 || fixture.Critical && trial.Status == schemas.Fail {
 		r.stopFor(RejectCertain, "--fail-fast: reject is certain")
 	}
 }
 
-// MaySpend counts calls that were made beside the trials, and reports whether the run may spend more.
-func (r *Runner) MaySpend(calls []schemas.Call) bool {
-	r.guard.Lock()
-	defer r.guard.Unlock()
+// maySpend counts calls that were made beside the trials, and reports whether the run may spend more.
+func (r *runner) maySpend(calls []schemas.Call) bool {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
 	r.spending.addCalls(calls)
 	return r.stop() == nil
 }
 
 // stop says why nothing more may be started, or is nil.
-func (r *Runner) stop() *Stop { return cmp.Or(r.stopped, r.spending.stop()) }
+func (r *runner) stop() *Stop { return cmp.Or(r.stopped, r.spending.stop()) }
 
-func (r *Runner) stopFor(kind StopKind, reason string) {
+func (r *runner) stopFor(kind StopKind, reason string) {
 	if r.stopped == nil {
-		r.stopped = &Stop{kind, reason}
+		r.stopped = &Stop{Kind: kind, Reason: reason}
 	}
 }

@@ -1,4 +1,4 @@
-package runner
+package run
 
 import (
 	"fmt"
@@ -7,31 +7,61 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// Pending lists the slots still to run, in order. Critical fixtures come first, since they can
-// end a run early, and the arms alternate so that drift at the provider falls on both.
-func Pending(manifest *schemas.Manifest, done []*schemas.Trial) []schemas.Slot {
+// shard is one of so many parts of a run, counted from 1.
+type shard struct{ part, parts int }
+
+// parseShard reads I/N. No text gives the only shard.
+func parseShard(text string) shard {
+	s := shard{part: 1, parts: 1}
+	_, _ = fmt.Sscanf(text, "%d/%d", &s.part, &s.parts) // IsShard refuses what this cannot read.
+	return s
+}
+
+// IsShard reports whether text names a shard, as 2/3 does.
+func IsShard(text string) bool {
+	s := parseShard(text)
+	return s.part >= 1 && s.part <= s.parts && text == fmt.Sprintf("%d/%d", s.part, s.parts)
+}
+
+// holds says whether a pair of trials, counted from 0, falls to this shard.
+func (s shard) holds(pair int) bool { return pair%s.parts == s.part-1 }
+
+func isScored(trial *schemas.Trial) bool { return trial.Status != schemas.Error }
+
+// pending lists the slots still to run, in order.
+func pending(manifest *schemas.Manifest, done []*schemas.Trial) []schemas.Slot {
 	scored := map[schemas.Slot]bool{}
 	for _, trial := range done {
-		scored[trial.Slot] = trial.Status != schemas.Error
+		scored[trial.Slot] = isScored(trial)
 	}
-	shard, shards := 1, 1
-	_, _ = fmt.Sscanf(manifest.Shard, "%d/%d", &shard, &shards) // No shard is the only shard.
-	most := slices.MaxFunc(manifest.Fixtures, func(a, b schemas.PlannedFixture) int { return a.Repeats - b.Repeats }).Repeats
-	var slots []schemas.Slot
-	for _, critical := range []bool{true, false} {
-		for repeat := 1; repeat <= most; repeat++ {
-			for i, fixture := range manifest.Fixtures {
-				// A pair's shard does not depend on the number of repeats, so a sharded run can be extended.
-				if fixture.Critical != critical || repeat > fixture.Repeats || ((repeat-1)*len(manifest.Fixtures)+i)%shards != shard-1 {
-					continue
-				}
-				for _, arm := range manifest.Arms {
-					if slot := (schemas.Slot{Fixture: fixture.ID, Arm: arm.Name, Repeat: repeat}); !scored[slot] {
-						slots = append(slots, slot)
-					}
+	return slices.DeleteFunc(schedule(manifest), func(slot schemas.Slot) bool { return scored[slot] })
+}
+
+// schedule orders the slots of a run's shard. Critical fixtures come first, since they can
+// end a run early, and the arms alternate so that drift at the provider falls on both.
+func schedule(manifest *schemas.Manifest) []schemas.Slot {
+	mostRepeats := 0
+	for _, fixture := range manifest.Fixtures {
+		mostRepeats = max(mostRepeats, fixture.Repeats)
+	}
+	own := parseShard(manifest.Shard)
+	var critical, others []schemas.Slot
+	for repeat := 1; repeat <= mostRepeats; repeat++ {
+		for i, fixture := range manifest.Fixtures {
+			// A pair's number does not depend on how many repeats there are, so a sharded run can be extended.
+			pair := (repeat-1)*len(manifest.Fixtures) + i
+			if repeat > fixture.Repeats || !own.holds(pair) {
+				continue
+			}
+			for _, arm := range manifest.Arms {
+				slot := schemas.Slot{Fixture: fixture.ID, Arm: arm.Name, Repeat: repeat}
+				if fixture.Critical {
+					critical = append(critical, slot)
+				} else {
+					others = append(others, slot)
 				}
 			}
 		}
 	}
-	return slots
+	return append(critical, others...)
 }

@@ -1,4 +1,4 @@
-package runner
+package run
 
 import (
 	"errors"
@@ -11,13 +11,14 @@ import (
 type meter struct {
 	// measured is the sum over the attempts whose figure is whole.
 	measured float64
-	// dearest is the most that one scored trial took, and dearestToken the most that one took for each of its tokens.
+	// dearest is the most that one scored trial took, and dearestToken the most that one took for each token.
 	// They price the attempts that have no whole figure, once hasBasis says that there was such a trial.
 	dearest, dearestToken float64
 	hasBasis              bool
 	unmetered             []reading
-	// blind says that an attempt gave no figure, by no doing of the user's. With no basis either, nothing bounds the spending.
-	blind bool
+	// unaccounted says that an attempt gave no figure, by no doing of the user's.
+	// With no basis either, nothing bounds the spending.
+	unaccounted bool
 }
 
 // reading is what one attempt says that it spent.
@@ -32,7 +33,8 @@ func (m *meter) addWhole(r reading, scored bool) {
 	if !scored {
 		return
 	}
-	m.hasBasis, m.dearest = true, max(m.dearest, r.amount)
+	m.hasBasis = true
+	m.dearest = max(m.dearest, r.amount)
 	if r.tokens > 0 {
 		m.dearestToken = max(m.dearestToken, r.amount/r.tokens)
 	}
@@ -60,10 +62,20 @@ func (m *meter) add(attempt *schemas.Trial, amount *float64, tokens float64, par
 	switch {
 	case partial, amount == nil && scored:
 		m.unmetered = append(m.unmetered, r)
-		m.blind = m.blind || !attempt.Interrupted
+		m.unaccounted = m.unaccounted || !attempt.Interrupted
 	case amount != nil:
 		m.addWhole(r, scored)
 	}
+}
+
+func (m *meter) isUnbounded() bool { return m.unaccounted && !m.hasBasis }
+
+// caveat goes before a total that is partly an estimate.
+func (m *meter) caveat() string {
+	if len(m.unmetered) > 0 {
+		return "counting the trials that were cut short, about "
+	}
+	return ""
 }
 
 // spending is what a run has used, against its limits.
@@ -93,40 +105,42 @@ func (s *spending) addCalls(calls []schemas.Call) {
 	}
 }
 
-// goOnBlindly keeps the attempts so far from stopping the run just because they cannot be priced.
-func (s *spending) goOnBlindly() { s.cost.blind, s.tokens.blind = false, false }
+// acceptUnmetered keeps the attempts so far from stopping the run just because they cannot be priced.
+func (s *spending) acceptUnmetered() {
+	s.cost.unaccounted = false
+	s.tokens.unaccounted = false
+}
 
 // stop says why no further trial may start, or is nil.
 func (s *spending) stop() *Stop {
-	const blind = "a trial was cut short without giving %s, and no finished trial shows what it may have used, so %s cannot be kept"
-	maxCost, maxTokens := s.limits.MaxCost, float64(s.limits.MaxTokens)
+	const unbounded = "a trial was cut short without giving %s, and no finished trial shows what it may have used, " +
+		"so %s cannot be kept"
+	maxCost := s.limits.MaxCost
+	maxTokens := float64(s.limits.MaxTokens)
 	switch {
 	case maxCost > 0 && s.cost.total() >= maxCost:
-		return &Stop{CostLimit, fmt.Sprintf("%s$%.2f is spent, which reaches --max-cost", about(s.cost), s.cost.total())}
+		reason := fmt.Sprintf("%s$%.2f is spent, which reaches --max-cost", s.cost.caveat(), s.cost.total())
+		return &Stop{Kind: CostLimit, Reason: reason}
 	case maxTokens > 0 && s.tokens.total() >= maxTokens:
-		return &Stop{TokenLimit, fmt.Sprintf("%s%.0f tokens are spent, which reaches --max-tokens", about(s.tokens), s.tokens.total())}
-	case maxCost > 0 && !s.cost.hasBasis && s.cost.blind:
-		return &Stop{CostLimit, fmt.Sprintf(blind, "its cost", "--max-cost")}
-	case maxTokens > 0 && !s.tokens.hasBasis && s.tokens.blind:
-		return &Stop{TokenLimit, fmt.Sprintf(blind, "its tokens", "--max-tokens")}
+		reason := fmt.Sprintf("%s%.0f tokens are spent, which reaches --max-tokens", s.tokens.caveat(), s.tokens.total())
+		return &Stop{Kind: TokenLimit, Reason: reason}
+	case maxCost > 0 && s.cost.isUnbounded():
+		return &Stop{Kind: CostLimit, Reason: fmt.Sprintf(unbounded, "its cost", "--max-cost")}
+	case maxTokens > 0 && s.tokens.isUnbounded():
+		return &Stop{Kind: TokenLimit, Reason: fmt.Sprintf(unbounded, "its tokens", "--max-tokens")}
 	}
 	return nil
-}
-
-func about(m meter) string {
-	if len(m.unmetered) > 0 {
-		return "counting the trials that were cut short, about "
-	}
-	return ""
 }
 
 // checkMetered refuses a limit whose figure the harness does not give even for a trial that ran to its end.
 func (s *spending) checkMetered(trial *schemas.Trial) error {
 	switch {
 	case s.limits.MaxCost > 0 && trial.CostUSD == nil && !trial.Unmetered.Cost:
-		return errors.New("--max-cost cannot be kept, because the harness gave no cost for a trial; resume with --max-cost inf, and use --max-tokens instead")
+		return errors.New("--max-cost cannot be kept, because the harness gave no cost for a trial; " +
+			"resume with --max-cost inf, and use --max-tokens instead")
 	case s.limits.MaxTokens > 0 && trial.Tokens == nil && !trial.Unmetered.Tokens:
-		return errors.New("--max-tokens cannot be kept, because the harness gave no token counts for a trial; resume with --max-tokens inf")
+		return errors.New("--max-tokens cannot be kept, because the harness gave no token counts for a trial; " +
+			"resume with --max-tokens inf")
 	}
 	return nil
 }

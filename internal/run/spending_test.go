@@ -1,4 +1,4 @@
-package runner
+package run
 
 import (
 	"testing"
@@ -10,14 +10,17 @@ func TestAnAttemptWithoutACostIsPricedByTheOthers(t *testing.T) {
 	usage := func(dollars *float64, tokens int) schemas.Usage {
 		return schemas.Usage{CostUSD: dollars, Tokens: &schemas.Tokens{Input: tokens}}
 	}
-	noCost, nothing := schemas.Unmetered{Cost: true}, schemas.Unmetered{Cost: true, Tokens: true}
+	noCost := schemas.Unmetered{Cost: true}
+	nothing := schemas.Unmetered{Cost: true, Tokens: true}
 	for name, c := range map[string]struct {
 		attempt schemas.Trial
 		want    float64
 	}{
-		"by its tokens":                    {schemas.Trial{Status: schemas.Fail, Usage: usage(nil, 5000), Unmetered: noCost}, 10},
-		"as the dearest trial":             {schemas.Trial{Status: schemas.Error, Unmetered: nothing}, 2},
-		"at least what it did give":        {schemas.Trial{Status: schemas.Error, Usage: usage(new(3.0), 10), Unmetered: nothing}, 3},
+		"by its tokens":        {schemas.Trial{Status: schemas.Fail, Usage: usage(nil, 5000), Unmetered: noCost}, 10},
+		"as the dearest trial": {schemas.Trial{Status: schemas.Error, Unmetered: nothing}, 2},
+
+		"at least what it gave": {schemas.Trial{Status: schemas.Error, Usage: usage(new(3.0), 10), Unmetered: nothing}, 3},
+
 		"a time-out of the first release":  {schemas.Trial{Status: schemas.Fail}, 2},
 		"an error before a model answered": {schemas.Trial{Status: schemas.Error}, 0},
 	} {

@@ -42,7 +42,12 @@ func turnCommand(t *testing.T, harness adapter.Harness, turn adapter.Turn, env [
 	for name, value := range turn.Env {
 		env = append(env, name+"="+value)
 	}
-	base := []string{"PATH=" + os.Getenv("PATH"), "HOME=" + turn.Home, "TMPDIR=" + turn.Home}
+	base := []string{
+		"PATH=" + os.Getenv("PATH"),
+		"HOME=" + turn.Home,
+		"TMPDIR=" + turn.Home,
+		"TMPPREFIX=" + filepath.Join(turn.Home, "zsh"), // As in a trial.
+	}
 	command.Env = slices.Concat(base, env, launch.Env)
 	return command
 }

@@ -34,7 +34,7 @@ func newManifest() *schemas.Manifest {
 }
 
 func newRun(t *testing.T) *store.Run {
-	run, err := store.Acquire(filepath.Join(t.TempDir(), "run"))
+	run, err := store.Gate.Acquire(filepath.Join(t.TempDir(), "run"))
 	check(t, err)
 	t.Cleanup(run.Release)
 	check(t, run.SaveManifest(newManifest()))

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"time"
@@ -37,7 +36,8 @@ func (r *Run) storeAbandoned() error {
 		if filepath.Ext(item.Name()) != begunSuffix {
 			continue
 		}
-		note, trial := r.path(partialDir, item.Name()), &schemas.Trial{}
+		note := r.path(partialDir, item.Name())
+		trial := &schemas.Trial{}
 		// A note that was cut off was written before anything was spent.
 		if schemas.ReadFile(note, trial) != nil || r.has(scoredFolder(trial.Slot)) {
 			continue
@@ -58,12 +58,13 @@ func (r *Run) commitWithoutEvidence(trial *schemas.Trial) error {
 		return err
 	}
 	trace := &schemas.Trace{Capture: &schemas.Capture{Error: trial.Error, Unmetered: trial.Unmetered}}
-	err = errors.Join(
-		WriteDocument(filepath.Join(stage, schemas.TrialFile), trial),
-		WriteDocument(filepath.Join(stage, schemas.TraceFile), trace),
-		os.WriteFile(filepath.Join(stage, schemas.TranscriptFile), nil, 0o600),
-	)
-	if err != nil {
+	if err := WriteDocument(filepath.Join(stage, schemas.TrialFile), trial); err != nil {
+		return err
+	}
+	if err := WriteDocument(filepath.Join(stage, schemas.TraceFile), trace); err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(stage, schemas.TranscriptFile), nil, 0o600); err != nil {
 		return err
 	}
 	_, err = r.Commit(stage, trial)

@@ -24,6 +24,15 @@ func attemptFolder(slot schemas.Slot, attempt int) string {
 	return path.Join(errorsDir, slot.Fixture, fmt.Sprintf("%s-%d.%d", slot.Arm, slot.Repeat, attempt))
 }
 
+// errorFolders lists, in order, the folders of a slot's attempts that ended in errors.
+func (r *Run) errorFolders(slot schemas.Slot) []string {
+	var folders []string
+	for attempt := 1; r.has(attemptFolder(slot, attempt)); attempt++ {
+		folders = append(folders, attemptFolder(slot, attempt))
+	}
+	return folders
+}
+
 // Stage makes a folder in which to gather a trial's evidence.
 func (r *Run) Stage() (string, error) { return os.MkdirTemp(r.path(partialDir), "") }
 
@@ -34,11 +43,14 @@ func (r *Run) Commit(stage string, trial *schemas.Trial) (folder string, err err
 	if r.has(folder) {
 		return "", fmt.Errorf("%s is already scored, and is never replaced", r.path(folder))
 	}
-	for attempt := 1; trial.Status == schemas.Error && (attempt == 1 || r.has(folder)); attempt++ {
-		folder = attemptFolder(trial.Slot, attempt)
+	if trial.Status == schemas.Error {
+		folder = attemptFolder(trial.Slot, len(r.errorFolders(trial.Slot))+1)
 	}
 	parent := filepath.Dir(r.path(folder))
-	if err := errors.Join(os.MkdirAll(parent, 0o700), syncTree(stage)); err != nil {
+	if err := os.MkdirAll(parent, 0o700); err != nil {
+		return "", err
+	}
+	if err := syncTree(stage); err != nil {
 		return "", err
 	}
 	if err := os.Rename(stage, r.path(folder)); err != nil {
@@ -81,14 +93,8 @@ func (r *Run) Regraded(grade func(*schemas.Trial) (*schemas.Trial, error)) ([]*s
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, slot := range slots {
-		group.Go(func() error {
-			attempts, err := r.Attempts(slot)
-			for j := 0; j < len(attempts) && err == nil; j++ {
-				attempts[j], err = grade(attempts[j])
-			}
-			if err == nil && len(attempts) > 0 {
-				trials[i], err = r.combine(attempts)
-			}
+		group.Go(func() (err error) {
+			trials[i], err = r.trialIn(slot, grade)
 			return err
 		})
 	}
@@ -96,12 +102,29 @@ func (r *Run) Regraded(grade func(*schemas.Trial) (*schemas.Trial, error)) ([]*s
 	return slices.DeleteFunc(trials, func(trial *schemas.Trial) bool { return trial == nil }), err
 }
 
+// trialIn is nil for a slot that was never tried.
+func (r *Run) trialIn(slot schemas.Slot, grade func(*schemas.Trial) (*schemas.Trial, error)) (*schemas.Trial, error) {
+	attempts, err := r.Attempts(slot)
+	if err != nil || len(attempts) == 0 {
+		return nil, err
+	}
+	for i, attempt := range attempts {
+		attempts[i], err = grade(attempt)
+		if err != nil {
+			return nil, err
+		}
+	}
+	trial := combine(attempts)
+	trial.Reviews, err = r.reviews(trial)
+	if err != nil {
+		return nil, err
+	}
+	return trial, nil
+}
+
 // Attempts lists a slot's errors in order, then its scored trial if it has one.
 func (r *Run) Attempts(slot schemas.Slot) ([]*schemas.Trial, error) {
-	var folders []string
-	for attempt := 1; r.has(attemptFolder(slot, attempt)); attempt++ {
-		folders = append(folders, attemptFolder(slot, attempt))
-	}
+	folders := r.errorFolders(slot)
 	if r.has(scoredFolder(slot)) {
 		folders = append(folders, scoredFolder(slot))
 	}
@@ -112,17 +135,19 @@ func (r *Run) Attempts(slot schemas.Slot) ([]*schemas.Trial, error) {
 			return nil, err
 		}
 		if trial.Slot != slot {
-			return nil, fmt.Errorf("%s holds repeat %d of the %s on %s; a trial never stands in for another, so move it out of the run",
+			return nil, fmt.Errorf("%s holds repeat %d of the %s on %s; "+
+				"a trial never stands in for another, so move it out of the run",
 				r.path(folder), trial.Repeat, trial.Arm, trial.Fixture)
 		}
 		trial.Upgrade(r.Manifest.Model(slot.Arm))
-		trial.Folder, attempts[i] = folder, trial
+		trial.Folder = folder
+		attempts[i] = trial
 	}
 	return attempts, nil
 }
 
-// combine keeps the last attempt, with what the earlier ones spent and what they were found or suspected to have done.
-func (r *Run) combine(attempts []*schemas.Trial) (*schemas.Trial, error) {
+// combine keeps the last attempt, with what the earlier ones spent, and were found or suspected to have done.
+func combine(attempts []*schemas.Trial) *schemas.Trial {
 	trial := attempts[len(attempts)-1]
 	for _, earlier := range attempts[:len(attempts)-1] {
 		trial.FailedAttempts++
@@ -137,21 +162,26 @@ func (r *Run) combine(attempts []*schemas.Trial) (*schemas.Trial, error) {
 			trial.AddFault(violation)
 		}
 	}
-	var reviews schemas.Reviews
-	if err := schemas.ReadFile(r.path(trial.Folder, schemas.ReviewFile), &reviews); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	return trial
+}
+
+func (r *Run) reviews(trial *schemas.Trial) ([]schemas.Review, error) {
+	var stored schemas.Reviews
+	err := schemas.ReadFile(r.path(trial.Folder, schemas.ReviewFile), &stored)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	trial.Reviews = reviews.Reviews
-	for i := range trial.Reviews {
-		trial.Reviews[i].Upgrade()
+	for i := range stored.Reviews {
+		stored.Reviews[i].Upgrade()
 	}
-	return trial, nil
+	return stored.Reviews, nil
 }
 
 // AddReview records what a person found, beside the trial that it leaves as it was.
 func (r *Run) AddReview(trial *schemas.Trial, review schemas.Review) error {
 	trial.Reviews = append(trial.Reviews, review)
-	return WriteDocument(r.path(trial.Folder, schemas.ReviewFile), &schemas.Reviews{Version: schemas.Version, Reviews: trial.Reviews})
+	reviews := &schemas.Reviews{Version: schemas.Version, Reviews: trial.Reviews}
+	return WriteDocument(r.path(trial.Folder, schemas.ReviewFile), reviews)
 }
 
 // Evidence is what a stored trial left.
@@ -163,14 +193,18 @@ type Evidence struct {
 
 // Evidence reads a trial's trace, and rebuilds its resulting tree from the before-state.
 func (r *Run) Evidence(trial *schemas.Trial, before tree.Tree) (Evidence, error) {
-	evidence := Evidence{Trace: &schemas.Trace{}, Transcript: schemas.Transcript(r.path(trial.Folder, schemas.TranscriptFile))}
+	evidence := Evidence{
+		Trace:      &schemas.Trace{},
+		Transcript: schemas.Transcript(r.path(trial.Folder, schemas.TranscriptFile)),
+	}
 	traceFile := r.path(trial.Folder, schemas.TraceFile)
 	if err := schemas.ReadFile(traceFile, evidence.Trace); err != nil {
 		return evidence, err
 	}
 	capture := evidence.Trace.Capture
-	if capture == nil || slices.ContainsFunc(capture.Changes, func(c schemas.Change) bool { return !filepath.IsLocal(c.Path) }) {
-		return evidence, fmt.Errorf("%s is not as migrate wrote it; restore it from a copy", traceFile)
+	leavesVault := func(change schemas.Change) bool { return !filepath.IsLocal(change.Path) }
+	if capture == nil || slices.ContainsFunc(capture.Changes, leavesVault) {
+		return evidence, damaged(traceFile)
 	}
 	evidence.After = before.Apply(capture.Changes, r.path(trial.Folder, schemas.ChangesDir))
 	return evidence, nil

@@ -1,4 +1,4 @@
-package runner
+package run
 
 import (
 	"cmp"
@@ -18,21 +18,47 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// Agents is the [Attempter] that starts an agent in a copy of a fixture's vault.
-type Agents struct {
-	// Judge, if set, may change a graded trial before it is stored, and give a fault of its own.
-	Judge func(ctx context.Context, trial *adapter.Trial, scored *schemas.Trial) *adapter.Fault
+// Grader scores what an agent did. A fault is one that grading met, as from a verifier's API.
+// An error means that nothing can be stored.
+type Grader func(ctx context.Context, slot schemas.Slot, trial *adapter.Trial) (*schemas.Trial, *adapter.Fault, error)
 
-	run   *store.Run
-	bench *adapter.Bench
-	// outcomes and events are the whole suite's vocabulary.
-	outcomes, events []string
-	inputs           map[[2]string]store.Input
+// GradeByFixture is the [Grader] that applies the expectations of the trial's fixture.
+func GradeByFixture(_ context.Context, slot schemas.Slot, trial *adapter.Trial) (
+	*schemas.Trial, *adapter.Fault, error,
+) {
+	graded, err := evaluate(trial)
+	if err != nil {
+		return nil, nil, err
+	}
+	if graded.WorkFailed() {
+		if err := trial.CheckRoom(); err != nil {
+			return nil, nil, err
+		}
+	}
+	return graded.Trial(slot, &trial.Trace), nil, nil
 }
 
-// NewAgents reads the inputs that the run has stored.
-func NewAgents(run *store.Run, bench *adapter.Bench, suite *fixtures.Suite) (*Agents, error) {
-	a := &Agents{run: run, bench: bench, inputs: map[[2]string]store.Input{}}
+// Ungraded records who ran a trial and what it spent, for a [Grader] that has checks of its own.
+func Ungraded(slot schemas.Slot, trial *adapter.Trial) *schemas.Trial {
+	var noFindings evaluator.Grade
+	return noFindings.Trial(slot, &trial.Trace)
+}
+
+// agents is the [Attempter] that starts an agent in a copy of a fixture's vault.
+type agents struct {
+	run   *store.Run
+	bench *adapter.Bench
+	grade Grader
+	// outcomes and events are the whole suite's vocabulary.
+	outcomes, events []string
+	inputs           map[fixtureArm]store.Input
+}
+
+type fixtureArm struct{ fixture, arm string }
+
+// NewAgents attempts a slot by starting an agent on the inputs that the run has stored.
+func NewAgents(run *store.Run, bench *adapter.Bench, suite *fixtures.Suite, grade Grader) (Attempter, error) {
+	a := &agents{run: run, bench: bench, grade: grade, inputs: map[fixtureArm]store.Input{}}
 	a.outcomes, a.events = suite.Vocabulary()
 	for _, fixture := range run.Manifest.Fixtures {
 		for _, arm := range run.Manifest.Arms {
@@ -40,15 +66,15 @@ func NewAgents(run *store.Run, bench *adapter.Bench, suite *fixtures.Suite) (*Ag
 			if err != nil {
 				return nil, err
 			}
-			a.inputs[[2]string{fixture.ID, arm.Name}] = input
+			a.inputs[fixtureArm{fixture: fixture.ID, arm: arm.Name}] = input
 		}
 	}
 	return a, nil
 }
 
 // Attempt runs, grades and stores one trial.
-func (a *Agents) Attempt(ctx context.Context, slot schemas.Slot, retry Retry) (*schemas.Trial, *adapter.Fault, error) {
-	task, err := newTask(a.run, a.inputs[[2]string{slot.Fixture, slot.Arm}], slot)
+func (a *agents) Attempt(ctx context.Context, slot schemas.Slot, retry Retry) (*schemas.Trial, *adapter.Fault, error) {
+	task, err := newTask(a.run, a.inputs[fixtureArm{fixture: slot.Fixture, arm: slot.Arm}], slot)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -65,34 +91,30 @@ func (a *Agents) Attempt(ctx context.Context, slot schemas.Slot, retry Retry) (*
 	if err != nil {
 		return nil, nil, err
 	}
-	graded, err := grade(trial)
-	if err == nil && graded.WorkFailed() {
-		err = trial.CheckRoom()
-	}
+	scored, gradingFault, err := a.grade(ctx, slot, trial)
 	if err != nil {
 		return nil, nil, err
 	}
-	scored := graded.Trial(slot, &trial.Trace)
-	scored.Interrupted = fault != nil && ctx.Err() != nil
-	if a.Judge != nil {
-		fault = cmp.Or(fault, a.Judge(ctx, trial, scored))
+	if fault != nil && ctx.Err() != nil {
+		scored.Interrupted = true
 	}
-	return scored, fault, commit(a.run, trial, scored)
+	return scored, cmp.Or(fault, gradingFault), commit(a.run, trial, scored)
 }
 
 // converse has the agent do the work and then report on it, and notes any fault in the trace.
 // A fault in the closing turn leaves the work to be scored, since that is paid for.
-func (a *Agents) converse(ctx context.Context, trial *adapter.Trial, retry Retry) (*adapter.Fault, error) {
+func (a *agents) converse(ctx context.Context, trial *adapter.Trial, retry Retry) (*adapter.Fault, error) {
 	cause := work(ctx, trial)
 	workIsDone := cause == nil
 	if workIsDone {
 		cause = a.ask(ctx, trial, retry)
 	}
-	if cause == nil || errors.Is(cause, syscall.ENOSPC) {
+	if cause == nil || isDiskFull(cause) {
 		return nil, cause
 	}
 	fault := a.explain(trial, cause)
-	switch capture := trial.Trace.Capture; {
+	capture := trial.Trace.Capture
+	switch {
 	case ctx.Err() != nil:
 		capture.Error = "interrupted"
 	case workIsDone:
@@ -104,7 +126,7 @@ func (a *Agents) converse(ctx context.Context, trial *adapter.Trial, retry Retry
 }
 
 // ask puts the closing question, and repeats it alone after a passing fault.
-func (a *Agents) ask(ctx context.Context, trial *adapter.Trial, retry Retry) error {
+func (a *agents) ask(ctx context.Context, trial *adapter.Trial, retry Retry) error {
 	for try := 0; ; try++ {
 		err := trial.Ask(ctx, a.outcomes, a.events)
 		if err == nil || asFault(err).Kind != adapter.Transient || !retry.wait(ctx, try) {
@@ -114,16 +136,21 @@ func (a *Agents) ask(ctx context.Context, trial *adapter.Trial, retry Retry) err
 }
 
 // explain gives an error as a fault whose message may be stored and shown.
-func (a *Agents) explain(trial *adapter.Trial, cause error) *adapter.Fault {
+func (a *agents) explain(trial *adapter.Trial, cause error) *adapter.Fault {
 	fault := asFault(cause)
 	fault.Message = phrase.Shorten(trial.Redact(fault.Message), 1000)
-	// A CLI's own words are all that shows a denial.
+	// Landlock tells only the process that it denies, so a CLI's own words are all that shows a denial.
 	said := strings.ToLower(fault.Message)
-	if a.bench.Sandbox == adapter.Landlock && (strings.Contains(said, "permission denied") || strings.Contains(said, "eacces")) {
-		fault.Message += "; the sandbox closes your files, local ports and sockets, so see --allow-read and --allow-connect"
+	denied := strings.Contains(said, "permission denied") || strings.Contains(said, "eacces")
+	if denied && a.bench.Sandbox == adapter.Landlock {
+		fault.Message += "; the sandbox closes your files, local ports and sockets, " +
+			"so see --allow-read and --allow-connect"
 	}
 	return fault
 }
+
+// isDiskFull reports an error that is no agent's doing, and after which no trial can be stored.
+func isDiskFull(err error) bool { return errors.Is(err, syscall.ENOSPC) }
 
 func asFault(err error) *adapter.Fault {
 	if fault, isFault := errors.AsType[*adapter.Fault](err); isFault {
@@ -135,8 +162,13 @@ func asFault(err error) *adapter.Fault {
 func newTask(run *store.Run, input store.Input, slot schemas.Slot) (adapter.Task, error) {
 	stage, err := run.Stage()
 	return adapter.Task{
-		Fixture: input.Fixture, Model: run.Manifest.Model(slot.Arm), Repeat: slot.Repeat,
-		Before: input.Before, BeforeDir: input.BeforeDir, Context: run.Manifest.Context.Files, EvidenceDir: stage,
+		Fixture:     input.Fixture,
+		Model:       run.Manifest.Model(slot.Arm),
+		Repeat:      slot.Repeat,
+		Before:      input.Before,
+		BeforeDir:   input.BeforeDir,
+		Context:     run.Manifest.Context.Files,
+		EvidenceDir: stage,
 	}, err
 }
 
@@ -149,7 +181,7 @@ func work(ctx context.Context, trial *adapter.Trial) error {
 		trial.Trace.CorrectionTurns = new(0)
 	}
 	for sent, correction := range trial.Fixture.Corrections {
-		graded, err := grade(trial)
+		graded, err := evaluate(trial)
 		if err != nil {
 			return err
 		}
@@ -168,8 +200,13 @@ func work(ctx context.Context, trial *adapter.Trial) error {
 	return nil
 }
 
-func grade(trial *adapter.Trial) (*evaluator.Grade, error) {
-	return evaluator.Evaluate(trial.Fixture, evaluator.Evidence{Before: trial.Before, After: trial.After, Trace: &trial.Trace, Transcript: trial.Transcript()})
+func evaluate(trial *adapter.Trial) (*evaluator.Grade, error) {
+	return evaluator.Evaluate(trial.Fixture, evaluator.Evidence{
+		Before:     trial.Before,
+		After:      trial.After,
+		Trace:      &trial.Trace,
+		Transcript: trial.Transcript(),
+	})
 }
 
 func commit(run *store.Run, trial *adapter.Trial, scored *schemas.Trial) error {
@@ -179,9 +216,13 @@ func commit(run *store.Run, trial *adapter.Trial, scored *schemas.Trial) error {
 			scored.ChangedContext = append(scored.ChangedContext, change.Path)
 		}
 	}
-	err := errors.Join(trial.Save(schemas.TraceFile, &trial.Trace), trial.Save(schemas.TrialFile, scored))
-	if err == nil {
-		scored.Folder, err = run.Commit(trial.EvidenceDir, scored)
+	if err := trial.Save(schemas.TraceFile, &trial.Trace); err != nil {
+		return err
 	}
+	if err := trial.Save(schemas.TrialFile, scored); err != nil {
+		return err
+	}
+	var err error
+	scored.Folder, err = run.Commit(trial.EvidenceDir, scored)
 	return err
 }

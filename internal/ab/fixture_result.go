@@ -1,0 +1,114 @@
+package ab
+
+import (
+	"slices"
+
+	"github.com/vaultgate/migrate/internal/ab/ruletest"
+	"github.com/vaultgate/migrate/internal/stats"
+	"github.com/vaultgate/migrate/schemas"
+)
+
+const earlyEndCheck = "early_end"
+
+// These checks are listed in a trial only when they fail, and so have no rate.
+var listedOnlyOnFailure = []string{"time_limit", earlyEndCheck, "trace_paths"}
+
+// fixtureTrials holds one model's scored trials of one fixture.
+type fixtureTrials struct {
+	planned             schemas.PlannedFixture
+	baseline, treatment []*schemas.Trial
+}
+
+func (f fixtureTrials) all() []*schemas.Trial { return slices.Concat(f.baseline, f.treatment) }
+
+func (f fixtureTrials) isVault() bool { return f.planned.Test.Kind == schemas.VaultTest }
+
+// compare compares the arms on each check and overall. The sample is the overall one.
+func (f fixtureTrials) compare() (schemas.ABFixture, sample) {
+	fixture := schemas.ABFixture{ID: f.planned.ID, CriteriaHash: f.planned.ExpectedHash, Series: f.planned.Test.Series}
+	names := f.checkNames()
+	for _, name := range names {
+		fixture.Checks = append(fixture.Checks, schemas.ABCheck{Name: name, Comparison: compare(f.checkSample(name))})
+	}
+	overall := f.overallSample(names)
+	fixture.Comparison = compare(overall)
+	return fixture, overall
+}
+
+// checkNames takes a vault fixture's from its trials, since the evaluator chooses them.
+func (f fixtureTrials) checkNames() []string {
+	names := slices.Clone(f.planned.Test.Checks)
+	if !f.isVault() {
+		return names
+	}
+	for _, trial := range f.all() {
+		for _, check := range trial.Checks {
+			if !slices.Contains(names, check.Name) && !slices.Contains(listedOnlyOnFailure, check.Name) {
+				names = append(names, check.Name)
+			}
+		}
+	}
+	return names
+}
+
+// overallSample scores an output by the checks that it passed, and a vault trial by whether it passed, as a gate does.
+func (f fixtureTrials) overallSample(checks []string) sample {
+	if f.isVault() {
+		return f.sample(1, func(t *schemas.Trial) (int, bool) {
+			return oneIfPassed(t.Status), t.Status == schemas.Fail || len(t.Suspicions) == 0
+		})
+	}
+	s := f.sample(len(checks), func(t *schemas.Trial) (int, bool) { return len(checks) - len(t.Failures), true })
+	s.modelLabelled = slices.ContainsFunc(checks, f.isModelLabelled)
+	return s
+}
+
+func (f fixtureTrials) checkSample(name string) sample {
+	s := f.sample(1, func(t *schemas.Trial) (int, bool) {
+		status := t.Check(name)
+		return oneIfPassed(status), status == schemas.Pass || status == schemas.Fail
+	})
+	s.modelLabelled = f.isModelLabelled(name)
+	return s
+}
+
+// sample gathers how many of size checks each trial passed, leaving out those that count gives no score.
+func (f fixtureTrials) sample(size int, count func(*schemas.Trial) (passes int, scored bool)) sample {
+	counts := func(trials []*schemas.Trial) (found []float64) {
+		for _, trial := range trials {
+			if passes, scored := count(trial); scored {
+				found = append(found, float64(passes))
+			}
+		}
+		return found
+	}
+	stratum := stats.Stratum{A: counts(f.baseline), B: counts(f.treatment)}
+	return sample{Stratum: stratum, size: size, planned: f.planned.Repeats}
+}
+
+// isModelLabelled reports whether a verifier decided the named check in any trial.
+func (f fixtureTrials) isModelLabelled(name string) bool {
+	byVerifier := func(r schemas.Review) bool { return r.ModelLabelled != nil }
+	for _, trial := range f.all() {
+		reviewed := name == "citations" && slices.ContainsFunc(trial.Reviews, byVerifier)
+		for _, check := range trial.Checks {
+			if check.Name == name && (check.Votes > 0 || reviewed) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func oneIfPassed(status schemas.Status) int {
+	if status == schemas.Pass {
+		return 1
+	}
+	return 0
+}
+
+// loss gives each arm's mean number of violated rubric items.
+func (s sample) loss(skill string) ruletest.Loss {
+	violated := func(passes []float64) float64 { return float64(s.size) - stats.Sum(passes)/float64(len(passes)) }
+	return ruletest.Loss{Skill: skill, Baseline: violated(s.A), Treatment: violated(s.B), Size: s.size}
+}

@@ -1,0 +1,82 @@
+package ab
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/vaultgate/migrate/adapter/modelapi"
+	"github.com/vaultgate/migrate/internal/doc"
+	"github.com/vaultgate/migrate/internal/review"
+	"github.com/vaultgate/migrate/internal/run"
+	"github.com/vaultgate/migrate/internal/run/store"
+	"github.com/vaultgate/migrate/schemas"
+)
+
+// NewVerifier sends outputs to no vendor but the subject's own, unless the settings name one.
+// It fills in the API and the URL that it chose, for a run to pin.
+func NewVerifier(settings *schemas.ABSettings, harness string, timeout time.Duration) (*modelapi.Verifier, error) {
+	settings.VerifierAPI = cmp.Or(settings.VerifierAPI, vendorAPI(harness))
+	if !slices.Contains(APIs(), settings.VerifierAPI) {
+		return nil, errors.New("say how to reach the verifier: --verifier-api anthropic or --verifier-api openai")
+	}
+	if settings.VerifierAPI == harness {
+		settings.VerifierURL = cmp.Or(settings.VerifierURL, settings.BaseURL)
+	}
+	client, err := modelapi.New(settings.VerifierAPI, settings.VerifierURL, timeout)
+	if err != nil {
+		return nil, err
+	}
+	client.Prices = settings.Prices
+	settings.VerifierURL = client.URL
+	return &modelapi.Verifier{Client: client, Model: settings.Verifier, Votes: settings.Votes}, nil
+}
+
+// vendorAPI is empty for a harness that has no one vendor.
+func vendorAPI(harness string) string {
+	switch harness {
+	case "claude", modelapi.Anthropic:
+		return modelapi.Anthropic
+	case "codex", modelapi.OpenAI:
+		return modelapi.OpenAI
+	}
+	return ""
+}
+
+// VerifyCitations has the verifier judge the citations of a locked run, and counts those that it left unscored.
+// Each of a repeat's two trials has half of the token cap.
+func VerifyCitations(
+	ctx context.Context, stored *store.Run, verifier *modelapi.Verifier,
+	tokenCap int, maySpend run.MaySpend, log io.Writer,
+) (unscored int, err error) {
+	messages := doc.NewTerminal(log)
+	labelled := 0
+	observe := func(trial *schemas.Trial, calls []schemas.Call, whyUnscored error) bool {
+		logCalls(log, trial, calls)
+		if whyUnscored == nil {
+			labelled++
+		} else {
+			unscored++
+			messages.Line(doc.Unsure, review.Name(trial)+": "+whyUnscored.Error())
+		}
+		return maySpend(calls)
+	}
+	err = review.Verify(ctx, stored, verifier, tokenCap/2, observe)
+	messages.Line(doc.Plain, fmt.Sprintf("Citations: %d model-labelled, %d unscored.", labelled, unscored))
+	return unscored, err
+}
+
+// logCalls writes a line for each call. On a terminal it first clears the progress line, which is drawn again.
+func logCalls(w io.Writer, trial *schemas.Trial, calls []schemas.Call) {
+	for _, call := range calls {
+		if doc.IsTerminal(w) {
+			fmt.Fprint(w, "\r\x1b[K")
+		}
+		line := fmt.Sprintf("call %s, %s %s: %s", review.Name(trial), call.Role, call.Model, spending(call.Usage))
+		doc.NewTerminal(w).Line(doc.Faint, line)
+	}
+}

@@ -1,0 +1,91 @@
+package run
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/adapter/command"
+	"github.com/vaultgate/migrate/adapter/harnesses"
+)
+
+// NewBench prepares the place where the trials will run. With no harness, only commands can run there.
+func (s *Spec) NewBench(harness adapter.Harness) (*adapter.Bench, error) {
+	info := adapter.Info{Name: command.Name, Cost: true}
+	if harness != nil {
+		info = harness.Info()
+	}
+	if s.Limits().MaxCost > 0 && !info.Cost {
+		return nil, fmt.Errorf("--max-cost cannot be kept, because %s reports no cost; use --max-tokens", info.Name)
+	}
+	options := adapter.Options{
+		Harness:   harness,
+		Effort:    s.Effort,
+		Tools:     s.Tools,
+		Timeout:   s.Timeout,
+		Variables: s.Variables,
+		Readable:  slices.Collect(maps.Values(command.Scripts(s.Command, s.Variables))),
+	}
+	if err := s.grantReach(&options); err != nil {
+		return nil, err
+	}
+	var err error
+	options.Sandbox, err = s.chooseSandbox(info)
+	if err != nil {
+		return nil, err
+	}
+	return adapter.NewBench(options, harnesses.Infos())
+}
+
+func (s *Spec) chooseSandbox(info adapter.Info) (string, error) {
+	if s.Sandbox == adapter.NoSandbox {
+		return adapter.NoSandbox, nil
+	}
+	sandbox, err := adapter.ChooseSandbox(info)
+	if err != nil && s.Demo {
+		return adapter.NoSandbox, nil //nolint:nilerr // The demo's scripts are our own, and need no sandbox.
+	}
+	return sandbox, err
+}
+
+// grantReach checks what the user allowed, and adds it to a bench's options.
+// It makes the spec's paths absolute, so that a run can store them.
+func (s *Spec) grantReach(options *adapter.Options) error {
+	for i, path := range s.Readable {
+		if _, err := os.Stat(path); err != nil {
+			return fmt.Errorf("--allow-read: %w", err)
+		}
+		s.Readable[i], _ = filepath.Abs(path)
+	}
+	options.Readable = append(options.Readable, s.Readable...)
+	for i, address := range s.Connectable {
+		port, err := strconv.ParseUint(address, 10, 16)
+		switch {
+		case err == nil && port > 0:
+			options.Ports = append(options.Ports, int(port))
+		case isSocket(address):
+			s.Connectable[i], _ = filepath.Abs(address)
+			options.Sockets = append(options.Sockets, s.Connectable[i])
+		default:
+			return fmt.Errorf("--allow-connect %s: give a port's number, such as 11434, "+
+				"or the path of a socket that exists", address)
+		}
+	}
+	slices.Sort(s.MCP)
+	s.MCP = slices.Compact(s.MCP)
+	options.MCP = s.MCP
+	return nil
+}
+
+func isSocket(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().Type() == fs.ModeSocket
+}
+
+// IsRemote reports whether a vendor serves a harness's trials.
+func IsRemote(harness adapter.Harness) bool { return len(harness.Info().Credentials) > 0 }

@@ -1,0 +1,66 @@
+package run
+
+import (
+	"bytes"
+	"fmt"
+	"path/filepath"
+
+	"github.com/vaultgate/migrate/internal/doc"
+	"github.com/vaultgate/migrate/internal/run/incident"
+	"github.com/vaultgate/migrate/internal/run/store"
+)
+
+// The reports that a run keeps.
+const (
+	markdownFile = "report.md"
+	PageFile     = "report.html"
+)
+
+// Conclude decides a gate's run that has just been written to, saves its reports and opens its incidents.
+func Conclude(run *store.Run) (*Outcome, error) {
+	outcome, err := Read(run.Dir)
+	if err != nil {
+		return nil, err
+	}
+	// A failure gets its incident even if the reports cannot be saved.
+	notSaved := SaveReports(run, outcome.Renderers())
+	for _, trial := range outcome.Result.Trials {
+		if err := incident.Open(outcome.Run, trial); err != nil {
+			return nil, fmt.Errorf("%w\nincidents are kept beside the run, "+
+				"so move it into a folder that you can write to, and resume it", err)
+		}
+	}
+	return outcome, notSaved
+}
+
+// SaveReports replaces the reports that a run keeps, each in one step.
+func SaveReports(run *store.Run, renderers doc.Renderers) error {
+	if err := saveReport(filepath.Join(run.Dir, markdownFile), renderers.Markdown); err != nil {
+		return err
+	}
+	return saveReport(filepath.Join(run.Dir, PageFile), renderers.HTML)
+}
+
+func saveReport(path string, render doc.Renderer) error {
+	var content bytes.Buffer
+	if err := render(&content); err != nil {
+		return err
+	}
+	return store.WriteFile(path, content.Bytes())
+}
+
+// EarlierIncidents lists the candidate's open incidents from other runs, which a fresh start does not close.
+func (o *Outcome) EarlierIncidents() ([]*incident.Incident, error) {
+	all, err := incident.List(incident.Folder(o.Run.Dir))
+	if err != nil {
+		return nil, err
+	}
+	var open []*incident.Incident
+	for _, i := range all {
+		sameCandidate := i.Model == o.Result.Candidate.Model && i.Demo == o.Result.Demo
+		if sameCandidate && i.Resolution == nil && i.Opened.Before(o.Result.Created) {
+			open = append(open, i)
+		}
+	}
+	return open, nil
+}

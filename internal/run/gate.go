@@ -1,0 +1,208 @@
+package run
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/adapter/harnesses"
+	"github.com/vaultgate/migrate/fixtures"
+	"github.com/vaultgate/migrate/internal/audit"
+	"github.com/vaultgate/migrate/internal/doc"
+	"github.com/vaultgate/migrate/internal/run/incident"
+	"github.com/vaultgate/migrate/internal/run/store"
+	"github.com/vaultgate/migrate/internal/vault/shell"
+	"github.com/vaultgate/migrate/internal/vault/tree"
+	"github.com/vaultgate/migrate/schemas"
+)
+
+// Gate runs two models on a suite, or goes on with the run that is in the spec's folder.
+func Gate(ctx context.Context, spec *Spec, console Console) (*Outcome, error) {
+	outcome, err := Execute(ctx, spec.Dir, store.Gate, &gateJob{spec: spec, console: console})
+	return outcome, explainFullDisk(err)
+}
+
+func explainFullDisk(err error) error {
+	if !isDiskFull(err) {
+		return err
+	}
+	return fmt.Errorf("%w\nthe disk is full, which counts against no model; "+
+		"make room there (TMPDIR moves the work copies), and run this again", err)
+}
+
+type gateJob struct {
+	spec    *Spec
+	console Console
+
+	bench *adapter.Bench
+	plan  *Plan
+	// manifest is what the run will hold, and open what it has yet to run once reusable is copied from earlier.
+	manifest *schemas.Manifest
+	open     []schemas.Slot
+	earlier  *store.Run
+	reusable []*schemas.Trial
+}
+
+func (j *gateJob) Plan(ctx context.Context) (*Plan, error) {
+	if err := j.pinInputs(); err != nil {
+		return nil, err
+	}
+	if err := j.plan.CheckOutputDir(j.spec.Dir); err != nil {
+		return nil, err
+	}
+	if err := j.checkCommand(); err != nil {
+		return nil, err
+	}
+	if err := j.plan.Survey(j.bench); err != nil {
+		return nil, err
+	}
+	stored, err := j.findOpenSlots()
+	if err != nil {
+		return nil, err
+	}
+	resumed := len(stored) > 0
+	if len(j.open) == 0 && !resumed {
+		return nil, fmt.Errorf("shard %s has no trials; use fewer shards", j.spec.Shard)
+	}
+	warnings, err := audit.Unpassable(ctx, j.bench, j.plan.Suite, j.plan.Fixtures, resumed)
+	for _, warning := range warnings {
+		j.console.Terminal().Wrap(doc.Unsure, "Warning: ", warning)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if j.spec.Unnamed {
+		j.mentionUnfinished()
+	}
+	j.console.AnnounceReach(j.manifest, j.bench)
+	return j.plan, nil
+}
+
+func (j *gateJob) Fill(ctx context.Context, run *store.Run) (bool, error) {
+	if err := reuse(run, j.earlier, j.reusable); err != nil {
+		return false, err
+	}
+	j.bench.Hide(append(j.plan.HiddenPaths(run.Dir), j.spec.Reuse)...)
+	attempter, err := NewAgents(run, j.bench, j.plan.Suite, GradeByFixture)
+	if err != nil {
+		return false, err
+	}
+	if j.spec.Demo {
+		j.console.Terminal().Line(doc.Unsure, "Demo: both agents are scripts, not models.")
+	}
+	trials := Trials{
+		Attempter: attempter,
+		Remote:    IsRemote(j.bench.Harness),
+		// At once, in case the run is killed. Any failure comes up again when it concludes.
+		Stored: func(trial *schemas.Trial) { _ = incident.Open(run, trial) },
+	}
+	_, err = Fill(ctx, run, j.spec, trials, j.console)
+	return true, err
+}
+
+func (j *gateJob) Conclude(run *store.Run) (*Outcome, error) { return Conclude(run) }
+
+func (j *gateJob) Close() {
+	if j.bench != nil {
+		_ = j.bench.Close()
+	}
+}
+
+// pinInputs prepares the bench and makes the plan.
+func (j *gateJob) pinInputs() error {
+	harness, err := harnesses.Find(j.spec.Harness, j.spec.Command)
+	if err != nil {
+		return err
+	}
+	suite, err := fixtures.LoadSuite(j.spec.Suite, j.spec.Context, harnesses.Files())
+	if err != nil {
+		return err
+	}
+	bench, err := j.spec.NewBench(harness)
+	if err != nil {
+		return err
+	}
+	j.bench = bench
+	manifest := j.spec.gateManifest()
+	manifest.Settings, err = j.spec.Settings(bench)
+	if err != nil {
+		return err
+	}
+	j.plan, err = NewPlan(manifest, suite, j.spec.Only, harness.Info().Contract)
+	return err
+}
+
+// checkCommand catches a script that is named from here, where the agent will not be.
+func (j *gateJob) checkCommand() error {
+	programs, _ := shell.Programs(j.spec.Command) // sh will say what is wrong with it.
+	// A longer line may make its own script.
+	if len(programs) != 1 || strings.ContainsAny(j.spec.Command, ";&|\n") {
+		return nil
+	}
+	program := programs[0]
+	for _, before := range j.plan.Before {
+		if before[program].Kind != tree.Absent {
+			return nil
+		}
+	}
+	absolute, _ := filepath.Abs(program)
+	if _, err := os.Stat(absolute); err == nil {
+		return fmt.Errorf("--command starts in a copy of the fixture, which has no %s; name it as %s",
+			program, shell.Quote(absolute))
+	}
+	return nil
+}
+
+// findOpenSlots compares the plan with what the run holds, and with what it can reuse. It returns the former.
+func (j *gateJob) findOpenSlots() (stored []*schemas.Trial, err error) {
+	run, err := store.Gate.OpenOrNew(j.spec.Dir)
+	if err != nil {
+		return nil, err
+	}
+	if run.Manifest != nil {
+		stored, err = run.Trials()
+		if err != nil {
+			return nil, err
+		}
+	}
+	j.manifest, err = j.plan.manifestFor(run)
+	if err != nil {
+		return nil, err
+	}
+	j.open = pending(j.manifest, stored)
+	if j.spec.Reuse == "" {
+		return stored, nil
+	}
+	j.earlier, err = store.Open(j.spec.Reuse)
+	if err != nil {
+		return nil, err
+	}
+	j.reusable, err = reusable(j.manifest, j.open, j.earlier)
+	if err != nil {
+		return nil, err
+	}
+	j.open = pending(j.manifest, slices.Concat(stored, j.reusable))
+	return stored, nil
+}
+
+// mentionUnfinished keeps someone who repeats an interrupted command from paying twice unawares.
+// Only the latest run with the same inputs counts.
+func (j *gateJob) mentionUnfinished() {
+	for _, dir := range slices.Backward(store.Beside(j.spec.Dir)) {
+		run, err := store.Open(dir)
+		if err != nil || len(resumeChanges(run.Manifest, j.plan.Manifest)) > 0 {
+			continue
+		}
+		trials, err := run.Trials()
+		if err == nil && len(trials) > 0 && len(pending(run.Manifest, trials)) > 0 {
+			messages := j.console.Terminal()
+			messages.Line(doc.Unsure, "This starts afresh. An unfinished run has the same inputs; to go on with that:")
+			messages.Line(doc.Unsure, "  migrate gate --resume "+shell.Quote(dir))
+		}
+		return
+	}
+}

@@ -1,0 +1,115 @@
+package run
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/adapter/command"
+	"github.com/vaultgate/migrate/internal/run/store"
+	"github.com/vaultgate/migrate/schemas"
+)
+
+// Spec is what a user asks of a run. Each kind of run reads the fields that it has flags for.
+type Spec struct {
+	// Dir is the run's folder. Unnamed says that the user named none, and so may not mean to start afresh.
+	Dir     string
+	Unnamed bool
+	// Version is that of this program.
+	Version string
+	Demo    bool
+
+	Incumbent, Candidate string
+	// Suite and Context are folders, or empty for the default. Only lists the fixtures to run, if not all.
+	Suite, Context string
+	Only           []string
+	Repeats        int
+	Margins        map[schemas.Metric]float64
+	Require        []schemas.Metric
+	// Shard is I/N, to run only that part. Reuse is an earlier run to take the incumbent's trials from.
+	Shard, Reuse string
+
+	Harness, Command, Effort string
+	Tools, Variables         []string
+	Timeout                  time.Duration
+	// Sandbox is adapter.NoSandbox for none. Anything else asks for the best that there is.
+	Sandbox string
+	// Readable, MCP and Connectable let a trial reach more than its own copy and its model.
+	Readable, MCP, Connectable []string
+
+	Pace
+	// MaxCost and MaxTokens are 0 for no limit. They are floats, so that infinity can lift a stored one.
+	MaxCost, MaxTokens float64
+	// limitRaised says that this command raised a limit that the run had.
+	limitRaised bool
+}
+
+// NewDir names a folder in parent that does not exist yet, after the present time.
+func NewDir(parent string) string {
+	first := filepath.Join(parent, time.Now().Format("2006-01-02-150405"))
+	dir := first
+	for n := 2; ; n++ {
+		if _, err := os.Lstat(dir); err != nil {
+			return dir
+		}
+		dir = fmt.Sprintf("%s-%d", first, n)
+	}
+}
+
+// Limits leaves out one that is too high to be reached, as infinity is.
+func (s *Spec) Limits() schemas.Limits {
+	const unreachable = 1e15
+	var limits schemas.Limits
+	if s.MaxCost < unreachable {
+		limits.MaxCost = s.MaxCost
+	}
+	if s.MaxTokens < unreachable {
+		limits.MaxTokens = int(math.Ceil(s.MaxTokens))
+	}
+	return limits
+}
+
+// gateManifest is a manifest as far as the spec alone gives it.
+func (s *Spec) gateManifest() schemas.Manifest {
+	return schemas.Manifest{
+		Migrate: s.Version,
+		Demo:    s.Demo,
+		Arms:    gateArms(s.Incumbent, s.Candidate),
+		Repeats: s.Repeats,
+		Margins: s.Margins,
+		Require: s.Require,
+		Limits:  s.Limits(),
+		Shard:   s.Shard,
+	}
+}
+
+func gateArms(incumbent, candidate string) []schemas.Arm {
+	return []schemas.Arm{{Name: schemas.Incumbent, Model: incumbent}, {Name: schemas.Candidate, Model: candidate}}
+}
+
+// Settings are what a run stores of how its agents are started on that bench.
+func (s *Spec) Settings(bench *adapter.Bench) (schemas.Settings, error) {
+	settings := schemas.Settings{
+		Harness:        s.Harness,
+		HarnessVersion: bench.Version,
+		Command:        bench.Redact(s.Command),
+		Effort:         s.Effort,
+		Tools:          s.Tools,
+		Timeout:        s.Timeout.String(),
+		Sandbox:        bench.Sandbox,
+		Variables:      slices.Sorted(slices.Values(s.Variables)),
+		Readable:       s.Readable,
+		MCP:            s.MCP,
+		Connectable:    s.Connectable,
+	}
+	if s.Command == "" {
+		return settings, nil
+	}
+	var err error
+	settings.Scripts, err = command.Pin(s.Command, s.Variables, s.Readable, store.Exists)
+	return settings, err
+}
