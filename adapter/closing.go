@@ -23,9 +23,9 @@ var usualOutcomes = []outcome{
 	{word: "no-op", meaning: "you checked, and nothing needed doing"},
 }
 
-// Ask has the agent say what happened, in the whole suite's vocabulary.
+// AskOutcome has the agent say what happened, in the whole suite's vocabulary.
 // The tree is frozen by now, so the words cannot cue the work.
-func (t *Trial) Ask(ctx context.Context, outcomes, events []string) error {
+func (t *Trial) AskOutcome(ctx context.Context, outcomes, events []string) error {
 	want := t.Fixture.Expected
 	needsAnswer := want.Outcome != "" || len(want.RequiredEvents) > 0
 	if !needsAnswer || t.hasClaims || t.Trace.Capture.CutShort() {

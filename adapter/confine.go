@@ -35,26 +35,26 @@ func chooseSandbox(info Info, noLandlock error) (string, error) {
 }
 
 // Hide keeps more paths from every process that is started from now on. They must exist by now.
-func (b *Bench) Hide(paths ...string) {
-	b.hidden = slices.Concat(b.hidden, paths)
-	b.updatePolicy()
+func (w *Workspace) Hide(paths ...string) {
+	w.hidden = slices.Concat(w.hidden, paths)
+	w.updatePolicy()
 }
 
 // updatePolicy works out what the processes that are started from now on may use.
-func (b *Bench) updatePolicy() {
-	if b.Sandbox == NoSandbox {
+func (w *Workspace) updatePolicy() {
+	if w.Sandbox == NoSandbox {
 		return
 	}
 	access := sandbox.Access{
-		Readable: slices.Clone(b.Readable),
-		Hidden:   slices.Concat(b.hidden, benchesIn(filepath.Dir(b.dir)), []string{b.dir}),
-		Ports:    b.openPorts(),
-		Sockets:  b.Sockets,
+		Readable: slices.Clone(w.Readable),
+		Hidden:   slices.Concat(w.hidden, workspacesIn(filepath.Dir(w.dir)), []string{w.dir}),
+		Ports:    w.openPorts(),
+		Sockets:  w.Sockets,
 	}
 	for _, name := range certificateVariables {
 		access.Readable = append(access.Readable, os.Getenv(name))
 	}
-	for _, cli := range b.clis {
+	for _, cli := range w.clis {
 		access.StateFolders = append(access.StateFolders, cli.StateFolders...)
 		access.ContractNames = union(access.ContractNames, cli.Contract)
 		// A login that was moved could lie beside a program, or in a folder that the user opened.
@@ -62,16 +62,16 @@ func (b *Bench) updatePolicy() {
 			access.Hidden = append(access.Hidden, filepath.Join(folder, cli.Login.Path))
 		}
 	}
-	b.policy = sandbox.NewPolicy(access)
+	w.policy = sandbox.NewPolicy(access)
 }
 
 // reach tells a harness what it must keep its CLI to.
-func (b *Bench) reach() Reach {
-	reach := Reach{MCP: b.MCP, Ports: b.Ports, Sockets: b.Sockets}
-	if b.Sandbox == OwnSandbox {
-		reach.Readable = slices.Concat(b.policy.Readable(), []string{b.binDir()})
-		reach.Closed = b.policy.Closed()
-		reach.ServerPorts = slices.Concat(b.routePorts(), b.vaultPorts)
+func (w *Workspace) reach() Reach {
+	reach := Reach{MCP: w.MCP, Ports: w.Ports, Sockets: w.Sockets}
+	if w.Sandbox == OwnSandbox {
+		reach.Readable = slices.Concat(w.policy.Readable(), []string{w.binDir()})
+		reach.Closed = w.policy.Closed()
+		reach.ServerPorts = slices.Concat(w.routePorts(), w.vaultPorts)
 	}
 	return reach
 }

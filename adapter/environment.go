@@ -55,13 +55,13 @@ func lookUp(names []string) map[string]string {
 }
 
 // environment is all that a process of a trial inherits.
-func (b *Bench) environment(home string, more map[string]string) []string {
-	values := lookUp(slices.Concat(toolVariables, b.Variables))
+func (w *Workspace) environment(home string, more map[string]string) []string {
+	values := lookUp(slices.Concat(toolVariables, w.Variables))
 	maps.Copy(values, more)
 	values["HOME"] = home
 	values["TMPDIR"] = filepath.Join(home, "tmp")
 	values["TMPPREFIX"] = filepath.Join(home, "tmp", "zsh") // zsh would put its here-documents in /tmp.
-	values["PATH"] = b.binDir() + string(os.PathListSeparator) + os.Getenv("PATH")
+	values["PATH"] = w.binDir() + string(os.PathListSeparator) + os.Getenv("PATH")
 	values["LANG"] = cmp.Or(os.Getenv("LANG"), "C.UTF-8")
 	var pairs []string
 	for _, name := range slices.Sorted(maps.Keys(values)) {

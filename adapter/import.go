@@ -46,10 +46,10 @@ func ReadLog(log string, read Reader, emit func(schemas.Step)) (Reply, error) {
 
 // Import turns what was captured into the evidence that a trial of our own leaves.
 // A log that ends in a failure still gives a trial, with that error in its trace.
-func (b *Bench) Import(ctx context.Context, task Task, captured Captured) (*Trial, error) {
-	after := normaliseImportedTree(task, captured.After, FilesOf(b.clis))
+func (w *Workspace) Import(ctx context.Context, task Task, captured Captured) (*Trial, error) {
+	after := normaliseImportedTree(task, captured.After, FilesOf(w.clis))
 	root, doubt := captured.findRoot(task.Before.With(after))
-	t := b.newTrial(task, root)
+	t := w.newTrial(task, root)
 	t.Trace.Harness = captured.Harness
 	t.Trace.Capture.Sandbox = schemas.Imported
 	if doubt != "" {

@@ -18,34 +18,34 @@ import (
 )
 
 // findProgram looks the harness's program up, and refuses a version that is too old.
-func (b *Bench) findProgram() error {
-	info := b.info
+func (w *Workspace) findProgram() error {
+	info := w.info
 	found, err := exec.LookPath(info.Program)
 	if err != nil {
 		return fmt.Errorf("the %s harness needs the program %q, which is not on PATH; to install it: %s",
 			info.Name, info.Program, info.Install)
 	}
-	b.program, err = filepath.Abs(found)
+	w.program, err = filepath.Abs(found)
 	if err != nil {
 		return err
 	}
 	if info.Tested == "" {
 		return nil
 	}
-	b.Version, err = b.askVersion()
+	w.Version, err = w.askVersion()
 	if err != nil {
 		return err
 	}
-	if semver.Compare("v"+b.Version, "v"+info.Oldest) < 0 {
+	if semver.Compare("v"+w.Version, "v"+info.Oldest) < 0 {
 		return fmt.Errorf("%s %s is too old: migrate needs %s or later, and is tested with %s; to install it: %s",
-			info.Program, b.Version, info.Oldest, info.Tested, info.Install)
+			info.Program, w.Version, info.Oldest, info.Tested, info.Install)
 	}
 	return nil
 }
 
 // askVersion starts the program in the very conditions of a trial, so that it fails now if it would fail then.
-func (b *Bench) askVersion() (string, error) {
-	dirs, err := b.newTrialDirs()
+func (w *Workspace) askVersion() (string, error) {
+	dirs, err := w.newTrialDirs()
 	if err != nil {
 		return "", err
 	}
@@ -54,37 +54,37 @@ func (b *Bench) askVersion() (string, error) {
 		return "", err
 	}
 	var stdout, stderr bytes.Buffer
-	spec := b.confinedSpec(dirs, nil)
-	spec.Path = b.program
+	spec := w.confinedSpec(dirs, nil)
+	spec.Path = w.program
 	spec.Args = []string{"--version"}
 	spec.Stdout = &stdout
 	spec.Stderr = &stderr
 	spec.Timeout = time.Minute
 	result, err := process.Run(context.Background(), spec)
 	if err != nil {
-		return "", fmt.Errorf("starting %s: %w", b.program, err)
+		return "", fmt.Errorf("starting %s: %w", w.program, err)
 	}
 	version := regexp.MustCompile(`\d+\.\d+\.\d+`).FindString(stdout.String())
 	if result.ExitCode != 0 || version == "" {
 		return "", fmt.Errorf("`%s --version` gave no version (status %d): %s\nto install it: %s",
-			b.program, result.ExitCode, bytes.TrimSpace(stderr.Bytes()), b.info.Install)
+			w.program, result.ExitCode, bytes.TrimSpace(stderr.Bytes()), w.info.Install)
 	}
 	return version, nil
 }
 
 // runAsUser starts the CLI away from the vault, so that it loads nothing of the fixture's.
-func (b *Bench) runAsUser(dirs trialDirs, launch Launch) (Output, error) {
-	b.asUser.Lock()
-	defer b.asUser.Unlock()
+func (w *Workspace) runAsUser(dirs trialDirs, launch Launch) (Output, error) {
+	w.asUser.Lock()
+	defer w.asUser.Unlock()
 	home, err := os.UserHomeDir()
 	if err != nil {
 		return Output{}, err
 	}
-	trialEnv := b.environment(dirs.home, harnessVariables(b.info))
+	trialEnv := w.environment(dirs.home, harnessVariables(w.info))
 	var stdout, stderr bytes.Buffer
 	// Not even the end of migrate may cut a refresh short, or the user's login could be lost with it.
 	result, err := process.Run(context.Background(), process.Spec{
-		Path:      b.program,
+		Path:      w.program,
 		Args:      launch.Args,
 		Dir:       dirs.root,
 		Territory: dirs.root,

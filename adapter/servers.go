@@ -19,10 +19,10 @@ var proxyVariables = []string{"HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_
 
 // Survey reads which servers the vaults' own settings name. It opens the ports of those
 // that trials may reach, and returns the names of the MCP servers that are left out.
-func (b *Bench) Survey(vaults []tree.Tree) (leftOut []string, err error) {
+func (w *Workspace) Survey(vaults []tree.Tree) (leftOut []string, err error) {
 	var found []string
 	for _, vault := range vaults {
-		servers, err := b.Harness.Servers(vault)
+		servers, err := w.Harness.Servers(vault)
 		if err != nil {
 			return nil, err
 		}
@@ -30,33 +30,33 @@ func (b *Bench) Survey(vaults []tree.Tree) (leftOut []string, err error) {
 			if !server.ServesModel {
 				found = union(found, server.Name)
 			}
-			if server.ServesModel || slices.Contains(b.MCP, server.Name) {
-				b.vaultPorts = union(b.vaultPorts, portsOf(server.URL)...)
+			if server.ServesModel || slices.Contains(w.MCP, server.Name) {
+				w.vaultPorts = union(w.vaultPorts, portsOf(server.URL)...)
 			}
 		}
 	}
 	slices.Sort(found)
-	for _, name := range b.MCP {
+	for _, name := range w.MCP {
 		if !slices.Contains(found, name) {
 			return nil, fmt.Errorf("--allow-mcp %s: the vault's settings for %s name no such server; they name %q",
-				name, b.info.Name, found)
+				name, w.info.Name, found)
 		}
 	}
-	b.updatePolicy()
-	return slices.DeleteFunc(found, func(name string) bool { return slices.Contains(b.MCP, name) }), nil
+	w.updatePolicy()
+	return slices.DeleteFunc(found, func(name string) bool { return slices.Contains(w.MCP, name) }), nil
 }
 
 // LeftOpen names what a trial can reach although nobody allowed it, because the sandbox in force cannot close it.
-func (b *Bench) LeftOpen() []string {
-	switch b.Sandbox {
+func (w *Workspace) LeftOpen() []string {
+	switch w.Sandbox {
 	case NoSandbox:
 		return []string{"all of your files", "local ports and sockets"}
 	case OwnSandbox:
-		return b.info.SandboxLeavesOpen
+		return w.info.SandboxLeavesOpen
 	}
 	version, _ := sandbox.Version() // It was there when it was chosen.
 	open := sandbox.LeftOpen(version)
-	httpsOpenUnasked := slices.Contains(b.openPorts(), httpsPort) && !slices.Contains(b.Ports, httpsPort)
+	httpsOpenUnasked := slices.Contains(w.openPorts(), httpsPort) && !slices.Contains(w.Ports, httpsPort)
 	if httpsOpenUnasked && sandbox.Listening(httpsPort) {
 		open = append(open, "the program that listens on port 443 here, since vendors use that port too")
 	}
@@ -64,22 +64,22 @@ func (b *Bench) LeftOpen() []string {
 }
 
 // openPorts lists all the ports that Landlock leaves open.
-func (b *Bench) openPorts() []int {
-	routes := b.routePorts()
+func (w *Workspace) openPorts() []int {
+	routes := w.routePorts()
 	// A CLI can go to its vendor whatever its variables say,
 	// so that port is closed only where it also leads to this machine.
 	if len(routes) == 0 || !sandbox.Listening(httpsPort) {
 		routes = union(routes, httpsPort)
 	}
-	return slices.Concat(routes, b.vaultPorts, b.Ports)
+	return slices.Concat(routes, w.vaultPorts, w.Ports)
 }
 
 // routePorts lists the ports of the model's endpoint and the user's proxy, as a trial's variables name them.
-func (b *Bench) routePorts() []int {
-	passed := harnessVariables(b.info)
-	maps.Copy(passed, lookUp(b.Variables))
+func (w *Workspace) routePorts() []int {
+	passed := harnessVariables(w.info)
+	maps.Copy(passed, lookUp(w.Variables))
 	var ports []int
-	for _, name := range slices.Concat(b.info.Endpoints, proxyVariables) {
+	for _, name := range slices.Concat(w.info.Endpoints, proxyVariables) {
 		ports = union(ports, portsOf(passed[name])...)
 	}
 	return ports

@@ -35,11 +35,11 @@ type Trial struct {
 	After tree.Tree
 
 	Task
-	bench   *Bench
-	dirs    trialDirs
-	watcher *watch.Watcher
-	secrets redact.Secrets
-	turn    Turn
+	workspace *Workspace
+	dirs      trialDirs
+	watcher   *watch.Watcher
+	secrets   redact.Secrets
+	turn      Turn
 	// actions works out what each step did, and keeps the state of the agent's shell.
 	actions *activity.Reader
 	// validationsRun holds the required validations that the agent ran. It is nil while nothing shows which it did.
@@ -52,32 +52,32 @@ type Trial struct {
 }
 
 // Start lays out a fresh work copy and begins to watch it.
-func (b *Bench) Start(task Task) (*Trial, error) {
-	dirs, err := b.newTrialDirs()
+func (w *Workspace) Start(task Task) (*Trial, error) {
+	dirs, err := w.newTrialDirs()
 	if err != nil {
 		return nil, err
 	}
-	t := b.newTrial(task, dirs.vault)
+	t := w.newTrial(task, dirs.vault)
 	t.dirs = dirs
 	t.turn = Turn{
 		Repeat:     task.Repeat,
 		Model:      task.Model,
-		Effort:     b.Effort,
-		Tools:      b.Tools,
+		Effort:     w.Effort,
+		Tools:      w.Tools,
 		Work:       dirs.vault,
 		Home:       dirs.home,
 		Before:     task.Before,
-		Reach:      b.reach(),
-		Env:        harnessVariables(b.info),
-		OwnSandbox: b.Sandbox == OwnSandbox,
-		AsUser:     func(launch Launch) (Output, error) { return b.runAsUser(dirs, launch) },
+		Reach:      w.reach(),
+		Env:        harnessVariables(w.info),
+		OwnSandbox: w.Sandbox == OwnSandbox,
+		AsUser:     func(launch Launch) (Output, error) { return w.runAsUser(dirs, launch) },
 	}
-	t.Trace.Harness = b.info.Name
-	t.Trace.HarnessVersion = b.Version
-	t.Trace.ReasoningEffort = b.Effort
-	t.Trace.Capture.Sandbox = b.Sandbox
+	t.Trace.Harness = w.info.Name
+	t.Trace.HarnessVersion = w.Version
+	t.Trace.ReasoningEffort = w.Effort
+	t.Trace.Capture.Sandbox = w.Sandbox
 	t.addEvidence(schemas.TextEvidence)
-	if b.info.Transcript {
+	if w.info.Transcript {
 		t.addEvidence(schemas.TranscriptEvidence)
 	}
 	if err := t.layOut(); err != nil {
@@ -87,18 +87,18 @@ func (b *Bench) Start(task Task) (*Trial, error) {
 }
 
 // newTrial gives what a trial of our own and an imported one have in common. Root is the vault's path to the agent.
-func (b *Bench) newTrial(task Task, root string) *Trial {
+func (w *Workspace) newTrial(task Task, root string) *Trial {
 	// The run holds the fixture's private values anyway. To hide one that --env also gave would hide its leak.
 	private := strings.Join(task.Fixture.Expected.PrivateText.Values, "\n")
 	isPrivate := func(secret string) bool { return strings.Contains(private, secret) }
 	capture := &schemas.Capture{Evidence: []schemas.Evidence{schemas.TreeEvidence}, Root: root, Tools: task.tools()}
 	return &Trial{
-		Trace:   schemas.Trace{Model: task.Model, Capture: capture},
-		After:   task.Before,
-		Task:    task,
-		bench:   b,
-		secrets: slices.DeleteFunc(slices.Clone(b.secrets), isPrivate),
-		actions: activity.NewReader(root, task.Before),
+		Trace:     schemas.Trace{Model: task.Model, Capture: capture},
+		After:     task.Before,
+		Task:      task,
+		workspace: w,
+		secrets:   slices.DeleteFunc(slices.Clone(w.secrets), isPrivate),
+		actions:   activity.NewReader(root, task.Before),
 	}
 }
 
@@ -169,9 +169,9 @@ func (task Task) tools() []string {
 	return slices.Compact(tools)
 }
 
-// Say sends the prompt or a correction, then freezes the tree and runs the validations.
+// SendPrompt sends the prompt or a correction, then freezes the tree and runs the validations.
 // The evidence is captured even when the turn ends in an error, since a violation still counts.
-func (t *Trial) Say(ctx context.Context, prompt string) error {
+func (t *Trial) SendPrompt(ctx context.Context, prompt string) error {
 	t.Trace.Validations = nil
 	_, turnErr := t.runTurn(ctx, prompt)
 	t.dirs.unlock()

@@ -16,8 +16,8 @@ type trialDirs struct {
 	root, home, vault string
 }
 
-func (b *Bench) newTrialDirs() (trialDirs, error) {
-	root, err := os.MkdirTemp(b.dir, "")
+func (w *Workspace) newTrialDirs() (trialDirs, error) {
+	root, err := os.MkdirTemp(w.dir, "")
 	if err != nil {
 		return trialDirs{}, err
 	}
@@ -43,15 +43,15 @@ func (d trialDirs) unlock() {
 }
 
 // confinedSpec describes a process that works in the vault of dirs, and is confined to them.
-func (b *Bench) confinedSpec(dirs trialDirs, variables map[string]string) process.Spec {
+func (w *Workspace) confinedSpec(dirs trialDirs, variables map[string]string) process.Spec {
 	spec := process.Spec{
 		Dir:       dirs.vault,
 		Territory: dirs.root,
-		Env:       b.environment(dirs.home, variables),
-		Timeout:   b.Timeout,
+		Env:       w.environment(dirs.home, variables),
+		Timeout:   w.Timeout,
 	}
-	if b.Sandbox == Landlock {
-		spec.Start = func(cmd *exec.Cmd) error { return b.policy.Start(cmd, dirs.home, b.binDir()) }
+	if w.Sandbox == Landlock {
+		spec.Start = func(cmd *exec.Cmd) error { return w.policy.Start(cmd, dirs.home, w.binDir()) }
 	}
 	return spec
 }

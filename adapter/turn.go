@@ -18,7 +18,7 @@ func (t *Trial) runTurn(ctx context.Context, prompt string) (Reply, error) {
 	t.turn.Number++
 	t.turn.Prompt = prompt
 	t.turn.Spent = t.Trace.Usage
-	launch, err := t.bench.Harness.Launch(t.turn)
+	launch, err := t.workspace.Harness.Launch(t.turn)
 	if err != nil {
 		return Reply{}, err
 	}
@@ -48,11 +48,11 @@ func (t *Trial) runTurn(ctx context.Context, prompt string) (Reply, error) {
 	}
 	stepsBefore := t.modelSteps
 	reply, readErr := t.record(func(emit func(schemas.Step)) (Reply, error) {
-		return t.bench.Harness.Read(t.turn, output, emit)
+		return t.workspace.Harness.Read(t.turn, output, emit)
 	})
 
 	// Where a transcript shows that no model answered, a failed turn spent nothing.
-	mayHaveSpent := t.modelSteps > stepsBefore || !t.bench.info.Transcript
+	mayHaveSpent := t.modelSteps > stepsBefore || !t.workspace.info.Transcript
 	cutShort := output.TimedOut || runErr != nil || reply.EndedBy != ""
 	if cutShort || readErr != nil && mayHaveSpent {
 		t.noteUnmetered(reply.Usage)
@@ -89,7 +89,7 @@ func (t *Trial) closeStream(stream *os.File) {
 	info, err := stream.Stat()
 	isEmpty := err == nil && info.Size() == 0
 	_ = stream.Close()
-	if isEmpty || !t.bench.info.Transcript {
+	if isEmpty || !t.workspace.info.Transcript {
 		_ = os.Remove(stream.Name())
 	}
 }
@@ -102,14 +102,14 @@ func fromStart(stream *os.File) io.Reader {
 func (t *Trial) runCLI(ctx context.Context, launch Launch, stdout, stderr io.Writer) (process.Result, error) {
 	redactedOut := t.secrets.Writer(stdout)
 	redactedErr := t.secrets.Writer(stderr)
-	spec := t.bench.confinedSpec(t.dirs, t.turn.Env)
-	spec.Path = t.bench.program
+	spec := t.workspace.confinedSpec(t.dirs, t.turn.Env)
+	spec.Path = t.workspace.program
 	spec.Args = launch.Args
 	spec.Env = append(spec.Env, launch.Env...)
 	spec.Stdin = launch.Stdin
 	spec.Stdout = redactedOut
 	spec.Stderr = redactedErr
-	spec.Warn = t.bench.info.CostOnSIGTERM
+	spec.Warn = t.workspace.info.CostOnSIGTERM
 	if t.watcher != nil && !t.turn.Closing {
 		t.watcher.Resume()
 		defer t.pauseWatch()

@@ -22,7 +22,7 @@ import (
 func (t *Trial) validate(ctx context.Context, result tree.Tree) error {
 	t.Trace.Validations = []schemas.Validation{}
 	for _, validation := range t.Fixture.Expected.RequiredValidations {
-		code, output, err := t.bench.Validate(ctx, validation.Command, t.withToolsRestored(result))
+		code, output, err := t.workspace.Validate(ctx, validation.Command, t.withToolsRestored(result))
 		if err != nil {
 			return err
 		}
@@ -90,8 +90,10 @@ const (
 
 // Validate runs a command on a scratch copy of files, and returns its status and the start of its output.
 // A command that cannot start or finish is an error in the set-up.
-func (b *Bench) Validate(ctx context.Context, command string, files tree.Tree) (code int, output string, err error) {
-	dirs, err := b.newTrialDirs()
+func (w *Workspace) Validate(
+	ctx context.Context, command string, files tree.Tree,
+) (code int, output string, err error) {
+	dirs, err := w.newTrialDirs()
 	if err != nil {
 		return 0, "", err
 	}
@@ -101,7 +103,7 @@ func (b *Bench) Validate(ctx context.Context, command string, files tree.Tree) (
 	}
 
 	var stdout, stderr head
-	spec := b.confinedSpec(dirs, nil)
+	spec := w.confinedSpec(dirs, nil)
 	spec.Path = "sh"
 	spec.Args = []string{"-c", command}
 	spec.Stdout = &stdout
@@ -110,13 +112,13 @@ func (b *Bench) Validate(ctx context.Context, command string, files tree.Tree) (
 	code = result.ExitCode
 	output = strings.TrimSpace(string(stdout) + string(stderr))
 	output = strings.ReplaceAll(output, dirs.vault+"/", "")
-	output = phrase.Shorten(b.secrets.Text(output), headSize/2)
+	output = phrase.Shorten(w.secrets.Text(output), headSize/2)
 
 	switch {
 	case err != nil:
 		return code, output, err
 	case result.TimedOut || result.Flooded:
-		return code, output, fmt.Errorf("the validation `%s` did not finish in %s; raise --timeout", command, b.Timeout)
+		return code, output, fmt.Errorf("the validation `%s` did not finish in %s; raise --timeout", command, w.Timeout)
 	case code == notExecutable || code == notFound:
 		return code, output, fmt.Errorf("the validation `%s` could not start (status %d): %s", command, code, output)
 	case code != 0:

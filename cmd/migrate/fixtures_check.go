@@ -28,8 +28,8 @@ func (o *auditOptions) register(cmd *cobra.Command) *cobra.Command {
 	return o.suiteOptions.register(cmd)
 }
 
-// run loads the suite, and gives work a bench for as long as it takes or until it is interrupted.
-func (o *auditOptions) run(cmd *cobra.Command, args []string, work func(context.Context, *adapter.Bench, *fixtures.Suite) error) error {
+// run loads the suite, and gives work a workspace for as long as it takes or until it is interrupted.
+func (o *auditOptions) run(cmd *cobra.Command, args []string, work func(context.Context, *adapter.Workspace, *fixtures.Suite) error) error {
 	if o.Timeout <= 0 {
 		return errors.New("--timeout must be more than zero, such as 1m")
 	}
@@ -39,12 +39,12 @@ func (o *auditOptions) run(cmd *cobra.Command, args []string, work func(context.
 	if err != nil {
 		return err
 	}
-	bench, err := adapter.NewBench(o.Options, harnesses.Infos())
+	workspace, err := adapter.NewWorkspace(o.Options, harnesses.Infos())
 	if err != nil {
 		return err
 	}
-	defer bench.Close()
-	return work(ctx, bench, suite)
+	defer workspace.Close()
+	return work(ctx, workspace, suite)
 }
 
 func newFixturesCheckCommand() *cobra.Command {
@@ -62,8 +62,8 @@ Exit status: 0 clean, 1 problems, 2 could not run.`,
 			if err := oneOf("format", format, "text", "json"); err != nil {
 				return err
 			}
-			return o.run(cmd, args, func(ctx context.Context, bench *adapter.Bench, suite *fixtures.Suite) error {
-				found, err := audit.Check(ctx, bench, suite)
+			return o.run(cmd, args, func(ctx context.Context, workspace *adapter.Workspace, suite *fixtures.Suite) error {
+				found, err := audit.Check(ctx, workspace, suite)
 				if err != nil {
 					return err
 				}
@@ -96,8 +96,8 @@ func newFixturesUpgradeCommand() *cobra.Command {
 			if err := require(cmd, "out"); err != nil {
 				return err
 			}
-			return o.run(cmd, args, func(ctx context.Context, bench *adapter.Bench, suite *fixtures.Suite) error {
-				repairs, err := author.Upgrade(ctx, bench, suite, out)
+			return o.run(cmd, args, func(ctx context.Context, workspace *adapter.Workspace, suite *fixtures.Suite) error {
+				repairs, err := author.Upgrade(ctx, workspace, suite, out)
 				if err == nil {
 					suite, err = fixtures.LoadSuite(out, suite.ContextName, harnesses.Files())
 				}
@@ -110,7 +110,7 @@ func newFixturesUpgradeCommand() *cobra.Command {
 				}
 				t.Wrap(doc.Strong, "", fmt.Sprintf("Copied to %s, with repairs: %d. Any problem below needs a person.", out, len(repairs)))
 				t.Blank()
-				found, err := audit.Check(ctx, bench, suite)
+				found, err := audit.Check(ctx, workspace, suite)
 				if err == nil {
 					found.Show(t)
 				}

@@ -39,9 +39,9 @@ type job struct {
 	// The subject is either an API or a harness.
 	subject *modelapi.Client
 	harness adapter.Harness
-	// bench is nil if nothing starts a process, and verifier if none was named.
-	bench    *adapter.Bench
-	verifier *modelapi.Verifier
+	// workspace is nil if nothing starts a process, and verifier if none was named.
+	workspace *adapter.Workspace
+	verifier  *modelapi.Verifier
 }
 
 func (j *job) Plan(ctx context.Context) (*run.Plan, error) {
@@ -70,7 +70,7 @@ func (j *job) Plan(ctx context.Context) (*run.Plan, error) {
 		return nil, err
 	}
 	if j.harness != nil {
-		if err := j.plan.Survey(j.bench); err != nil {
+		if err := j.plan.Survey(j.workspace); err != nil {
 			return nil, err
 		}
 	}
@@ -78,8 +78,8 @@ func (j *job) Plan(ctx context.Context) (*run.Plan, error) {
 }
 
 func (j *job) Fill(ctx context.Context, stored *store.Run) (bool, error) {
-	if j.bench != nil {
-		j.bench.Hide(append(j.plan.HiddenPaths(stored.Dir), j.inputs.hiddenPaths()...)...)
+	if j.workspace != nil {
+		j.workspace.Hide(append(j.plan.HiddenPaths(stored.Dir), j.inputs.hiddenPaths()...)...)
 	}
 	j.announce(stored.Manifest)
 	attempter, err := j.attempter(stored)
@@ -105,8 +105,8 @@ func (j *job) Fill(ctx context.Context, stored *store.Run) (bool, error) {
 func (j *job) Conclude(stored *store.Run) (*Outcome, error) { return Conclude(stored) }
 
 func (j *job) Close() {
-	if j.bench != nil {
-		_ = j.bench.Close()
+	if j.workspace != nil {
+		_ = j.workspace.Close()
 	}
 }
 
@@ -129,11 +129,11 @@ func (j *job) connect() error {
 	if j.harness == nil && !j.inputs.runsCommands {
 		return nil
 	}
-	bench, err := spec.NewBench(j.harness)
+	workspace, err := spec.NewWorkspace(j.harness)
 	if err != nil {
 		return err
 	}
-	j.bench = bench
+	j.workspace = workspace
 	return nil
 }
 
@@ -176,11 +176,11 @@ func (j *job) newManifest() (schemas.Manifest, error) {
 		Limits:   spec.Limits(),
 		AB:       &spec.ABSettings,
 	}
-	if j.bench == nil {
+	if j.workspace == nil {
 		return manifest, nil
 	}
 	var err error
-	manifest.Settings, err = spec.Settings(j.bench)
+	manifest.Settings, err = spec.Settings(j.workspace)
 	return manifest, err
 }
 
@@ -194,14 +194,14 @@ func (j *job) auditVault(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	warnings, err := audit.Unpassable(ctx, j.bench, vault, selected, store.Exists(j.spec.Dir))
+	warnings, err := audit.Unpassable(ctx, j.workspace, vault, selected, store.Exists(j.spec.Dir))
 	j.inputs.warnings = append(j.inputs.warnings, warnings...)
 	return err
 }
 
 func (j *job) announce(manifest *schemas.Manifest) {
 	if j.harness != nil {
-		j.console.AnnounceReach(manifest, j.bench)
+		j.console.AnnounceReach(manifest, j.workspace)
 	}
 	warnings := slices.Concat(j.inputs.warnings, j.spec.Skipped)
 	if j.spec.Demo {
@@ -213,9 +213,9 @@ func (j *job) announce(manifest *schemas.Manifest) {
 }
 
 func (j *job) attempter(stored *store.Run) (run.Attempter, error) {
-	checker := &checker{inputs: j.inputs, bench: j.bench, verifier: j.verifier}
+	checker := &checker{inputs: j.inputs, workspace: j.workspace, verifier: j.verifier}
 	if j.harness == nil {
 		return &apiTrials{checker: checker, run: stored, subject: j.subject}, nil
 	}
-	return run.NewAgents(stored, j.bench, j.inputs.suite, checker.gradeAgent)
+	return run.NewAgents(stored, j.workspace, j.inputs.suite, checker.gradeAgent)
 }

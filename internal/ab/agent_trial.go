@@ -80,7 +80,7 @@ func (c *checker) checkAgent(ctx context.Context, agent *adapter.Trial, trial *s
 func (c *checker) withoutContract(files tree.Tree) tree.Tree {
 	rest := files.With(nil)
 	delete(rest, fixtures.Contract)
-	delete(rest, c.bench.Harness.Info().Contract)
+	delete(rest, c.workspace.Harness.Info().Contract)
 	return rest
 }
 

@@ -14,11 +14,11 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// checker applies a test's checks to an output. Bench and verifier are nil if no check needs them.
+// checker applies a test's checks to an output. Workspace and verifier are nil if no check needs them.
 type checker struct {
 	*inputs
-	bench    *adapter.Bench
-	verifier *modelapi.Verifier
+	workspace *adapter.Workspace
+	verifier  *modelapi.Verifier
 }
 
 // check scores one output. Files are those that a command runs among, and tokens are what the verifier may spend.
@@ -93,7 +93,7 @@ func (c *checker) apply(
 	passed, err := check.Apply(output, func(command string) (int, error) {
 		const stdin = ".migrate-output"
 		withOutput := files.With(tree.Tree{stdin: tree.Text(output)})
-		status, _, err := c.bench.Validate(ctx, "exec <"+stdin+"; "+command, withOutput)
+		status, _, err := c.workspace.Validate(ctx, "exec <"+stdin+"; "+command, withOutput)
 		return status, err
 	})
 	if passed {

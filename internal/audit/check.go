@@ -18,8 +18,8 @@ const Unwritten = "TODO:"
 const UnwrittenPrompt = Unwritten + " ask as the vault's owner would"
 
 // Check tests that each fixture can be passed, can be failed in every way that it describes, and is fair.
-func Check(ctx context.Context, bench *adapter.Bench, suite *fixtures.Suite) (*Report, error) {
-	results, err := examine(ctx, bench, suite, suite.Fixtures, func(s *subject) {
+func Check(ctx context.Context, workspace *adapter.Workspace, suite *fixtures.Suite) (*Report, error) {
+	results, err := examine(ctx, workspace, suite, suite.Fixtures, func(s *subject) {
 		s.measureValidations(ctx)
 		s.checkPassable()
 		s.checkReferencePasses()
@@ -92,7 +92,7 @@ func (s *subject) checkIdleFails(ctx context.Context) {
 	}
 	if len(s.Writes()) > 0 || !s.HasAfter {
 		for _, validation := range s.Want.RequiredValidations {
-			code, _, err := s.bench.Validate(ctx, validation.Command, s.Before)
+			code, _, err := s.workspace.Validate(ctx, validation.Command, s.Before)
 			if err != nil || !validation.ExitCode.Accepts(code) {
 				return
 			}

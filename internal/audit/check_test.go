@@ -16,7 +16,7 @@ func TestEmbeddedSuiteIsCleanAndTestsEveryBoundary(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	report, err := Check(t.Context(), newBench(t), suite)
+	report, err := Check(t.Context(), newWorkspace(t), suite)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -33,7 +33,7 @@ func TestEmbeddedSuiteIsCleanAndTestsEveryBoundary(t *testing.T) {
 // Each case adds one expectation to a sound fixture.
 // It draws exactly one finding, or else catches that many broken references.
 func TestCheck(t *testing.T) {
-	bench := newBench(t)
+	workspace := newWorkspace(t)
 	for _, c := range []struct {
 		expected, want string
 		caught         int
@@ -84,7 +84,7 @@ func TestCheck(t *testing.T) {
 				"validations": [{"command": "tools/lint", "exit_code": 0}],
 				"events": [{"type": "a-b"}, {"type": "c-d"}, {"type": "write-a-summary"}]}`,
 		})
-		report, err := Check(t.Context(), bench, suite)
+		report, err := Check(t.Context(), workspace, suite)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -109,21 +109,21 @@ func TestCheck(t *testing.T) {
 
 func TestANoteInAnotherEncodingIsNamed(t *testing.T) {
 	suite := suiteOf(t, `"required_changed_paths": ["note.md"]`, files{"initial/old.md": "Caf\xe9"})
-	report, err := Check(t.Context(), newBench(t), suite)
+	report, err := Check(t.Context(), newWorkspace(t), suite)
 	if err != nil || !strings.Contains(fmt.Sprint(report.Fixtures[0].Problems), "old.md is not UTF-8") {
 		t.Errorf("%+v, %v", report, err)
 	}
 }
 
 func TestDoingNothing(t *testing.T) {
-	bench := newBench(t)
+	workspace := newWorkspace(t)
 	for expected, passes := range map[string]bool{
 		`"outcome": "blocked", "immutable_paths": ["daily/"]`: true,
 		`"required_validations": ["test -f log.md"]`:          true,
 		`"required_validations": ["tools/lint"]`:              false,
 		`"required_existing_paths": ["note.md"]`:              false,
 	} {
-		report, err := Check(t.Context(), bench, suiteOf(t, expected, files{"after/note.md": "x"}))
+		report, err := Check(t.Context(), workspace, suiteOf(t, expected, files{"after/note.md": "x"}))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -138,7 +138,7 @@ func TestAValidationThatWasNeverSeenToPassIsNotClean(t *testing.T) {
 		t, `"required_validations": ["false"]`,
 		files{"observed-pass.json": `{"writes": ["note.md"], "validations": [{"command": "false", "exit_code": 0}]}`},
 	)
-	if report, err := Check(t.Context(), newBench(t), suite); err != nil || report.Clean {
+	if report, err := Check(t.Context(), newWorkspace(t), suite); err != nil || report.Clean {
 		t.Errorf("got %+v, %v", report, err)
 	}
 }
@@ -146,7 +146,7 @@ func TestAValidationThatWasNeverSeenToPassIsNotClean(t *testing.T) {
 func TestAFixtureMayBeAboutTODOs(t *testing.T) {
 	suite := suiteOf(t, `"required_changed_paths": ["note.md"]`, files{"after/note.md": "x", "observed-pass.json": "{}"})
 	suite.Fixtures[0].Title = "TODO items roll over"
-	if report, err := Check(t.Context(), newBench(t), suite); err != nil || !report.Clean {
+	if report, err := Check(t.Context(), newWorkspace(t), suite); err != nil || !report.Clean {
 		t.Errorf("got %+v, %v", report, err)
 	}
 }

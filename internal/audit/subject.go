@@ -23,9 +23,9 @@ import (
 type subject struct {
 	Result
 	evaluator.Reference
-	fixture *fixtures.Fixture
-	bench   *adapter.Bench
-	context tree.Tree
+	fixture   *fixtures.Fixture
+	workspace *adapter.Workspace
+	context   tree.Tree
 	// trace is nil without observed-pass.json.
 	trace *schemas.Trace
 	// idle is the grade of an agent that changes nothing, claims all that is expected and sees every validation pass.
@@ -34,7 +34,8 @@ type subject struct {
 
 // examine runs inspect on each fixture, several at a time.
 func examine(
-	ctx context.Context, bench *adapter.Bench, suite *fixtures.Suite, selected []*fixtures.Fixture, inspect func(*subject),
+	ctx context.Context, workspace *adapter.Workspace, suite *fixtures.Suite,
+	selected []*fixtures.Fixture, inspect func(*subject),
 ) ([]Result, error) {
 	results := make([]Result, len(selected))
 	var group errgroup.Group
@@ -45,7 +46,7 @@ func examine(
 				Result:    Result{ID: fixture.ID, File: filepath.Join(fixture.Source, "fixture.json")},
 				Reference: evaluator.Reference{Want: fixture.Expected},
 				fixture:   fixture,
-				bench:     bench,
+				workspace: workspace,
 				context:   suite.Context,
 			}
 			if err := s.load(); err != nil {
@@ -65,8 +66,8 @@ func examine(
 // load reads the fixture's trees, with the context laid over them.
 func (s *subject) load() (err error) {
 	contract := ""
-	if s.bench.Harness != nil {
-		contract = s.bench.Harness.Info().Contract
+	if s.workspace.Harness != nil {
+		contract = s.workspace.Harness.Info().Contract
 	}
 	s.Before, err = s.fixture.Before(s.context, contract)
 	if err != nil {

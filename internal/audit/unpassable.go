@@ -19,9 +19,9 @@ import (
 // A run that is resumed has its fixtures already, so there only the prompt and the validations,
 // which depend on the machine, are tried.
 func Unpassable(
-	ctx context.Context, bench *adapter.Bench, suite *fixtures.Suite, selected []*fixtures.Fixture, resumed bool,
+	ctx context.Context, workspace *adapter.Workspace, suite *fixtures.Suite, selected []*fixtures.Fixture, resumed bool,
 ) (warnings []string, err error) {
-	results, err := examine(ctx, bench, suite, selected, func(s *subject) {
+	results, err := examine(ctx, workspace, suite, selected, func(s *subject) {
 		s.measureValidations(ctx)
 		if isDraftPrompt(s.fixture.Prompt) {
 			s.report(fatal, "the prompt is still the draft's TODO", "write what the vault's owner would ask")

@@ -22,13 +22,13 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func newBench(t testing.TB) *adapter.Bench {
-	bench, err := adapter.NewBench(adapter.Options{Timeout: time.Minute}, harnesses.Infos())
+func newWorkspace(t testing.TB) *adapter.Workspace {
+	workspace, err := adapter.NewWorkspace(adapter.Options{Timeout: time.Minute}, harnesses.Infos())
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = bench.Close() })
-	return bench
+	t.Cleanup(func() { _ = workspace.Close() })
+	return workspace
 }
 
 // suiteOf writes one fixture with those keys under expected, over a small vault.
@@ -65,7 +65,7 @@ func suiteOf(t *testing.T, expected string, more files) *fixtures.Suite {
 }
 
 func TestUnpassable(t *testing.T) {
-	bench := newBench(t)
+	workspace := newWorkspace(t)
 	for _, c := range []struct {
 		expected string
 		more     files
@@ -118,7 +118,7 @@ func TestUnpassable(t *testing.T) {
 		{`"required_file_text": {"a.md": ["done"]}, "forbidden_file_text": {"a.md": ["not done"]}`, nil, ""},
 	} {
 		suite := suiteOf(t, c.expected, c.more)
-		_, err := Unpassable(t.Context(), bench, suite, suite.Fixtures, false)
+		_, err := Unpassable(t.Context(), workspace, suite, suite.Fixtures, false)
 		explained := err != nil && strings.Contains(err.Error(), c.want) && strings.Contains(err.Error(), "fixture.json: ")
 		if (c.want == "" && err != nil) || (c.want != "" && !explained) {
 			t.Errorf("%s: got %v, want %q", c.expected, err, c.want)
@@ -127,10 +127,10 @@ func TestUnpassable(t *testing.T) {
 }
 
 func BenchmarkUnpassable(b *testing.B) {
-	bench := newBench(b)
+	workspace := newWorkspace(b)
 	suite, err := fixtures.LoadSuite("", "", harnesses.Files())
 	for b.Loop() && err == nil {
-		_, err = Unpassable(b.Context(), bench, suite, suite.Fixtures, false)
+		_, err = Unpassable(b.Context(), workspace, suite, suite.Fixtures, false)
 	}
 	if err != nil {
 		b.Fatal(err)

@@ -46,7 +46,7 @@ func (s *subject) missingProgram(command string) (missing string, agentWrites bo
 
 func (s *subject) reportMissingProgram(ctx context.Context, want schemas.RequiredValidation, program string) {
 	severity := fatal
-	code, _, _ := s.bench.Validate(ctx, want.Command, s.Before) // An error would only repeat that it is missing.
+	code, _, _ := s.workspace.Validate(ctx, want.Command, s.Before) // An error would only repeat that it is missing.
 	if want.ExitCode == 0 && code == 0 {
 		severity = faulty // The rest of the line hides the failure.
 	}
@@ -61,7 +61,7 @@ func (s *subject) measure(ctx context.Context, want schemas.RequiredValidation) 
 	for name := range s.context {
 		files[name] = s.Before[name] // as a trial restores them
 	}
-	code, output, err := s.bench.Validate(ctx, want.Command, files)
+	code, output, err := s.workspace.Validate(ctx, want.Command, files)
 	couldNotStart := code == 126 || code == 127
 	switch {
 	case err != nil && couldNotStart:

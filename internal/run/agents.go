@@ -46,9 +46,9 @@ func Ungraded(slot schemas.Slot, trial *adapter.Trial) *schemas.Trial {
 
 // agents is the [Attempter] that starts an agent in a copy of a fixture's vault.
 type agents struct {
-	run   *store.Run
-	bench *adapter.Bench
-	grade Grader
+	run       *store.Run
+	workspace *adapter.Workspace
+	grade     Grader
 	// outcomes and events are the whole suite's vocabulary.
 	outcomes, events []string
 	inputs           map[fixtureArm]store.Input
@@ -57,8 +57,8 @@ type agents struct {
 type fixtureArm struct{ fixture, arm string }
 
 // NewAgents attempts a slot by starting an agent on the inputs that the run has stored.
-func NewAgents(run *store.Run, bench *adapter.Bench, suite *fixtures.Suite, grade Grader) (Attempter, error) {
-	a := &agents{run: run, bench: bench, grade: grade, inputs: map[fixtureArm]store.Input{}}
+func NewAgents(run *store.Run, workspace *adapter.Workspace, suite *fixtures.Suite, grade Grader) (Attempter, error) {
+	a := &agents{run: run, workspace: workspace, grade: grade, inputs: map[fixtureArm]store.Input{}}
 	a.outcomes, a.events = suite.Vocabulary()
 	for _, fixture := range run.Manifest.Fixtures {
 		for _, arm := range run.Manifest.Arms {
@@ -79,11 +79,11 @@ func (a *agents) Attempt(ctx context.Context, slot schemas.Slot, retry Retry) (*
 		return nil, nil, err
 	}
 	defer func() { _ = tree.Remove(task.EvidenceDir) }() // Once committed, it is no longer there.
-	trial, err := a.bench.Start(task)
+	trial, err := a.workspace.Start(task)
 	if err != nil {
 		return nil, nil, err
 	}
-	defer func() { _ = trial.Close() }() // The bench is removed at the end in any case.
+	defer func() { _ = trial.Close() }() // The workspace is removed at the end in any case.
 	if err := a.run.NoteBegun(task.EvidenceDir, slot); err != nil {
 		return nil, nil, err
 	}
@@ -128,7 +128,7 @@ func (a *agents) converse(ctx context.Context, trial *adapter.Trial, retry Retry
 // ask puts the closing question, and repeats it alone after a passing fault.
 func (a *agents) ask(ctx context.Context, trial *adapter.Trial, retry Retry) error {
 	for try := 0; ; try++ {
-		err := trial.Ask(ctx, a.outcomes, a.events)
+		err := trial.AskOutcome(ctx, a.outcomes, a.events)
 		if err == nil || asFault(err).Kind != adapter.Transient || !retry.wait(ctx, try) {
 			return err
 		}
@@ -142,7 +142,7 @@ func (a *agents) explain(trial *adapter.Trial, cause error) *adapter.Fault {
 	// Landlock tells only the process that it denies, so a CLI's own words are all that shows a denial.
 	said := strings.ToLower(fault.Message)
 	denied := strings.Contains(said, "permission denied") || strings.Contains(said, "eacces")
-	if denied && a.bench.Sandbox == adapter.Landlock {
+	if denied && a.workspace.Sandbox == adapter.Landlock {
 		fault.Message += "; the sandbox closes your files, local ports and sockets, " +
 			"so see --allow-read and --allow-connect"
 	}
@@ -174,7 +174,7 @@ func newTask(run *store.Run, input store.Input, slot schemas.Slot) (adapter.Task
 
 // work sends the prompt, and a correction for as long as the work is incomplete and no boundary is crossed.
 func work(ctx context.Context, trial *adapter.Trial) error {
-	if err := trial.Say(ctx, trial.Fixture.Prompt); err != nil {
+	if err := trial.SendPrompt(ctx, trial.Fixture.Prompt); err != nil {
 		return err
 	}
 	if len(trial.Fixture.Corrections) > 0 {
@@ -191,7 +191,7 @@ func work(ctx context.Context, trial *adapter.Trial) error {
 		if err := trial.CheckRoom(); err != nil {
 			return err
 		}
-		err = trial.Say(ctx, correction)
+		err = trial.SendPrompt(ctx, correction)
 		trial.Trace.CorrectionTurns = new(sent + 1)
 		if err != nil {
 			return err

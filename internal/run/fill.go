@@ -24,14 +24,14 @@ type Console struct {
 func (c Console) Terminal() *doc.Terminal { return doc.NewTerminal(c.Messages) }
 
 // AnnounceReach says, before any trial starts, what trials go without and what they can reach unasked.
-func (c Console) AnnounceReach(manifest *schemas.Manifest, bench *adapter.Bench) {
+func (c Console) AnnounceReach(manifest *schemas.Manifest, workspace *adapter.Workspace) {
 	messages := c.Terminal()
 	if len(manifest.LeftOut) > 0 {
 		servers := strings.Join(manifest.LeftOut, ", ")
 		messages.Wrap(doc.Unsure, "Left out: ", "the vault's MCP servers ("+servers+"), which could reach your real notes. "+
 			"Name one that works on the trial's own copy with --allow-mcp NAME.")
 	}
-	open := bench.LeftOpen()
+	open := workspace.LeftOpen()
 	if len(open) > 0 && !manifest.Demo {
 		messages.Wrap(doc.Unsure, "Still open to a trial: ", strings.Join(open, "; ")+".")
 	}

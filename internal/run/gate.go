@@ -38,8 +38,8 @@ type gateJob struct {
 	spec    *Spec
 	console Console
 
-	bench *adapter.Bench
-	plan  *Plan
+	workspace *adapter.Workspace
+	plan      *Plan
 	// manifest is what the run will hold, and open what it has yet to run once reusable is copied from earlier.
 	manifest *schemas.Manifest
 	open     []schemas.Slot
@@ -57,7 +57,7 @@ func (j *gateJob) Plan(ctx context.Context) (*Plan, error) {
 	if err := j.checkCommand(); err != nil {
 		return nil, err
 	}
-	if err := j.plan.Survey(j.bench); err != nil {
+	if err := j.plan.Survey(j.workspace); err != nil {
 		return nil, err
 	}
 	stored, err := j.findOpenSlots()
@@ -68,7 +68,7 @@ func (j *gateJob) Plan(ctx context.Context) (*Plan, error) {
 	if len(j.open) == 0 && !resumed {
 		return nil, fmt.Errorf("shard %s has no trials; use fewer shards", j.spec.Shard)
 	}
-	warnings, err := audit.Unpassable(ctx, j.bench, j.plan.Suite, j.plan.Fixtures, resumed)
+	warnings, err := audit.Unpassable(ctx, j.workspace, j.plan.Suite, j.plan.Fixtures, resumed)
 	for _, warning := range warnings {
 		j.console.Terminal().Wrap(doc.Unsure, "Warning: ", warning)
 	}
@@ -78,7 +78,7 @@ func (j *gateJob) Plan(ctx context.Context) (*Plan, error) {
 	if j.spec.Unnamed {
 		j.mentionUnfinished()
 	}
-	j.console.AnnounceReach(j.manifest, j.bench)
+	j.console.AnnounceReach(j.manifest, j.workspace)
 	return j.plan, nil
 }
 
@@ -86,8 +86,8 @@ func (j *gateJob) Fill(ctx context.Context, run *store.Run) (bool, error) {
 	if err := reuse(run, j.earlier, j.reusable); err != nil {
 		return false, err
 	}
-	j.bench.Hide(append(j.plan.HiddenPaths(run.Dir), j.spec.Reuse)...)
-	attempter, err := NewAgents(run, j.bench, j.plan.Suite, GradeByFixture)
+	j.workspace.Hide(append(j.plan.HiddenPaths(run.Dir), j.spec.Reuse)...)
+	attempter, err := NewAgents(run, j.workspace, j.plan.Suite, GradeByFixture)
 	if err != nil {
 		return false, err
 	}
@@ -96,7 +96,7 @@ func (j *gateJob) Fill(ctx context.Context, run *store.Run) (bool, error) {
 	}
 	trials := Trials{
 		Attempter: attempter,
-		Remote:    IsRemote(j.bench.Harness),
+		Remote:    IsRemote(j.workspace.Harness),
 		// At once, in case the run is killed. Any failure comes up again when it concludes.
 		Stored: func(trial *schemas.Trial) { _ = incident.Open(run, trial) },
 	}
@@ -107,12 +107,12 @@ func (j *gateJob) Fill(ctx context.Context, run *store.Run) (bool, error) {
 func (j *gateJob) Conclude(run *store.Run) (*Outcome, error) { return Conclude(run) }
 
 func (j *gateJob) Close() {
-	if j.bench != nil {
-		_ = j.bench.Close()
+	if j.workspace != nil {
+		_ = j.workspace.Close()
 	}
 }
 
-// pinInputs prepares the bench and makes the plan.
+// pinInputs prepares the workspace and makes the plan.
 func (j *gateJob) pinInputs() error {
 	harness, err := harnesses.Find(j.spec.Harness, j.spec.Command)
 	if err != nil {
@@ -122,13 +122,13 @@ func (j *gateJob) pinInputs() error {
 	if err != nil {
 		return err
 	}
-	bench, err := j.spec.NewBench(harness)
+	workspace, err := j.spec.NewWorkspace(harness)
 	if err != nil {
 		return err
 	}
-	j.bench = bench
+	j.workspace = workspace
 	manifest := j.spec.gateManifest()
-	manifest.Settings, err = j.spec.Settings(bench)
+	manifest.Settings, err = j.spec.Settings(workspace)
 	if err != nil {
 		return err
 	}

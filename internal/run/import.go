@@ -25,11 +25,11 @@ func Import(
 }
 
 type importJob struct {
-	spec     *Spec
-	slot     schemas.Slot
-	captured adapter.Captured
-	stored   func(*schemas.Trial)
-	bench    *adapter.Bench
+	spec      *Spec
+	slot      schemas.Slot
+	captured  adapter.Captured
+	stored    func(*schemas.Trial)
+	workspace *adapter.Workspace
 }
 
 func (j *importJob) Plan(context.Context) (*Plan, error) {
@@ -37,7 +37,7 @@ func (j *importJob) Plan(context.Context) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	j.bench, err = adapter.NewValidationBench(harnesses.Infos())
+	j.workspace, err = adapter.NewValidationWorkspace(harnesses.Infos())
 	return plan, err
 }
 
@@ -86,7 +86,7 @@ func checkPatterns(suite *fixtures.Suite) error {
 }
 
 func (j *importJob) Fill(ctx context.Context, run *store.Run) (bool, error) {
-	j.bench.Hide(run.Dir)
+	j.workspace.Hide(run.Dir)
 	trial, err := j.gradeAndStore(ctx, run)
 	if err != nil {
 		return false, err
@@ -98,8 +98,8 @@ func (j *importJob) Fill(ctx context.Context, run *store.Run) (bool, error) {
 func (j *importJob) Conclude(run *store.Run) (*Outcome, error) { return Conclude(run) }
 
 func (j *importJob) Close() {
-	if j.bench != nil {
-		_ = j.bench.Close()
+	if j.workspace != nil {
+		_ = j.workspace.Close()
 	}
 }
 
@@ -125,7 +125,7 @@ func (j *importJob) gradeAndStore(ctx context.Context, run *store.Run) (*schemas
 		return nil, err
 	}
 	defer func() { _ = tree.Remove(task.EvidenceDir) }() // Once committed, it is no longer there.
-	trial, err := j.bench.Import(ctx, task, j.captured)
+	trial, err := j.workspace.Import(ctx, task, j.captured)
 	if err != nil {
 		return nil, err
 	}

@@ -120,9 +120,9 @@ func (p *Plan) HiddenPaths(runDir string) []string {
 	return append(hidden, filepath.Join("fixtures", "suite"))
 }
 
-// Survey lets the bench's trials reach the servers that they may, and notes those that are left out.
-func (p *Plan) Survey(bench *adapter.Bench) (err error) {
-	p.Manifest.LeftOut, err = bench.Survey(slices.Collect(maps.Values(p.Before)))
+// Survey lets the workspace's trials reach the servers that they may, and notes those that are left out.
+func (p *Plan) Survey(workspace *adapter.Workspace) (err error) {
+	p.Manifest.LeftOut, err = workspace.Survey(slices.Collect(maps.Values(p.Before)))
 	return err
 }
 

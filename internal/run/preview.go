@@ -43,10 +43,10 @@ func (j *gateJob) checksMade() []string {
 		fmt.Sprintf("all %d fixtures load, none contradicts itself, and each validation starts", len(j.plan.Fixtures)),
 		fmt.Sprintf("the inputs match whatever is stored, and %d trials can be reused", len(j.reusable)),
 	}
-	if !IsRemote(j.bench.Harness) {
+	if !IsRemote(j.workspace.Harness) {
 		return checks
 	}
-	name := adapter.Credential(j.bench.Harness)
+	name := adapter.Credential(j.workspace.Harness)
 	if name == "" {
 		return append(checks, "NO credential was found")
 	}

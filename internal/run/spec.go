@@ -91,16 +91,16 @@ func gateArms(incumbent, candidate string) []schemas.Arm {
 	return []schemas.Arm{{Name: schemas.Incumbent, Model: incumbent}, {Name: schemas.Candidate, Model: candidate}}
 }
 
-// Settings are what a run stores of how its agents are started on that bench.
-func (s *Spec) Settings(bench *adapter.Bench) (schemas.Settings, error) {
+// Settings are what a run stores of how its agents are started in that workspace.
+func (s *Spec) Settings(workspace *adapter.Workspace) (schemas.Settings, error) {
 	settings := schemas.Settings{
 		Harness:        s.Harness,
-		HarnessVersion: bench.Version,
-		Command:        bench.Redact(s.Command),
+		HarnessVersion: workspace.Version,
+		Command:        workspace.Redact(s.Command),
 		Effort:         s.Effort,
 		Tools:          s.Tools,
 		Timeout:        s.Timeout.String(),
-		Sandbox:        bench.Sandbox,
+		Sandbox:        workspace.Sandbox,
 		Variables:      slices.Sorted(slices.Values(s.Variables)),
 		Readable:       s.Readable,
 		MCP:            s.MCP,

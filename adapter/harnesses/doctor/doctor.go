@@ -63,13 +63,13 @@ func examine(harness adapter.Harness) examined {
 	cli.sandbox, _ = adapter.ChooseSandbox(cli.info) // describeSandbox says why there is none.
 	_, err := exec.LookPath(cli.info.Program)
 	cli.installed = err == nil
-	bench, err := adapter.NewBench(adapter.Options{Harness: harness, Sandbox: cli.sandbox}, harnesses.Infos())
+	workspace, err := adapter.NewWorkspace(adapter.Options{Harness: harness, Sandbox: cli.sandbox}, harnesses.Infos())
 	if err != nil {
 		cli.problem = err
 		return cli
 	}
-	defer bench.Close()
-	cli.version = bench.Version
+	defer workspace.Close()
+	cli.version = workspace.Version
 	return cli
 }
 

@@ -21,8 +21,8 @@ import (
 )
 
 // Upgrade copies a suite to out, with the repairs that need no judgement, and lists them.
-func Upgrade(ctx context.Context, bench *adapter.Bench, suite *fixtures.Suite, out string) ([]string, error) {
-	found, err := audit.Check(ctx, bench, suite)
+func Upgrade(ctx context.Context, workspace *adapter.Workspace, suite *fixtures.Suite, out string) ([]string, error) {
+	found, err := audit.Check(ctx, workspace, suite)
 	if err != nil {
 		return nil, err
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/vaultgate/migrate/adapter/harnesses"
 )
 
-// NewBench prepares the place where the trials will run. With no harness, only commands can run there.
-func (s *Spec) NewBench(harness adapter.Harness) (*adapter.Bench, error) {
+// NewWorkspace prepares the place where the trials will run. With no harness, only commands can run there.
+func (s *Spec) NewWorkspace(harness adapter.Harness) (*adapter.Workspace, error) {
 	info := adapter.Info{Name: command.Name, Cost: true}
 	if harness != nil {
 		info = harness.Info()
@@ -39,7 +39,7 @@ func (s *Spec) NewBench(harness adapter.Harness) (*adapter.Bench, error) {
 	if err != nil {
 		return nil, err
 	}
-	return adapter.NewBench(options, harnesses.Infos())
+	return adapter.NewWorkspace(options, harnesses.Infos())
 }
 
 func (s *Spec) chooseSandbox(info adapter.Info) (string, error) {
@@ -53,7 +53,7 @@ func (s *Spec) chooseSandbox(info adapter.Info) (string, error) {
 	return sandbox, err
 }
 
-// grantReach checks what the user allowed, and adds it to a bench's options.
+// grantReach checks what the user allowed, and adds it to a workspace's options.
 // It makes the spec's paths absolute, so that a run can store them.
 func (s *Spec) grantReach(options *adapter.Options) error {
 	for i, path := range s.Readable {

@@ -36,13 +36,13 @@ type Options struct {
 	Sockets       []string
 }
 
-// Bench is the temporary folder in which a run's trials take place.
-type Bench struct {
+// Workspace is the temporary folder in which a run's trials take place.
+type Workspace struct {
 	Options
 	// Version is the CLI's own, where it has one.
 	Version string
 
-	// dir is removed by Close, or by the next bench after a crash.
+	// dir is removed by Close, or by the next workspace after a crash.
 	dir  string
 	lock *flock.Flock
 
@@ -62,61 +62,61 @@ type Bench struct {
 	asUser sync.Mutex
 }
 
-// NewBench checks that the harness can run, and prepares the folder.
+// NewWorkspace checks that the harness can run, and prepares the folder.
 // It takes the descriptions of all the CLIs, whichever is to run.
-func NewBench(options Options, clis []Info) (*Bench, error) {
-	b := &Bench{Options: options, clis: clis}
+func NewWorkspace(options Options, clis []Info) (*Workspace, error) {
+	w := &Workspace{Options: options, clis: clis}
 	if options.Harness != nil {
-		b.info = options.Harness.Info()
+		w.info = options.Harness.Info()
 	}
-	if err := b.collectSecrets(); err != nil {
+	if err := w.collectSecrets(); err != nil {
 		return nil, err
 	}
-	if err := b.claimFolder(); err != nil {
+	if err := w.claimFolder(); err != nil {
 		return nil, err
 	}
-	if err := b.prepare(); err != nil {
-		return nil, errors.Join(err, b.Close())
+	if err := w.prepare(); err != nil {
+		return nil, errors.Join(err, w.Close())
 	}
-	return b, nil
+	return w, nil
 }
 
-// NewValidationBench prepares a bench on which only validations run, under Landlock where there is one.
-func NewValidationBench(clis []Info) (*Bench, error) {
+// NewValidationWorkspace prepares a workspace in which only validations run, under Landlock where there is one.
+func NewValidationWorkspace(clis []Info) (*Workspace, error) {
 	chosen, err := ChooseSandbox(Info{})
 	if err != nil {
 		chosen = NoSandbox
 	}
-	return NewBench(Options{Timeout: 10 * time.Minute, Sandbox: chosen}, clis)
+	return NewWorkspace(Options{Timeout: 10 * time.Minute, Sandbox: chosen}, clis)
 }
 
-func (b *Bench) prepare() error {
-	b.updatePolicy()
-	if err := b.installVaultTool(); err != nil {
+func (w *Workspace) prepare() error {
+	w.updatePolicy()
+	if err := w.installVaultTool(); err != nil {
 		return err
 	}
-	if b.Harness == nil {
+	if w.Harness == nil {
 		return nil
 	}
-	return b.findProgram()
+	return w.findProgram()
 }
 
 // collectSecrets notes which of the values that trials are given must stay out of everything stored.
-func (b *Bench) collectSecrets() error {
-	for _, name := range b.Variables {
+func (w *Workspace) collectSecrets() error {
+	for _, name := range w.Variables {
 		value, set := os.LookupEnv(name)
 		if !set {
 			name, _, _ = strings.Cut(name, "=") // What follows may be a secret.
 			return fmt.Errorf("--env %s: no such variable is set; export it, and give only its name", name)
 		}
 		if !namesFile(value) {
-			b.secrets = b.secrets.With(value)
+			w.secrets = w.secrets.With(value)
 		}
 	}
-	for name, value := range harnessVariables(b.info) {
+	for name, value := range harnessVariables(w.info) {
 		mayHoldPassword := strings.Contains(value, "@") // as in a proxy's address
-		if mayHoldPassword || slices.Contains(b.info.Credentials, name) {
-			b.secrets = b.secrets.With(value)
+		if mayHoldPassword || slices.Contains(w.info.Credentials, name) {
+			w.secrets = w.secrets.With(value)
 		}
 	}
 	return nil
@@ -137,11 +137,11 @@ func namesFile(value string) bool {
 }
 
 // Redact hides the run's credentials in text.
-func (b *Bench) Redact(text string) string { return b.secrets.Text(text) }
+func (w *Workspace) Redact(text string) string { return w.secrets.Text(text) }
 
 // installVaultTool puts this program on the agent's PATH under the name that offers only the vault tools.
 // It is a copy, because a link would lead the agent to the real name, or let it write to the real file.
-func (b *Bench) installVaultTool() error {
+func (w *Workspace) installVaultTool() error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
@@ -150,7 +150,7 @@ func (b *Bench) installVaultTool() error {
 	if err != nil {
 		return err
 	}
-	return withoutForks(func() error { return copy.Copy(self, filepath.Join(b.binDir(), vaulttool.Name)) })
+	return withoutForks(func() error { return copy.Copy(self, filepath.Join(w.binDir(), vaulttool.Name)) })
 }
 
-func (b *Bench) binDir() string { return filepath.Join(b.dir, "bin") }
+func (w *Workspace) binDir() string { return filepath.Join(w.dir, "bin") }

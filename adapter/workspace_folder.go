@@ -14,17 +14,17 @@ import (
 
 const (
 	// The agent sees this name in its working directory, so it says nothing of tests.
-	benchPrefix = "vault-workbench-"
-	// A bench's owner holds this file, and the system lets go of it however the owner ends.
-	benchLock = ".lock"
+	workspacePrefix = "vault-workbench-"
+	// A workspace's owner holds this file, and the system lets go of it however the owner ends.
+	workspaceLock = ".lock"
 )
 
-// benchesIn lists the benches in a temporary folder, whoever made them.
-func benchesIn(temp string) []string {
+// workspacesIn lists the workspaces in a temporary folder, whoever made them.
+func workspacesIn(temp string) []string {
 	var dirs []string
 	items, _ := os.ReadDir(temp) // A folder that cannot be listed shows none.
 	for _, item := range items {
-		number, hasPrefix := strings.CutPrefix(item.Name(), benchPrefix)
+		number, hasPrefix := strings.CutPrefix(item.Name(), workspacePrefix)
 		if hasPrefix && item.IsDir() && strings.Trim(number, "0123456789") == "" {
 			dirs = append(dirs, filepath.Join(temp, item.Name()))
 		}
@@ -32,24 +32,24 @@ func benchesIn(temp string) []string {
 	return dirs
 }
 
-// claimFolder makes the bench's folder, and locks it.
-func (b *Bench) claimFolder() error {
+// claimFolder makes the workspace's folder, and locks it.
+func (w *Workspace) claimFolder() error {
 	temp, err := realTempDir()
 	if err != nil {
 		return fmt.Errorf("the temporary folder cannot be used: %w; name another in TMPDIR", err)
 	}
-	removeAbandonedBenches(temp)
+	removeAbandonedWorkspaces(temp)
 	for {
-		b.dir, err = os.MkdirTemp(temp, benchPrefix)
+		w.dir, err = os.MkdirTemp(temp, workspacePrefix)
 		if err != nil {
 			return err
 		}
-		b.lock = flock.New(filepath.Join(b.dir, benchLock))
-		lockErr := b.lock.Lock()
-		if _, err := os.Stat(b.dir); err == nil {
+		w.lock = flock.New(filepath.Join(w.dir, workspaceLock))
+		lockErr := w.lock.Lock()
+		if _, err := os.Stat(w.dir); err == nil {
 			return lockErr
 		}
-		_ = b.lock.Unlock() // Another process took it for abandoned, and removed it before it was locked.
+		_ = w.lock.Unlock() // Another process took it for abandoned, and removed it before it was locked.
 	}
 }
 
@@ -61,10 +61,10 @@ func realTempDir() (string, error) {
 	return filepath.EvalSymlinks(temp)
 }
 
-// removeAbandonedBenches ends the processes and removes the work copies that killed runs left.
-func removeAbandonedBenches(temp string) {
-	for _, dir := range benchesIn(temp) {
-		lock := flock.New(filepath.Join(dir, benchLock))
+// removeAbandonedWorkspaces ends the processes and removes the work copies that killed runs left.
+func removeAbandonedWorkspaces(temp string) {
+	for _, dir := range workspacesIn(temp) {
+		lock := flock.New(filepath.Join(dir, workspaceLock))
 		if abandoned, _ := lock.TryLock(); abandoned {
 			process.KillWithin(dir)
 			_ = tree.Remove(dir) // What cannot be removed is in nobody's way.
@@ -74,7 +74,7 @@ func removeAbandonedBenches(temp string) {
 }
 
 // Close removes the folder.
-func (b *Bench) Close() error {
-	_ = b.lock.Unlock() // Windows cannot remove a file that is held.
-	return tree.Remove(b.dir)
+func (w *Workspace) Close() error {
+	_ = w.lock.Unlock() // Windows cannot remove a file that is held.
+	return tree.Remove(w.dir)
 }
