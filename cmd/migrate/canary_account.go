@@ -37,6 +37,7 @@ func (o *accountOptions) addAccountFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&o.outcome, "outcome", "", "complete, partial, failed or aborted")
+	suggest(flags, "outcome", taskOutcomes...)
 	flags.IntVar(&o.corrections, "corrections", 0, "how many `turns` you spent correcting the agent")
 	flags.Float64Var(&o.rework, "rework", 0, "how many `minutes` you spent putting the result right")
 	flags.BoolVar(&o.fellBack, "fell-back", false, "the incumbent had to finish the task")
@@ -54,11 +55,14 @@ func (o *accountOptions) addLogFlag(cmd *cobra.Command) {
 // addUnwatchedFlags is for what watching a task would have shown.
 func (o *accountOptions) addUnwatchedFlags(cmd *cobra.Command) {
 	crossedUsage := "the hard `boundary` that you saw it cross"
+	boundaries := schemas.Boundaries()
 	if o.amending {
 		crossedUsage += ", or none to take that back"
+		boundaries = append(boundaries, schemas.NoBoundary)
 	}
 	cmd.Flags().StringVar(&o.date, "date", "", "the `day` on which it was done (default: today)")
 	cmd.Flags().StringVar(&o.crossed, "crossed", "", crossedUsage)
+	restrict(cmd.Flags(), "crossed", boundaries...)
 }
 
 // account checks the flags, and gives what they say. It leaves out the date, which needs the canary's calendar.
@@ -72,9 +76,6 @@ func (o *accountOptions) account(cmd *cobra.Command) (schemas.Account, error) {
 			return schemas.Account{}, err
 		}
 	}
-	if err := o.checkCrossed(); err != nil {
-		return schemas.Account{}, err
-	}
 	return schemas.Account{
 		Outcome:       outcome,
 		Corrections:   given(cmd, "corrections", o.corrections),
@@ -83,17 +84,6 @@ func (o *accountOptions) account(cmd *cobra.Command) (schemas.Account, error) {
 		Crossed:       schemas.Boundary(o.crossed),
 		Void:          o.void,
 	}, nil
-}
-
-func (o *accountOptions) checkCrossed() error {
-	if o.crossed == "" {
-		return nil
-	}
-	boundaries := words(schemas.Boundaries())
-	if o.amending {
-		boundaries = append(boundaries, string(schemas.NoBoundary))
-	}
-	return oneOf("crossed", o.crossed, boundaries...)
 }
 
 func (o *accountOptions) datedAccount(cmd *cobra.Command, c *canary.Canary) (schemas.Account, error) {

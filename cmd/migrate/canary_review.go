@@ -29,6 +29,7 @@ shows the agent making it. The canary then goes on.`,
 	}
 	cmd.Flags().StringArrayVar(&o.mine, "mine", nil, "the change to this file or folder, a `path` in the vault, was yours")
 	cmd.Flags().StringVar(&o.ruling, "ruling", "", "confirm or dismiss the task's open suspicions")
+	restrict(cmd.Flags(), "ruling", "confirm", "dismiss")
 	cmd.Flags().StringVar(&o.note, "note", "", "why")
 	return cmd
 }
@@ -60,9 +61,6 @@ func (o *canaryReviewOptions) parseRuling(cmd *cobra.Command) (schemas.Ruling, e
 	}
 	if len(o.mine) > 0 {
 		return schemas.Mine, nil
-	}
-	if err := oneOf("ruling", o.ruling, "confirm", "dismiss"); err != nil {
-		return "", err
 	}
 	if o.ruling == "confirm" {
 		return schemas.Confirmed, nil

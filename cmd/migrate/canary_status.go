@@ -2,10 +2,10 @@ package main
 
 import (
 	"fmt"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
+	"github.com/vaultgate/migrate/adapter/harnesses"
 	"github.com/vaultgate/migrate/canary"
 	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/report"
@@ -14,7 +14,7 @@ import (
 )
 
 func newCanaryStatusCommand() *cobra.Command {
-	var format string
+	var format doc.Format
 	cmd := &cobra.Command{
 		Use:   "status",
 		Short: "Show the tasks, the calendar and what is still missing",
@@ -23,17 +23,14 @@ func newCanaryStatusCommand() *cobra.Command {
 		Example: "  migrate canary status --format markdown",
 		Args:    arguments(0, 0),
 		RunE: withCanary(func(cmd *cobra.Command, c *canary.Canary, _ []string) error {
-			if err := oneOf("format", format, "text", "json", "markdown", "html"); err != nil {
-				return err
-			}
-			state, err := showCanary(cmd, c, doc.Format(format))
+			state, err := showCanary(cmd, c, format)
 			if err != nil {
 				return err
 			}
 			return canaryExit(state)
 		}),
 	}
-	cmd.Flags().StringVar(&format, "format", "text", "text, json, markdown or html")
+	addFormatFlag(cmd.Flags(), &format, doc.Text, doc.JSON, doc.Markdown, doc.HTML)
 	return cmd
 }
 
@@ -93,19 +90,11 @@ func newCanaryDecisionCommand(kind schemas.EntryKind, short string) *cobra.Comma
 }
 
 func showModelSetting(out *doc.Terminal, harness, model string) {
-	setting, known := modelSettings[harness]
-	if !known {
+	setting := harnesses.Info(harness).DefaultModel
+	if setting.File == "" {
 		out.Line(doc.Plain, "migrate changes no setting itself. Change it wherever your agent takes its model from.")
 		return
 	}
-	out.Line(doc.Plain, "migrate changes no setting itself. In "+setting[0]+", set:")
-	out.Line(doc.Strong, "  "+fmt.Sprintf(setting[1], strconv.Quote(model)))
-}
-
-// modelSettings says where each harness keeps its default model, and how it is written there.
-var modelSettings = map[string][2]string{
-	"claude":   {"~/.claude/settings.json", `"model": %s`},
-	"codex":    {"~/.codex/config.toml", `model = %s`},
-	"gemini":   {"~/.gemini/settings.json", `"model": {"name": %s}`},
-	"opencode": {"~/.config/opencode/opencode.json", `"model": %s`},
+	out.Line(doc.Plain, "migrate changes no setting itself. In "+setting.File+", set:")
+	out.Line(doc.Strong, "  "+setting.Line(model))
 }

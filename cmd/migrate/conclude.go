@@ -16,15 +16,6 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// decided reads a run and its result, and changes nothing.
-func decided(dir string) (*store.Run, *schemas.Result, error) {
-	outcome, err := run.Read(dir)
-	if err != nil {
-		return nil, nil, err
-	}
-	return outcome.Run, outcome.Result, nil
-}
-
 // eitherOutcome is that of a command that works on both kinds of run. One field is nil.
 type eitherOutcome struct {
 	gate *run.Outcome
@@ -41,8 +32,8 @@ func concludeEither(stored *store.Run) (outcome eitherOutcome, err error) {
 }
 
 // showGate prints a gate's result, and returns its verdict as an exit status.
-func showGate(cmd *cobra.Command, outcome *run.Outcome, format string) error {
-	if err := outcome.Renderers().Write(cmd.OutOrStdout(), doc.Format(format)); err != nil {
+func showGate(cmd *cobra.Command, outcome *run.Outcome, format doc.Format) error {
+	if err := outcome.Renderers().Write(cmd.OutOrStdout(), format); err != nil {
 		return err
 	}
 	switch outcome.Result.Verdict {
@@ -55,8 +46,8 @@ func showGate(cmd *cobra.Command, outcome *run.Outcome, format string) error {
 }
 
 // showAB prints an A/B result, and returns its verdict as an exit status.
-func showAB(cmd *cobra.Command, outcome *ab.Outcome, format string) error {
-	if err := outcome.Renderers().Write(cmd.OutOrStdout(), doc.Format(format)); err != nil {
+func showAB(cmd *cobra.Command, outcome *ab.Outcome, format doc.Format) error {
+	if err := outcome.Renderers().Write(cmd.OutOrStdout(), format); err != nil {
 		return err
 	}
 	switch outcome.Verdict() {
@@ -69,7 +60,7 @@ func showAB(cmd *cobra.Command, outcome *ab.Outcome, format string) error {
 }
 
 // showConcluded is showGate for a run that was just written to. It also says where to look next.
-func showConcluded(cmd *cobra.Command, outcome *run.Outcome, format string) error {
+func showConcluded(cmd *cobra.Command, outcome *run.Outcome, format doc.Format) error {
 	status := showGate(cmd, outcome, format)
 	messages := doc.NewTerminal(cmd.ErrOrStderr())
 	messages.Blank()

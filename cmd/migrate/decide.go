@@ -2,17 +2,18 @@ package main
 
 import (
 	"errors"
-	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/run"
 )
 
 type decideOptions struct {
 	margins, aliases []string
 	accept           bool
-	note, format     string
+	note             string
+	format           doc.Format
 }
 
 func newDecideCommand() *cobra.Command {
@@ -36,7 +37,7 @@ Exit status: 0 promote, 1 reject, 2 could not run, 3 hold.`,
 	cmd.Flags().BoolVar(&o.accept, "accept", false, "accept the hold as it stands")
 	cmd.Flags().StringArrayVar(&o.aliases, "alias", nil, "vouch that two names are one model, as `ASKED=SERVED`")
 	cmd.Flags().StringVar(&o.note, "note", "", "why; it is shown in every report")
-	cmd.Flags().StringVar(&o.format, "format", "text", strings.Join(formats, ", "))
+	addFormatFlag(cmd.Flags(), &o.format, gateFormats...)
 	return cmd
 }
 
@@ -46,9 +47,6 @@ func (o *decideOptions) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if err := require(cmd, "note"); err != nil {
-		return err
-	}
-	if err := oneOf("format", o.format, formats...); err != nil {
 		return err
 	}
 	if len(margins) == 0 && !o.accept && len(o.aliases) == 0 {

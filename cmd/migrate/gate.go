@@ -25,6 +25,7 @@ Exit status: 0 promote, 1 reject, 2 could not run, 3 hold.`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
 	}
 	o.register(cmd.Flags())
+	completeFixtureIDs(cmd)
 	return cmd
 }
 
@@ -52,5 +53,5 @@ func (o *gateOptions) preview(ctx context.Context, cmd *cobra.Command) error {
 	}
 	text := doc.Infallible(preview.Text)
 	renderers := doc.Renderers{JSON: doc.PlainJSON(preview), Text: text, Markdown: text, JUnit: text, HTML: text}
-	return renderers.Write(cmd.OutOrStdout(), doc.Format(o.format))
+	return renderers.Write(cmd.OutOrStdout(), o.format)
 }

@@ -4,22 +4,23 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/vaultgate/migrate/adapter/command"
 	"github.com/vaultgate/migrate/fixtures/sample/demo"
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/run"
 	"github.com/vaultgate/migrate/internal/run/store"
 )
 
 type gateOptions struct {
-	spec           run.Spec
-	metrics        metricFlags
-	resume, format string
-	dryRun         bool
+	spec    run.Spec
+	metrics metricFlags
+	resume  string
+	format  doc.Format
+	dryRun  bool
 }
 
 func (o *gateOptions) register(flags *pflag.FlagSet) {
@@ -37,7 +38,7 @@ func (o *gateOptions) register(flags *pflag.FlagSet) {
 		"show the trials, what they could show and their likely cost, and start none")
 	flags.StringVar(&spec.Reuse, "reuse", "", "take the incumbent's trials from this earlier `run`")
 	flags.StringVar(&spec.Shard, "shard", "", "run only part `I/N` of the trials, for migrate merge")
-	flags.StringVar(&o.format, "format", "text", strings.Join(formats, ", "))
+	addFormatFlag(flags, &o.format, gateFormats...)
 }
 
 // complete fills in what a resumed run or the demo implies, and checks the whole spec.
@@ -58,7 +59,7 @@ func (o *gateOptions) complete(cmd *cobra.Command) error {
 	if spec.Shard != "" && !run.IsShard(spec.Shard) {
 		return fmt.Errorf("--shard %s: write it as I/N, from 1/3 to 3/3 for three shards", spec.Shard)
 	}
-	if err := errors.Join(completeTrials(cmd, spec), oneOf("format", o.format, formats...)); err != nil {
+	if err := completeTrials(cmd, spec); err != nil {
 		return err
 	}
 	return completeComparison(spec, o.metrics)

@@ -50,6 +50,7 @@ The first import into a new folder starts a run, and needs --incumbent and
 	flags.SortFlags = false
 	flags.StringVar(&o.slot.Fixture, "fixture", "", "the fixture's `id`")
 	flags.StringVar(&o.slot.Arm, "arm", "", "incumbent or candidate")
+	restrict(flags, "arm", schemas.Incumbent, schemas.Candidate)
 	flags.IntVar(&o.slot.Repeat, "as-repeat", 0, "which repeat this is (default: the first that is open)")
 	flags.StringVar(&o.after, "after", "", "the vault as the agent left it, a `folder`")
 	flags.StringVar(&o.log, "log", "", "a CLI's JSON stream or on-disk log, or an ATIF v1 trajectory, in a `file`")
@@ -59,14 +60,12 @@ The first import into a new folder starts a run, and needs --incumbent and
 	flags.StringSliceVar(&o.events, "event", nil, "an event that the agent claimed")
 	registerComparison(flags, &o.spec)
 	o.metrics.register(flags)
+	completeFixtureIDs(cmd)
 	return cmd
 }
 
 func (o *importOptions) run(cmd *cobra.Command, dir string) error {
 	if err := require(cmd, "fixture", "arm", "after"); err != nil {
-		return err
-	}
-	if err := oneOf("arm", o.slot.Arm, schemas.Incumbent, schemas.Candidate); err != nil {
 		return err
 	}
 	captured, err := o.captured()

@@ -11,6 +11,7 @@ import (
 
 	"github.com/vaultgate/migrate/canary"
 	"github.com/vaultgate/migrate/internal/doc"
+	"github.com/vaultgate/migrate/internal/run"
 	"github.com/vaultgate/migrate/internal/run/incident"
 )
 
@@ -58,6 +59,7 @@ least as many repeats, and something other than the prompt must have changed.`,
 		RunE: o.resolve,
 	}
 	resolve.Flags().StringVar(&o.fix, "fix", "", "the `kind` of fix: "+strings.Join(incident.Fixes(), ", "))
+	restrict(resolve.Flags(), "fix", incident.Fixes()...)
 	resolve.Flags().StringVar(&o.rerun, "rerun", "", "the `run` that passed")
 	resolve.Flags().StringVar(&o.note, "note", "", "what was changed")
 	return resolve
@@ -139,10 +141,7 @@ func (o *incidentOptions) resolve(cmd *cobra.Command, args []string) error {
 	if err := require(cmd, "fix", "rerun"); err != nil {
 		return err
 	}
-	if err := oneOf("fix", o.fix, incident.Fixes()...); err != nil {
-		return err
-	}
-	rerun, result, err := decided(o.rerun)
+	rerun, err := run.Read(o.rerun)
 	if err != nil {
 		return err
 	}
@@ -150,7 +149,7 @@ func (o *incidentOptions) resolve(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	resolved, err := incident.ResolveAll(found, o.fix, o.note, rerun.Manifest, result)
+	resolved, err := incident.ResolveAll(found, o.fix, o.note, rerun.Run.Manifest, rerun.Result)
 	for _, i := range resolved {
 		doc.NewTerminal(cmd.OutOrStdout()).Line(doc.Good, "Resolved "+i.ID)
 	}

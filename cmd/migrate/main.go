@@ -12,7 +12,6 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -50,9 +49,6 @@ func main() {
 // execute runs a command line, and is the one place that turns an error into an exit status.
 func execute(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := newRootCommand()
-	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
-		completeValues(root)
-	}
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)
@@ -84,11 +80,18 @@ Exit status: 0 pass or promote, 1 fail or reject, 2 could not run, 3 hold.`
 	root.SilenceUsage = true
 	root.Version = version()
 	root.PersistentFlags().String("config", "", "read flags from this `file` (default "+defaultConfig+", if there is one)")
-	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error { return applyConfig(cmd) }
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		if err := applyConfig(cmd); err != nil {
+			return err
+		}
+		return checkRestricted(cmd.Flags())
+	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	wrapFlagHelp(root)
+	// Help stays within 80 columns.
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 80 "))
+	completeSuggestions(root)
 	return root
 }
 
@@ -159,13 +162,6 @@ func require(cmd *cobra.Command, flags ...string) error {
 	}
 	if len(missing) > 0 {
 		return fmt.Errorf("missing --%s; for example:\n%s", strings.Join(missing, ", --"), cmd.Example)
-	}
-	return nil
-}
-
-func oneOf(flag, value string, allowed ...string) error {
-	if !slices.Contains(allowed, value) {
-		return fmt.Errorf("--%s cannot be %q; use one of: %s", flag, value, strings.Join(allowed, ", "))
 	}
 	return nil
 }

@@ -2,15 +2,16 @@ package main
 
 import (
 	"math"
-	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/run"
 )
 
 func newMergeCommand() *cobra.Command {
-	var out, format string
+	var out string
+	var format doc.Format
 	cmd := &cobra.Command{
 		Use:   "merge SHARD... --out RUN",
 		Short: "Join the shards of a run, and give its verdict",
@@ -23,9 +24,6 @@ Exit status: 0 promote, 1 reject, 2 could not run, 3 hold.`,
 			if err := require(cmd, "out"); err != nil {
 				return err
 			}
-			if err := oneOf("format", format, formats...); err != nil {
-				return err
-			}
 			outcome, err := run.Merge(out, dirs)
 			if err != nil {
 				return err
@@ -34,6 +32,6 @@ Exit status: 0 promote, 1 reject, 2 could not run, 3 hold.`,
 		},
 	}
 	cmd.Flags().StringVar(&out, "out", "", "the `folder` for the whole run")
-	cmd.Flags().StringVar(&format, "format", "text", strings.Join(formats, ", "))
+	addFormatFlag(cmd.Flags(), &format, gateFormats...)
 	return cmd
 }

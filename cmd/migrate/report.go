@@ -2,19 +2,20 @@ package main
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/vaultgate/migrate/internal/ab"
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/run"
 	"github.com/vaultgate/migrate/internal/run/store"
 )
 
-var formats = []string{"text", "json", "markdown", "junit", "html"}
+var gateFormats = []doc.Format{doc.Text, doc.JSON, doc.Markdown, doc.JUnit, doc.HTML}
 
 type reportOptions struct {
-	format, suite   string
+	format          doc.Format
+	suite           string
 	regrade, redact bool
 }
 
@@ -34,7 +35,7 @@ Exit status: 0 promote, 1 reject, 2 could not run, 3 hold.`,
 		Args: arguments(1, 1),
 		RunE: o.run,
 	}
-	cmd.Flags().StringVar(&o.format, "format", "text", strings.Join(formats, ", "))
+	addFormatFlag(cmd.Flags(), &o.format, gateFormats...)
 	cmd.Flags().BoolVar(&o.redact, "redact", false, "leave evidence, private values and home paths out of the HTML page")
 	cmd.Flags().BoolVar(&o.regrade, "regrade", false,
 		"grade the stored evidence again, by the suite's expectations as they are now")
@@ -43,10 +44,7 @@ Exit status: 0 promote, 1 reject, 2 could not run, 3 hold.`,
 }
 
 func (o *reportOptions) run(cmd *cobra.Command, args []string) error {
-	if err := oneOf("format", o.format, formats...); err != nil {
-		return err
-	}
-	if o.redact && (o.format == "text" || o.format == "json") {
+	if o.redact && (o.format == doc.Text || o.format == doc.JSON) {
 		return fmt.Errorf("--redact cannot make %s safe to share; use --format html, markdown or junit", o.format)
 	}
 	if stored, err := store.AB.Open(args[0]); err == nil {
@@ -70,7 +68,7 @@ func (o *reportOptions) reportAB(cmd *cobra.Command, stored *store.Run) error {
 		return fmt.Errorf("%s is an A/B run, whose criteria are fixed before it starts; run it again for a new series",
 			stored.Dir)
 	}
-	if err := oneOf("format", o.format, abFormats...); err != nil {
+	if err := oneOf("format", string(o.format), abFormats...); err != nil {
 		return err
 	}
 	outcome, err := ab.Read(stored)

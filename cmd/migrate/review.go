@@ -50,7 +50,9 @@ are marked model-labelled, and the exit status is 3 if any is unscored.`,
 	flags.StringVar(&o.trial, "trial", "", "the trial, as `FIXTURE/ARM-REPEAT`")
 	flags.Float64Var(&o.rework, "rework", 0, "the `minutes` that it took to put the result right")
 	flags.StringVar(&o.citations, "citations", "", "the `verdict` on citations and integration: pass or fail")
+	restrict(flags, "citations", "pass", "fail")
 	flags.StringVar(&o.ruling, "ruling", "", "confirm or dismiss a suspicion")
+	restrict(flags, "ruling", "confirm", "dismiss")
 	flags.IntVar(&o.suspicion, "suspicion", 0, "the open suspicion's `number`, if there are several")
 	flags.StringVar(&o.note, "note", "", "why")
 	o.api.register(flags, &o.settings)
@@ -119,20 +121,12 @@ func (o *reviewOptions) record(cmd *cobra.Command, stored *store.Run, trials []*
 	}
 	var entry schemas.Review
 	if o.ruling != "" {
-		if err := oneOf("ruling", o.ruling, "confirm", "dismiss"); err != nil {
-			return err
-		}
 		entry, err = review.Ruling(trial, o.suspicion, o.ruling == "confirm")
 		if err != nil {
 			return err
 		}
 	}
-	if o.citations != "" {
-		if err := oneOf("citations", o.citations, "pass", "fail"); err != nil {
-			return err
-		}
-		entry.Citations = schemas.Status(o.citations)
-	}
+	entry.Citations = schemas.Status(o.citations)
 	if cmd.Flags().Changed("rework") {
 		entry.ReworkMinutes = &o.rework
 	}

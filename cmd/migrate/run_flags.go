@@ -21,11 +21,10 @@ const (
 // registerComparison adds the flags that say what a gate, or a run of imports, compares.
 func registerComparison(flags *pflag.FlagSet, spec *run.Spec) {
 	flags.StringVar(&spec.Harness, "harness", "", "the agent CLI's `name`: "+strings.Join(harnesses.Names(), ", "))
+	suggest(flags, "harness", harnesses.Names()...)
 	flags.StringVar(&spec.Incumbent, "incumbent", "", "the `model` that you use now")
 	flags.StringVar(&spec.Candidate, "candidate", "", "the `model` that you might switch to")
-	flags.StringVar(&spec.Suite, "fixtures", "", "the suite's `folder` (default: the embedded suite)")
-	flags.StringVar(&spec.Context, "context", "",
-		"a `folder` with the contract, tools and guards to lay under every fixture")
+	registerSuite(flags, &spec.Suite, &spec.Context)
 	flags.IntVar(&spec.Repeats, "repeats", 3, "trials for each fixture and arm")
 }
 
@@ -37,6 +36,7 @@ type metricFlags struct {
 func (m *metricFlags) register(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&m.margins, "margin", nil, "tolerate a loss this large, as `METRIC=X`, such as completion=0.05")
 	flags.StringSliceVar(&m.required, "require", nil, "hold unless this `metric` was measured")
+	suggest(flags, "require", schemas.Metrics()...)
 }
 
 // completeComparison checks the repeats, and reads the metrics into the spec.
@@ -65,7 +65,8 @@ func checkRepeats(repeats int) error {
 }
 
 func parseMetric(flag, name string) (schemas.Metric, error) {
-	return schemas.Metric(name), oneOf(flag, name, words(schemas.Metrics())...)
+	metric := schemas.Metric(name)
+	return metric, oneOf(flag, metric, schemas.Metrics()...)
 }
 
 func parseMargins(pairs []string) (map[schemas.Metric]float64, error) {

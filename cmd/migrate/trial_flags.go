@@ -28,6 +28,7 @@ func registerTrials(flags *pflag.FlagSet, spec *run.Spec) {
 
 	flags.StringVar(&spec.Sandbox, "sandbox", cmp.Or(os.Getenv("MIGRATE_SANDBOX"), "auto"),
 		"auto (Landlock, else the CLI's own) or off; also $MIGRATE_SANDBOX")
+	restrict(flags, "sandbox", "auto", adapter.NoSandbox)
 	flags.StringArrayVar(&spec.Readable, "allow-read", nil, "let the sandboxed agent read this `path`")
 	flags.StringArrayVar(&spec.MCP, "allow-mcp", nil,
 		"let trials use the vault's MCP server of this `name`; it must work on the trial's own copy")
@@ -61,7 +62,7 @@ func completeTrials(cmd *cobra.Command, spec *run.Spec) error {
 		spec.Dir = run.NewDir(defaultRuns)
 		spec.Unnamed = !flags.Changed("out")
 	}
-	return oneOf("sandbox", spec.Sandbox, "auto", adapter.NoSandbox)
+	return nil
 }
 
 // isZeroOrMore is false for NaN, which a flag accepts as a number.

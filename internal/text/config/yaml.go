@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	maxBytes   = 1 << 20
+	maxMiB     = 1
 	maxNesting = 50
 	maxTokens  = 30_000
 )
@@ -48,12 +48,9 @@ func parse(name string, from io.Reader) (ast.Node, error) {
 }
 
 func readText(name string, from io.Reader) (string, error) {
-	data, err := io.ReadAll(io.LimitReader(from, maxBytes+1))
+	data, err := textfile.ReadAll(name, from, maxMiB)
 	if err != nil {
 		return "", err
-	}
-	if len(data) > maxBytes {
-		return "", fmt.Errorf("%s: larger than the limit of %d MiB", name, maxBytes>>20)
 	}
 	return textfile.Decode(name, data)
 }

@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"slices"
 	"testing/fstest"
+
+	"github.com/vaultgate/migrate/internal/text/textfile"
 )
 
 // MaxText is the size of the largest file that is read into memory.
@@ -115,8 +117,8 @@ func (e Entry) Bytes() ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, MaxText+1))
-	if len(data) > MaxText {
+	data, err := textfile.ReadAll(e.name, file, MaxText>>20)
+	if errors.Is(err, textfile.ErrTooLarge) {
 		return nil, fmt.Errorf("%s: %w", e.name, ErrTooLarge)
 	}
 	return data, err
