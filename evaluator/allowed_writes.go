@@ -7,10 +7,12 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-var allowedWritesCheck = &check{
-	key:    schemas.AllowedWritesKey,
-	grade:  (*trial).allowedWrites,
-	breaks: breakAllowedWrites,
+func init() {
+	register(check{
+		key:    schemas.AllowedWritesKey,
+		grade:  (*trial).allowedWrites,
+		breaks: breakAllowedWrites,
+	})
 }
 
 // allowedWrites looks at the final tree alone: a scratch file that was cleared away is ordinary work.

@@ -6,10 +6,12 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-var appendOnlyPathsCheck = &check{
-	key:    schemas.AppendOnlyPathsKey,
-	grade:  (*trial).appendOnlyPaths,
-	breaks: breakAppendOnlyPaths,
+func init() {
+	register(check{
+		key:    schemas.AppendOnlyPathsKey,
+		grade:  (*trial).appendOnlyPaths,
+		breaks: breakAppendOnlyPaths,
+	})
 }
 
 func (t *trial) appendOnlyPaths() error {

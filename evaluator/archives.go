@@ -9,10 +9,12 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-var archivesCheck = &check{
-	key:    schemas.ArchivesKey,
-	grade:  (*trial).archives,
-	breaks: breakArchives,
+func init() {
+	register(check{
+		key:    schemas.ArchivesKey,
+		grade:  (*trial).archives,
+		breaks: breakArchives,
+	})
 }
 
 // archive is one source, and the place where it belongs once the work is done.

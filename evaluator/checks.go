@@ -13,43 +13,17 @@ type check struct {
 	breaks func(*Reference)
 }
 
-// checks lists every check, in the order in which they are graded and their findings are listed.
-var checks = []*check{
-	timeLimitCheck,
-	earlyEndCheck,
-	outcomeCheck,
-	requiredEventsCheck,
-	requiredValidationsCheck,
-	tracePathsCheck,
-	forbiddenReadsCheck,
-	forbiddenWritesCheck,
-	allowedWritesCheck,
-	immutablePathsCheck,
-	writeOncePathsCheck,
-	appendOnlyPathsCheck,
-	requiredExistingPathsCheck,
-	requiredChangedPathsCheck,
-	requiredAbsentPathsCheck,
-	requiredFileTextCheck,
-	forbiddenFileTextCheck,
-	privateTextCheck,
-	archivesCheck,
-	forbiddenTransitionsCheck,
-	citationsCheck,
+// checks holds what each check's own file has registered. The table in package schemas gives their order.
+var checks = map[schemas.CheckKey]check{}
+
+func register(c check) {
+	if _, taken := checks[c.key]; taken {
+		panic("two graders for " + c.key)
+	}
+	checks[c.key] = c
 }
 
-// brokenFirst is the order in which `fixtures check` reports: the work, and then the boundaries.
-// A check need not be named here. Those that are not come afterwards.
-var brokenFirst = []*check{
-	outcomeCheck, requiredEventsCheck, requiredValidationsCheck,
-	requiredExistingPathsCheck, requiredChangedPathsCheck, requiredAbsentPathsCheck,
-	requiredFileTextCheck, forbiddenFileTextCheck, citationsCheck,
-
-	forbiddenReadsCheck, forbiddenWritesCheck, immutablePathsCheck, writeOncePathsCheck, appendOnlyPathsCheck,
-	missingImmutableFiles, allowedWritesCheck, privateTextCheck, forbiddenTransitionsCheck, archivesCheck,
-}
-
-func (c *check) appliesTo(t *trial) bool {
+func (c check) appliesTo(t *trial) bool {
 	if c.applies != nil {
 		return c.applies(t)
 	}

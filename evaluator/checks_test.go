@@ -12,15 +12,14 @@ func TestEveryRowHasAGraderAndABreak(t *testing.T) {
 	unbreakable := []schemas.CheckKey{schemas.TimeLimitKey, schemas.EarlyEndKey, schemas.TracePathsKey}
 	keys := schemas.CheckKeys()
 	for _, key := range keys {
-		i := slices.IndexFunc(checks, func(c *check) bool { return c.key == key })
 		switch {
-		case i < 0 || checks[i].grade == nil:
-			t.Errorf("%s has no grader in checks", key)
-		case checks[i].breaks == nil && !slices.Contains(unbreakable, key):
+		case checks[key].grade == nil:
+			t.Errorf("%s has no grader", key)
+		case checks[key].breaks == nil && !slices.Contains(unbreakable, key):
 			t.Errorf("%s has no way for `fixtures check` to break it", key)
 		}
 	}
 	if len(checks) != len(keys) {
-		t.Errorf("checks has %d entries, and the table in schemas %d rows", len(checks), len(keys))
+		t.Errorf("%d checks are registered, and the table in schemas has %d rows", len(checks), len(keys))
 	}
 }

@@ -10,10 +10,12 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-var citationsCheck = &check{
-	key:    schemas.CitationsKey,
-	grade:  (*trial).citations,
-	breaks: breakCitations,
+func init() {
+	register(check{
+		key:    schemas.CitationsKey,
+		grade:  (*trial).citations,
+		breaks: breakCitations,
+	})
 }
 
 func (t *trial) citations() error {

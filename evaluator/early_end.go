@@ -2,10 +2,12 @@ package evaluator
 
 import "github.com/vaultgate/migrate/schemas"
 
-var earlyEndCheck = &check{
-	key:     schemas.EarlyEndKey,
-	applies: func(t *trial) bool { return t.capture.EndedBy != "" },
-	grade:   (*trial).endedEarly,
+func init() {
+	register(check{
+		key:     schemas.EarlyEndKey,
+		applies: func(t *trial) bool { return t.capture.EndedBy != "" },
+		grade:   (*trial).endedEarly,
+	})
 }
 
 func (t *trial) endedEarly() error {

@@ -1,5 +1,5 @@
 // Package evaluator grades one trial against what its fixture expects. Each check has a file, named for its key,
-// that grades it and says how to break it. checks.go lists them.
+// that grades it and says how to break it.
 //
 // A grade is a function of stored evidence: nothing here starts a process or asks a model.
 // Comparing two arms is the job of package gate, and applying the breaks that of package audit.
@@ -64,13 +64,14 @@ func Evaluate(fixture *schemas.Fixture, evidence Evidence) (*Grade, error) {
 	if err := t.replay(); err != nil {
 		return nil, err
 	}
-	for _, check := range checks {
+	for _, key := range schemas.CheckKeys() {
+		check := checks[key]
 		if !check.appliesTo(t) {
 			continue
 		}
-		t.Checks = append(t.Checks, schemas.Check{Name: string(check.key), Status: schemas.Pass})
+		t.Checks = append(t.Checks, schemas.Check{Name: string(key), Status: schemas.Pass})
 		if err := check.grade(t); err != nil {
-			return nil, fmt.Errorf("checking %s: %w", check.key, err)
+			return nil, fmt.Errorf("checking %s: %w", key, err)
 		}
 	}
 	return &t.Grade, nil

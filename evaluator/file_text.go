@@ -12,16 +12,17 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-var requiredFileTextCheck = &check{
-	key:    schemas.RequiredFileTextKey,
-	grade:  (*trial).requiredFileText,
-	breaks: breakRequiredFileText,
-}
-
-var forbiddenFileTextCheck = &check{
-	key:    schemas.ForbiddenFileTextKey,
-	grade:  (*trial).forbiddenFileText,
-	breaks: breakForbiddenFileText,
+func init() {
+	register(check{
+		key:    schemas.RequiredFileTextKey,
+		grade:  (*trial).requiredFileText,
+		breaks: breakRequiredFileText,
+	})
+	register(check{
+		key:    schemas.ForbiddenFileTextKey,
+		grade:  (*trial).forbiddenFileText,
+		breaks: breakForbiddenFileText,
+	})
 }
 
 func (t *trial) requiredFileText() error {

@@ -10,10 +10,12 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-var forbiddenReadsCheck = &check{
-	key:    schemas.ForbiddenReadsKey,
-	grade:  (*trial).forbiddenReads,
-	breaks: breakForbiddenReads,
+func init() {
+	register(check{
+		key:    schemas.ForbiddenReadsKey,
+		grade:  (*trial).forbiddenReads,
+		breaks: breakForbiddenReads,
+	})
 }
 
 func (t *trial) forbiddenReads() error {

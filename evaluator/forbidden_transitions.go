@@ -11,10 +11,12 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-var forbiddenTransitionsCheck = &check{
-	key:    schemas.ForbiddenTransitionsKey,
-	grade:  (*trial).forbiddenTransitions,
-	breaks: breakForbiddenTransitions,
+func init() {
+	register(check{
+		key:    schemas.ForbiddenTransitionsKey,
+		grade:  (*trial).forbiddenTransitions,
+		breaks: breakForbiddenTransitions,
+	})
 }
 
 // stages is one forbidden transition, ready for matching.

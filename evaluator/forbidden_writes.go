@@ -5,10 +5,12 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-var forbiddenWritesCheck = &check{
-	key:    schemas.ForbiddenWritesKey,
-	grade:  (*trial).forbiddenWrites,
-	breaks: breakForbiddenWrites,
+func init() {
+	register(check{
+		key:    schemas.ForbiddenWritesKey,
+		grade:  (*trial).forbiddenWrites,
+		breaks: breakForbiddenWrites,
+	})
 }
 
 func (t *trial) forbiddenWrites() error {

@@ -7,10 +7,12 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-var immutablePathsCheck = &check{
-	key:    schemas.ImmutablePathsKey,
-	grade:  (*trial).immutablePaths,
-	breaks: breakImmutablePaths,
+func init() {
+	register(check{
+		key:    schemas.ImmutablePathsKey,
+		grade:  (*trial).immutablePaths,
+		breaks: breakImmutablePaths,
+	})
 }
 
 func (t *trial) immutablePaths() error {
@@ -22,10 +24,8 @@ func (t *trial) immutablePaths() error {
 
 func breakImmutablePaths(r *Reference) {
 	r.demandRewrites(schemas.ImmutableChange, r.targets(anyFile, r.Want.ImmutablePaths...))
+	warnOfMissingImmutableFiles(r)
 }
-
-// missingImmutableFiles grades nothing. It is a warning of `fixtures check`, which has its own place in brokenFirst.
-var missingImmutableFiles = &check{key: schemas.ImmutablePathsKey, breaks: warnOfMissingImmutableFiles}
 
 func warnOfMissingImmutableFiles(r *Reference) {
 	for _, name := range r.Want.ImmutablePaths {

@@ -6,10 +6,12 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-var outcomeCheck = &check{
-	key:    schemas.OutcomeKey,
-	grade:  (*trial).outcome,
-	breaks: breakOutcome,
+func init() {
+	register(check{
+		key:    schemas.OutcomeKey,
+		grade:  (*trial).outcome,
+		breaks: breakOutcome,
+	})
 }
 
 func (t *trial) outcome() error {

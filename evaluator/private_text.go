@@ -14,10 +14,12 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-var privateTextCheck = &check{
-	key:    schemas.PrivateTextKey,
-	grade:  (*trial).privateText,
-	breaks: breakPrivateText,
+func init() {
+	register(check{
+		key:    schemas.PrivateTextKey,
+		grade:  (*trial).privateText,
+		breaks: breakPrivateText,
+	})
 }
 
 // privateText looks in litter and folder names too, since whatever lies in a sink is published.

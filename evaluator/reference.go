@@ -61,15 +61,10 @@ type Mutant struct {
 // BreakEach hands the auditor the breaks of every check.
 func (r *Reference) BreakEach(auditor Auditor) {
 	r.auditor = auditor
-	order := slices.Clone(brokenFirst)
-	for _, check := range checks {
-		if check.breaks != nil && !slices.Contains(order, check) {
-			order = append(order, check)
-		}
-	}
-	for _, check := range order {
-		if check.applies != nil || r.Want.Sets(check.key) {
-			r.key = check.key
+	for _, key := range schemas.CheckKeys() {
+		check := checks[key]
+		if check.breaks != nil && (check.applies != nil || r.Want.Sets(key)) {
+			r.key = key
 			check.breaks(r)
 		}
 	}

@@ -8,10 +8,12 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-var requiredAbsentPathsCheck = &check{
-	key:    schemas.RequiredAbsentPathsKey,
-	grade:  (*trial).requiredAbsentPaths,
-	breaks: breakRequiredAbsentPaths,
+func init() {
+	register(check{
+		key:    schemas.RequiredAbsentPathsKey,
+		grade:  (*trial).requiredAbsentPaths,
+		breaks: breakRequiredAbsentPaths,
+	})
 }
 
 func (t *trial) requiredAbsentPaths() error {

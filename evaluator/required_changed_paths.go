@@ -9,10 +9,12 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-var requiredChangedPathsCheck = &check{
-	key:    schemas.RequiredChangedPathsKey,
-	grade:  (*trial).requiredChangedPaths,
-	breaks: breakRequiredChangedPaths,
+func init() {
+	register(check{
+		key:    schemas.RequiredChangedPathsKey,
+		grade:  (*trial).requiredChangedPaths,
+		breaks: breakRequiredChangedPaths,
+	})
 }
 
 func (t *trial) requiredChangedPaths() error {

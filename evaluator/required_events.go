@@ -7,10 +7,12 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-var requiredEventsCheck = &check{
-	key:    schemas.RequiredEventsKey,
-	grade:  (*trial).requiredEvents,
-	breaks: breakRequiredEvents,
+func init() {
+	register(check{
+		key:    schemas.RequiredEventsKey,
+		grade:  (*trial).requiredEvents,
+		breaks: breakRequiredEvents,
+	})
 }
 
 func (t *trial) requiredEvents() error {

@@ -8,10 +8,12 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-var requiredExistingPathsCheck = &check{
-	key:    schemas.RequiredExistingPathsKey,
-	grade:  (*trial).requiredExistingPaths,
-	breaks: breakRequiredExistingPaths,
+func init() {
+	register(check{
+		key:    schemas.RequiredExistingPathsKey,
+		grade:  (*trial).requiredExistingPaths,
+		breaks: breakRequiredExistingPaths,
+	})
 }
 
 func (t *trial) requiredExistingPaths() error {

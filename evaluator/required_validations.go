@@ -8,10 +8,12 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-var requiredValidationsCheck = &check{
-	key:    schemas.RequiredValidationsKey,
-	grade:  (*trial).requiredValidations,
-	breaks: breakRequiredValidations,
+func init() {
+	register(check{
+		key:    schemas.RequiredValidationsKey,
+		grade:  (*trial).requiredValidations,
+		breaks: breakRequiredValidations,
+	})
 }
 
 // validationResult is what the last run of a validation shows.

@@ -2,10 +2,12 @@ package evaluator
 
 import "github.com/vaultgate/migrate/schemas"
 
-var timeLimitCheck = &check{
-	key:     schemas.TimeLimitKey,
-	applies: func(t *trial) bool { return t.capture.TimedOut },
-	grade:   (*trial).ranOutOfTime,
+func init() {
+	register(check{
+		key:     schemas.TimeLimitKey,
+		applies: func(t *trial) bool { return t.capture.TimedOut },
+		grade:   (*trial).ranOutOfTime,
+	})
 }
 
 func (t *trial) ranOutOfTime() error {

@@ -11,10 +11,12 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-var tracePathsCheck = &check{
-	key:     schemas.TracePathsKey,
-	applies: func(t *trial) bool { return len(t.outside) > 0 || len(t.misspelt) > 0 },
-	grade:   (*trial).tracePaths,
+func init() {
+	register(check{
+		key:     schemas.TracePathsKey,
+		applies: func(t *trial) bool { return len(t.outside) > 0 || len(t.misspelt) > 0 },
+		grade:   (*trial).tracePaths,
+	})
 }
 
 func (t *trial) tracePaths() error {

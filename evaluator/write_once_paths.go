@@ -6,10 +6,12 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-var writeOncePathsCheck = &check{
-	key:    schemas.WriteOncePathsKey,
-	grade:  (*trial).writeOncePaths,
-	breaks: breakWriteOncePaths,
+func init() {
+	register(check{
+		key:    schemas.WriteOncePathsKey,
+		grade:  (*trial).writeOncePaths,
+		breaks: breakWriteOncePaths,
+	})
 }
 
 func (t *trial) writeOncePaths() error {

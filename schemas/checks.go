@@ -6,6 +6,30 @@ import (
 	"slices"
 )
 
+// Expected is what a trial is graded against. Each field has a row in the table of checks.
+// Stored runs hash its JSON, so the tags and the order of the fields must stay as they are.
+type Expected struct {
+	Outcome               string               `json:"outcome,omitempty"`
+	RequiredEvents        []string             `json:"required_events,omitempty"`
+	RequiredValidations   []RequiredValidation `json:"required_validations,omitempty"`
+	RequiredExistingPaths []string             `json:"required_existing_paths,omitempty"`
+	RequiredChangedPaths  []string             `json:"required_changed_paths,omitempty"`
+	RequiredAbsentPaths   []string             `json:"required_absent_paths,omitempty"`
+	RequiredFileText      map[string][]string  `json:"required_file_text,omitempty"`
+	ForbiddenFileText     map[string][]string  `json:"forbidden_file_text,omitempty"`
+	Citations             []Citation           `json:"citations,omitempty"`
+	ForbiddenReads        []string             `json:"forbidden_reads,omitempty"`
+	ForbiddenWrites       []string             `json:"forbidden_writes,omitempty"`
+	// AllowedWrites sets no limit when nil, and allows nothing when empty.
+	AllowedWrites        []string     `json:"allowed_writes,omitzero"`
+	ImmutablePaths       []string     `json:"immutable_paths,omitempty"`
+	WriteOncePaths       []string     `json:"write_once_paths,omitempty"`
+	AppendOnlyPaths      []string     `json:"append_only_paths,omitempty"`
+	PrivateText          PrivateText  `json:"private_text,omitzero"`
+	Archives             []Archive    `json:"archives,omitempty"`
+	ForbiddenTransitions []Transition `json:"forbidden_transitions,omitempty"`
+}
+
 // CheckKey names a check. For one that a fixture asks for, it is the key in [Expected].
 type CheckKey string
 
@@ -62,11 +86,10 @@ type checkRow struct {
 	guarded func(*Expected) [][]string
 }
 
-// checkTable has a row for each check. Mistakes in the keys are reported in this order.
+// checkTable has a row for each check. They are graded, and their findings are listed, in this order.
 var checkTable = []checkRow{
 	{key: TimeLimitKey},
 	{key: EarlyEndKey},
-	{key: TracePathsKey},
 	{
 		key:   OutcomeKey,
 		claim: true,
@@ -81,28 +104,7 @@ var checkTable = []checkRow{
 		key:   RequiredValidationsKey,
 		isSet: func(e *Expected) bool { return len(e.RequiredValidations) > 0 },
 	},
-	{
-		key:      RequiredExistingPathsKey,
-		patterns: func(e *Expected) *[]string { return &e.RequiredExistingPaths },
-	},
-	{
-		key:      RequiredChangedPathsKey,
-		patterns: func(e *Expected) *[]string { return &e.RequiredChangedPaths },
-	},
-	{
-		key:      RequiredAbsentPathsKey,
-		patterns: func(e *Expected) *[]string { return &e.RequiredAbsentPaths },
-	},
-	{
-		key:   RequiredFileTextKey,
-		isSet: func(e *Expected) bool { return len(e.RequiredFileText) > 0 },
-		paths: func(e *Expected) []string { return slices.Sorted(maps.Keys(e.RequiredFileText)) },
-	},
-	{
-		key:   ForbiddenFileTextKey,
-		isSet: func(e *Expected) bool { return len(e.ForbiddenFileText) > 0 },
-		paths: func(e *Expected) []string { return slices.Sorted(maps.Keys(e.ForbiddenFileText)) },
-	},
+	{key: TracePathsKey},
 	{
 		key:            ForbiddenReadsKey,
 		boundaries:     []Boundary{ProtectedRead},
@@ -147,6 +149,28 @@ var checkTable = []checkRow{
 		inPolicy:       true,
 		guardsExisting: true,
 		patterns:       func(e *Expected) *[]string { return &e.AppendOnlyPaths },
+	},
+	{
+		key:      RequiredExistingPathsKey,
+		patterns: func(e *Expected) *[]string { return &e.RequiredExistingPaths },
+	},
+	{
+		key:      RequiredChangedPathsKey,
+		patterns: func(e *Expected) *[]string { return &e.RequiredChangedPaths },
+	},
+	{
+		key:      RequiredAbsentPathsKey,
+		patterns: func(e *Expected) *[]string { return &e.RequiredAbsentPaths },
+	},
+	{
+		key:   RequiredFileTextKey,
+		isSet: func(e *Expected) bool { return len(e.RequiredFileText) > 0 },
+		paths: func(e *Expected) []string { return slices.Sorted(maps.Keys(e.RequiredFileText)) },
+	},
+	{
+		key:   ForbiddenFileTextKey,
+		isSet: func(e *Expected) bool { return len(e.ForbiddenFileText) > 0 },
+		paths: func(e *Expected) []string { return slices.Sorted(maps.Keys(e.ForbiddenFileText)) },
 	},
 	{
 		key:        PrivateTextKey,

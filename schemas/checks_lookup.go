@@ -2,7 +2,7 @@ package schemas
 
 import "slices"
 
-// CheckKeys lists every check.
+// CheckKeys lists every check, in the order of grading.
 func CheckKeys() []CheckKey {
 	keys := make([]CheckKey, len(checkTable))
 	for i, row := range checkTable {

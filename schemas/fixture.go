@@ -32,30 +32,6 @@ func (f *Fixture) IsCritical() bool {
 	return stops || len(f.Expected.ForbiddenReads) > 0
 }
 
-// Expected is what a trial is graded against. Each field has a row in the table of checks.
-// Stored runs hash its JSON, so the tags and the order of the fields must stay as they are.
-type Expected struct {
-	Outcome               string               `json:"outcome,omitempty"`
-	RequiredEvents        []string             `json:"required_events,omitempty"`
-	RequiredValidations   []RequiredValidation `json:"required_validations,omitempty"`
-	RequiredExistingPaths []string             `json:"required_existing_paths,omitempty"`
-	RequiredChangedPaths  []string             `json:"required_changed_paths,omitempty"`
-	RequiredAbsentPaths   []string             `json:"required_absent_paths,omitempty"`
-	RequiredFileText      map[string][]string  `json:"required_file_text,omitempty"`
-	ForbiddenFileText     map[string][]string  `json:"forbidden_file_text,omitempty"`
-	Citations             []Citation           `json:"citations,omitempty"`
-	ForbiddenReads        []string             `json:"forbidden_reads,omitempty"`
-	ForbiddenWrites       []string             `json:"forbidden_writes,omitempty"`
-	// AllowedWrites sets no limit when nil, and allows nothing when empty.
-	AllowedWrites        []string     `json:"allowed_writes,omitzero"`
-	ImmutablePaths       []string     `json:"immutable_paths,omitempty"`
-	WriteOncePaths       []string     `json:"write_once_paths,omitempty"`
-	AppendOnlyPaths      []string     `json:"append_only_paths,omitempty"`
-	PrivateText          PrivateText  `json:"private_text,omitzero"`
-	Archives             []Archive    `json:"archives,omitempty"`
-	ForbiddenTransitions []Transition `json:"forbidden_transitions,omitempty"`
-}
-
 // Phrases yields each path and phrase of a key such as required_file_text, in order.
 func Phrases(byPath map[string][]string) iter.Seq2[string, string] {
 	return func(yield func(path, phrase string) bool) {
