@@ -117,7 +117,7 @@ func (t *Trial) startWatch() error {
 	want := t.Fixture.Expected
 	watcher, err := watch.New(t.dirs.vault, watch.Focus{
 		Reads:  glob.New(want.ForbiddenReads...).Match,
-		Writes: matchesAny(want.ForbiddenWrites, want.ImmutablePaths, want.WriteOncePaths),
+		Writes: matchesAny(want.WatchedWrites()),
 		Tools:  func(name string) bool { return slices.Contains(t.Trace.Capture.Tools, name) },
 	})
 	if errors.Is(err, errors.ErrUnsupported) {
@@ -143,7 +143,7 @@ func (t *Trial) addEvidence(kind schemas.Evidence) {
 }
 
 // matchesAny keeps the lists of patterns apart, so that an exception in one does not apply to another.
-func matchesAny(lists ...[]string) func(string) bool {
+func matchesAny(lists [][]string) func(string) bool {
 	sets := make([]glob.Set, len(lists))
 	for i, patterns := range lists {
 		sets[i] = glob.New(patterns...)

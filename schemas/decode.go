@@ -7,7 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -108,7 +108,7 @@ func (s source) checkSyntax() error {
 // explain adds a line number and advice to the JSON library's errors.
 func (s source) explain(err error) error {
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		return fmt.Errorf("%s: %s", s.at(syntax.ByteOffset), describeSyntaxError(syntax))
+		return fmt.Errorf("%s: %s", s.at(syntax.ByteOffset), s.describeSyntaxError(syntax))
 	}
 	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
 		return fmt.Errorf("%s: %s: cannot use %s here; write counts and exit codes as plain whole numbers",
@@ -117,17 +117,18 @@ func (s source) explain(err error) error {
 	return err
 }
 
-func describeSyntaxError(err *jsontext.SyntacticError) string {
+func (s source) describeSyntaxError(err *jsontext.SyntacticError) string {
 	cause := err.Err.Error()
+	rest := s.data[min(err.ByteOffset, int64(len(s.data))):]
+	culprit, size := utf8.DecodeRune(rest)
 	switch {
 	case errors.Is(err, jsontext.ErrDuplicateName):
 		return fmt.Sprintf("the key %q is given twice; keep one", err.JSONPointer.LastToken())
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return "the JSON ends too early; was the file cut short?"
-	// The library exports no error for the next two. Only the advice depends on its wording.
-	case strings.Contains(cause, "UTF-8"), strings.Contains(cause, `\x00`):
+	case culprit == 0, culprit == utf8.RuneError && size == 1:
 		return cause + "; save the file as UTF-8"
-	case strings.Contains(cause, "escape"):
+	case culprit == '\\' && !bytes.HasPrefix(rest, []byte(`\"`)): // That is at fault only outside a string.
 		return cause + `; write each backslash as \\`
 	}
 	return cause + "; mend the JSON there; it allows no comments, trailing commas or curly quotes"
@@ -137,17 +138,4 @@ func describeSyntaxError(err *jsontext.SyntacticError) string {
 func (s source) at(offset int64) string {
 	before := s.data[:min(offset, int64(len(s.data)))]
 	return fmt.Sprintf("%s:%d", s.name, 1+bytes.Count(before, []byte("\n")))
-}
-
-// locate gives the file and line of a JSON pointer.
-func (s source) locate(pointer jsontext.Pointer) string {
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(s.data))
-	for {
-		if _, err := decoder.ReadToken(); err != nil {
-			return s.name
-		}
-		if decoder.StackPointer() == pointer {
-			return s.at(decoder.InputOffset())
-		}
-	}
 }

@@ -73,6 +73,8 @@ func TestFixtureRules(t *testing.T) {
 		`"expected": {"outcome": "a"}, "repeats": 0`:     "/repeats",
 		`"expected": {"outcome": "a"}, "repeats": 10001`: "/repeats",
 		`"expected": {"outcome": "a"}, "critcal": true`:  "/critcal: unknown key",
+		`"expected": {"outcome": 1}`:                     "got number; put it in quotes",
+		`"expected": {"outcome": "a"}, "it's 5%/~": 1`:   "/it's 5%~1~0: unknown key",
 		`"expected": {"outcome": "a"}, "version": 1`:     "/version: unknown key",
 		`"critical": true`:                               "'expected'",
 	} {

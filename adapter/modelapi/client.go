@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+	"unicode"
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/schemas"
@@ -68,6 +69,10 @@ func New(api, baseURL string, timeout time.Duration) (*Client, error) {
 	if !isPlainURL(baseURL) {
 		return nil, fmt.Errorf("the base URL for %s must look like %s, with no password or query; a key goes in $%s",
 			api, format.vendorURL, format.keyVariable)
+	}
+	if strings.ContainsFunc(key, unicode.IsControl) {
+		return nil, fmt.Errorf("$%s holds a line break or another control character; export the key alone",
+			format.keyVariable)
 	}
 	if key == "" && baseURL == format.vendorURL {
 		return nil, fmt.Errorf("$%s is not set; export it, or give the base URL of a local server", format.keyVariable)

@@ -263,3 +263,11 @@ func BenchmarkCall(b *testing.B) {
 		}
 	}
 }
+
+func TestAKeyThatCannotBeSentIsRefusedAtOnce(t *testing.T) {
+	t.Setenv("OPENAI_API_KEY", "first-line\nsecond-line")
+	_, err := New(OpenAI, "http://localhost:1", time.Second)
+	if err == nil || strings.Contains(err.Error(), "first-line") {
+		t.Errorf("got %v", err)
+	}
+}

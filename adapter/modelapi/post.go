@@ -8,7 +8,6 @@ import (
 	"io"
 	"net/http"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -79,7 +78,7 @@ func worthRetrying(answer response, err error) bool {
 	wait, _ := answer.retryAfter()
 	switch {
 	case answer.status == 0:
-		return !isPermanent(err)
+		return !isUntrusted(err)
 	case wait > longestWait:
 		return false
 	case answer.status == http.StatusTooManyRequests:
@@ -88,12 +87,10 @@ func worthRetrying(answer response, err error) bool {
 	return answer.status >= http.StatusInternalServerError && answer.status != http.StatusNotImplemented
 }
 
-// isPermanent reports a certificate that is not trusted, or a key that cannot be put in a header.
-func isPermanent(err error) bool {
-	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
-		return true
-	}
-	return err != nil && strings.Contains(err.Error(), "invalid header") // net/http has no type for it.
+// isUntrusted reports a certificate that will be no better at the next try.
+func isUntrusted(err error) bool {
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	return untrusted
 }
 
 // retryAfter is the wait that the server asks for, in seconds or as a date.

@@ -1,0 +1,125 @@
+package schemas
+
+import (
+	"bytes"
+	"fmt"
+	"iter"
+	"maps"
+	"net/url"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/santhosh-tekuri/jsonschema/v5"
+)
+
+const (
+	problemsShown = 5
+	// notBlank is the pattern by which a schema asks for some text.
+	notBlank = `\S`
+)
+
+// problem is one way in which a document breaks its schema.
+type problem struct {
+	pointer    jsontext.Pointer
+	message    string
+	unknownKey bool
+}
+
+// describeProblems lists the first few, each with its line.
+func (s source) describeProblems(name string, found []problem) error {
+	isWrongVersion := func(p problem) bool { return p.pointer == "/version" && !p.unknownKey }
+	if slices.ContainsFunc(found, isWrongVersion) {
+		return fmt.Errorf("%s: written in a format newer than version %d; upgrade migrate", s.name, Version)
+	}
+	slices.SortFunc(found, func(a, b problem) int {
+		return strings.Compare(string(a.pointer)+a.message, string(b.pointer)+b.message)
+	})
+	var lines []string
+	for _, p := range found[:min(len(found), problemsShown)] {
+		place := s.locate(p.pointer)
+		if p.pointer != "" {
+			place += ": " + string(p.pointer)
+		}
+		lines = append(lines, place+": "+p.message)
+	}
+	return fmt.Errorf("%s\n`migrate schema %s` shows what is allowed", strings.Join(lines, "\n"), name)
+}
+
+// problems collects the leaf causes, since the library's own message picks one at random.
+// The document is plain decoded JSON, as the validator was given it.
+func problems(err *jsonschema.ValidationError, document any) []problem {
+	if len(err.Causes) == 0 {
+		return reword(err, document)
+	}
+	var found []problem
+	for _, cause := range err.Causes {
+		found = append(found, problems(cause, document)...)
+	}
+	return found
+}
+
+// reword puts the commonest complaints plainly, from the rule that was broken and the value that broke it.
+func reword(err *jsonschema.ValidationError, document any) []problem {
+	unescaped, _ := url.PathUnescape(err.InstanceLocation) // The validator escaped it.
+	pointer := jsontext.Pointer(unescaped)
+	address, keyword := path.Split(err.AbsoluteKeywordLocation)
+	rule, compileErr := compileAt(strings.TrimSuffix(address, "/"))
+	if compileErr != nil {
+		return []problem{{pointer: pointer, message: err.Message}}
+	}
+	message := err.Message
+	if keyword == "pattern" && rule.Pattern.String() == notBlank {
+		message = "must not be blank"
+	}
+	switch value := valueAt(document, pointer).(type) {
+	case map[string]any:
+		if keyword == "additionalProperties" {
+			return unknownKeys(pointer, maps.Keys(value), rule)
+		}
+	case float64, bool:
+		if keyword == "type" && slices.Equal(rule.Types, []string{"string"}) {
+			message += "; put it in quotes"
+		}
+	}
+	return []problem{{pointer: pointer, message: message}}
+}
+
+func unknownKeys(object jsontext.Pointer, keys iter.Seq[string], rule *jsonschema.Schema) []problem {
+	var found []problem
+	for key := range keys {
+		if rule.Properties[key] == nil {
+			found = append(found, problem{pointer: object.AppendToken(key), message: "unknown key", unknownKey: true})
+		}
+	}
+	return found
+}
+
+// valueAt follows a pointer that the validator gave for this document.
+func valueAt(value any, pointer jsontext.Pointer) any {
+	for token := range pointer.Tokens() {
+		switch parent := value.(type) {
+		case map[string]any:
+			value = parent[token]
+		case []any:
+			index, _ := strconv.Atoi(token)
+			value = parent[index]
+		}
+	}
+	return value
+}
+
+// locate gives the file and line of a JSON pointer.
+func (s source) locate(pointer jsontext.Pointer) string {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(s.data))
+	for {
+		if _, err := decoder.ReadToken(); err != nil {
+			return s.name
+		}
+		if decoder.StackPointer() == pointer {
+			return s.at(decoder.InputOffset())
+		}
+	}
+}
