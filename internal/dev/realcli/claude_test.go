@@ -46,7 +46,6 @@ func turnCommand(t *testing.T, harness adapter.Harness, turn adapter.Turn, env [
 		"PATH=" + os.Getenv("PATH"),
 		"HOME=" + turn.Home,
 		"TMPDIR=" + turn.Home,
-		"TMPPREFIX=" + filepath.Join(turn.Home, "zsh"), // As in a trial.
 	}
 	command.Env = slices.Concat(base, env, launch.Env)
 	return command

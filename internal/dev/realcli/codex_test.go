@@ -104,7 +104,8 @@ func runCodex(ctx context.Context, t *testing.T, turn adapter.Turn, launch adapt
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }
 	command.Dir, command.Stdin = turn.Work, strings.NewReader(launch.Stdin)
-	command.Env = []string{"HOME=" + turn.Home, "TMPDIR=" + filepath.Join(turn.Home, "tmp")}
+	temp := filepath.Join(turn.Home, "tmp")
+	command.Env = []string{"HOME=" + turn.Home, "TMPDIR=" + temp, "TMPPREFIX=" + filepath.Join(temp, "zsh")}
 	for name, value := range turn.Env {
 		command.Env = append(command.Env, name+"="+value)
 	}
