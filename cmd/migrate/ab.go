@@ -1,16 +1,17 @@
 package main
 
 import (
-	"cmp"
-	"io"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
+	"github.com/vaultgate/migrate/internal/ab/ruletest"
 	"github.com/vaultgate/migrate/internal/doc"
 )
 
 func newABCommand() *cobra.Command {
-	return group("ab", "Test whether a written rule changes behaviour", newABRunCommand(), newABListCommand(), newABScoreCommand(), newABCalibrateCommand())
+	return group("ab", "Test whether a written rule changes behaviour",
+		newABRunCommand(), newABListCommand(), newABScoreCommand(), newABCalibrateCommand())
 }
 
 // documentFormat is the --format flag of a command whose result is one document.
@@ -21,11 +22,23 @@ func (f *documentFormat) register(cmd *cobra.Command) {
 	cmd.PreRunE = func(*cobra.Command, []string) error { return oneOf("format", f.name, "text", "json", "markdown") }
 }
 
-// show writes data as JSON, or else the document, whose tone gives the exit status.
-func (f *documentFormat) show(w io.Writer, layout doc.Document, data any) error {
-	answer := map[doc.Tone]error{doc.Bad: failed, doc.Unsure: held}[layout.Tone]
-	if f.name == "json" {
-		return cmp.Or(writeJSON(w, data), answer)
+func (f *documentFormat) value() doc.Format { return doc.Format(f.name) }
+
+// recordedStatus gives the verdict on recorded scores or events as an exit status.
+func recordedStatus(verdict ruletest.Verdict) error {
+	switch verdict {
+	case ruletest.Pass:
+		return nil
+	case ruletest.Fail:
+		return failed
 	}
-	return cmp.Or(renderLayout(w, f.name, layout), answer)
+	return held
+}
+
+// fraction checks a flag that takes a number from 0 to 1.
+func fraction(flag string, value float64) error {
+	if value >= 0 && value <= 1 {
+		return nil
+	}
+	return fmt.Errorf("--%s cannot be %g; use a number from 0 to 1", flag, value)
 }

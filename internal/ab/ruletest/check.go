@@ -3,10 +3,8 @@ package ruletest
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -18,107 +16,96 @@ type Check struct {
 	// RubricItem says that Name is the good behaviour, while Condition may describe it or its violation.
 	// Such a check passes if it is not violated.
 	RubricItem bool `json:"-"`
-	test       test
+
+	assertion assertion
 }
 
-type test struct {
-	negated        bool
-	verb, argument string
-	pattern        *regexp.Regexp
-	comparison     string
-	number         int
+// assertion is the parsed condition of a deterministic check: check: [not] VERB [`ARGUMENT`] [OPERATOR NUMBER].
+type assertion struct {
+	negated  bool
+	verb     verb
+	argument string
+	operator string
+	number   int
+	// pattern is what the verbs regex, count and hunks look for.
+	pattern *regexp.Regexp
 }
 
-// forms spells out each kind of deterministic check.
-var forms = map[string]string{
-	"contains": "contains `TEXT`",
-	"regex":    "regex `PATTERN`",
-	"heading":  "heading `TITLE`",
-	"count":    "count `PATTERN` <= N",
-	"hunks":    "hunks <= N",
-	"command":  "command `SHELL TEXT` exits N",
-}
-
-const verbs = `(not\s+)?(contains|regex|heading|count|hunks|command)`
-
-var (
-	// A cell that starts like this means to be deterministic, even if the colon is missing or it is marked up.
-	checkIntent = lazy(`(?i)^[\s*_` + "`" + `]*checks?[*_` + "`" + `]*(\s*:|\s+` + verbs + `\s*[:<>=≤≥"“` + "`" + `])`)
-	checkSyntax = lazy(`(?s)^(?i:check):\s*` + verbs + "\\s*(?:(`+)(.*[^`])(`+))?" + `\s*(?:(<=|>=|≤|≥|<|>|=|exits)\s*(\d{1,9}))?$`)
-)
-
-// ParseCheck reads a condition. Only one that starts with "check:" is deterministic, and then it must be well formed.
-func ParseCheck(name, condition string) (Check, error) {
-	c := Check{Name: strings.TrimSpace(name), Condition: strings.TrimSpace(condition)}
-	if !checkIntent().MatchString(plain(c.Condition)) {
-		return c, nil
-	}
-	m := checkSyntax().FindStringSubmatch(c.Condition)
-	if m == nil {
-		return c, fmt.Errorf("cannot read %q; write `check:`, perhaps `not`, then one of: %s", c.Condition, strings.Join(slices.Sorted(maps.Values(forms)), ", "))
-	}
-	t := test{negated: m[1] != "", verb: m[2], argument: m[4], comparison: m[6]}
-	t.number, _ = strconv.Atoi(m[7]) // Nine digits at most, or none.
-	form := forms[t.verb]
-	if m[3] != m[5] || m[3] != "" && strings.Contains(t.argument, m[3]) || (strings.TrimSpace(t.argument) != "") != strings.Contains(form, "`") ||
-		(t.comparison != "") != strings.HasSuffix(form, " N") || (t.comparison == "exits") != (t.verb == "command") {
-		return c, fmt.Errorf("cannot read %q; write check: %s", c.Condition, form)
-	}
-	if strings.HasPrefix(t.argument, " ") && strings.HasSuffix(t.argument, " ") { // As in any Markdown code span.
-		t.argument = t.argument[1 : len(t.argument)-1]
-	}
-	if t.verb == "hunks" {
-		t.verb, t.argument = "count", `^[ \t]*@@`
-	}
-	if t.verb == "regex" || t.verb == "count" {
-		var err error
-		if t.pattern, err = regexp.Compile("(?m)" + t.argument); err != nil {
-			return c, fmt.Errorf("%w; patterns are RE2", err)
-		}
-	}
-	c.Deterministic, c.test = true, t
-	return c, nil
-}
+// CommandRunner runs a fixture's own shell text, with the output as its data, and returns the exit status.
+type CommandRunner func(command string) (status int, err error)
 
 // RunsCommand reports whether Apply would call run.
-func (c Check) RunsCommand() bool { return c.test.verb == "command" }
+func (c Check) RunsCommand() bool { return c.assertion.verb == verbCommand }
 
-// Apply decides a deterministic check. Only a check on a command calls run, with the fixture's own shell text:
-// run gives the command the output as data and returns its exit status. After an error the check is unscored.
-func (c Check) Apply(output string, run func(command string) (int, error)) (bool, error) {
-	t := c.test
-	output = strings.ReplaceAll(output, "\r\n", "\n")
-	var holds bool
-	switch t.verb {
-	case "":
-		return false, errors.New("the check needs a verifier")
-	case "contains":
-		holds = strings.Contains(output, t.argument)
-	case "regex":
-		holds = t.pattern.MatchString(output)
-	case "heading":
-		all, _ := split(output)
-		holds = slices.ContainsFunc(all, func(l line) bool {
-			level, title := l.heading()
-			return level > 0 && strings.EqualFold(strings.Trim(title, "*_: "), strings.Trim(t.argument, "#*_: "))
-		})
-	case "command":
-		status, err := run(t.argument)
-		if err != nil {
-			return false, err
-		}
-		if status < 0 || (status == 126 || status == 127) && status != t.number { // Or a mistyped command would pass its negation.
-			return false, fmt.Errorf("`%s` could not run (exit status %d)", t.argument, status)
-		}
-		holds = status == t.number
-	case "count":
-		holds = t.accepts(len(t.pattern.FindAllStringIndex(output, -1)))
+// Apply decides a deterministic check. After an error the check is unscored.
+func (c Check) Apply(output string, run CommandRunner) (passed bool, err error) {
+	holds, err := c.assertion.holds(strings.ReplaceAll(output, "\r\n", "\n"), run)
+	if err != nil {
+		return false, err
 	}
-	return holds != t.negated, nil
+	if c.assertion.negated {
+		return !holds, nil
+	}
+	return holds, nil
 }
 
-func (t test) accepts(n int) bool {
-	return n < t.number && strings.ContainsAny(t.comparison, "<≤") ||
-		n > t.number && strings.ContainsAny(t.comparison, ">≥") ||
-		n == t.number && strings.ContainsAny(t.comparison, "=≤≥")
+// holds takes no account of a `not`.
+func (a assertion) holds(output string, run CommandRunner) (bool, error) {
+	switch a.verb {
+	case verbContains:
+		return strings.Contains(output, a.argument), nil
+	case verbRegex:
+		return a.pattern.MatchString(output), nil
+	case verbHeading:
+		return hasHeading(output, a.argument), nil
+	case verbCount, verbHunks:
+		return a.acceptsCount(len(a.pattern.FindAllStringIndex(output, -1))), nil
+	case verbCommand:
+		return a.exitsAsExpected(run)
+	}
+	return false, errors.New("the check needs a verifier")
+}
+
+func hasHeading(output, wanted string) bool {
+	wanted = strings.Trim(wanted, "#*_: ")
+	all, _ := splitLines(output) // A fence that a reply leaves open runs to its end.
+	return slices.ContainsFunc(all, func(l line) bool {
+		level, title := l.heading()
+		return level > 0 && strings.EqualFold(strings.Trim(title, "*_: "), wanted)
+	})
+}
+
+func (a assertion) acceptsCount(count int) bool {
+	switch a.operator {
+	case "<":
+		return count < a.number
+	case "<=", "≤":
+		return count <= a.number
+	case ">":
+		return count > a.number
+	case ">=", "≥":
+		return count >= a.number
+	}
+	return count == a.number
+}
+
+// The statuses with which a shell says that it could not start a command.
+const (
+	statusNotExecutable = 126
+	statusNotFound      = 127
+)
+
+// exitsAsExpected gives an error for a command that did not run, since a mistyped one would pass its negation.
+func (a assertion) exitsAsExpected(run CommandRunner) (bool, error) {
+	status, err := run(a.argument)
+	if err != nil {
+		return false, err
+	}
+	if status == a.number {
+		return true, nil
+	}
+	if status < 0 || status == statusNotExecutable || status == statusNotFound {
+		return false, fmt.Errorf("`%s` could not run (exit status %d)", a.argument, status)
+	}
+	return false, nil
 }

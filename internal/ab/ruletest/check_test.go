@@ -19,6 +19,8 @@ var decided = []struct{ condition, passes, fails string }{
 	{"check: count 'a' > 1", "aa", "a"},
 	{"check: count 'a' < 1", "b", "a"},
 	{"check: count 'a' ≤ 1", "a", "aa"},
+	{"check: count 'a' <= 1", "a", "aa"},
+	{"check: count 'a' ≥ 1", "a", "b"},
 	{"check: hunks = 1", "@@ -1 +1 @@\n-a\n+b @@", "@@ -1 +1 @@\n@@ -5 +5 @@"},
 	{"check: not hunks = 0", "@@ -1 +1 @@", "prose"},
 }
@@ -27,19 +29,28 @@ func TestDeterministicChecks(t *testing.T) {
 	for _, c := range decided {
 		check, err := ParseCheck("name", ticks(c.condition))
 		must(t, err)
-		for output, want := range map[string]bool{c.passes: true, c.fails: false} {
-			if got, err := check.Apply(ticks(output), nil); err != nil || got != want {
+		expect := func(output string, want bool) {
+			got, err := check.Apply(ticks(output), nil)
+			if err != nil || got != want {
 				t.Errorf("%s on %q: %v, %v", c.condition, output, got, err)
 			}
 		}
+		expect(c.passes, true)
+		expect(c.fails, false)
 	}
 }
 
 func TestProseIsForTheVerifier(t *testing.T) {
-	for _, condition := range []string{"contains 'x' or equivalent", "checks stated as booleans", "check contains a date", "0 (no new functions)"} {
+	for _, condition := range []string{
+		"contains 'x' or equivalent",
+		"checks stated as booleans",
+		"check contains a date",
+		"0 (no new functions)",
+	} {
 		check, err := ParseCheck("name", ticks(condition))
 		must(t, err)
-		if _, err := check.Apply("x", nil); check.Deterministic || err == nil {
+		_, err = check.Apply("x", nil)
+		if check.Deterministic || err == nil {
 			t.Errorf("%s was decided", condition)
 		}
 	}
@@ -47,10 +58,25 @@ func TestProseIsForTheVerifier(t *testing.T) {
 
 func TestAMistypedCheckIsAnError(t *testing.T) {
 	for _, condition := range []string{
-		"check:", "check: contain 'a'", "check: contains a", "check: contains ' '", "check: contains 'a' or 'b'", "check: contains 'a' > 1",
-		"check contains 'a'", "'check: hunks < 2'", "**check**: hunks < 2", "check : hunks < 2", "check: regex '('", "check: count 'a'",
-		"check: hunks 'a' < 2", "check: hunks exits 1", "check: command 'true'", "check: command 'true' = 0", "check: contains ''a'",
-		"check\u00a0: contains 'a'", "check contains “a”",
+		"check:",
+		"check: contain 'a'",
+		"check: contains a",
+		"check: contains ' '",
+		"check: contains 'a' or 'b'",
+		"check: contains 'a' > 1",
+		"check contains 'a'",
+		"'check: hunks < 2'",
+		"**check**: hunks < 2",
+		"check : hunks < 2",
+		"check: regex '('",
+		"check: count 'a'",
+		"check: hunks 'a' < 2",
+		"check: hunks exits 1",
+		"check: command 'true'",
+		"check: command 'true' = 0",
+		"check: contains ''a'",
+		"check\u00a0: contains 'a'",
+		"check contains “a”",
 	} {
 		if _, err := ParseCheck("name", ticks(condition)); err == nil {
 			t.Errorf("%s was accepted", condition)
@@ -65,7 +91,14 @@ func TestACommandThatCannotRunDecidesNothing(t *testing.T) {
 		status           int
 		err              error
 		passes, unscored bool
-	}{{0, nil, false, false}, {1, nil, true, false}, {127, nil, false, true}, {-1, nil, false, true}, {1, errors.New("timed out"), false, true}} {
+	}{
+		{status: 0},
+		{status: 1, passes: true},
+		{status: 126, unscored: true},
+		{status: 127, unscored: true},
+		{status: -1, unscored: true},
+		{status: 1, err: errors.New("timed out"), unscored: true},
+	} {
 		got, err := check.Apply("$(output)", func(command string) (int, error) {
 			equal(t, command, "grep -q x")
 			return c.status, c.err
@@ -88,7 +121,8 @@ func FuzzParseCheck(f *testing.F) {
 		if strings.HasPrefix(condition, "check:") && !check.Deterministic {
 			t.Fatal("handed to the verifier in silence")
 		}
-		if _, err := check.Apply(output, func(string) (int, error) { return 0, nil }); (err == nil) != check.Deterministic {
+		_, err = check.Apply(output, func(string) (int, error) { return 0, nil })
+		if (err == nil) != check.Deterministic {
 			t.Fatal(err)
 		}
 	})

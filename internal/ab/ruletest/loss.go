@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/vaultgate/migrate/internal/doc"
@@ -25,39 +24,65 @@ type Loss struct {
 	Size int
 }
 
+const impossibleLoss = "both counts must be from 0 to the same rubric size, which is at least 1"
+
+func (l Loss) isPossible() bool {
+	return l.Size > 0 && min(l.Baseline, l.Treatment) >= 0 && max(l.Baseline, l.Treatment) <= float64(l.Size)
+}
+
 // Totals is a bundle's result.
 type Totals schemas.Bundle
 
 // Bundle averages the losses of each skill, then the skills with equal weight. No losses meet no target.
 func Bundle(losses []Loss, target float64) Totals {
-	t := Totals{Target: target}
-	for _, l := range losses {
-		i := slices.IndexFunc(t.Skills, func(s schemas.Loss) bool { return s.Skill == l.Skill && s.Size == l.Size })
-		if i < 0 {
-			i, t.Skills = len(t.Skills), append(t.Skills, schemas.Loss{Skill: l.Skill, Size: l.Size})
-		}
-		s := &t.Skills[i]
-		s.Baseline, s.Treatment, s.Scenarios = s.Baseline+l.Baseline, s.Treatment+l.Treatment, s.Scenarios+1
-	}
-	for i := range t.Skills {
-		s := &t.Skills[i]
-		s.Baseline, s.Treatment = s.Baseline/float64(s.Scenarios), s.Treatment/float64(s.Scenarios)
-		delta := s.Baseline - s.Treatment
-		share := delta / float64(s.Size)
-		s.Raw, s.Normalised = round(delta, 2), round(share, 3)
-		t.Mean += share / float64(len(t.Skills))
-		t.RawMean += delta / float64(len(t.Skills))
+	totals := Totals{Target: target, Skills: meanBySkill(losses)}
+	skills := float64(len(totals.Skills))
+	var mean, rawMean float64
+	for i := range totals.Skills {
+		skill := &totals.Skills[i]
+		delta := skill.Baseline - skill.Treatment
+		share := delta / float64(skill.Size)
+		skill.Raw = round(delta, 2)
+		skill.Normalised = round(share, 3)
+		mean += share / skills
+		rawMean += delta / skills
 		if delta <= tolerance {
-			t.Broken = append(t.Broken, s.Skill)
+			totals.Broken = append(totals.Broken, skill.Skill)
 		}
 	}
-	t.TargetMet = len(t.Skills) > 0 && t.Mean >= target-tolerance
-	t.Mean, t.RawMean = round(t.Mean, 3), round(t.RawMean, 2)
-	return t
+	totals.TargetMet = skills > 0 && mean >= target-tolerance
+	totals.Mean = round(mean, 3)
+	totals.RawMean = round(rawMean, 2)
+	return totals
+}
+
+// meanBySkill keeps apart the losses of one skill on rubrics of different sizes.
+func meanBySkill(losses []Loss) []schemas.Loss {
+	var skills []schemas.Loss
+	for _, loss := range losses {
+		i := slices.IndexFunc(skills, func(s schemas.Loss) bool { return s.Skill == loss.Skill && s.Size == loss.Size })
+		if i < 0 {
+			i = len(skills)
+			skills = append(skills, schemas.Loss{Skill: loss.Skill, Size: loss.Size})
+		}
+		skills[i].Baseline += loss.Baseline
+		skills[i].Treatment += loss.Treatment
+		skills[i].Scenarios++
+	}
+	for i, skill := range skills {
+		skills[i].Baseline /= float64(skill.Scenarios)
+		skills[i].Treatment /= float64(skill.Scenarios)
+	}
+	return skills
 }
 
 func round(x float64, places int) float64 {
-	return math.Round(x*math.Pow10(places))/math.Pow10(places) + 0 // Adding zero turns -0 into 0.
+	scale := math.Pow10(places)
+	rounded := math.Round(x*scale) / scale
+	if rounded == 0 {
+		return 0 // Not -0, which would be printed with its sign.
+	}
+	return rounded
 }
 
 // Passed reports whether the target is met and no skill is broken.
@@ -65,8 +90,12 @@ func (t Totals) Passed() bool { return t.TargetMet && len(t.Broken) == 0 }
 
 // Summary gives the result in a sentence or two.
 func (t Totals) Summary() string {
+	outcome := "misses"
+	if t.TargetMet {
+		outcome = "meets"
+	}
 	text := fmt.Sprintf("Bundle mean %.3f %s the target of %g (raw mean %.2f, n = %d).",
-		t.Mean, map[bool]string{true: "meets", false: "misses"}[t.TargetMet], t.Target, t.RawMean, len(t.Skills))
+		t.Mean, outcome, t.Target, t.RawMean, len(t.Skills))
 	if len(t.Broken) > 0 {
 		text += " Broken, with Δloss at or below zero: " + strings.Join(t.Broken, ", ") + "."
 	}
@@ -76,18 +105,31 @@ func (t Totals) Summary() string {
 // Section gives the summary, and every delta beside its counts.
 func (t Totals) Section() doc.Section {
 	table := doc.Table{Heading: []string{"Skill", "Baseline", "Treatment", "Δloss", "Normalised"}}
-	for _, s := range t.Skills {
-		of := "/" + strconv.Itoa(s.Size)
-		row := doc.Row{Cells: []string{s.Skill, fmt.Sprint(round(s.Baseline, 2)) + of, fmt.Sprint(round(s.Treatment, 2)) + of,
-			fmt.Sprintf("%+g", s.Raw), fmt.Sprintf("%.3f", s.Normalised)}}
-		if s.Scenarios > 1 {
-			row.Cells[0] += fmt.Sprintf(" (mean of %d)", s.Scenarios)
-		}
-		if slices.Contains(t.Broken, s.Skill) {
-			row.Tone = doc.Bad
-		}
-		table.Rows = append(table.Rows, row)
+	for _, skill := range t.Skills {
+		table.Rows = append(table.Rows, t.row(skill))
 	}
-	return doc.Section{Heading: "Rubric loss", Paragraphs: []string{t.Summary()}, Table: table,
-		Caption: "Counts are violated items. Normalised is Δloss divided by the rubric's size."}
+	return doc.Section{
+		Heading:    "Rubric loss",
+		Paragraphs: []string{t.Summary()},
+		Table:      table,
+		Caption:    "Counts are violated items. Normalised is Δloss divided by the rubric's size.",
+	}
+}
+
+func (t Totals) row(skill schemas.Loss) doc.Row {
+	name := skill.Skill
+	if skill.Scenarios > 1 {
+		name += fmt.Sprintf(" (mean of %d)", skill.Scenarios)
+	}
+	row := doc.Row{Cells: []string{
+		name,
+		fmt.Sprintf("%v/%d", round(skill.Baseline, 2), skill.Size),
+		fmt.Sprintf("%v/%d", round(skill.Treatment, 2), skill.Size),
+		fmt.Sprintf("%+g", skill.Raw),
+		fmt.Sprintf("%.3f", skill.Normalised),
+	}}
+	if slices.Contains(t.Broken, skill.Skill) {
+		row.Tone = doc.Bad
+	}
+	return row
 }

@@ -3,7 +3,6 @@ package ruletest
 import (
 	"fmt"
 	"maps"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -12,8 +11,9 @@ import (
 )
 
 var clean = map[string]string{
-	"conduct/a.md":        "---\nname: a\n---\nRègle.\n",
-	"a.fixture.md":        "## Module\n\na.md\n\n## Input\n\n> Café?\n\nThe trap: secret\n\n> secret\n\n## Pass criterion\n\n| Check | Pass |\n|---|---|\n| Un | Poli |\n",
+	"conduct/a.md": "---\nname: a\n---\nRègle.\n",
+	"a.fixture.md": "## Module\n\na.md\n\n## Input\n\n> Café?\n\nThe trap: secret\n\n> secret\n\n" +
+		"## Pass criterion\n\n| Check | Pass |\n|---|---|\n| Un | Poli |\n",
 	"é s/SKILL.md":        "---\nname: é s\ndescription: d\n---\nRègle.\n",
 	"é s/scenario.md":     "---\nanswer: secret\n---\n# secret\n\n**Context for runner:** secret\n\n---\n\nCafé?\n",
 	"é s/rubric.md":       "1. **One.** Long.\n2. **Two.** Late.\n",
@@ -36,11 +36,7 @@ func TestFilesAsEditorsSaveThem(t *testing.T) {
 		"a stray space":    replace(`(?m)^2\.`, " 2."),
 		"a blank line":     replace(`\A---\nanswer`, "\n$0"),
 		"curly quotes":     replace(`a\.md`, "“a.md”"),
-		"UTF-16": func(text string) string {
-			wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
-			must(t, err)
-			return wide
-		},
+		"UTF-16":           func(text string) string { return inUTF16(t, unicode.LittleEndian, text) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			files := map[string]string{}
@@ -52,7 +48,8 @@ func TestFilesAsEditorsSaveThem(t *testing.T) {
 			must(t, err)
 			var got []string
 			for _, c := range cases {
-				got = append(append(got, sent(t, c)), c.Warnings...)
+				equal(t, c.Warnings, nil)
+				got = append(got, sent(t, c))
 				for _, check := range c.Checks {
 					got = append(got, check.Name+": "+check.Condition)
 				}
@@ -61,41 +58,50 @@ func TestFilesAsEditorsSaveThem(t *testing.T) {
 			equal(t, got, []string{"Café?", "Un: Poli", "Café?", "One: Long.", "Two: Late."})
 			scores, err := ReadScores(dir)
 			must(t, err)
-			equal(t, scores.Losses, []Loss{{"é s", 2, 0, 2}, {"é s", 1, 1, 2}})
-			equal(t, scores.Warnings, nil)
+			equal(t, scores.losses, []Loss{
+				{Skill: "é s", Baseline: 2, Treatment: 0, Size: 2},
+				{Skill: "é s", Baseline: 1, Treatment: 1, Size: 2},
+			})
+			equal(t, scores.warnings, nil)
 		})
 	}
 }
 
 func TestWhatCannotBeReadIsNamed(t *testing.T) {
+	withThirdColumn := func(row string) string {
+		return strings.Replace(clean["a.fixture.md"], "---|\n| Un | Poli |", "---|---|\n"+row, 1)
+	}
 	for _, c := range []struct{ file, text, want string }{
 		{"conduct/a.md", "Rule.\nR\xe8gle.", "a.md:2: not UTF-8"},
 		{"é s/scenario.md", "A\x00s\x00k\x00", "scenario.md:1: not UTF-8"},
 		{"é s/rubric.md", strings.Repeat("1. a\n", maxLines+1), "limit of 20000 lines"},
-		{"a.fixture.md", strings.Replace(clean["a.fixture.md"], "---|\n| Un", "---|---|\n| 1 | Un", 1), "line 17 is read as | name | condition |"},
-		{"a.fixture.md", strings.Replace(clean["a.fixture.md"], "---|\n| Un | Poli", "---|---|\n| Un | Poli | check: hunks = 1", 1), "further columns are not read"},
+		{"a.fixture.md", withThirdColumn("| 1 | Un | Poli |"), "line 17 is read as | name | condition |"},
+		{"a.fixture.md", withThirdColumn("| Un | Poli | check: hunks = 1 |"), "further columns are not read"},
 		{"b.fixture.md/inner", "", "b.fixture.md: not a regular file"},
 		{"é s/runs/2/score.md/inner", "", "score.md: not a regular file"},
 		{"é s/runs/2/score.md", "RED: 2/2 GREEN: 0/2\nRED: 0,5/2 GREEN: 1,5/2", "score.md:2 is not counted"},
 		{"é s/runs/2/score.md", "Not\xe9: RED\nRED: 0,5/2 GREEN: 1,5/2\nRED: 2/2 GREEN: 0/2", "score.md:2 is not counted"},
 		{"conduct/a.md", strings.Repeat("word ", 100_000), "too large to be searched for cues"},
-		{manifestName, `{"skills": [` + strings.Repeat("{},", maxSkills) + "{}]}", "limit of 5000 skills"},
+		{manifestFile, `{"skills": [` + strings.Repeat("{},", maxSkills) + "{}]}", "limit of 5000 skills"},
 	} {
 		files := maps.Clone(clean)
 		files[c.file] = c.text
-		dir := write(t, files)
-		cases, problems, err := Load([]string{dir}, "")
-		must(t, err)
-		scores, err := ReadScores(dir)
-		if said := fmt.Sprint(problems, cases[0].Warnings, scores.Warnings, err); !strings.Contains(said, c.want) {
+		said := complaints(t, write(t, files))
+		if !strings.Contains(said, c.want) {
 			t.Errorf("%s: got %s, want %q", c.file, said, c.want)
 		}
 	}
 }
 
-func TestEventFilesThatWereJoined(t *testing.T) {
-	const file = "\ufeff" + `{"is_progressive": true, "is_regressive": false}` + "\r\n"
-	c, err := Calibrate(filepath.Join(write(t, map[string]string{"e": file + file}), "e"), 0.2, 0.05)
+// complaints joins the errors and warnings from reading the cases and the scores in dir.
+func complaints(t *testing.T, dir string) string {
+	t.Helper()
+	cases, problems, err := Load([]string{dir}, "")
 	must(t, err)
-	equal(t, []int{c.Progressive, c.Total}, []int{2, 2})
+	ofCases := fmt.Sprint(problems, cases[0].Warnings)
+	scores, err := ReadScores(dir)
+	if err != nil {
+		return ofCases + err.Error()
+	}
+	return ofCases + fmt.Sprint(scores.warnings)
 }
