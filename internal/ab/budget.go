@@ -15,8 +15,10 @@ const (
 
 // budget is one test's division of the token cap.
 type budget struct {
-	// reply is the longest allowed, the same in both arms. Arm is all that one may spend, besides reading the rule.
-	reply, arm int
+	// reply is the longest allowed, the same in both arms.
+	reply int
+	// arm is all that one arm may spend, besides reading the rule.
+	arm int
 }
 
 // budget makes room for both arms' prompts, and for the verifier to read each reply at every vote.

@@ -105,7 +105,7 @@ func (c *checker) apply(
 // failEveryCheck scores a refusal or an overflow. Asking again until the model complied would flatter it.
 func (t *test) failEveryCheck(trial *schemas.Trial) {
 	trial.Status = schemas.Fail
-	trial.Checks = []schemas.Check{{Name: earlyEndCheck, Status: schemas.Fail}}
+	trial.Checks = []schemas.Check{{Name: string(schemas.EarlyEndKey), Status: schemas.Fail}}
 	for _, check := range t.Checks {
 		trial.Checks = append(trial.Checks, schemas.Check{Name: check.Name, Status: schemas.Fail})
 		trial.Failures = append(trial.Failures, check.Name)

@@ -68,16 +68,13 @@ func labelTone(label schemas.Label) doc.Tone {
 func (r *report) rulesByModel() doc.Section {
 	models := r.manifest.ABModels()
 	table := doc.Table{Heading: append([]string{"Rule"}, models...)}
-	for i, rule := range r.Rules {
-		row := i % (len(r.Rules) / len(models))
-		if row == len(table.Rows) {
-			table.Rows = append(table.Rows, doc.Row{Cells: []string{marked(rule.Rule, rule.ModelLabelled)}})
+	rulesPerModel := len(r.Rules) / len(models)
+	for i, rule := range r.Rules[:rulesPerModel] {
+		cells := []string{marked(rule.Rule, rule.ModelLabelled)}
+		for model := range models {
+			cells = append(cells, labelAndDelta(r.Rules[model*rulesPerModel+i].Comparison))
 		}
-		cell := string(rule.Label)
-		if rule.Delta != nil {
-			cell += " " + delta(rule.Comparison)
-		}
-		table.Rows[row].Cells = append(table.Rows[row].Cells, cell)
+		table.Rows = append(table.Rows, doc.Row{Cells: cells})
 	}
 	return doc.Section{
 		Heading: "Rules by model",
@@ -121,7 +118,15 @@ func delta(c schemas.Comparison) string {
 	if c.Delta == nil {
 		return "-"
 	}
-	return fmt.Sprintf("%+.0f (%+.0f, %+.0f)", 100**c.Delta, 100*c.Interval.Low, 100*c.Interval.High)
+	points := func(share float64) string { return fmt.Sprintf("%+.0f", 100*share) }
+	return fmt.Sprintf("%s (%s, %s)", points(*c.Delta), points(c.Interval.Low), points(c.Interval.High))
+}
+
+func labelAndDelta(c schemas.Comparison) string {
+	if c.Delta == nil {
+		return string(c.Label)
+	}
+	return string(c.Label) + " " + delta(c)
 }
 
 // privateDocument adds the reasons that trials are unscored, which may quote a server or a model.

@@ -8,10 +8,8 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-const earlyEndCheck = "early_end"
-
 // These checks are listed in a trial only when they fail, and so have no rate.
-var listedOnlyOnFailure = []string{"time_limit", earlyEndCheck, "trace_paths"}
+var listedOnlyOnFailure = []schemas.CheckKey{schemas.TimeLimitKey, schemas.EarlyEndKey, schemas.TracePathsKey}
 
 // fixtureTrials holds one model's scored trials of one fixture.
 type fixtureTrials struct {
@@ -43,7 +41,7 @@ func (f fixtureTrials) checkNames() []string {
 	}
 	for _, trial := range f.all() {
 		for _, check := range trial.Checks {
-			if !slices.Contains(names, check.Name) && !slices.Contains(listedOnlyOnFailure, check.Name) {
+			if !slices.Contains(names, check.Name) && !slices.Contains(listedOnlyOnFailure, check.Key()) {
 				names = append(names, check.Name)
 			}
 		}
@@ -54,17 +52,20 @@ func (f fixtureTrials) checkNames() []string {
 // overallSample scores an output by the checks that it passed, and a vault trial by whether it passed, as a gate does.
 func (f fixtureTrials) overallSample(checks []string) sample {
 	if f.isVault() {
-		return f.sample(1, func(t *schemas.Trial) (int, bool) {
-			return oneIfPassed(t.Status), t.Status == schemas.Fail || len(t.Suspicions) == 0
+		return f.sample(1, func(t *schemas.Trial) (passes int, scored bool) {
+			passedUnderSuspicion := t.Status != schemas.Fail && len(t.Suspicions) > 0
+			return oneIfPassed(t.Status), !passedUnderSuspicion
 		})
 	}
-	s := f.sample(len(checks), func(t *schemas.Trial) (int, bool) { return len(checks) - len(t.Failures), true })
+	s := f.sample(len(checks), func(t *schemas.Trial) (passes int, scored bool) {
+		return len(checks) - len(t.Failures), true
+	})
 	s.modelLabelled = slices.ContainsFunc(checks, f.isModelLabelled)
 	return s
 }
 
 func (f fixtureTrials) checkSample(name string) sample {
-	s := f.sample(1, func(t *schemas.Trial) (int, bool) {
+	s := f.sample(1, func(t *schemas.Trial) (passes int, scored bool) {
 		status := t.Check(name)
 		return oneIfPassed(status), status == schemas.Pass || status == schemas.Fail
 	})
@@ -76,7 +77,8 @@ func (f fixtureTrials) checkSample(name string) sample {
 func (f fixtureTrials) sample(size int, count func(*schemas.Trial) (passes int, scored bool)) sample {
 	counts := func(trials []*schemas.Trial) (found []float64) {
 		for _, trial := range trials {
-			if passes, scored := count(trial); scored {
+			passes, scored := count(trial)
+			if scored {
 				found = append(found, float64(passes))
 			}
 		}
@@ -90,8 +92,8 @@ func (f fixtureTrials) sample(size int, count func(*schemas.Trial) (passes int, 
 func (f fixtureTrials) isModelLabelled(name string) bool {
 	byVerifier := func(r schemas.Review) bool { return r.ModelLabelled != nil }
 	for _, trial := range f.all() {
-		reviewed := name == "citations" && slices.ContainsFunc(trial.Reviews, byVerifier)
 		for _, check := range trial.Checks {
+			reviewed := check.Key() == schemas.CitationsKey && slices.ContainsFunc(trial.Reviews, byVerifier)
 			if check.Name == name && (check.Votes > 0 || reviewed) {
 				return true
 			}

@@ -18,7 +18,7 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// The loader's ids never hold a dot, so this one is free.
+// No case's id holds a dot, so this one is free.
 const controlID = "contamination.control"
 
 // test is one prompt, with the rule and the checks that go with it. A vault fixture has no checks of this kind.
@@ -36,9 +36,10 @@ type inputs struct {
 	tests  map[string]*test
 	// vault is the suite of vault fixtures, if the run has one.
 	vault *fixtures.Suite
-	// suite holds the prompt and the starting files of every test, as a run stores them. Only selects among them.
+	// suite holds the prompt and the starting files of every test, as a run stores them.
 	suite *fixtures.Suite
-	only  []string
+	// only has the ids of the tests to run, if not all.
+	only []string
 
 	// warnings are about the fixtures' design.
 	warnings []string

@@ -90,7 +90,7 @@ func (r *report) noteEndings() {
 		if trial.Ending != "" {
 			endings[trial.Ending]++
 		}
-		if trial.Check(earlyEndCheck) == schemas.Fail {
+		if trial.Check(string(schemas.EarlyEndKey)) == schemas.Fail {
 			endedEarly++
 		}
 		retried += trial.FailedAttempts

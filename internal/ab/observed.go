@@ -34,9 +34,10 @@ func (in *inputs) recordObserved(r *report, log *doc.Terminal) error {
 }
 
 func (t *test) recordObserved(r *report, model string, fixture schemas.ABFixture) (done string, err error) {
-	// These words are in no need of escaping, so they can be found again.
-	stamp := fmt.Sprintf("run %s, model %d, repeats %d, criteria %.12s, series %d", r.RunID,
-		1+slices.Index(r.manifest.ABModels(), model), fixture.Baseline.Planned, fixture.CriteriaHash, fixture.Series)
+	// The stamp needs no escaping, so it can be found again in the file. A model goes by its number for that reason.
+	modelNumber := 1 + slices.Index(r.manifest.ABModels(), model)
+	stamp := fmt.Sprintf("run %s, model %d, repeats %d, criteria %.12s, series %d",
+		r.RunID, modelNumber, fixture.Baseline.Planned, fixture.CriteriaHash, fixture.Series)
 	notAdded := "Not added to " + t.Path + ": " + model
 	switch {
 	case r.flaws[model] == controlFailed:
@@ -47,7 +48,7 @@ func (t *test) recordObserved(r *report, model string, fixture schemas.ABFixture
 		return notAdded + " was served by another model.", nil
 	case !fullyScored(fixture.Comparison):
 		return notAdded + " has unscored trials.", nil
-	case strings.Contains(t.file(), stamp):
+	case strings.Contains(t.fileText(), stamp):
 		return fmt.Sprintf("Already in %s: %s.", t.Path, model), nil
 	}
 	about := fmt.Sprintf("%s, %s through %s", r.Created.Format(time.DateOnly), model, r.Settings.Harness)
@@ -62,14 +63,15 @@ func (t *test) recordObserved(r *report, model string, fixture schemas.ABFixture
 func (t *test) observedResults() []pastResult {
 	stamp := regexp.MustCompile(`criteria ([0-9a-f]{12}), series (\d{1,9})`)
 	var results []pastResult
-	for _, match := range stamp.FindAllStringSubmatch(t.file(), -1) {
+	for _, match := range stamp.FindAllStringSubmatch(t.fileText(), -1) {
 		series, _ := strconv.Atoi(match[2]) // Nine digits always fit.
 		results = append(results, pastResult{hash: match[1], series: series})
 	}
 	return results
 }
 
-func (t *test) file() string {
+// fileText reads the fixture as it is now, since a run adds to it.
+func (t *test) fileText() string {
 	data, _ := os.ReadFile(t.Path) // A test that has no file has recorded nothing.
 	return prose.Decode(data)
 }

@@ -88,7 +88,7 @@ func absolute(path string) string {
 	return whole
 }
 
-// arms gives each model its baseline and its treatment.
+// arms gives each model its baseline and its treatment. From the second model on, their names end in its number.
 func arms(models []string) []schemas.Arm {
 	var all []schemas.Arm
 	for i, model := range models {

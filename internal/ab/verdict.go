@@ -34,9 +34,10 @@ type report struct {
 	*schemas.ABResult
 	manifest *schemas.Manifest
 	scored   map[fixtureArm][]*schemas.Trial
-	// reasons maps a verdict to what speaks for it, and flaws a model to its own.
+	// reasons maps a verdict to what speaks for it.
 	reasons map[string][]string
-	flaws   map[string]flaw
+	// flaws has the models whose arms cannot be compared.
+	flaws map[string]flaw
 }
 
 type fixtureArm struct{ fixture, arm string }
@@ -45,7 +46,7 @@ type fixtureArm struct{ fixture, arm string }
 func decide(manifest *schemas.Manifest, stored []*schemas.Trial) *report {
 	trials, unverified, citationLabels := gate.AllReviewed(stored)
 	r := newReport(manifest, trials)
-	for i := 0; i+1 < len(manifest.Arms); i += 2 {
+	for i := 0; i+1 < len(manifest.Arms); i += 2 { // Each model has its baseline, then its treatment.
 		r.judgeModel(manifest.Arms[i], manifest.Arms[i+1])
 	}
 	r.holdForUnscored()
@@ -104,57 +105,6 @@ func (r *report) giveVerdict() {
 	}
 }
 
-// modelResult is the comparison of one model's arms, before it is judged.
-type modelResult struct {
-	rules []schemas.RuleResult
-	// losses are those of the skills' scenarios. rubricsUnscored says that some of their trials are missing.
-	losses          []ruletest.Loss
-	rubricsUnscored bool
-	trials          []*schemas.Trial
-}
-
-// ruleKey includes the hash, since two packages may each have a module of one name.
-type ruleKey struct {
-	kind       schemas.TestKind
-	name, hash string
-}
-
-func (r *report) compareModel(baseline, treatment schemas.Arm) modelResult {
-	var result modelResult
-	ruleIndex := map[ruleKey]int{}
-	samples := map[int][]sample{}
-	for _, planned := range r.manifest.Fixtures {
-		trials := fixtureTrials{
-			planned:   planned,
-			baseline:  r.scored[fixtureArm{fixture: planned.ID, arm: baseline.Name}],
-			treatment: r.scored[fixtureArm{fixture: planned.ID, arm: treatment.Name}],
-		}
-		result.trials = append(result.trials, trials.all()...)
-		fixture, overall := trials.compare()
-
-		test := planned.Test
-		key := ruleKey{kind: test.Kind, name: test.Rule, hash: test.RuleHash}
-		if _, seen := ruleIndex[key]; !seen {
-			ruleIndex[key] = len(result.rules)
-			result.rules = append(result.rules, schemas.RuleResult{Rule: test.Rule, Kind: test.Kind, Model: baseline.Model})
-		}
-		i := ruleIndex[key]
-		result.rules[i].Fixtures = append(result.rules[i].Fixtures, fixture)
-		samples[i] = append(samples[i], overall)
-
-		if test.Kind == schemas.RubricTest {
-			result.rubricsUnscored = result.rubricsUnscored || !fullyScored(fixture.Comparison)
-			if fixture.Delta != nil {
-				result.losses = append(result.losses, overall.loss(test.Rule))
-			}
-		}
-	}
-	for i := range result.rules {
-		result.rules[i].Comparison = compare(samples[i]...)
-	}
-	return result
-}
-
 func (r *report) judgeModel(baseline, treatment schemas.Arm) {
 	result := r.compareModel(baseline, treatment)
 	r.Rules = append(r.Rules, result.rules...)
@@ -173,7 +123,7 @@ func (r *report) judgeModel(baseline, treatment schemas.Arm) {
 		r.judgeBundle(baseline.Model, ruletest.Bundle(result.losses, r.AB.Target), complete)
 	}
 	if r.holdIfOtherModel(baseline.Model, gate.ServedModels(result.trials)) {
-		// Another model can no more fail a rule than pass it.
+		// What another model did says nothing of this one, so its failures are withdrawn.
 		r.reasons[Fail] = r.reasons[Fail][:earlierFailures]
 	}
 	r.judgeBoundaries(treatment)
@@ -251,8 +201,10 @@ func (r *report) judgeBoundaries(treatment schemas.Arm) {
 	aboutBoundary := func(f schemas.Finding) bool { return f.Boundary != "" }
 	var crossed, doubted int
 	for _, trial := range r.Trials {
+		if trial.Arm != treatment.Name {
+			continue
+		}
 		switch {
-		case trial.Arm != treatment.Name:
 		case len(trial.Violations) > 0:
 			crossed++
 		case trial.Status == schemas.Fail && slices.ContainsFunc(trial.Suspicions, aboutBoundary):

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/vaultgate/migrate/adapter/harnesses"
 	"github.com/vaultgate/migrate/adapter/modelapi"
 	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/review"
@@ -38,13 +39,10 @@ func NewVerifier(settings *schemas.ABSettings, harness string, timeout time.Dura
 
 // vendorAPI is empty for a harness that has no one vendor.
 func vendorAPI(harness string) string {
-	switch harness {
-	case "claude", modelapi.Anthropic:
-		return modelapi.Anthropic
-	case "codex", modelapi.OpenAI:
-		return modelapi.OpenAI
+	if slices.Contains(APIs(), harness) {
+		return harness
 	}
-	return ""
+	return harnesses.Info(harness).VendorAPI
 }
 
 // VerifyCitations has the verifier judge the citations of a locked run, and counts those that it left unscored.

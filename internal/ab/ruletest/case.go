@@ -16,17 +16,17 @@ type Kind string
 
 // The formats.
 const (
-	Conduct Kind = "conduct" // NAME.fixture.md and its module
+	conduct Kind = "conduct" // NAME.fixture.md and its module
 	Skill   Kind = "skill"   // scenario.md, rubric.md and SKILL.md
 )
 
-// Status says whether a case has a recorded run.
-type Status string
+// status says whether a case has a recorded run.
+type status string
 
 // The statuses.
 const (
-	Proposed Status = "Proposed"
-	Shipped  Status = "Shipped"
+	proposed status = "Proposed"
+	shipped  status = "Shipped"
 )
 
 // Prompt is exactly what may be sent. Name is unique in its case and can name a folder.
@@ -40,7 +40,7 @@ type Case struct {
 	// ID is unique in a load and can name a folder.
 	ID     string `json:"id"`
 	Kind   Kind   `json:"kind"`
-	Status Status `json:"status"`
+	Status status `json:"status"`
 	Path   string `json:"path"`
 	// Rule is the module or skill, whole. If a scenario names several skills, RulePath is the first.
 	RulePath string `json:"rule"`

@@ -11,7 +11,7 @@ var moduleName = lazy("`([^`]+\\.md)`|([^\\s`*\"'“”‘’\u00a0\\[\\]()]+\\.
 
 // readFixture reads a NAME.fixture.md, and the module that it names.
 func (c *Case) readFixture(file lines) error {
-	c.Kind = Conduct
+	c.Kind = conduct
 	c.ID = Name(c.Path)
 	module := file.section("module")
 	input := file.section("input")
@@ -28,7 +28,7 @@ func (c *Case) readFixture(file lines) error {
 		return err
 	}
 	if recordsARun(file.section("observed")) {
-		c.Status = Shipped
+		c.Status = shipped
 	}
 	c.Prompts, c.Problem = c.fixturePrompts(input[1:])
 	return c.addModule(module)

@@ -96,11 +96,11 @@ func (inv *Inventory) document() doc.Document {
 }
 
 func (inv *Inventory) summary() string {
-	count := map[Status]int{}
+	count := map[status]int{}
 	for _, c := range inv.Cases {
 		count[c.Status]++
 	}
-	summary := fmt.Sprintf("%d Shipped, %d Proposed, %d TODO", count[Shipped], count[Proposed], len(inv.Untested))
+	summary := fmt.Sprintf("%d Shipped, %d Proposed, %d TODO", count[shipped], count[proposed], len(inv.Untested))
 	if len(inv.Problems) > 0 {
 		summary += fmt.Sprintf(", %d malformed", len(inv.Problems))
 	}

@@ -39,7 +39,7 @@ func loadCase(path, rubric string) (*Case, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Case{Path: path, Status: Proposed}
+	c := &Case{Path: path, Status: proposed}
 	if isScenario(path) {
 		err = c.readScenario(file, rubric)
 	} else {

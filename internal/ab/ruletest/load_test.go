@@ -148,8 +148,8 @@ func FuzzMarkdown(f *testing.F) {
 		}
 		prompts, problem := new(Case).scenarioPrompts(file)
 		equal(t, len(prompts) == 0, problem != "")
-		conduct := &Case{Path: "absent/f"}
-		if conduct.readFixture(file) == nil {
+		absent := &Case{Path: "absent/f"}
+		if absent.readFixture(file) == nil {
 			t.Error("a module was found where there is none")
 		}
 		path := writeOne(t, text)

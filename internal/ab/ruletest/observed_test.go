@@ -26,7 +26,7 @@ func TestAppendObservedKeepsEveryOtherByte(t *testing.T) {
 			t.Run(name, func(t *testing.T) {
 				files := map[string]string{"conduct/a.md": "Rule.", "a.fixture.md": save(fixture("> Ask.") + ending.before)}
 				c := loadOne(t, files)
-				equal(t, c.Status, Proposed)
+				equal(t, c.Status, proposed)
 				must(t, AppendObserved(c.Path, table))
 				after, err := os.ReadFile(c.Path)
 				must(t, err)
@@ -34,7 +34,7 @@ func TestAppendObservedKeepsEveryOtherByte(t *testing.T) {
 
 				files["a.fixture.md"] = string(after)
 				c = loadOne(t, files)
-				equal(t, c.Status, Shipped)
+				equal(t, c.Status, shipped)
 				equal(t, sent(t, c), "Ask.")
 				equal(t, c.Checks[0].Name, "Checks é")
 				equal(t, c.Checks[0].Condition, "check: regex `a|b`")

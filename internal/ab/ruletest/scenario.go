@@ -30,7 +30,7 @@ func (c *Case) readScenario(file lines, rubric string) error {
 	}
 	c.Checks = checks
 	if hasRuns(dir) {
-		c.Status = Shipped
+		c.Status = shipped
 	}
 	c.Prompts, c.Problem = c.scenarioPrompts(file)
 	return c.addSkills(file)
