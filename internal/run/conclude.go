@@ -34,11 +34,14 @@ func Conclude(run *store.Run) (*Outcome, error) {
 }
 
 // SaveReports replaces the reports that a run keeps, each in one step.
+// One that cannot be saved does not leave the other showing an older verdict.
 func SaveReports(run *store.Run, renderers doc.Renderers) error {
-	if err := saveReport(filepath.Join(run.Dir, markdownFile), renderers.Markdown); err != nil {
-		return err
+	markdownErr := saveReport(filepath.Join(run.Dir, markdownFile), renderers.Markdown)
+	pageErr := saveReport(filepath.Join(run.Dir, PageFile), renderers.HTML)
+	if markdownErr != nil {
+		return markdownErr
 	}
-	return saveReport(filepath.Join(run.Dir, PageFile), renderers.HTML)
+	return pageErr
 }
 
 func saveReport(path string, render doc.Renderer) error {
