@@ -22,15 +22,9 @@ func (c *checker) gradeAgent(
 	if c.tests[slot.Fixture].kind == schemas.VaultTest {
 		return gradeVaultTrial(ctx, slot, agent)
 	}
-	capture := agent.Trace.Capture
-	if capture.TimedOut || capture.EndedBy != "" {
-		if err := agent.CheckRoom(); err != nil {
-			return nil, nil, err
-		}
-	}
 	trial := run.Ungraded(slot, agent)
 	fault := leaveUnscored(ctx, trial, c.checkAgent(ctx, agent, trial))
-	trial.Ending = ending(trial, capture.TimedOut)
+	trial.Ending = ending(trial, agent.Trace.Capture.TimedOut)
 	return trial, fault, nil
 }
 

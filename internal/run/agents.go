@@ -6,7 +6,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/vaultgate/migrate/adapter"
@@ -29,11 +28,6 @@ func GradeByFixture(_ context.Context, slot schemas.Slot, trial *adapter.Trial) 
 	graded, err := evaluate(trial)
 	if err != nil {
 		return nil, nil, err
-	}
-	if graded.WorkFailed() {
-		if err := trial.CheckRoom(); err != nil {
-			return nil, nil, err
-		}
 	}
 	return graded.Trial(slot, &trial.Trace), nil, nil
 }
@@ -95,6 +89,11 @@ func (a *agents) Attempt(ctx context.Context, slot schemas.Slot, retry Retry) (*
 	if err != nil {
 		return nil, nil, err
 	}
+	if scored.Status != schemas.Pass {
+		if err := trial.CheckRoom(); err != nil {
+			return nil, nil, err
+		}
+	}
 	if fault != nil && ctx.Err() != nil {
 		scored.Interrupted = true
 	}
@@ -149,9 +148,6 @@ func (a *agents) explain(trial *adapter.Trial, cause error) *adapter.Fault {
 	return fault
 }
 
-// isDiskFull reports an error that is no agent's doing, and after which no trial can be stored.
-func isDiskFull(err error) bool { return errors.Is(err, syscall.ENOSPC) }
-
 func asFault(err error) *adapter.Fault {
 	if fault, isFault := errors.AsType[*adapter.Fault](err); isFault {
 		return new(*fault)
@@ -188,6 +184,7 @@ func work(ctx context.Context, trial *adapter.Trial) error {
 		if !graded.WorkFailed() || len(graded.Violations()) > 0 || trial.Trace.Capture.CutShort() {
 			break
 		}
+		// A correction counts against the model, even if the trial then passes.
 		if err := trial.CheckRoom(); err != nil {
 			return err
 		}

@@ -26,14 +26,6 @@ func Gate(ctx context.Context, spec *Spec, console Console) (*Outcome, error) {
 	return outcome, explainFullDisk(err)
 }
 
-func explainFullDisk(err error) error {
-	if !isDiskFull(err) {
-		return err
-	}
-	return fmt.Errorf("%w\nthe disk is full, which counts against no model; "+
-		"make room there (TMPDIR moves the work copies), and run this again", err)
-}
-
 type gateJob struct {
 	spec    *Spec
 	console Console
