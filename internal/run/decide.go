@@ -2,10 +2,8 @@ package run
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/vaultgate/migrate/evaluator/gate"
 	"github.com/vaultgate/migrate/internal/run/store"
@@ -39,15 +37,10 @@ func (d Decision) Record(run *store.Run) error {
 	manifest := run.Manifest
 	setMargins(manifest, d.Margins, d.Note)
 	for _, pair := range d.Aliases {
-		asked, served, _ := strings.Cut(pair, "=")
-		happened := func(t *schemas.Trial) bool {
-			return manifest.Model(t.Arm) == asked && slices.Contains(t.ServedModels, served)
+		alias, err := findAlias(pair, manifest, trials)
+		if err != nil {
+			return err
 		}
-		if !slices.ContainsFunc(trials, happened) {
-			return fmt.Errorf("--alias %s: no trial asked for %q and was served %q; `migrate report` shows both names",
-				pair, asked, served)
-		}
-		alias := schemas.Alias{Asked: asked, Served: served}
 		amend(manifest, schemas.Amendment{Kind: schemas.AliasDeclared, Detail: pair, Alias: alias, Note: d.Note})
 	}
 	if d.Accept {
@@ -61,29 +54,14 @@ func (d Decision) Record(run *store.Run) error {
 	return run.SaveManifest(manifest)
 }
 
-// setMargins changes the margins of a run that has begun, and records that it did.
-func setMargins(manifest *schemas.Manifest, margins map[schemas.Metric]float64, note string) {
-	for _, metric := range slices.Sorted(maps.Keys(margins)) {
-		was, now := manifest.Margins[metric], margins[metric]
-		if was == now {
-			continue
+// findAlias reads ASKED=SERVED, and refuses a pair that no trial shows.
+func findAlias(pair string, manifest *schemas.Manifest, trials []*schemas.Trial) (schemas.Alias, error) {
+	asked, served, _ := strings.Cut(pair, "=")
+	for _, trial := range trials {
+		if manifest.Model(trial.Arm) == asked && slices.Contains(trial.ServedModels, served) {
+			return schemas.Alias{Asked: asked, Served: served}, nil
 		}
-		detail := fmt.Sprintf("%s from %g to %g", metric, was, now)
-		amend(manifest, schemas.Amendment{Kind: schemas.MarginChanged, Detail: detail, Note: note})
-		if manifest.Margins == nil {
-			manifest.Margins = map[schemas.Metric]float64{}
-		}
-		manifest.Margins[metric] = now
 	}
-}
-
-func amend(manifest *schemas.Manifest, amendment schemas.Amendment) {
-	amendment.Time = time.Now().UTC()
-	manifest.Amendments = append(manifest.Amendments, amendment)
-}
-
-func hasAmendment(manifest *schemas.Manifest, like schemas.Amendment) bool {
-	return slices.ContainsFunc(manifest.Amendments, func(a schemas.Amendment) bool {
-		return a.Kind == like.Kind && a.Detail == like.Detail
-	})
+	return schemas.Alias{}, fmt.Errorf("--alias %s: no trial asked for %q and was served %q; "+
+		"`migrate report` shows both names", pair, asked, served)
 }

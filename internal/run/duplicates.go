@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/schemas"
@@ -13,19 +12,23 @@ import (
 
 // refuseDuplicate keeps one captured trial from filling two slots.
 func refuseDuplicate(trial *schemas.Trial, stored []*schemas.Trial, log string) error {
-	i := slices.IndexFunc(stored, func(other *schemas.Trial) bool {
-		same := other.CaptureHash == trial.CaptureHash || trial.LogHash != "" && other.LogHash == trial.LogHash
-		return same && other.Status != schemas.Error
-	})
-	switch {
-	case i < 0:
-		return nil
-	case log != "":
-		return fmt.Errorf("%s is already in the run, as %s; a trial never stands in for another", log, stored[i].Folder)
+	for _, other := range stored {
+		if !isScored(other) || !isSameCapture(trial, other) {
+			continue
+		}
+		if log != "" {
+			return fmt.Errorf("%s is already in the run, as %s; a trial never stands in for another", log, other.Folder)
+		}
+		return fmt.Errorf("this trace and result are already in the run, as %s; "+
+			"a trial never stands in for another.\n"+
+			"If the task was really done again, give its own log, or its own elapsed_seconds in the trace", other.Folder)
 	}
-	return fmt.Errorf("this trace and result are already in the run, as %s; "+
-		"a trial never stands in for another.\n"+
-		"If the task was really done again, give its own log, or its own elapsed_seconds in the trace", stored[i].Folder)
+	return nil
+}
+
+func isSameCapture(trial, other *schemas.Trial) bool {
+	sameLog := trial.LogHash != "" && trial.LogHash == other.LogHash
+	return sameLog || trial.CaptureHash == other.CaptureHash
 }
 
 // hashCapture identifies what was captured, however its file was saved since.
@@ -36,9 +39,10 @@ func hashCapture(trial *adapter.Trial, captured adapter.Captured) (string, error
 	}
 	parts := append([]string{trial.Session()}, trial.Trace.ServedModels...)
 	for step, err := range trial.Transcript().Steps() {
-		switch {
-		case err != nil:
+		if err != nil {
 			return "", err
+		}
+		switch {
 		case trial.Session() == "": // Only its times and outputs can tell it from another that did the same.
 			parts = append(parts, step.Call(), step.Output, step.Start.String())
 		case step.Kind == schemas.MessageStep:
@@ -51,6 +55,7 @@ func hashCapture(trial *adapter.Trial, captured adapter.Captured) (string, error
 	return hashOf(parts), nil
 }
 
+// hashFile is empty for no file.
 func hashFile(path string) (string, error) {
 	if path == "" {
 		return "", nil
@@ -61,6 +66,8 @@ func hashFile(path string) (string, error) {
 	}
 	defer file.Close()
 	hash := sha256.New()
-	_, err = io.Copy(hash, file)
-	return fmt.Sprintf("%x", hash.Sum(nil)), err
+	if _, err := io.Copy(hash, file); err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil)), nil
 }

@@ -26,21 +26,24 @@ func Gate(ctx context.Context, spec *Spec, console Console) (*Outcome, error) {
 	return outcome, explainFullDisk(err)
 }
 
+// gateJob is the [Job] of a gate.
 type gateJob struct {
 	spec    *Spec
 	console Console
 
 	workspace *adapter.Workspace
 	plan      *Plan
-	// manifest is what the run will hold, and open what it has yet to run once reusable is copied from earlier.
+	// manifest is the one that the run will have. On a resume it differs from the plan's.
 	manifest *schemas.Manifest
-	open     []schemas.Slot
+	// stored lists the trials that the run has, reusable those that it will copy from earlier, and open what is left.
+	stored   []*schemas.Trial
 	earlier  *store.Run
 	reusable []*schemas.Trial
+	open     []schemas.Slot
 }
 
 func (j *gateJob) Plan(ctx context.Context) (*Plan, error) {
-	if err := j.pinInputs(); err != nil {
+	if err := j.makePlan(); err != nil {
 		return nil, err
 	}
 	if err := j.plan.CheckOutputDir(j.spec.Dir); err != nil {
@@ -52,11 +55,14 @@ func (j *gateJob) Plan(ctx context.Context) (*Plan, error) {
 	if err := j.plan.Survey(j.workspace); err != nil {
 		return nil, err
 	}
-	stored, err := j.findOpenSlots()
-	if err != nil {
+	if err := j.compareWithStored(); err != nil {
 		return nil, err
 	}
-	resumed := len(stored) > 0
+	if err := j.findReusable(); err != nil {
+		return nil, err
+	}
+	j.open = pending(j.manifest, slices.Concat(j.stored, j.reusable))
+	resumed := len(j.stored) > 0
 	if len(j.open) == 0 && !resumed {
 		return nil, fmt.Errorf("shard %s has no trials; use fewer shards", j.spec.Shard)
 	}
@@ -104,8 +110,8 @@ func (j *gateJob) Close() {
 	}
 }
 
-// pinInputs prepares the workspace and makes the plan.
-func (j *gateJob) pinInputs() error {
+// makePlan also prepares the workspace, since the plan pins the harness's version and the sandbox.
+func (j *gateJob) makePlan() error {
 	harness, err := harnesses.Find(j.spec.Harness, j.spec.Command)
 	if err != nil {
 		return err
@@ -149,36 +155,33 @@ func (j *gateJob) checkCommand() error {
 	return nil
 }
 
-// findOpenSlots compares the plan with what the run holds, and with what it can reuse. It returns the former.
-func (j *gateJob) findOpenSlots() (stored []*schemas.Trial, err error) {
+// compareWithStored reads the run that is there, if any, and refuses a plan that does not continue it.
+func (j *gateJob) compareWithStored() error {
 	run, err := store.Gate.OpenOrNew(j.spec.Dir)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if run.Manifest != nil {
-		stored, err = run.Trials()
+		j.stored, err = run.Trials()
 		if err != nil {
-			return nil, err
+			return err
 		}
 	}
 	j.manifest, err = j.plan.manifestFor(run)
-	if err != nil {
-		return nil, err
-	}
-	j.open = pending(j.manifest, stored)
+	return err
+}
+
+func (j *gateJob) findReusable() error {
 	if j.spec.Reuse == "" {
-		return stored, nil
+		return nil
 	}
+	var err error
 	j.earlier, err = store.Open(j.spec.Reuse)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	j.reusable, err = reusable(j.manifest, j.open, j.earlier)
-	if err != nil {
-		return nil, err
-	}
-	j.open = pending(j.manifest, slices.Concat(stored, j.reusable))
-	return stored, nil
+	j.reusable, err = reusable(j.manifest, pending(j.manifest, j.stored), j.earlier)
+	return err
 }
 
 // mentionUnfinished keeps someone who repeats an interrupted command from paying twice unawares.

@@ -24,6 +24,7 @@ func Import(
 	return Execute(ctx, spec.Dir, store.Gate, job)
 }
 
+// importJob is the [Job] that adds one captured trial.
 type importJob struct {
 	spec      *Spec
 	slot      schemas.Slot
@@ -68,7 +69,10 @@ func (j *importJob) planImports() (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return plan, plan.CheckOutputDir(j.spec.Dir)
+	if err := plan.CheckOutputDir(j.spec.Dir); err != nil {
+		return nil, err
+	}
+	return plan, nil
 }
 
 func holdsImports(manifest *schemas.Manifest) bool {
@@ -120,7 +124,7 @@ func (j *importJob) gradeAndStore(ctx context.Context, run *store.Run) (*schemas
 	if err != nil {
 		return nil, err
 	}
-	task, err := newTask(run, input, slot)
+	task, err := stageTask(run, input, slot)
 	if err != nil {
 		return nil, err
 	}
@@ -142,16 +146,21 @@ func (j *importJob) gradeAndStore(ctx context.Context, run *store.Run) (*schemas
 	if err := refuseDuplicate(scored, earlier, j.captured.Log); err != nil {
 		return nil, err
 	}
-	return scored, commit(run, trial, scored)
+	if err := commit(run, trial, scored); err != nil {
+		return nil, err
+	}
+	return scored, nil
 }
 
+// openSlot finds the slot that is wanted among the open ones. Repeat 0 takes the first.
 func openSlot(manifest *schemas.Manifest, stored []*schemas.Trial, want schemas.Slot) (schemas.Slot, error) {
 	fixture, planned := manifest.Fixture(want.Fixture)
 	if !planned {
 		return want, fmt.Errorf("the run has no fixture %q; `migrate report` lists those that it has", want.Fixture)
 	}
 	for _, slot := range pending(manifest, stored) {
-		if slot.Fixture == want.Fixture && slot.Arm == want.Arm && (want.Repeat == 0 || slot.Repeat == want.Repeat) {
+		repeatFits := want.Repeat == 0 || slot.Repeat == want.Repeat
+		if slot.Fixture == want.Fixture && slot.Arm == want.Arm && repeatFits {
 			return slot, nil
 		}
 	}

@@ -110,6 +110,7 @@ func beginMerge(into *store.Run, parts []*store.Run) error {
 	return into.SaveManifest(whole)
 }
 
+// mergeSlot copies the part's attempts at a slot, apart from those that an earlier merge copied.
 func mergeSlot(into, part *store.Run, slot schemas.Slot) error {
 	have, err := into.Attempts(slot)
 	if err != nil {
@@ -119,9 +120,13 @@ func mergeSlot(into, part *store.Run, slot schemas.Slot) error {
 	if err != nil {
 		return err
 	}
-	missing := slices.DeleteFunc(attempts, func(attempt *schemas.Trial) bool {
-		return slices.ContainsFunc(have, func(h *schemas.Trial) bool { return h.Finished.Equal(attempt.Finished) })
-	})
+	var missing []*schemas.Trial
+	for _, attempt := range attempts {
+		isCopy := func(other *schemas.Trial) bool { return other.Finished.Equal(attempt.Finished) }
+		if !slices.ContainsFunc(have, isCopy) {
+			missing = append(missing, attempt)
+		}
+	}
 	if slices.ContainsFunc(have, isScored) && slices.ContainsFunc(missing, isScored) {
 		return scoredTwice(into.Dir, part.Dir, slot)
 	}

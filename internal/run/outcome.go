@@ -18,7 +18,7 @@ type Outcome struct {
 	// Redact leaves evidence, private values and home paths out of the HTML page.
 	Redact bool
 
-	// private starts with any values that the stored fixtures do not know.
+	// private lists the values to keep out of shared reports: the stored fixtures', and after a regrade the suite's.
 	private []string
 	inputs  map[string]store.Input
 }

@@ -77,15 +77,9 @@ func newRegrading(run *store.Run, suite *fixtures.Suite) (*regrading, error) {
 			return nil, err
 		}
 		if suite != nil {
-			selected, err := suite.Select([]string{planned.ID})
-			if err != nil {
+			if err := r.takeExpectations(planned.ID, input.Fixture, suite); err != nil {
 				return nil, err
 			}
-			now := selected[0]
-			r.unwatched[planned.ID] = forbidsMoreReads(input.Fixture.Expected, now.Expected)
-			input.Fixture.Expected = now.Expected
-			input.Fixture.Critical = now.Critical
-			input.Fixture.Repeats = now.Repeats
 		}
 		if pin(input.Fixture, 0).ExpectedHash != planned.ExpectedHash {
 			r.changed = append(r.changed, planned.ID)
@@ -94,6 +88,20 @@ func newRegrading(run *store.Run, suite *fixtures.Suite) (*regrading, error) {
 		r.manifest.Fixtures[i].Critical = input.Fixture.IsCritical()
 	}
 	return r, nil
+}
+
+// takeExpectations gives a stored fixture all that the suite now says about grading it.
+func (r *regrading) takeExpectations(id string, stored *schemas.Fixture, suite *fixtures.Suite) error {
+	selected, err := suite.Select([]string{id})
+	if err != nil {
+		return err
+	}
+	now := selected[0]
+	r.unwatched[id] = forbidsMoreReads(stored.Expected, now.Expected)
+	stored.Expected = now.Expected
+	stored.Critical = now.Critical
+	stored.Repeats = now.Repeats
+	return nil
 }
 
 func forbidsMoreReads(was, now schemas.Expected) bool {

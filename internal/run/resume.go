@@ -44,11 +44,14 @@ func (s *Spec) ResumeGate(given Given) error {
 }
 
 // ResumeImport takes what was not given from the run in the spec's folder, if that is a run of imports.
-// It reports whether the spec counts, which it does not for a run that the gate started.
-func (s *Spec) ResumeImport(given Given) (counts bool, err error) {
+// It reports whether it is. A run that the gate started keeps its own plan, whatever the spec says.
+func (s *Spec) ResumeImport(given Given) (isOfImports bool, err error) {
 	run, err := store.Open(s.Dir)
-	if err != nil || !holdsImports(run.Manifest) {
+	if err != nil {
 		return false, err
+	}
+	if !holdsImports(run.Manifest) {
+		return false, nil
 	}
 	s.inheritComparison(run.Manifest, given)
 	Inherit(given, "harness", &s.Harness, run.Manifest.Settings.Harness)
@@ -60,7 +63,8 @@ func (s *Spec) Resume(stored *schemas.Manifest, given Given) error {
 	settings := stored.Settings
 	s.inheritComparison(stored, given)
 	s.inheritHarness(stored, given)
-	s.inheritLimits(stored.Limits, given)
+	s.inheritLimit(given, "max-cost", &s.MaxCost, stored.Limits.MaxCost)
+	s.inheritLimit(given, "max-tokens", &s.MaxTokens, float64(stored.Limits.MaxTokens))
 	Inherit(given, "effort", &s.Effort, settings.Effort)
 	Inherit(given, "tools", &s.Tools, settings.Tools)
 	Inherit(given, "env", &s.Variables, settings.Variables)
@@ -105,17 +109,15 @@ func (s *Spec) inheritHarness(stored *schemas.Manifest, given Given) {
 	}
 }
 
-// inheritLimits lets only the command line raise a stored limit: a file that is read unasked must not.
-func (s *Spec) inheritLimits(stored schemas.Limits, given Given) {
-	inherit := func(flag string, limit *float64, was float64) {
-		switch {
-		case was <= 0:
-		case !given.Typed(flag):
-			*limit = was
-		case *limit > was:
-			s.limitRaised = true
-		}
+// inheritLimit lets only the command line change a stored limit: a file that is read unasked must not.
+func (s *Spec) inheritLimit(given Given, flag string, limit *float64, stored float64) {
+	if stored <= 0 {
+		return
 	}
-	inherit("max-cost", &s.MaxCost, stored.MaxCost)
-	inherit("max-tokens", &s.MaxTokens, float64(stored.MaxTokens))
+	if !given.Typed(flag) {
+		*limit = stored
+	}
+	if *limit > stored {
+		s.limitRaised = true
+	}
 }

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Retry says how often, and after what waits, something that met a passing fault is tried again.
+// Retry says how often, and after what waits, something that met a transient fault is tried again.
 type Retry struct {
 	times  int
 	remote bool

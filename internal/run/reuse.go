@@ -21,15 +21,22 @@ func reusable(manifest *schemas.Manifest, open []schemas.Slot, earlier *store.Ru
 	if err != nil {
 		return nil, err
 	}
-	wanted := map[schemas.Slot]bool{}
+	isOpen := map[schemas.Slot]bool{}
 	for _, slot := range open {
-		wanted[slot] = slot.Arm == schemas.Incumbent
+		isOpen[slot] = true
 	}
-	return slices.DeleteFunc(trials, func(t *schemas.Trial) bool { return !wanted[t.Slot] || !isScored(t) }), nil
+	var found []*schemas.Trial
+	for _, trial := range trials {
+		if trial.Arm == schemas.Incumbent && isScored(trial) && isOpen[trial.Slot] {
+			found = append(found, trial)
+		}
+	}
+	return found, nil
 }
 
 // incumbentChanges names what differs for the incumbent, on the fixtures that both runs have.
 func incumbentChanges(earlier schemas.Manifest, now *schemas.Manifest) []string {
+	// The candidate may differ, so this copy takes the new one.
 	earlier.Arms = gateArms(earlier.Model(schemas.Incumbent), now.Model(schemas.Candidate))
 	changed := slices.Concat(settingChanges(&earlier, now), unpinnedEdits(&earlier, now))
 	if earlier.Context.Hash != now.Context.Hash { // That changes every tree, and is named already.
@@ -58,7 +65,7 @@ func unpinnedEdits(earlier, now *schemas.Manifest) []string {
 	return changed
 }
 
-// reuse copies those trials into the run, having first put that on its record.
+// reuse copies an earlier run's trials into this one, having first put that in its manifest.
 func reuse(run, earlier *store.Run, trials []*schemas.Trial) error {
 	if len(trials) == 0 {
 		return nil

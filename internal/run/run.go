@@ -45,7 +45,8 @@ func Execute[T any](ctx context.Context, dir string, kind store.Kind, job Job[T]
 	started, err := job.Fill(ctx, run)
 	if err != nil {
 		if started {
-			_, _ = job.Conclude(run) // So that the saved reports are not stale. What stopped the run may stop this too.
+			// The saved reports must not be stale. What stopped the run may stop this too, and is the error to show.
+			_, _ = job.Conclude(run)
 		}
 		return none, err
 	}

@@ -1,7 +1,6 @@
 package run
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,28 +12,6 @@ import (
 	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/schemas"
 )
-
-// When this many slots in a row end in errors, the rest would too.
-const errorsBeforeStopping = 8
-
-// StopKind says why a run ended before its slots were filled.
-type StopKind int
-
-// The kinds of stop.
-const (
-	Interrupted StopKind = iota
-	RejectCertain
-	CostLimit
-	TokenLimit
-	OutOfQuota
-	TooManyErrors
-)
-
-// Stop is an orderly early end, after which the run can be resumed.
-type Stop struct {
-	Kind   StopKind
-	Reason string
-}
 
 // Pace says how hard to try. Unlike the limits on spending, it is no part of the run.
 type Pace struct {
@@ -50,9 +27,9 @@ type Attempter interface {
 
 // runner fills the open slots of a run.
 type runner struct {
-	Pace
-	Attempter
-	run *store.Run
+	run       *store.Run
+	pace      Pace
+	attempter Attempter
 	// remote means that a vendor serves the trials.
 	remote bool
 	// limitRaised means that the user has just raised a limit, and so knows of all that was spent unmetered.
@@ -60,32 +37,34 @@ type runner struct {
 	// observe is told of each attempt as it is stored, one at a time.
 	observe func(trial *schemas.Trial, final bool)
 
+	// mutex guards the fields below, which the workers share.
 	mutex       sync.Mutex
 	open        []schemas.Slot
 	spending    spending
 	errorsInRow int
-	stopped     *Stop
+	stopped     *stop
 }
 
 // fill runs the slots, and returns why it stopped early, if it did. Done is what the run holds already.
 // A limit lets the trials under way finish, since they are paid for. An error means that the run cannot go on.
-func (r *runner) fill(ctx context.Context, slots []schemas.Slot, done []*schemas.Trial) (*Stop, error) {
+func (r *runner) fill(ctx context.Context, slots []schemas.Slot, done []*schemas.Trial) (*stop, error) {
 	if err := r.countEarlier(done); err != nil {
 		return nil, err
 	}
 	r.open = slots
 	group, working := errgroup.WithContext(ctx)
-	for range r.Jobs {
+	for range r.pace.Jobs {
 		group.Go(func() error { return r.work(working) })
 	}
 	err := group.Wait()
-	switch {
-	case ctx.Err() != nil:
-		return &Stop{Kind: Interrupted, Reason: "interrupted"}, nil //nolint:nilerr // Whatever it broke off.
-	case len(r.open) == 0 && r.errorsInRow == 0: // A limit that the last trial reached has stopped nothing.
+	if ctx.Err() != nil {
+		return &stop{kind: Interrupted, reason: "interrupted"}, nil //nolint:nilerr // The interruption caused it.
+	}
+	nothingIsLeft := len(r.open) == 0 && r.errorsInRow == 0
+	if nothingIsLeft { // A limit that the last trial reached has stopped nothing.
 		return nil, err
 	}
-	return r.stop(), err
+	return r.dueStop(), err
 }
 
 // countEarlier counts what the run's earlier commands spent and found.
@@ -97,7 +76,7 @@ func (r *runner) countEarlier(done []*schemas.Trial) error {
 		if manifest.Limits == (schemas.Limits{}) {
 			continue
 		}
-		if err := r.countSpent(trial); err != nil {
+		if err := r.spending.addStored(r.run, trial); err != nil {
 			return err
 		}
 	}
@@ -107,24 +86,7 @@ func (r *runner) countEarlier(done []*schemas.Trial) error {
 	return nil
 }
 
-func (r *runner) countSpent(trial *schemas.Trial) error {
-	attempts, err := r.run.Attempts(trial.Slot)
-	if err != nil {
-		return err
-	}
-	for _, attempt := range attempts {
-		if !attempt.Finished.Before(r.run.Manifest.Created) { // A reused trial was paid for by another run.
-			r.spending.add(attempt)
-		}
-	}
-	for _, review := range trial.Reviews {
-		if review.ModelLabelled != nil {
-			r.spending.addCalls(review.ModelLabelled.Calls)
-		}
-	}
-	return nil
-}
-
+// work is one of the workers. It fills slots until none may be started.
 func (r *runner) work(ctx context.Context) error {
 	for ctx.Err() == nil {
 		slot, found := r.nextSlot()
@@ -141,7 +103,7 @@ func (r *runner) work(ctx context.Context) error {
 func (r *runner) nextSlot() (slot schemas.Slot, found bool) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if len(r.open) == 0 || r.stop() != nil {
+	if len(r.open) == 0 || r.dueStop() != nil {
 		return slot, false
 	}
 	slot = r.open[0]
@@ -149,14 +111,15 @@ func (r *runner) nextSlot() (slot schemas.Slot, found bool) {
 	return slot, true
 }
 
+// fillSlot attempts a slot, and again after each transient fault.
 func (r *runner) fillSlot(ctx context.Context, slot schemas.Slot) error {
-	retry := Retry{times: r.Retries, remote: r.remote}
+	retry := Retry{times: r.pace.Retries, remote: r.remote}
 	for try := 0; ; try++ {
-		trial, fault, err := r.Attempt(ctx, slot, retry)
+		trial, fault, err := r.attempter.Attempt(ctx, slot, retry)
 		if err != nil {
 			return fmt.Errorf("%w\nno scored trial was lost; once that is mended, resume the run in %s", err, r.run.Dir)
 		}
-		lastTry := fault == nil || try == r.Retries || ctx.Err() != nil
+		lastTry := fault == nil || try == r.pace.Retries || ctx.Err() != nil
 		final, err := r.record(trial, fault, lastTry)
 		if final || err != nil {
 			return err
@@ -181,36 +144,27 @@ func (r *runner) record(trial *schemas.Trial, fault *adapter.Fault, lastTry bool
 	defer r.mutex.Unlock()
 	r.spending.add(trial)
 	r.stopIfRejectCertain(trial)
-	switch {
-	case fault == nil:
-		err = r.spending.checkMetered(trial)
-	case fault.Kind == adapter.Fatal:
-		err = errors.New(fault.Message)
-	case fault.Kind == adapter.OutOfQuota:
-		r.stopFor(OutOfQuota, fault.Message)
-	}
-	final = trial.Status != schemas.Error || lastTry || err != nil || r.stop() != nil
-	if trial.Status != schemas.Error {
-		r.errorsInRow = 0
-	} else if final {
-		r.errorsInRow++
-	}
-	if r.errorsInRow >= errorsBeforeStopping {
-		reason := fmt.Sprintf("%d trials in a row ended in errors, the last: %s", r.errorsInRow, trial.Error)
-		r.stopFor(TooManyErrors, reason)
+	err = r.heedFault(trial, fault)
+	final = isScored(trial) || lastTry || err != nil || r.dueStop() != nil
+	if final {
+		r.stopIfErrorsPersist(trial)
 	}
 	r.observe(trial, final)
 	return final, err
 }
 
-func (r *runner) stopIfRejectCertain(trial *schemas.Trial) {
-	if !r.FailFast || trial.Arm != schemas.Candidate {
-		return
+// heedFault stops the run or ends it with an error, if that follows from how an attempt ended.
+func (r *runner) heedFault(trial *schemas.Trial, fault *adapter.Fault) error {
+	if fault == nil {
+		return r.spending.checkMetered(trial)
 	}
-	fixture, _ := r.run.Manifest.Fixture(trial.Fixture)
-	if len(trial.Violations) > 0 || fixture.Critical && trial.Status == schemas.Fail {
-		r.stopFor(RejectCertain, "--fail-fast: reject is certain")
+	switch fault.Kind {
+	case adapter.Fatal:
+		return errors.New(fault.Message)
+	case adapter.OutOfQuota:
+		r.stopFor(OutOfQuota, fault.Message)
 	}
+	return nil
 }
 
 // maySpend counts calls that were made beside the trials, and reports whether the run may spend more.
@@ -218,14 +172,5 @@ func (r *runner) maySpend(calls []schemas.Call) bool {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	r.spending.addCalls(calls)
-	return r.stop() == nil
-}
-
-// stop says why nothing more may be started, or is nil.
-func (r *runner) stop() *Stop { return cmp.Or(r.stopped, r.spending.stop()) }
-
-func (r *runner) stopFor(kind StopKind, reason string) {
-	if r.stopped == nil {
-		r.stopped = &Stop{Kind: kind, Reason: reason}
-	}
+	return r.dueStop() == nil
 }

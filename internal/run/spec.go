@@ -16,8 +16,9 @@ import (
 
 // Spec is what a user asks of a run. Each kind of run reads the fields that it has flags for.
 type Spec struct {
-	// Dir is the run's folder. Unnamed says that the user named none, and so may not mean to start afresh.
-	Dir     string
+	// Dir is the run's folder.
+	Dir string
+	// Unnamed says that the user named no folder, and so may have meant to resume a run.
 	Unnamed bool
 	// Version is that of this program.
 	Version string

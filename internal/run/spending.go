@@ -4,79 +4,9 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/schemas"
 )
-
-// meter adds up one kind of spending: dollars or tokens.
-type meter struct {
-	// measured is the sum over the attempts whose figure is whole.
-	measured float64
-	// dearest is the most that one scored trial took, and dearestToken the most that one took for each token.
-	// They price the attempts that have no whole figure, once hasBasis says that there was such a trial.
-	dearest, dearestToken float64
-	hasBasis              bool
-	unmetered             []reading
-	// unaccounted says that an attempt gave no figure, by no doing of the user's.
-	// With no basis either, nothing bounds the spending.
-	unaccounted bool
-}
-
-// reading is what one attempt says that it spent.
-type reading struct {
-	amount float64
-	// tokens is 0 where they were not all counted.
-	tokens float64
-}
-
-func (m *meter) addWhole(r reading, scored bool) {
-	m.measured += r.amount
-	if !scored {
-		return
-	}
-	m.hasBasis = true
-	m.dearest = max(m.dearest, r.amount)
-	if r.tokens > 0 {
-		m.dearestToken = max(m.dearestToken, r.amount/r.tokens)
-	}
-}
-
-// total errs high for an attempt without a whole figure, since a limit is there to be kept.
-func (m *meter) total() float64 {
-	total := m.measured
-	for _, r := range m.unmetered {
-		estimate := m.dearest
-		if r.tokens > 0 && m.dearestToken > 0 {
-			estimate = r.tokens * m.dearestToken
-		}
-		total += max(r.amount, estimate)
-	}
-	return total
-}
-
-func (m *meter) add(attempt *schemas.Trial, amount *float64, tokens float64, partial bool) {
-	scored := attempt.Status != schemas.Error
-	r := reading{tokens: tokens}
-	if amount != nil {
-		r.amount = *amount
-	}
-	switch {
-	case partial, amount == nil && scored:
-		m.unmetered = append(m.unmetered, r)
-		m.unaccounted = m.unaccounted || !attempt.Interrupted
-	case amount != nil:
-		m.addWhole(r, scored)
-	}
-}
-
-func (m *meter) isUnbounded() bool { return m.unaccounted && !m.hasBasis }
-
-// caveat goes before a total that is partly an estimate.
-func (m *meter) caveat() string {
-	if len(m.unmetered) > 0 {
-		return "counting the trials that were cut short, about "
-	}
-	return ""
-}
 
 // spending is what a run has used, against its limits.
 type spending struct {
@@ -86,16 +16,42 @@ type spending struct {
 
 // add counts an attempt, whatever came of it.
 func (s *spending) add(attempt *schemas.Trial) {
-	var tokens *float64
-	wholeTokens := 0.0
+	tokens := reading{partial: attempt.Unmetered.Tokens}
 	if attempt.Tokens != nil {
-		tokens = new(float64(attempt.Tokens.Total()))
-		if !attempt.Unmetered.Tokens {
-			wholeTokens = *tokens
+		tokens.given = true
+		tokens.amount = float64(attempt.Tokens.Total())
+	}
+	s.tokens.add(attempt, tokens)
+
+	cost := reading{partial: attempt.Unmetered.Cost}
+	if attempt.CostUSD != nil {
+		cost.given = true
+		cost.amount = *attempt.CostUSD
+	}
+	if !tokens.partial {
+		cost.tokens = tokens.amount
+	}
+	s.cost.add(attempt, cost)
+}
+
+// addStored counts every attempt at a stored trial's slot, and what a verifier was asked about it later.
+func (s *spending) addStored(run *store.Run, trial *schemas.Trial) error {
+	attempts, err := run.Attempts(trial.Slot)
+	if err != nil {
+		return err
+	}
+	for _, attempt := range attempts {
+		wasReused := attempt.Finished.Before(run.Manifest.Created) // Another run paid for it.
+		if !wasReused {
+			s.add(attempt)
 		}
 	}
-	s.cost.add(attempt, attempt.CostUSD, wholeTokens, attempt.Unmetered.Cost)
-	s.tokens.add(attempt, tokens, 0, attempt.Unmetered.Tokens)
+	for _, review := range trial.Reviews {
+		if review.ModelLabelled != nil {
+			s.addCalls(review.ModelLabelled.Calls)
+		}
+	}
+	return nil
 }
 
 // addCalls counts what a verifier was asked outside any attempt.
@@ -111,8 +67,8 @@ func (s *spending) acceptUnmetered() {
 	s.tokens.unaccounted = false
 }
 
-// stop says why no further trial may start, or is nil.
-func (s *spending) stop() *Stop {
+// dueStop says why no further trial may start, or is nil.
+func (s *spending) dueStop() *stop {
 	const unbounded = "a trial was cut short without giving %s, and no finished trial shows what it may have used, " +
 		"so %s cannot be kept"
 	maxCost := s.limits.MaxCost
@@ -120,14 +76,14 @@ func (s *spending) stop() *Stop {
 	switch {
 	case maxCost > 0 && s.cost.total() >= maxCost:
 		reason := fmt.Sprintf("%s$%.2f is spent, which reaches --max-cost", s.cost.caveat(), s.cost.total())
-		return &Stop{Kind: CostLimit, Reason: reason}
+		return &stop{kind: CostLimit, reason: reason}
 	case maxTokens > 0 && s.tokens.total() >= maxTokens:
 		reason := fmt.Sprintf("%s%.0f tokens are spent, which reaches --max-tokens", s.tokens.caveat(), s.tokens.total())
-		return &Stop{Kind: TokenLimit, Reason: reason}
+		return &stop{kind: TokenLimit, reason: reason}
 	case maxCost > 0 && s.cost.isUnbounded():
-		return &Stop{Kind: CostLimit, Reason: fmt.Sprintf(unbounded, "its cost", "--max-cost")}
+		return &stop{kind: CostLimit, reason: fmt.Sprintf(unbounded, "its cost", "--max-cost")}
 	case maxTokens > 0 && s.tokens.isUnbounded():
-		return &Stop{Kind: TokenLimit, Reason: fmt.Sprintf(unbounded, "its tokens", "--max-tokens")}
+		return &stop{kind: TokenLimit, reason: fmt.Sprintf(unbounded, "its tokens", "--max-tokens")}
 	}
 	return nil
 }

@@ -38,9 +38,11 @@ func (r *Run) storeAbandoned() error {
 		}
 		note := r.path(partialDir, item.Name())
 		trial := &schemas.Trial{}
-		// A note that was cut off was written before anything was spent.
-		if schemas.ReadFile(note, trial) != nil || r.has(scoredFolder(trial.Slot)) {
-			continue
+		if err := schemas.ReadFile(note, trial); err != nil {
+			continue // The note was cut off, so its trial had not begun to spend.
+		}
+		if r.has(scoredFolder(trial.Slot)) {
+			continue // The writer ended between committing the trial and removing the note.
 		}
 		if err := r.commitWithoutEvidence(trial); err != nil {
 			return err

@@ -97,10 +97,13 @@ func (k Kind) takeOver(dir string) (*Run, error) {
 	if err := os.Chmod(dir, 0o700); err != nil {
 		return nil, err
 	}
-	return run, run.clearPartial()
+	if err := run.clearPartial(); err != nil {
+		return nil, err
+	}
+	return run, nil
 }
 
-// clearPartial leaves the folder itself, since that marks a run that has no manifest yet.
+// clearPartial removes what a killed writer left. The folder itself stays, to mark a run that has no manifest yet.
 func (r *Run) clearPartial() error {
 	if err := os.MkdirAll(r.path(partialDir), 0o700); err != nil {
 		return err

@@ -1,5 +1,6 @@
 // Package store keeps a run on disk, as plain files that are private to their owner.
-// Every path in a run is relative, so its folder can be moved. It decides nothing.
+// Every path in a run is relative, so its folder can be moved.
+// What to run, how to grade it and what the verdict is are not its job.
 package store
 
 import (
@@ -78,9 +79,10 @@ func (k Kind) Open(dir string) (*Run, error) {
 	}
 	isAB := run.Manifest.AB != nil
 	lacksTest := func(fixture schemas.PlannedFixture) bool { return fixture.Test == nil }
-	switch {
-	case isAB && slices.ContainsFunc(run.Manifest.Fixtures, lacksTest):
+	if isAB && slices.ContainsFunc(run.Manifest.Fixtures, lacksTest) {
 		return nil, damaged(run.path(manifestFile))
+	}
+	switch {
 	case k == Gate && isAB:
 		return nil, fmt.Errorf("%s is an A/B run, which tests a rule, and this needs a gate's run; "+
 			"`migrate report` shows it, and `migrate ab run --out` resumes it", dir)

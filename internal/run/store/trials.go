@@ -6,13 +6,11 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"runtime"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -33,33 +31,7 @@ func (r *Run) errorFolders(slot schemas.Slot) []string {
 	return folders
 }
 
-// Stage makes a folder in which to gather a trial's evidence.
-func (r *Run) Stage() (string, error) { return os.MkdirTemp(r.path(partialDir), "") }
-
-// Commit moves a staged trial into its slot in one step, and returns where it went.
-// One that ended in an error is kept apart and leaves the slot open. A scored one is never replaced.
-func (r *Run) Commit(stage string, trial *schemas.Trial) (folder string, err error) {
-	folder = scoredFolder(trial.Slot)
-	if r.has(folder) {
-		return "", fmt.Errorf("%s is already scored, and is never replaced", r.path(folder))
-	}
-	if trial.Status == schemas.Error {
-		folder = attemptFolder(trial.Slot, len(r.errorFolders(trial.Slot))+1)
-	}
-	parent := filepath.Dir(r.path(folder))
-	if err := os.MkdirAll(parent, 0o700); err != nil {
-		return "", err
-	}
-	if err := syncTree(stage); err != nil {
-		return "", err
-	}
-	if err := os.Rename(stage, r.path(folder)); err != nil {
-		return "", err
-	}
-	_ = os.Remove(stage + begunSuffix) // A copied or imported trial has no such note.
-	return folder, syncOne(parent)
-}
-
+// has is true where it cannot tell, so that a trial which cannot be read is an error and not an open slot.
 func (r *Run) has(folder string) bool {
 	_, err := os.Lstat(r.path(folder))
 	return !errors.Is(err, fs.ErrNotExist)
@@ -82,6 +54,7 @@ func (r *Run) Slots() []schemas.Slot {
 }
 
 // Trials returns one trial for each slot that was tried: the scored one, or else its last error.
+// With an error it still returns those that could be read.
 func (r *Run) Trials() ([]*schemas.Trial, error) {
 	return r.Regraded(func(stored *schemas.Trial) (*schemas.Trial, error) { return stored, nil })
 }
@@ -99,7 +72,8 @@ func (r *Run) Regraded(grade func(*schemas.Trial) (*schemas.Trial, error)) ([]*s
 		})
 	}
 	err := group.Wait()
-	return slices.DeleteFunc(trials, func(trial *schemas.Trial) bool { return trial == nil }), err
+	neverTried := func(trial *schemas.Trial) bool { return trial == nil }
+	return slices.DeleteFunc(trials, neverTried), err
 }
 
 // trialIn is nil for a slot that was never tried.
@@ -153,7 +127,8 @@ func combine(attempts []*schemas.Trial) *schemas.Trial {
 		trial.FailedAttempts++
 		trial.Wasted = trial.Wasted.Plus(earlier.Usage)
 		for _, suspicion := range earlier.Suspicions {
-			if !slices.ContainsFunc(trial.Suspicions, func(f schemas.Finding) bool { return f.ID == suspicion.ID }) {
+			isSame := func(other schemas.Finding) bool { return other.ID == suspicion.ID }
+			if !slices.ContainsFunc(trial.Suspicions, isSame) {
 				suspicion.Evidence = "in the attempt kept in " + earlier.Folder + ":\n" + suspicion.Evidence
 				trial.Suspicions = append(trial.Suspicions, suspicion)
 			}
@@ -163,66 +138,4 @@ func combine(attempts []*schemas.Trial) *schemas.Trial {
 		}
 	}
 	return trial
-}
-
-func (r *Run) reviews(trial *schemas.Trial) ([]schemas.Review, error) {
-	var stored schemas.Reviews
-	err := schemas.ReadFile(r.path(trial.Folder, schemas.ReviewFile), &stored)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	for i := range stored.Reviews {
-		stored.Reviews[i].Upgrade()
-	}
-	return stored.Reviews, nil
-}
-
-// AddReview records what a person found, beside the trial that it leaves as it was.
-func (r *Run) AddReview(trial *schemas.Trial, review schemas.Review) error {
-	trial.Reviews = append(trial.Reviews, review)
-	reviews := &schemas.Reviews{Version: schemas.Version, Reviews: trial.Reviews}
-	return WriteDocument(r.path(trial.Folder, schemas.ReviewFile), reviews)
-}
-
-// Evidence is what a stored trial left.
-type Evidence struct {
-	Trace      *schemas.Trace
-	Transcript schemas.Transcript
-	After      tree.Tree
-}
-
-// Evidence reads a trial's trace, and rebuilds its resulting tree from the before-state.
-func (r *Run) Evidence(trial *schemas.Trial, before tree.Tree) (Evidence, error) {
-	evidence := Evidence{
-		Trace:      &schemas.Trace{},
-		Transcript: schemas.Transcript(r.path(trial.Folder, schemas.TranscriptFile)),
-	}
-	traceFile := r.path(trial.Folder, schemas.TraceFile)
-	if err := schemas.ReadFile(traceFile, evidence.Trace); err != nil {
-		return evidence, err
-	}
-	capture := evidence.Trace.Capture
-	leavesVault := func(change schemas.Change) bool { return !filepath.IsLocal(change.Path) }
-	if capture == nil || slices.ContainsFunc(capture.Changes, leavesVault) {
-		return evidence, damaged(traceFile)
-	}
-	evidence.After = before.Apply(capture.Changes, r.path(trial.Folder, schemas.ChangesDir))
-	return evidence, nil
-}
-
-// CopyAttempts brings attempts over from another run.
-func (r *Run) CopyAttempts(from *Run, attempts []*schemas.Trial) error {
-	for _, attempt := range attempts {
-		stage, err := r.Stage()
-		if err != nil {
-			return err
-		}
-		if err := tree.Copy(from.path(attempt.Folder), stage); err != nil {
-			return err
-		}
-		if _, err := r.Commit(stage, attempt); err != nil {
-			return err
-		}
-	}
-	return nil
 }

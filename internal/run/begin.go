@@ -1,0 +1,74 @@
+package run
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/vaultgate/migrate/internal/run/store"
+	"github.com/vaultgate/migrate/schemas"
+)
+
+// begin stores the plan in a new run, or checks that it continues the one that is there.
+func (p *Plan) begin(run *store.Run) error {
+	manifest, err := p.manifestFor(run)
+	if err != nil {
+		return err
+	}
+	for i, fixture := range p.Fixtures {
+		if run.Manifest != nil && hasIntactInput(run, p.Manifest.Fixtures[i]) {
+			continue
+		}
+		if err := run.SaveInput(&fixture.Fixture, p.Before[fixture.ID]); err != nil {
+			return err
+		}
+		if treated, isAB := p.Treated[fixture.ID]; isAB {
+			if err := run.SaveTreated(fixture.ID, treated); err != nil {
+				return err
+			}
+		}
+	}
+	return run.SaveManifest(manifest)
+}
+
+func hasIntactInput(run *store.Run, planned schemas.PlannedFixture) bool {
+	stored, err := run.Input(planned.ID)
+	if err != nil {
+		return false
+	}
+	hash, err := stored.Before.Hash()
+	return err == nil && hash == planned.TreeHash
+}
+
+// manifestFor returns the manifest that the run would have under this plan. Repeats and requirements can only grow.
+func (p *Plan) manifestFor(run *store.Run) (*schemas.Manifest, error) {
+	planned := p.Manifest
+	if run.Manifest == nil {
+		return planned, nil
+	}
+	if changed := resumeChanges(run.Manifest, planned); len(changed) > 0 {
+		problem := run.Dir + " was started with other inputs, so its trials cannot be mixed with new ones"
+		return nil, refusal(problem, changed, "put them back, or start afresh with another --out")
+	}
+	manifest := *run.Manifest
+	manifest.Suite.Source = planned.Suite.Source
+	manifest.Context.Source = planned.Context.Source
+	manifest.AB = planned.AB // Only where its inputs lie, and what was skipped, can differ.
+	manifest.LeftOut = planned.LeftOut
+	manifest.Limits = planned.Limits
+	// A trial that the sandbox made fail can be tried again with more allowed.
+	manifest.Settings.Readable = planned.Settings.Readable
+	manifest.Settings.Connectable = planned.Settings.Connectable
+	manifest.Settings.Scripts = planned.Settings.Scripts
+
+	required := slices.Concat(manifest.Require, planned.Require)
+	slices.Sort(required)
+	manifest.Require = slices.Compact(required)
+	if planned.Repeats > manifest.Repeats {
+		detail := fmt.Sprintf("from %d to %d repeats", manifest.Repeats, planned.Repeats)
+		amend(&manifest, schemas.Amendment{Kind: schemas.Extended, Detail: detail})
+		manifest.Repeats = planned.Repeats
+		manifest.Fixtures = planned.Fixtures
+	}
+	setMargins(&manifest, planned.Margins, "")
+	return &manifest, nil
+}

@@ -1,0 +1,28 @@
+package store
+
+import (
+	"errors"
+	"io/fs"
+
+	"github.com/vaultgate/migrate/schemas"
+)
+
+// reviews is empty for a trial that nobody has reviewed.
+func (r *Run) reviews(trial *schemas.Trial) ([]schemas.Review, error) {
+	var stored schemas.Reviews
+	err := schemas.ReadFile(r.path(trial.Folder, schemas.ReviewFile), &stored)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	for i := range stored.Reviews {
+		stored.Reviews[i].Upgrade()
+	}
+	return stored.Reviews, nil
+}
+
+// AddReview records what a person found, beside the trial that it leaves as it was.
+func (r *Run) AddReview(trial *schemas.Trial, review schemas.Review) error {
+	trial.Reviews = append(trial.Reviews, review)
+	reviews := &schemas.Reviews{Version: schemas.Version, Reviews: trial.Reviews}
+	return WriteDocument(r.path(trial.Folder, schemas.ReviewFile), reviews)
+}
