@@ -51,14 +51,14 @@ func estimate(arm schemas.Arm, open []schemas.Slot, past []*schemas.Trial) repor
 	}
 	scaled := func(values []float64) float64 { return stats.Sum(values) / float64(len(values)) * float64(e.Trials) }
 	if len(costs) > 0 {
-		e.Usage.CostUSD = new(scaled(costs))
+		e.CostUSD = new(scaled(costs))
 	}
 	if len(seconds) > 0 {
-		e.Usage.ElapsedSeconds = new(scaled(seconds))
+		e.ElapsedSeconds = new(scaled(seconds))
 	}
 	if len(allTokens) > 0 {
 		output := scaled(outputTokens)
-		e.Usage.Tokens = &schemas.Tokens{Input: int(scaled(allTokens) - output), Output: int(output)}
+		e.Tokens = &schemas.Tokens{Input: int(scaled(allTokens) - output), Output: int(output)}
 	}
 	return e
 }
