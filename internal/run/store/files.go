@@ -32,18 +32,21 @@ func WriteFile(path string, data []byte) error {
 	defer os.Remove(temporary.Name()) // Once renamed, it is no longer there.
 	defer temporary.Close()
 	if _, err := temporary.Write(data); err != nil {
-		return err
+		return fmt.Errorf("cannot write data to tempfile %q: %w", temporary.Name(), err)
 	}
 	if err := temporary.Sync(); err != nil {
-		return err
+		return fmt.Errorf("can't flush tempfile %q: %w", temporary.Name(), err)
 	}
 	if err := temporary.Close(); err != nil {
-		return err
+		return fmt.Errorf("can't close tempfile %q: %w", temporary.Name(), err)
 	}
 	if old, err := os.Stat(path); err == nil {
 		_ = os.Chmod(temporary.Name(), old.Mode()) // Some file systems have no modes.
 	}
-	return atomic.ReplaceFile(temporary.Name(), path)
+	if err := atomic.ReplaceFile(temporary.Name(), path); err != nil {
+		return fmt.Errorf("cannot replace %q with tempfile %q: %w", path, temporary.Name(), err)
+	}
+	return nil
 }
 
 // syncTree makes the files and folders under dir survive a loss of power.
