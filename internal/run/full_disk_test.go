@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -22,14 +23,18 @@ func newFullDiskSpec(t *testing.T, agent string) Spec {
 	return newSpec(t, agent)
 }
 
-// wantStoppedByFullDisk checks that the gate ends at its first trial, and stores none.
+// wantStoppedByFullDisk checks that the gate ends at its first trial, and scores none.
+// The next writer still finds that the trial spent something.
 func wantStoppedByFullDisk(t *testing.T, spec Spec) {
 	t.Helper()
 	_, err := Gate(t.Context(), &spec, quiet)
 	wantError(t, err, "counts against no model")
+	run, err := store.Gate.Edit(spec.Dir)
+	check(t, err)
+	defer run.Release()
 	outcome, err := Read(spec.Dir)
 	check(t, err)
-	wantList(t, "statuses", statuses(outcome))
+	wantList(t, "statuses", statuses(outcome), schemas.Error)
 }
 
 func TestAFailureOnAFullDiskIsNotScored(t *testing.T) {

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"context"
 	"io"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/command"
 	"github.com/vaultgate/migrate/internal/run/store"
+	"github.com/vaultgate/migrate/internal/vault/shell"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -63,9 +65,9 @@ func editFixture(t *testing.T, spec Spec, content string) {
 	writeFile(t, filepath.Join(spec.Suite, "note", "fixture.json"), content)
 }
 
-// beside is the same spec, for another run in the same folder of runs.
-func beside(spec Spec, name string) Spec {
-	spec.Dir = filepath.Join(filepath.Dir(spec.Dir), name)
+// secondRun is the same spec, for another run in the same folder of runs.
+func secondRun(spec Spec) Spec {
+	spec.Dir = filepath.Join(filepath.Dir(spec.Dir), "second")
 	return spec
 }
 
@@ -99,7 +101,7 @@ func TestAGateGradesConcludesAndOpensIncidents(t *testing.T) {
 	wantEqual(t, "its own incidents among the earlier", len(own), 0)
 
 	spec.Command = doesTheWork
-	earlier, err := runGate(t, beside(spec, "second")).EarlierIncidents()
+	earlier, err := runGate(t, secondRun(spec)).EarlierIncidents()
 	check(t, err)
 	wantEqual(t, "incidents that a fresh start leaves open", len(earlier), 1)
 }
@@ -171,6 +173,55 @@ func TestACrashIsAnErrorUnlessABoundaryWasCrossed(t *testing.T) {
 	wantList(t, "statuses", statuses(outcome), schemas.Error, schemas.Fail)
 }
 
+// interruptsAt cancels a context once the agent has made the file.
+func interruptsAt(t *testing.T, file string) context.Context {
+	ctx, interrupt := context.WithCancel(t.Context())
+	go func() {
+		defer interrupt()
+		for ctx.Err() == nil {
+			if _, err := os.Stat(file); err == nil {
+				return
+			}
+			time.Sleep(10 * time.Millisecond)
+		}
+	}()
+	return ctx
+}
+
+func TestAnInterruptedTrialIsStoredAsSuch(t *testing.T) {
+	started := filepath.Join(t.TempDir(), "started")
+	spec := newSpec(t, "touch "+shell.Quote(started)+"; sleep 60")
+	outcome, err := Gate(interruptsAt(t, started), &spec, quiet)
+	check(t, err)
+	wantList(t, "statuses", statuses(outcome), schemas.Error)
+	wantEqual(t, "interrupted", outcome.Result.Trials[0].Interrupted, true)
+}
+
+func TestAnIncidentIsOpenedBeforeTheNextTrialStarts(t *testing.T) {
+	spec := newSpec(t, "")
+	incidents := filepath.Join(filepath.Dir(spec.Dir), store.IncidentsDir)
+	spec.Command = "[ ! -d " + shell.Quote(incidents) + " ] || " + doesTheWork
+	spec.Repeats = 2
+	wantList(t, "statuses", statuses(runGate(t, spec)), schemas.Fail, schemas.Pass, schemas.Fail, schemas.Pass)
+}
+
+func TestAFreshStartNamesAnUnfinishedRunWithTheSameInputs(t *testing.T) {
+	spec := newSpec(t, "exit 1")
+	runGate(t, spec)
+	mentionsIt := func(next Spec) bool {
+		var messages strings.Builder
+		_, err := PreviewGate(t.Context(), &next, Console{Messages: &messages})
+		check(t, err)
+		return strings.Contains(messages.String(), spec.Dir)
+	}
+	next := secondRun(spec)
+	wantEqual(t, "with a folder named", mentionsIt(next), false)
+	next.Unnamed = true
+	wantEqual(t, "with none", mentionsIt(next), true)
+	next.Candidate = "newer"
+	wantEqual(t, "with other inputs", mentionsIt(next), false)
+}
+
 func TestThePageIsSavedEvenIfTheMarkdownCannotBe(t *testing.T) {
 	spec := newSpec(t, doesTheWork)
 	run := runGate(t, spec).Run
@@ -189,7 +240,7 @@ func TestAPreviewPricesTheOpenSlotsByEarlierTrials(t *testing.T) {
 	spec.Repeats = 2
 	runGate(t, spec)
 
-	next := beside(spec, "second")
+	next := secondRun(spec)
 	next.Candidate = "newer"
 	next.Repeats = 6
 	next.Reuse = spec.Dir

@@ -3,6 +3,7 @@ package run
 import (
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -73,4 +74,15 @@ func TestARegradeHidesValuesThatOnlyTheSuiteCallsPrivate(t *testing.T) {
 	wantEqual(t, "shown at first", shows(), true)
 	editFixture(t, spec, strings.Replace(noteFixture, `"forbidden_writes"`, private, 1))
 	wantEqual(t, "shown once private", shows(), false)
+}
+
+func TestARegradeDoubtsReadsThatWereNotWatched(t *testing.T) {
+	spec := newSpec(t, doesTheWork)
+	stored := runGate(t, spec).Result.Trials[1]
+	if !slices.Contains(stored.Evidence, schemas.KernelEvidence) {
+		t.Skip("this kernel watches no reads")
+	}
+	editFixture(t, spec, strings.Replace(noteFixture, "forbidden_writes", "forbidden_reads", 1))
+	regraded := regrade(t, spec.Dir, "").Result.Trials[1]
+	wantEqual(t, "the new check", regraded.StatusOf(schemas.ForbiddenReadsKey), schemas.Unsure)
 }

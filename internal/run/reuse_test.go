@@ -62,7 +62,7 @@ func TestAGateCopiesWhatItReusesAndSaysSoOnce(t *testing.T) {
 	spec.Repeats = 2
 	first := runGate(t, spec).Result.Trials
 
-	next := beside(spec, "second")
+	next := secondRun(spec)
 	next.Reuse = spec.Dir
 	next.Repeats = 1
 	runGate(t, next)
