@@ -1,12 +1,8 @@
 package main
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"runtime"
 
 	"github.com/spf13/cobra"
@@ -17,7 +13,7 @@ import (
 
 type hooksOptions struct {
 	hooks  []string
-	format string
+	format doc.Format
 	jobs   int
 	quiet  bool
 }
@@ -34,20 +30,24 @@ Every verdict is written to tests/stress/STRESS-REPORT.md.
 Exit status: 0 all passed, 1 some failed, 2 could not run.`,
 		Example: "  migrate hooks examples/hooks --hook guard --quiet",
 		Args:    arguments(0, 1),
-		RunE:    func(cmd *cobra.Command, args []string) error { return o.run(cmd, append(args, ".")[0]) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			root := "."
+			if len(args) == 1 {
+				root = args[0]
+			}
+			return o.run(cmd, root)
+		},
 	}
 	cmd.Flags().StringArrayVar(&o.hooks, "hook", nil, "run only the hook with this `name`; may be repeated")
 	cmd.Flags().BoolVar(&o.quiet, "quiet", false, "print only the failures and the summary")
-	cmd.Flags().StringVar(&o.format, "format", "text", "text, json, markdown or junit")
+	addFormatFlag(cmd.Flags(), &o.format, doc.Text, doc.JSON, doc.Markdown, doc.JUnit)
 	cmd.Flags().IntVar(&o.jobs, "jobs", runtime.GOMAXPROCS(0), "how many fixtures to run at a time")
 	cmd.AddCommand(newHooksGenerateCommand())
 	return cmd
 }
 
 func (o hooksOptions) run(cmd *cobra.Command, root string) error {
-	if err := oneOf("format", o.format, "text", "json", "markdown", "junit"); err != nil {
-		return err
-	} else if o.jobs < 1 {
+	if o.jobs < 1 {
 		return errors.New("--jobs must be at least 1")
 	}
 	suite, err := hooksuite.Load(root, o.hooks)
@@ -56,28 +56,25 @@ func (o hooksOptions) run(cmd *cobra.Command, root string) error {
 	}
 	ctx, stop := interruptible(cmd)
 	defer stop()
-	result, err := suite.Run(ctx, o.jobs)
+	report, err := suite.Run(ctx, o.jobs)
 	if err != nil {
 		return err
 	}
-	for _, warning := range result.Warnings {
+	for _, warning := range report.Warnings {
 		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", doc.SafeLine(warning))
 	}
-	document := hooksuite.Document(result)
-	switch out := cmd.OutOrStdout(); o.format {
-	case "text":
-		hooksuite.Text(out, result, o.quiet)
-	case "junit":
-		err = hooksuite.JUnit(out, result)
-	default:
-		err = render(out, o.format, result, document)
-	}
-	var page bytes.Buffer
-	err = cmp.Or(err, document.Markdown(&page), os.WriteFile(filepath.Join(root, hooksuite.Folder, hooksuite.ReportFile), page.Bytes(), 0o644))
-	if err == nil && result.Failed > 0 {
+	// The report is saved even if it cannot be shown.
+	showErr := hooksuite.Renderers(report, o.quiet).Write(cmd.OutOrStdout(), o.format)
+	saveErr := hooksuite.SaveReport(root, report)
+	switch {
+	case showErr != nil:
+		return showErr
+	case saveErr != nil:
+		return saveErr
+	case report.Failed > 0:
 		return failed
 	}
-	return err
+	return nil
 }
 
 func newHooksGenerateCommand() *cobra.Command {
@@ -89,23 +86,16 @@ func newHooksGenerateCommand() *cobra.Command {
 		Args:    arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			drift, err := hooksuite.Compare(args[0])
-			verb := "differs from the source: "
-			if err == nil && !check {
-				verb, err = "updated: ", drift.Mend()
-			}
 			if err != nil {
 				return err
 			}
-			out := doc.NewTerminal(cmd.OutOrStdout())
-			for _, name := range drift.Changed {
-				out.Line(doc.Plain, verb+name)
+			if !check {
+				if err := drift.Mend(); err != nil {
+					return err
+				}
 			}
-			for _, name := range drift.Strays {
-				out.Line(doc.Unsure, "not in the source, so add it there or delete it: "+name)
-			}
-			if len(drift.Changed)+len(drift.Strays) == 0 {
-				out.Line(doc.Good, "The fixtures match their source.")
-			} else if check {
+			drift.Text(cmd.OutOrStdout())
+			if check && drift.Found() {
 				return failed
 			}
 			return nil

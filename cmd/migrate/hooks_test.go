@@ -17,7 +17,7 @@ func TestHookExamples(t *testing.T) {
 	if _, err := exec.LookPath("bash"); err != nil || runtime.GOOS == "windows" {
 		t.Skip("hooks need bash")
 	}
-	t.Setenv("GORACE", "atexit_sleep_ms=0")
+	t.Setenv("GORACE", "atexit_sleep_ms=0") // Under the race detector, each guard would wait a second before it exits.
 	root := t.TempDir()
 	if err := os.CopyFS(root, os.DirFS(hookExamples)); err != nil {
 		t.Fatal(err)
@@ -27,7 +27,8 @@ func TestHookExamples(t *testing.T) {
 		{"hooks", root, "--hook", "guard", "--hook", "remind-once"},
 	} {
 		var stdout, stderr strings.Builder
-		if status := execute(args, nil, &stdout, &stderr); status != 0 || stderr.Len() > 0 {
+		status := execute(args, nil, &stdout, &stderr)
+		if status != 0 || stderr.Len() > 0 {
 			t.Errorf("%q: exit %d\n%s%s", args, status, &stdout, &stderr)
 		}
 	}
@@ -59,7 +60,8 @@ func writeUnder(b *testing.B, root, name, text string) {
 	file := filepath.Join(root, name)
 	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
 		b.Fatal(err)
-	} else if err := os.WriteFile(file, []byte(text), 0o644); err != nil {
+	}
+	if err := os.WriteFile(file, []byte(text), 0o644); err != nil {
 		b.Fatal(err)
 	}
 }
@@ -68,9 +70,11 @@ func timeCommand(b *testing.B, name, dir, stdin string, status int, args ...stri
 	b.Run(name, func(b *testing.B) {
 		for b.Loop() {
 			command := exec.Command(args[0], args[1:]...)
-			command.Dir, command.Stdin = dir, strings.NewReader(stdin)
-			if output, _ := command.CombinedOutput(); command.ProcessState.ExitCode() != status {
-				b.Fatalf("%v: %s", command.ProcessState, output)
+			command.Dir = dir
+			command.Stdin = strings.NewReader(stdin)
+			output, err := command.CombinedOutput()
+			if command.ProcessState.ExitCode() != status {
+				b.Fatalf("%v, want exit status %d: %s", err, status, output)
 			}
 		}
 	})
@@ -87,32 +91,47 @@ const serialLoop = `for fixture in tests/stress/*/*/*.json; do
 done`
 
 func BenchmarkHooks(b *testing.B) {
+	const blockIfDone = `if grep -qi 'all done' <<<"$message"; then echo BLOCKED >&2; exit 2; fi`
 	program := buildProgram(b)
-	for _, hook := range [][2]string{
+	for _, hook := range []struct{ tool, readMessage string }{
 		{"grep", `message=$(cat | sed 's/.*message": "//')`},
 		{"jq", `message=$(jq -r .last_assistant_message)`},
 	} {
-		if _, err := exec.LookPath(hook[0]); err != nil {
+		if _, err := exec.LookPath(hook.tool); err != nil {
 			b.Skip(err)
 		}
-		root := b.TempDir()
-		for i := range 337 {
-			name, kind := fmt.Sprint("hook", i%28), [][3]string{{"positive", "All done.", "2"}, {"negative", "Not tested.", "0"}}[i/28%2]
-			base := fmt.Sprintf("tests/stress/%s/%s/%d", name, kind[0], i)
-			writeUnder(b, root, "hooks/"+name+".sh", hook[1]+"\n"+`if grep -qi 'all done' <<<"$message"; then echo BLOCKED >&2; exit 2; fi`)
-			writeUnder(b, root, base+".json", `{"hook_event_name": "Stop", "last_assistant_message": "`+kind[1]+`"}`)
-			if i%4 == 0 {
-				writeUnder(b, root, base+".expected", kind[2])
-			}
-		}
-		timeCommand(b, hook[0]+"/bash-loop", root, "", 0, "bash", "-c", serialLoop)
-		timeCommand(b, hook[0]+"/migrate", root, "", 0, program, "hooks")
+		root := writeHookSuite(b, hook.readMessage+"\n"+blockIfDone)
+		timeCommand(b, hook.tool+"/bash-loop", root, "", 0, "bash", "-c", serialLoop)
+		timeCommand(b, hook.tool+"/migrate", root, "", 0, program, "hooks")
 	}
+}
+
+// writeHookSuite deals fixtures out to copies of one script, a round of positives and then a round of negatives.
+func writeHookSuite(b *testing.B, script string) (root string) {
+	const hooks, fixtures = 28, 337
+	kinds := []struct{ category, message, status string }{
+		{"positive", "All done.", "2"},
+		{"negative", "Not tested.", "0"},
+	}
+	root = b.TempDir()
+	for i := range fixtures {
+		name := fmt.Sprint("hook", i%hooks)
+		round := i / hooks
+		kind := kinds[round%len(kinds)]
+		base := fmt.Sprintf("tests/stress/%s/%s/%d", name, kind.category, i)
+		writeUnder(b, root, "hooks/"+name+".sh", script)
+		writeUnder(b, root, base+".json", `{"hook_event_name": "Stop", "last_assistant_message": "`+kind.message+`"}`)
+		if i%4 == 0 {
+			writeUnder(b, root, base+".expected", kind.status)
+		}
+	}
+	return root
 }
 
 // BenchmarkGuard uses 60,000 notes, half of them in one folder.
 func BenchmarkGuard(b *testing.B) {
-	program, root := buildProgram(b), b.TempDir()
+	program := buildProgram(b)
+	root := b.TempDir()
 	if err := os.CopyFS(root, os.DirFS(hookExamples)); err != nil {
 		b.Fatal(err)
 	}

@@ -4,147 +4,118 @@ import (
 	"bytes"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 	"time"
 	"unicode/utf8"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/vaultgate/migrate/schemas"
 )
 
 const brokenHook = "the hook has a syntax error, or lacks a program or file"
 
-var (
-	// loadFailure is how a shell or a common tool says that a part of the hook is broken or missing. That often ends in exit 2.
-	loadFailure = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m): (line )?\d+: ([sS]yntax error|unexpected EOF while|cannot open |exit: .*numeric argument required|.*: (command not found|not found|No such file))` +
-			`|^\S*(python\S*|bash|env|grep|awk|sed|jq): .*No such file`)
-	})
-	// decidingEvents take "decision": "block". For PreToolUse that form is deprecated, and still obeyed.
-	decidingEvents = []string{
-		"PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch", "UserPromptSubmit", "UserPromptExpansion", "Stop", "SubagentStop",
-		"ConfigChange", "PreCompact", "TeammateIdle", "TaskCreated", "TaskCompleted", "PreModelSwitch", "Elicitation", "ElicitationResult",
-	}
-)
+// judgement is what one step showed.
+type judgement struct {
+	passed bool
+	// detail is how the hook answered, or why that fails.
+	detail string
+	// warnings are about things that do not decide the step, but may mislead.
+	warnings []string
+}
 
-// judge compares what a hook did with what a step expects.
-func judge(s step, payload []byte, out output, limit time.Duration) (detail string, passed bool, oddities []string) {
-	// A hook that cannot parse its payload mostly lets it through, which passes for a negative.
-	if !strings.HasPrefix(s.name, "edge/") && bytes.ContainsRune(s.payload, '{') && (!utf8.Valid(s.payload) || members(s.payload) == nil) {
-		oddities = append(oddities, "the payload is not JSON; save it as UTF-8 with straight quotes and no byte order mark, or move it to edge/")
+// judge compares what a hook did, when given stdin, with what a step expects.
+func judge(s step, stdin []byte, out output, timeout time.Duration) judgement {
+	event := asText(members(stdin)["hook_event_name"])
+	j := judgement{warnings: payloadWarnings(s, event, stdin)}
+
+	status := out.ExitCode
+	answer := fmt.Sprintf("exit %d", status)
+	blocks, faults := blocksInJSON(event, out.stdout)
+	if faults != "" {
+		j.warnings = append(j.warnings, "Claude Code would ignore the JSON on stdout: "+faults)
 	}
-	event := text(members(payload)["hook_event_name"])
-	if form := map[string]schemas.Document{"PreToolUse": &schemas.PreToolUse{}, "Stop": &schemas.Stop{}}[event]; form != nil {
-		if faults := misfit(payload, form); faults != "" {
-			oddities = append(oddities, "the payload does not fit the "+event+" schema: "+faults)
-		}
+	if blocks && status != blockingStatus {
+		status = blockingStatus
+		answer = "a block in JSON"
 	}
-	status, got := out.ExitCode, fmt.Sprint("exit ", out.ExitCode)
-	if blocked, faults := blocksInJSON(event, out.stdout); faults != "" {
-		oddities = append(oddities, "Claude Code would ignore the JSON on stdout: "+faults)
-	} else if blocked && status != blocks {
-		status, got = blocks, "a block in JSON"
+	broken := saysItIsBroken(out.stderr, stdin)
+	if broken && out.ExitCode != blockingStatus {
+		j.warnings = append(j.warnings, "its stderr says that "+brokenHook)
 	}
-	complaint := loadFailure().Find(out.stderr)
-	broken := complaint != nil && !bytes.Contains(payload, complaint) // A hook may quote its payload.
-	if broken && out.ExitCode != blocks {
-		oddities = append(oddities, "its stderr says that "+brokenHook)
-	}
+
+	stdoutFault := checkStdout(s.wantStdout, out.stdout)
 	switch {
 	case out.TimedOut:
-		return fmt.Sprintf("timed out after %s, and was ended", limit), false, oddities
+		j.detail = fmt.Sprintf("timed out after %s, and was ended", timeout)
 	case out.Flooded:
-		return "printed without end, and was ended", false, oddities
-	case broken && out.ExitCode == blocks:
-		return brokenHook, false, oddities
-	case status != s.expected:
-		return fmt.Sprintf("expected exit %d, got %s", s.expected, got), false, oddities
-	case s.stdout == nil:
-		return got, true, oddities
-	case *s.stdout == "" && len(bytes.TrimSpace(out.stdout)) > 0:
-		return "expected nothing on stdout", false, oddities
+		j.detail = "printed without end, and was ended"
+	case broken && out.ExitCode == blockingStatus:
+		j.detail = brokenHook
+	case status != s.wantStatus:
+		j.detail = fmt.Sprintf("expected exit %d, got %s", s.wantStatus, answer)
+	case stdoutFault != "":
+		j.detail = stdoutFault
+	default:
+		j.passed = true
+		j.detail = answer
 	}
-	for line := range strings.Lines(*s.stdout) {
-		if line = strings.TrimSpace(line); !bytes.Contains(out.stdout, []byte(line)) {
-			return fmt.Sprintf("stdout lacks %q", line), false, oddities
-		}
-	}
-	return got, true, oddities
+	return j
 }
 
-// blocksInJSON reads stdout as Claude Code does: one object and nothing else, whatever the exit status.
-// A payload that names no event may be answered in the form of any.
-func blocksInJSON(event string, stdout []byte) (blocked bool, faults string) {
-	if stdout = bytes.TrimSpace(stdout); !bytes.HasPrefix(stdout, []byte("{")) || !bytes.HasSuffix(stdout, []byte("}")) {
-		return false, ""
+// payloadWarnings matter because a hook mostly lets through what it cannot parse, which passes for a negative.
+func payloadWarnings(s step, event string, stdin []byte) []string {
+	var warnings []string
+	meantAsJSON := categoryOf(s.name) != edge && bytes.ContainsRune(s.payload, '{')
+	isJSON := utf8.Valid(s.payload) && members(s.payload) != nil
+	if meantAsJSON && !isJSON {
+		warnings = append(warnings,
+			"the payload is not JSON; save it as UTF-8 with straight quotes and no byte order mark, or move it to edge/")
 	}
-	var answer schemas.HookAnswer
-	if faults := misfit(stdout, &answer); faults != "" {
-		return false, faults
+	var faults string
+	switch event {
+	case "PreToolUse":
+		faults = decodeOrExplain(stdin, &schemas.PreToolUse{})
+	case "Stop":
+		faults = decodeOrExplain(stdin, &schemas.Stop{})
 	}
-	own, denies := answer.Specific, false
-	switch own.Event {
-	case "PreToolUse", "PreModelSwitch":
-		denies = own.Permission == "deny"
-	case "PermissionRequest":
-		denies = own.Decision.Behavior == "deny"
+	if faults != "" {
+		warnings = append(warnings, "the payload does not fit the "+event+" schema: "+faults)
 	}
-	return denies && (event == "" || event == own.Event) ||
-		answer.Decision == "block" && (event == "" || slices.Contains(decidingEvents, event)), ""
+	return warnings
 }
 
-// lenient takes what JavaScript's parser takes.
-func lenient() json.Options {
-	return json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-}
-
-// misfit decodes JSON, or says on one line why it does not fit its schema.
-func misfit(data []byte, into schemas.Document) string {
-	value := jsontext.Value(bytes.Clone(data))
-	if value.Compact(lenient()) != nil {
-		return "it is not one JSON object"
-	}
-	value = bytes.ToValidUTF8(value, nil)
-	err := schemas.Read("JSON", bytes.NewReader(value), into)
-	if err == nil {
+// checkStdout says what is wrong with what a hook printed, or nothing.
+func checkStdout(want *string, stdout []byte) (fault string) {
+	if want == nil {
 		return ""
 	}
-	faults, _, _ := strings.Cut(err.Error(), "\n`migrate schema")
-	return strings.NewReplacer("JSON:1: ", "", "\n", "; ").Replace(faults)
+	if *want == "" && len(bytes.TrimSpace(stdout)) > 0 {
+		return "expected nothing on stdout"
+	}
+	for line := range strings.Lines(*want) {
+		line = strings.TrimSpace(line)
+		if !bytes.Contains(stdout, []byte(line)) {
+			return fmt.Sprintf("stdout lacks %q", line)
+		}
+	}
+	return ""
 }
 
-// members gives the keys of a JSON object, and none for anything else.
-func members(data []byte) (all map[string]jsontext.Value) {
-	if json.Unmarshal(data, &all, lenient()) != nil {
-		return nil
-	}
-	return all
-}
+// loadFailure is how a shell or a common tool says that a part of the hook is broken or missing.
+// Only the words tell: such a hook often exits 2, just as one that blocks does.
+var loadFailure = sync.OnceValue(func() *regexp.Regexp {
+	const (
+		place     = `: (line )?\d+: `
+		badSyntax = `[sS]yntax error|unexpected EOF while`
+		badUse    = `cannot open |exit: .*numeric argument required`
+		missing   = `.*: (command not found|not found|No such file)`
+		fromShell = place + `(` + badSyntax + `|` + badUse + `|` + missing + `)`
+		fromTool  = `^\S*(python\S*|bash|env|grep|awk|sed|jq): .*No such file`
+	)
+	return regexp.MustCompile(`(?m)` + fromShell + `|` + fromTool)
+})
 
-// text gives a JSON string's content, and any other value as it is written.
-func text(value jsontext.Value) (content string) {
-	if json.Unmarshal(value, &content, lenient()) != nil {
-		return string(value)
-	}
-	return content
-}
-
-// unwrap takes an envelope apart. One that does not parse gets the defaults.
-func unwrap(envelope *schemas.Envelope, payload []byte) (argument []string, stdin []byte) {
-	if envelope == nil {
-		return nil, payload
-	}
-	keys := members(payload)
-	argument, input := []string{envelope.Default}, keys[envelope.Stdin]
-	if value := keys[envelope.Argument]; value != nil && value.Kind() != 'n' {
-		argument[0] = text(value)
-	}
-	if input.Kind() == 'n' || input.Compact(lenient()) != nil {
-		input = jsontext.Value("{}")
-	}
-	return argument, append(input, '\n')
+func saysItIsBroken(stderr, stdin []byte) bool {
+	complaint := loadFailure().Find(stderr)
+	return complaint != nil && !bytes.Contains(stdin, complaint) // A hook may quote its payload.
 }

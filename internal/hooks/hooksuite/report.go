@@ -1,16 +1,38 @@
 package hooksuite
 
 import (
+	"bytes"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// ReportFile is written in Folder by every run.
-const ReportFile = "STRESS-REPORT.md"
+// reportFile is where, under a root, every run leaves its report.
+const reportFile = stressFolder + "/STRESS-REPORT.md"
+
+// Renderers lays a report out in each format. With failuresOnly, the text leaves out the fixtures that passed.
+func Renderers(report *schemas.HookReport, failuresOnly bool) doc.Renderers {
+	return doc.Renderers{
+		Text:     doc.Infallible(func(w io.Writer) { writeText(w, report, failuresOnly) }),
+		JSON:     doc.StoredJSON(report),
+		Markdown: document(report).Markdown,
+		JUnit:    func(w io.Writer) error { return writeJUnit(w, report) },
+	}
+}
+
+// SaveReport writes a report as Markdown, beside the fixtures under root.
+func SaveReport(root string, report *schemas.HookReport) error {
+	var page bytes.Buffer
+	if err := document(report).Markdown(&page); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(root, reportFile), page.Bytes(), 0o644)
+}
 
 func verdict(passed bool) (string, doc.Tone) {
 	if passed {
@@ -19,48 +41,63 @@ func verdict(passed bool) (string, doc.Tone) {
 	return "FAIL", doc.Bad
 }
 
-// Document lists every verdict. It leaves out what hooks printed, so that two runs give the same bytes.
-func Document(r *schemas.HookReport) doc.Document {
-	d := doc.Document{Title: "Hook stress report", Summary: fmt.Sprintf("%d passed, %d failed", r.Passed, r.Failed), Notices: r.Warnings}
-	d.Verdict, d.Tone = verdict(r.Failed == 0)
+func summary(report *schemas.HookReport) string {
+	text := fmt.Sprintf("%d passed, %d failed", report.Passed, report.Failed)
+	if len(report.LeftOut) > 0 {
+		text += fmt.Sprintf(", with --hook leaving out %d of the hooks", len(report.LeftOut))
+	}
+	return text
+}
+
+// document lists every verdict. It leaves out what hooks printed, so that two runs give the same bytes.
+func document(report *schemas.HookReport) doc.Document {
 	table := doc.Table{Heading: []string{"Verdict", "Fixture", "Result"}}
-	for _, f := range r.Fixtures {
+	for _, f := range report.Fixtures {
 		word, tone := verdict(f.Passed)
 		table.Rows = append(table.Rows, doc.Row{Tone: tone, Cells: []string{word, f.Hook + "/" + f.Name, f.Detail}})
 	}
-	d.Sections = []doc.Section{{Table: table}}
-	if len(r.LeftOut) > 0 {
-		d.Summary += fmt.Sprintf(", with --hook leaving out %d of the hooks", len(r.LeftOut))
-		d.Sections[0].Caption = "Not run: " + strings.Join(r.LeftOut, ", ")
+	section := doc.Section{Table: table}
+	if len(report.LeftOut) > 0 {
+		section.Caption = "Not run: " + strings.Join(report.LeftOut, ", ")
 	}
-	return d
+	word, tone := verdict(report.Failed == 0)
+	return doc.Document{
+		Title:    "Hook stress report",
+		Verdict:  word,
+		Tone:     tone,
+		Summary:  summary(report),
+		Notices:  report.Warnings,
+		Sections: []doc.Section{section},
+	}
 }
 
-// Text writes a line for each fixture, or for each failure alone, and then the summary.
-func Text(w io.Writer, r *schemas.HookReport, failuresOnly bool) {
-	t := doc.NewTerminal(w)
-	for _, f := range r.Fixtures {
-		if word, tone := verdict(f.Passed); !f.Passed || !failuresOnly {
-			t.Line(tone, fmt.Sprintf("%s  %s/%s (%s)", word, f.Hook, f.Name, f.Detail))
-			t.Block("      ", f.Output)
+func writeText(w io.Writer, report *schemas.HookReport, failuresOnly bool) {
+	terminal := doc.NewTerminal(w)
+	for _, f := range report.Fixtures {
+		if f.Passed && failuresOnly {
+			continue
 		}
+		word, tone := verdict(f.Passed)
+		terminal.Line(tone, fmt.Sprintf("%s  %s/%s (%s)", word, f.Hook, f.Name, f.Detail))
+		terminal.Block("      ", f.Output)
 	}
-	d := Document(r)
-	t.Line(d.Tone, fmt.Sprintf("%s: %s; report in %s/%s", d.Verdict, d.Summary, Folder, ReportFile))
+	word, tone := verdict(report.Failed == 0)
+	terminal.Line(tone, fmt.Sprintf("%s: %s; report in %s", word, summary(report), reportFile))
 }
 
-// JUnit writes a test suite for each hook.
-func JUnit(w io.Writer, r *schemas.HookReport) error {
+// writeJUnit writes a test suite for each hook. A hook's fixtures stand together in the report.
+func writeJUnit(w io.Writer, report *schemas.HookReport) error {
 	var suites []doc.Suite
-	for _, f := range r.Fixtures {
+	for _, f := range report.Fixtures {
+		testCase := doc.Case{Name: f.Name, Message: f.Detail, Detail: f.Output}
+		if !f.Passed {
+			testCase.Outcome = doc.Failed
+		}
 		if len(suites) == 0 || suites[len(suites)-1].Name != f.Hook {
 			suites = append(suites, doc.Suite{Name: f.Hook})
 		}
-		c, suite := doc.Case{Name: f.Name, Message: f.Detail, Detail: f.Output}, &suites[len(suites)-1]
-		if !f.Passed {
-			c.Outcome = doc.Failed
-		}
-		suite.Cases = append(suite.Cases, c)
+		last := &suites[len(suites)-1]
+		last.Cases = append(last.Cases, testCase)
 	}
 	return doc.WriteJUnit(w, "migrate hooks", suites)
 }
