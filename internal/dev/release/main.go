@@ -7,7 +7,6 @@ import (
 	"archive/tar"
 	"compress/gzip"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -22,6 +21,14 @@ import (
 )
 
 const modulePath = "github.com/vaultgate/migrate"
+
+// target is a GOOS and a GOARCH.
+type target struct{ system, processor string }
+
+var targets = []target{{"linux", "amd64"}, {"linux", "arm64"}, {"darwin", "amd64"}, {"darwin", "arm64"}}
+
+// shipped is what each archive holds beside the program.
+var shipped = []string{"README.md", "RUNBOOK.md", "LICENSE", "docs", "examples"}
 
 func main() {
 	log.SetFlags(0)
@@ -42,9 +49,9 @@ func release(version, dir string) error {
 		return err
 	}
 	var sums strings.Builder
-	for _, target := range [][2]string{{"linux", "amd64"}, {"linux", "arm64"}, {"darwin", "amd64"}, {"darwin", "arm64"}} {
-		name := fmt.Sprintf("migrate_%s_%s_%s.tar.gz", version, target[0], target[1])
-		sum, err := archive(filepath.Join(dir, name), version, target[0], target[1])
+	for _, t := range targets {
+		name := fmt.Sprintf("migrate_%s_%s_%s.tar.gz", version, t.system, t.processor)
+		sum, err := archive(filepath.Join(dir, name), version, t)
 		if err != nil {
 			return err
 		}
@@ -53,18 +60,17 @@ func release(version, dir string) error {
 	return os.WriteFile(filepath.Join(dir, "SHA256SUMS"), []byte(sums.String()), 0o644)
 }
 
-func archive(path, version, system, processor string) (sum []byte, err error) {
+// archive writes one target's archive, and gives its SHA-256.
+func archive(path, version string, t target) (sum []byte, err error) {
 	contents, err := os.MkdirTemp("", "migrate-release-")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(contents)
-	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w -X main.released="+version, "-o", filepath.Join(contents, "migrate"), "./cmd/migrate")
-	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor), os.Stderr
-	if err := build.Run(); err != nil {
+	if err := build(filepath.Join(contents, "migrate"), version, t); err != nil {
 		return nil, err
 	}
-	for _, name := range []string{"README.md", "RUNBOOK.md", "LICENSE", "docs", "examples"} {
+	for _, name := range shipped {
 		if err := copy.Copy(name, filepath.Join(contents, name)); err != nil {
 			return nil, err
 		}
@@ -73,9 +79,31 @@ func archive(path, version, system, processor string) (sum []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
+	defer file.Close()
 	hash := sha256.New()
-	compressed := gzip.NewWriter(io.MultiWriter(file, hash))
+	if err := pack(io.MultiWriter(file, hash), contents); err != nil {
+		return nil, err
+	}
+	return hash.Sum(nil), file.Close()
+}
+
+func build(program, version string, t target) error {
+	linkerFlags := "-ldflags=-s -w -X main.released=" + version
+	cmd := exec.Command("go", "build", "-trimpath", linkerFlags, "-o", program, "./cmd/migrate")
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+t.system, "GOARCH="+t.processor)
+	cmd.Stderr = os.Stderr
+	return cmd.Run()
+}
+
+// pack writes a folder as a .tar.gz.
+func pack(w io.Writer, dir string) error {
+	compressed := gzip.NewWriter(w)
 	packed := tar.NewWriter(compressed)
-	err = errors.Join(packed.AddFS(os.DirFS(contents)), packed.Close(), compressed.Close(), file.Close())
-	return hash.Sum(nil), err
+	if err := packed.AddFS(os.DirFS(dir)); err != nil {
+		return err
+	}
+	if err := packed.Close(); err != nil {
+		return err
+	}
+	return compressed.Close()
 }
