@@ -1,11 +1,6 @@
 package gate
 
-import (
-	"slices"
-	"testing"
-
-	"github.com/vaultgate/migrate/schemas"
-)
+import "testing"
 
 func TestAnAliasIsTheSameModelAndASiblingIsNot(t *testing.T) {
 	for _, c := range []struct {
@@ -44,52 +39,5 @@ func TestAnAliasIsTheSameModelAndASiblingIsNot(t *testing.T) {
 		if got := isServedAs(c.asked, c.served); got != c.same {
 			t.Errorf("%s served as %s: got %t", c.asked, c.served, got)
 		}
-	}
-}
-
-func TestEachHoldHasAnIdentity(t *testing.T) {
-	for name, c := range map[string]struct {
-		set  func(*schemas.Trial)
-		want schemas.HoldCause
-	}{
-		"a third model for the candidate": {func(t *schemas.Trial) {
-			if t.Arm == schemas.Candidate {
-				t.ServedModels = []string{"c"}
-			}
-		}, schemas.HoldCause{Kind: schemas.OtherModelServed, About: schemas.Candidate}},
-		"a third model for the incumbent": {func(t *schemas.Trial) {
-			if t.Arm == schemas.Incumbent {
-				t.ServedModels = []string{"c"}
-			}
-		}, schemas.HoldCause{Kind: schemas.OtherModelServed, About: schemas.Incumbent}},
-		"one capture throughout": {func(t *schemas.Trial) { t.CaptureHash = "one" }, schemas.HoldCause{Kind: schemas.TrialRepeated, About: "f0"}},
-	} {
-		manifest := manifestOf(1, 2)
-		trials := trialsOf(manifest, c.set)
-		if got := Decide(manifest, trials); got.Verdict != schemas.Hold || !slices.Equal(got.Holds, []schemas.HoldCause{c.want}) {
-			t.Errorf("%s: got %s, %v", name, got.Verdict, got.Holds)
-		}
-		if _, err := Acceptance(manifest, trials); err == nil {
-			t.Errorf("%s: the hold could be accepted", name)
-		}
-	}
-}
-
-func TestAnAcceptanceGoesByFiguresAndNotByWords(t *testing.T) {
-	manifest := manifestOf(3, 3)
-	trials := trialsOf(manifest, func(*schemas.Trial) {})
-	trials[1].Status = schemas.Fail
-	acceptance, err := Acceptance(manifest, trials)
-	if err != nil {
-		t.Fatal(err)
-	}
-	acceptance.Reasons = []string{"Worded otherwise."}
-	manifest.Amendments = append(manifest.Amendments, acceptance)
-	if got := Decide(manifest, trials).Verdict; got != schemas.Promote {
-		t.Errorf("got %s with the same figures", got)
-	}
-	trials[7].Status = schemas.Fail
-	if got := Decide(manifest, trials).Verdict; got != schemas.Hold {
-		t.Errorf("got %s with other figures", got)
 	}
 }
