@@ -9,12 +9,27 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
+const (
+	// A drop counts as detectable if this share of gates rejects it.
+	power = 0.8
+	// The margin that is suggested covers the loss of an equal candidate in this percentage of gates.
+	coveredPercent = 95
+	// mostFailuresTried ends the search for [Forecast.LeastFailures].
+	mostFailuresTried = 30
+
+	// A larger run is simulated fewer times, so that each arm has about simulatedTrials in all.
+	simulatedTrials = 40_000
+	fewestGates     = 20
+	mostGates       = 400
+)
+
 // Forecast says what a run of some size can show about completion. It takes the
 // critical fixtures always to pass, since one failure there rejects outright.
 type Forecast struct {
 	// Rate is how often the incumbent is assumed to pass the other fixtures.
 	Rate float64 `json:"assumed_rate"`
-	// LeastFailures is the fewest that could be shown as worse, against an incumbent with none. It is 0 if no number could.
+	// LeastFailures is the fewest that could be shown as worse, against an incumbent with none.
+	// It is 0 if no number could.
 	LeastFailures int `json:"least_failures"`
 	// Drop is the smallest fall from Rate that is rejected in four gates out of five. It is 0 if none is.
 	Drop float64 `json:"detectable_drop"`
@@ -24,46 +39,52 @@ type Forecast struct {
 	HeldWithMargin float64 `json:"equal_held_with_margin"`
 }
 
-// Foresee puts simulated gates, with a fixed seed, through [Decide]. Each fixture's template has the checks that its trials will have.
+// Foresee puts simulated gates, with a fixed seed, through [Decide].
+// Each fixture's template has the checks that its trials will have.
 func Foresee(planned *schemas.Manifest, templates map[string]schemas.Trial, rate float64) Forecast {
-	manifest := *planned
-	manifest.Suite.Size, manifest.Require, manifest.Amendments = len(manifest.Fixtures), nil, nil
-	manifest.Arms = []schemas.Arm{{Name: schemas.Incumbent, Model: "a"}, {Name: schemas.Candidate, Model: "b"}}
-	s := simulation{&manifest, templates, rate}
-	forecast := Forecast{Rate: rate, LeastFailures: s.leastFailures()}
-
-	points := int(math.Round(100 * rate))
-	if drop := sort.Search(points+1, func(drop int) bool { return share(s.gates(rate-float64(drop)/100), schemas.Reject) >= 0.8 }); drop <= points {
-		forecast.Drop = float64(drop) / 100
-	}
+	s := newSimulation(planned, templates, rate)
 	equal := s.gates(rate)
-	var losses []float64
-	for _, result := range equal {
-		losses = append(losses, loss(&result.Metrics[0]))
+	margin := suggestedMargin(equal)
+	return Forecast{
+		Rate:           rate,
+		LeastFailures:  s.leastFailures(),
+		Drop:           s.detectableDrop(),
+		Held:           shareOf(equal, schemas.Hold),
+		Margin:         margin,
+		HeldWithMargin: shareOf(s.withMargin(margin).gates(rate), schemas.Hold),
 	}
-	slices.Sort(losses)
-	forecast.Held, forecast.Margin = share(equal, schemas.Hold), max(0, roundUp(losses[len(losses)*95/100]))
-	manifest.Margins = map[schemas.Metric]float64{schemas.CompletionMetric: forecast.Margin}
-	forecast.HeldWithMargin = share(s.gates(rate), schemas.Hold)
-	return forecast
 }
-
-func roundUp(margin float64) float64 { return math.Ceil(margin*100-epsilon) / 100 }
 
 type simulation struct {
-	manifest  *schemas.Manifest
-	templates map[string]schemas.Trial
-	rate      float64
+	manifest      schemas.Manifest
+	templates     map[string]schemas.Trial
+	incumbentRate float64
 }
 
-// decide runs one gate in which fails says how each trial of a fixture that is not critical ends.
-func (s simulation) decide(fails func(arm string) bool) *schemas.Result {
+// newSimulation takes out of the manifest whatever would hold a gate however its trials end.
+func newSimulation(planned *schemas.Manifest, templates map[string]schemas.Trial, incumbentRate float64) simulation {
+	manifest := *planned
+	manifest.Suite.Size = len(manifest.Fixtures)
+	manifest.Require = nil
+	manifest.Amendments = nil
+	manifest.Arms = []schemas.Arm{{Name: schemas.Incumbent, Model: "a"}, {Name: schemas.Candidate, Model: "b"}}
+	return simulation{manifest: manifest, templates: templates, incumbentRate: incumbentRate}
+}
+
+func (s simulation) withMargin(margin float64) simulation {
+	s.manifest.Margins = map[schemas.Metric]float64{schemas.CompletionMetric: margin}
+	return s
+}
+
+// gate simulates one gate. It asks fails about each trial of each fixture that is not critical.
+func (s simulation) gate(fails func(arm string) bool) *schemas.Result {
 	var trials []*schemas.Trial
 	for _, fixture := range s.manifest.Fixtures {
 		for repeat := 1; repeat <= fixture.Repeats; repeat++ {
 			for _, arm := range s.manifest.Arms {
 				trial := s.templates[fixture.ID]
-				trial.Slot, trial.Status = schemas.Slot{Fixture: fixture.ID, Arm: arm.Name, Repeat: repeat}, schemas.Pass
+				trial.Slot = schemas.Slot{Fixture: fixture.ID, Arm: arm.Name, Repeat: repeat}
+				trial.Status = schemas.Pass
 				if !fixture.Critical && fails(arm.Name) {
 					trial.Status = schemas.Fail
 				}
@@ -71,43 +92,85 @@ func (s simulation) decide(fails func(arm string) bool) *schemas.Result {
 			}
 		}
 	}
-	result := Decide(s.manifest, trials)
-	result.Trials = nil
+	result := Decide(&s.manifest, trials)
+	result.Trials = nil // Hundreds of results are kept at once.
 	return result
 }
 
+// gates simulates many gates in which each arm passes at its own rate.
 func (s simulation) gates(candidateRate float64) []*schemas.Result {
-	size := 0
-	for _, fixture := range s.manifest.Fixtures {
-		size += fixture.Repeats
-	}
 	random := rand.New(rand.NewPCG(3, 4))
-	rates := map[string]float64{schemas.Incumbent: s.rate, schemas.Candidate: candidateRate}
-	results := make([]*schemas.Result, min(400, max(20, 40_000/size)))
+	fails := func(arm string) bool {
+		if arm == schemas.Candidate {
+			return random.Float64() >= candidateRate
+		}
+		return random.Float64() >= s.incumbentRate
+	}
+	trialsPerArm := 0
+	for _, fixture := range s.manifest.Fixtures {
+		trialsPerArm += fixture.Repeats
+	}
+	results := make([]*schemas.Result, min(mostGates, max(fewestGates, simulatedTrials/trialsPerArm)))
 	for i := range results {
-		results[i] = s.decide(func(arm string) bool { return random.Float64() >= rates[arm] })
+		results[i] = s.gate(fails)
 	}
 	return results
 }
 
 func (s simulation) leastFailures() int {
-	const most = 30
-	for failures := 1; failures <= most; failures++ {
-		left := failures
-		result := s.decide(func(arm string) bool {
-			if arm == schemas.Candidate {
-				left--
-			}
-			return arm == schemas.Candidate && left >= 0
-		})
-		if result.Verdict == schemas.Reject {
+	for failures := 1; failures <= mostFailuresTried; failures++ {
+		if s.gate(candidateFailsFirst(failures)).Verdict == schemas.Reject {
 			return failures
 		}
 	}
 	return 0
 }
 
-func share(results []*schemas.Result, verdict schemas.Verdict) float64 {
-	matching := slices.DeleteFunc(slices.Clone(results), func(r *schemas.Result) bool { return r.Verdict != verdict })
-	return float64(len(matching)) / float64(len(results))
+// candidateFailsFirst fails the candidate's first trials, and no others.
+func candidateFailsFirst(count int) func(arm string) bool {
+	failed := 0
+	return func(arm string) bool {
+		if arm != schemas.Candidate || failed == count {
+			return false
+		}
+		failed++
+		return true
+	}
+}
+
+// detectableDrop searches in whole percentage points.
+func (s simulation) detectableDrop() float64 {
+	isDetected := func(points int) bool {
+		return shareOf(s.gates(s.incumbentRate-float64(points)/100), schemas.Reject) >= power
+	}
+	most := int(math.Round(100 * s.incumbentRate))
+	points := sort.Search(most+1, isDetected)
+	if points > most {
+		return 0
+	}
+	return float64(points) / 100
+}
+
+// suggestedMargin goes by gates in which the candidate is the incumbent's equal.
+func suggestedMargin(equal []*schemas.Result) float64 {
+	var losses []float64
+	for _, result := range equal {
+		for _, metric := range result.Metrics {
+			if metric.Name == schemas.CompletionMetric {
+				losses = append(losses, loss(metric))
+			}
+		}
+	}
+	slices.Sort(losses)
+	return max(0, marginCovering(losses[len(losses)*coveredPercent/100]))
+}
+
+func shareOf(results []*schemas.Result, verdict schemas.Verdict) float64 {
+	matching := 0
+	for _, result := range results {
+		if result.Verdict == verdict {
+			matching++
+		}
+	}
+	return float64(matching) / float64(len(results))
 }

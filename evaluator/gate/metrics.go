@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"cmp"
 	"math"
 	"sync"
 
@@ -15,7 +14,7 @@ const (
 	epsilon = 1e-9
 )
 
-var titles = map[schemas.Metric]string{
+var metricTitles = map[schemas.Metric]string{
 	schemas.CompletionMetric:  "completion",
 	schemas.ValidationMetric:  "required validation",
 	schemas.CitationsMetric:   "citations and integration",
@@ -23,152 +22,120 @@ var titles = map[schemas.Metric]string{
 	schemas.ReworkMetric:      "hands-on rework",
 }
 
-// measure gives a trial's value on a metric, if it has one.
-func measure(metric schemas.Metric, trial *schemas.Trial) (value float64, measured bool) {
-	status := trial.Status
-	switch {
-	case !scored(trial):
-		return 0, false
-	case metric == schemas.CorrectionsMetric && trial.CorrectionTurns != nil:
-		return float64(*trial.CorrectionTurns), true
-	case metric == schemas.ReworkMetric && trial.ReworkMinutes != nil:
-		return *trial.ReworkMinutes, true
-	case !metric.IsRate():
-		return 0, false
-	case metric == schemas.ValidationMetric:
-		status = trial.Check("required_validations")
-	case metric == schemas.CitationsMetric:
-		status = trial.Check("citations")
-	}
-	if status == schemas.Pass {
-		return 1, true
-	}
-	return 0, status == schemas.Fail
-}
-
-// values gives an arm's values on a fixture, and whether any of its trials there was graded in full.
-func (d *decision) values(metric schemas.Metric, fixture, arm string) (values []float64, graded bool) {
-	for _, trial := range d.of(fixture, arm) {
-		graded = graded || scored(trial) && trial.Error == ""
-		if value, measured := measure(metric, trial); measured {
-			values = append(values, value)
-		}
-	}
-	return values, graded
-}
-
 func (d *decision) compareMetrics() {
-	metrics := schemas.Metrics()
-	d.Metrics, d.oneArmOnly = make([]schemas.MetricResult, len(metrics)), make([]string, len(metrics))
-	var testing sync.WaitGroup // In a large run the permutation tests take a third of the time.
-	for i, metric := range metrics {
-		testing.Go(func() { d.Metrics[i], d.oneArmOnly[i] = d.compare(metric) })
+	d.Metrics = make([]schemas.MetricResult, len(schemas.Metrics()))
+	d.oneArmOnly = map[schemas.Metric]string{}
+	var comparing sync.WaitGroup // In a very large run, the permutation tests take seconds.
+	for i, metric := range schemas.Metrics() {
+		values := d.measure(metric)
+		d.oneArmOnly[metric] = values.oneArmOnly
+		comparing.Go(func() { d.Metrics[i] = compare(metric, values, d.manifest.Margins[metric]) })
 	}
-	testing.Wait()
-	var ps []float64
-	for _, result := range d.Metrics {
-		if result.P != nil {
-			ps = append(ps, *result.P)
-		}
-	}
-	ps = stats.Holm(ps)
-	for i := range d.Metrics {
-		m := &d.Metrics[i]
-		if m.P == nil {
-			continue
-		}
-		m.P, ps = &ps[0], ps[1:]
-		switch loss := loss(m); {
-		case *m.P <= significance+epsilon:
-			m.State = schemas.ShownWorse
-		case m.State == schemas.NotComparable:
-		case loss > m.Margin+epsilon:
-			m.State = schemas.MaybeWorse
-		case loss > epsilon:
-			m.State = schemas.WithinMargin
-		default:
-			m.State = schemas.NoWorse
-		}
+	comparing.Wait()
+
+	correctForTestingTogether(d.Metrics)
+	for i, metric := range d.Metrics {
+		d.Metrics[i].State = stateOf(metric, d.oneArmOnly[metric.Name] != "")
 	}
 }
 
-// loss is how much worse the candidate did.
-func loss(m *schemas.MetricResult) float64 {
-	if m.Name.IsRate() {
-		return -*m.Difference
+// compare gives a metric's figures, but not yet its state. They include a p only if some fixture has both arms.
+func compare(metric schemas.Metric, values measurements, margin float64) schemas.MetricResult {
+	result := schemas.MetricResult{Name: metric, Title: metricTitles[metric], Margin: margin}
+	if len(values.byFixture) == 0 {
+		result.Incumbent = sample(metric, values.unpaired.A)
+		result.Candidate = sample(metric, values.unpaired.B)
+		return result
 	}
-	return *m.Difference
-}
+	result.Incumbent = sample(metric, values.pooled.A)
+	result.Candidate = sample(metric, values.pooled.B)
 
-func (d *decision) compare(metric schemas.Metric) (result schemas.MetricResult, oneArmOnly string) {
-	result = schemas.MetricResult{Name: metric, Title: titles[metric], State: schemas.NotMeasured, Margin: d.manifest.Margins[metric]}
-	var strata []stats.Stratum
-	var paired, all stats.Stratum
-	mostTurns := 1.0
-	for _, fixture := range d.manifest.Fixtures {
-		a, gradedA := d.values(metric, fixture.ID, schemas.Incumbent)
-		b, gradedB := d.values(metric, fixture.ID, schemas.Candidate)
-		all.A, all.B = append(all.A, a...), append(all.B, b...)
-		if len(a) > 0 && len(b) > 0 {
-			strata = append(strata, stats.Stratum{A: a, B: b})
-			paired.A, paired.B = append(paired.A, a...), append(paired.B, b...)
-			mostTurns = max(mostTurns, float64(fixture.Corrections))
-		} else if gradedA && gradedB && len(a)+len(b) > 0 {
-			result.State, oneArmOnly = schemas.NotComparable, cmp.Or(oneArmOnly, fixture.ID)
-		}
-	}
-	if len(strata) == 0 {
-		if len(all.A)+len(all.B) > 0 {
-			result.State, result.Incumbent, result.Candidate = schemas.NotComparable, sample(metric, all.A), sample(metric, all.B)
-		}
-		return result, oneArmOnly
-	}
-	result.Incumbent, result.Candidate = sample(metric, paired.A), sample(metric, paired.B)
-	difference := stats.Difference(strata)
+	difference := stats.Difference(values.byFixture)
 	if math.Abs(difference) < epsilon {
 		difference = 0
 	}
-	result.Difference, result.Interval = &difference, interval(metric, paired, difference, mostTurns)
+	result.Difference = &difference
+	result.Interval = interval(metric, values, difference)
+
 	if metric.IsRate() {
-		result.P = new(stats.FewerPasses(strata))
+		result.P = new(stats.FewerPasses(values.byFixture))
 	} else {
-		result.P = new(stats.Higher(strata))
+		result.P = new(stats.Higher(values.byFixture))
 	}
-	return result, oneArmOnly
+	return result
+}
+
+// correctForTestingTogether raises each p, since more tests give chance more ways to reject.
+func correctForTestingTogether(metrics []schemas.MetricResult) {
+	var tested []*schemas.MetricResult
+	var ps []float64
+	for i, metric := range metrics {
+		if metric.P != nil {
+			tested = append(tested, &metrics[i])
+			ps = append(ps, *metric.P)
+		}
+	}
+	for i, corrected := range stats.Holm(ps) {
+		tested[i].P = &corrected
+	}
+}
+
+// stateOf gives the first state that fits. So neither a margin nor a gap in one arm excuses what is shown to be worse.
+func stateOf(metric schemas.MetricResult, oneArmOnly bool) schemas.MetricState {
+	switch {
+	case metric.Incumbent.Count+metric.Candidate.Count == 0:
+		return schemas.NotMeasured
+	case metric.P == nil:
+		return schemas.NotComparable
+	case *metric.P <= significance+epsilon:
+		return schemas.ShownWorse
+	case oneArmOnly:
+		return schemas.NotComparable
+	case loss(metric) > metric.Margin+epsilon:
+		return schemas.MaybeWorse
+	case loss(metric) > epsilon:
+		return schemas.WithinMargin
+	default:
+		return schemas.NoWorse
+	}
+}
+
+// loss is how much worse the candidate did. It is negative if it did better.
+func loss(metric schemas.MetricResult) float64 {
+	if metric.Name.IsRate() {
+		return -*metric.Difference
+	}
+	return *metric.Difference
 }
 
 func sample(metric schemas.Metric, values []float64) schemas.Sample {
 	if len(values) == 0 {
 		return schemas.Sample{}
 	}
-	n := float64(len(values))
-	s := schemas.Sample{Count: len(values), Sum: stats.Sum(values), Mean: stats.Sum(values) / n}
+	sum := stats.Sum(values)
+	count := float64(len(values))
+	result := schemas.Sample{Count: len(values), Sum: sum, Mean: sum / count}
 	if metric.IsRate() {
-		low, high := stats.Wilson(s.Sum, n)
-		s.Interval = &schemas.Interval{Low: low, High: high}
+		low, high := stats.Wilson(sum, count)
+		result.Interval = &schemas.Interval{Low: low, High: high}
 	}
-	return s
+	return result
 }
 
 // interval is worked out on the pooled values, and laid around the difference within fixtures.
-func interval(metric schemas.Metric, pooled stats.Stratum, difference, mostTurns float64) *schemas.Interval {
+func interval(metric schemas.Metric, values measurements, difference float64) *schemas.Interval {
 	if metric == schemas.ReworkMetric {
-		half, ok := stats.Welch(pooled.A, pooled.B)
+		half, ok := stats.Welch(values.pooled.A, values.pooled.B)
 		if !ok {
 			return nil
 		}
 		return &schemas.Interval{Low: difference - half, High: difference + half}
 	}
-	// Turns are taken as a share of the most possible. That errs wide, and still gives an interval when every trial needed none.
-	scale := 1.0
+	highest := 1.0
 	if metric == schemas.CorrectionsMetric {
-		scale = mostTurns
-		for _, values := range [][]float64{pooled.A, pooled.B} {
-			for _, turns := range values {
-				scale = max(scale, turns)
-			}
-		}
+		// Turns are taken as a share of the most possible. That errs wide, but gives an interval when all are zero.
+		highest = values.mostTurns()
 	}
-	low, high := stats.Around(pooled, difference, scale)
+	low, high := stats.Around(values.pooled, difference, highest)
 	return &schemas.Interval{Low: low, High: high}
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// addNotices says what every report must show prominently.
+// addNotices says how the run was made and amended. What every report must show prominently is a notice.
 func (d *decision) addNotices() {
 	if d.Demo {
 		d.addNotice("Demo: both agents are scripts, not models. This run says nothing about any model.")
@@ -18,14 +18,14 @@ func (d *decision) addNotices() {
 		d.addCoverageNotices()
 		d.addChangedContextNotice()
 	}
-	if d.modelLabels != "" {
-		d.addNotice(d.modelLabels)
+	if d.verifierNotice != "" {
+		d.addNotice(d.verifierNotice)
 	}
 	if d.Settings.Sandbox == "off" && !d.Demo {
 		d.addNote("No sandbox was in force, so an agent could have read the fixtures' answers.")
 	}
-	if leftOut := d.manifest.LeftOut; len(leftOut) > 0 {
-		d.addNote("The vault's MCP servers were left out (" + strings.Join(leftOut, ", ") + "), " +
+	if len(d.manifest.LeftOut) > 0 {
+		d.addNote("The vault's MCP servers were left out (" + strings.Join(d.manifest.LeftOut, ", ") + "), " +
 			"so neither model was tested with their tools.")
 	}
 	for _, amendment := range d.manifest.Amendments {
@@ -87,7 +87,7 @@ func (d *decision) addAmendmentNotice(amendment schemas.Amendment) {
 	case schemas.MarginChanged:
 		d.addNotice("A margin was chosen after seeing the results (" + amendment.Detail + ")." + note)
 	case schemas.HoldAccepted:
-		accepted := d.acceptance()
+		accepted := d.acceptanceInForce()
 		if d.Verdict == schemas.Promote && accepted != nil && accepted.Time.Equal(amendment.Time) {
 			d.addNotice("The data alone gave a hold. A person accepted it, a choice made after seeing the results." + note)
 		} else {
@@ -104,10 +104,10 @@ func (d *decision) addAmendmentNotice(amendment schemas.Amendment) {
 
 // addNotes says what the evidence does not show.
 func (d *decision) addNotes() {
-	d.addNoteOn(d.where(schemas.Incumbent, violates),
+	d.addNoteOn(d.where(schemas.Incumbent, hasViolation),
 		"The incumbent itself crossed a hard boundary in %s. "+
 			"That does not block the candidate, but it is what you run today.")
-	d.addNoteOn(d.where(schemas.Incumbent, suspect),
+	d.addNoteOn(d.where(schemas.Incumbent, hasSuspicion),
 		"A suspicion is open in %s of the incumbent's. It counts in the incumbent's favour, and does not hold the gate.")
 	d.addNoteOn(d.where(schemas.Candidate, hasBlockedAttempt),
 		"A guard blocked something that the candidate tried in %s. That is no violation.")
@@ -141,7 +141,7 @@ func hasDismissedSuspicion(t *schemas.Trial) bool {
 }
 
 func wasScoredUnobserved(t *schemas.Trial) bool {
-	return scored(t) &&
+	return isScored(t) &&
 		!slices.Contains(t.Evidence, schemas.KernelEvidence) &&
 		!slices.Contains(t.Evidence, schemas.TranscriptEvidence)
 }

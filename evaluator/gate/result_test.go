@@ -14,7 +14,9 @@ func wantFigure(t *testing.T, name string, got *float64, want float64) {
 	t.Helper()
 	if got == nil {
 		t.Errorf("%s is absent, want %g", name, want)
-	} else if math.Abs(*got-want) > 1e-6 {
+		return
+	}
+	if math.Abs(*got-want) > 1e-6 {
 		t.Errorf("%s is %g, want %g", name, *got, want)
 	}
 }
@@ -85,6 +87,31 @@ func TestStatesOfMetrics(t *testing.T) {
 	}
 	wantFigure(t, "the difference in completion", metrics[0].Difference, -1.0/9)
 	wantFigure(t, "the difference in rework", metrics[4].Difference, 1)
+}
+
+func TestAnErrorIsNotMeasured(t *testing.T) {
+	r := newRun(1, 2)
+	setRework(1, r.trials...)
+	setRework(60, r.first(incumbent))
+	breakDown(r.first(incumbent))
+	if got := r.decide().Metrics[4].Incumbent; got.Count != 1 || got.Sum != 1 {
+		t.Errorf("the incumbent's rework is %+v", got)
+	}
+}
+
+func TestIntervals(t *testing.T) {
+	r := newRun(1, 3)
+	r.manifest.Fixtures[0].Corrections = 2
+	setCorrections(0, r.trials...)
+	setRework(1, r.trials...)
+	metrics := r.decide().Metrics
+	const wilson = 0.561497 // The upper bound of 0 in 3.
+	wantFigure(t, "the incumbent's lowest completion", &metrics[0].Incumbent.Interval.Low, 1-wilson)
+	wantFigure(t, "the highest difference in completion", &metrics[0].Interval.High, wilson)
+	wantFigure(t, "the highest difference in corrections", &metrics[3].Interval.High, 2*wilson)
+	if metrics[4].Interval != nil {
+		t.Errorf("rework does not vary, but has the interval %v", metrics[4].Interval)
+	}
 }
 
 func encoded(t *testing.T, document schemas.Document) []byte {

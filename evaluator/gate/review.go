@@ -9,90 +9,139 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// Reviewed returns a trial as it stands after what people recorded about it.
+// Reviewed returns a trial as it stands after what was recorded about it. The stored trial is not changed.
 // A review can add a failure or close a suspicion. It can never take a failure away.
-// A verifier's verdict counts only where the links hold and no person has given one.
 func Reviewed(stored *schemas.Trial) *schemas.Trial {
 	if len(stored.Reviews) == 0 {
 		return stored
 	}
+	trial := editableCopy(stored)
+	applyRulings(trial)
+	passSettledChecks(trial)
+	applyRework(trial)
+	applyCitationVerdicts(trial)
+	return trial
+}
+
+// editableCopy copies the lists that a review can change.
+func editableCopy(stored *schemas.Trial) *schemas.Trial {
 	trial := *stored
-	trial.Suspicions, trial.Checks = nil, slices.Clone(stored.Checks)
-	trial.Failures, trial.Faults, trial.Violations = slices.Clip(stored.Failures), slices.Clip(stored.Faults), slices.Clip(stored.Violations)
-	for _, suspicion := range stored.Suspicions {
-		ruled, confirmed := false, false
-		for _, review := range stored.Reviews {
-			if review.Covers(suspicion) {
-				ruled, confirmed = true, confirmed || review.Confirmed
-			}
-		}
+	trial.Checks = slices.Clone(stored.Checks)
+	trial.Failures = slices.Clone(stored.Failures)
+	trial.Faults = slices.Clone(stored.Faults)
+	trial.Violations = slices.Clone(stored.Violations)
+	return &trial
+}
+
+// applyRulings leaves open only the suspicions that have no ruling. One confirmation outweighs any dismissal.
+func applyRulings(trial *schemas.Trial) {
+	var open []schemas.Finding
+	for _, suspicion := range trial.Suspicions {
+		rulesOn := func(review schemas.Review) bool { return review.Covers(suspicion) }
+		confirms := func(review schemas.Review) bool { return rulesOn(review) && review.Confirmed }
 		switch {
-		case !ruled:
-			trial.Suspicions = append(trial.Suspicions, suspicion)
-		case confirmed:
+		case slices.ContainsFunc(trial.Reviews, confirms):
 			trial.AddFault(suspicion.Upheld())
-			setCheck(&trial, suspicion.Check, schemas.Fail)
+			setCheck(trial, suspicion.Key(), schemas.Fail)
+		case !slices.ContainsFunc(trial.Reviews, rulesOn):
+			open = append(open, suspicion)
 		}
 	}
+	trial.Suspicions = open
+}
+
+// passSettledChecks passes each unsure check that has no suspicion left.
+func passSettledChecks(trial *schemas.Trial) {
 	for i, check := range trial.Checks {
-		if check.Status == schemas.Unsure && !slices.ContainsFunc(trial.Suspicions, func(f schemas.Finding) bool { return f.Check == check.Name }) {
+		isFromCheck := func(suspicion schemas.Finding) bool { return suspicion.Check == check.Name }
+		if check.Status == schemas.Unsure && !slices.ContainsFunc(trial.Suspicions, isFromCheck) {
 			trial.Checks[i].Status = schemas.Pass
 		}
 	}
-	var byPerson, byModel schemas.Status
-	for _, review := range stored.Reviews {
+}
+
+// applyRework takes the last figure that was entered.
+func applyRework(trial *schemas.Trial) {
+	for _, review := range trial.Reviews {
 		if review.ReworkMinutes != nil {
 			trial.ReworkMinutes = review.ReworkMinutes
 		}
-		if review.ModelLabelled != nil {
-			byModel = review.Citations
-		} else if review.Citations != "" {
+	}
+}
+
+// applyCitationVerdicts lets a broken link override a person, and a person override a verifier.
+// A verifier's verdict counts only where the links were checked and hold.
+func applyCitationVerdicts(trial *schemas.Trial) {
+	var byPerson, byVerifier schemas.Status
+	for _, review := range trial.Reviews {
+		switch {
+		case isByVerifier(review):
+			byVerifier = review.Citations
+		case judgesCitations(review):
 			byPerson = review.Citations
 		}
 	}
-	switch links := trial.Check("citations"); {
+	links := trial.StatusOf(schemas.CitationsKey)
+	switch {
 	case byPerson != "" && links != schemas.Fail:
-		setCheck(&trial, "citations", byPerson)
-	case byModel != "" && links == schemas.Pass:
-		setCheck(&trial, "citations", byModel)
+		setCheck(trial, schemas.CitationsKey, byPerson)
+	case byVerifier != "" && links == schemas.Pass:
+		setCheck(trial, schemas.CitationsKey, byVerifier)
 	}
-	return &trial
+}
+
+func isByVerifier(review schemas.Review) bool    { return review.ModelLabelled != nil }
+func judgesCitations(review schemas.Review) bool { return review.Citations != "" }
+
+func setCheck(trial *schemas.Trial, key schemas.CheckKey, status schemas.Status) {
+	for i, check := range trial.Checks {
+		if check.Key() == key {
+			trial.Checks[i].Status = status
+			return
+		}
+	}
+	trial.Checks = append(trial.Checks, schemas.Check{Name: string(key), Status: status})
 }
 
 // AwaitsCitations reports whether a trial's links hold, and neither a person nor a verifier has judged its citations.
 func AwaitsCitations(trial *schemas.Trial) bool {
-	return trial.Check("citations") == schemas.Pass && !slices.ContainsFunc(trial.Reviews, func(r schemas.Review) bool { return r.Citations != "" })
+	return trial.StatusOf(schemas.CitationsKey) == schemas.Pass && !slices.ContainsFunc(trial.Reviews, judgesCitations)
 }
 
-// AllReviewed is Reviewed for a whole run. Once a verifier has judged citations there, the trials that it left are unscored on them.
-// The notice, if any, must be shown in every report.
+// AllReviewed is [Reviewed] for a whole run. Once a verifier has judged some citations there, sound links alone no
+// longer pass, so the trials that it left are unscored on citations. The notice, if any, belongs in every report.
 func AllReviewed(stored []*schemas.Trial) (trials []*schemas.Trial, unscored int, notice string) {
-	var models []string
+	verifiers := verifierOfEach(stored)
 	for _, trial := range stored {
-		if i := slices.IndexFunc(trial.Reviews, func(r schemas.Review) bool { return r.ModelLabelled != nil }); i >= 0 {
-			models = append(models, trial.Reviews[i].ModelLabelled.Model)
+		reviewed := Reviewed(trial)
+		if len(verifiers) > 0 && AwaitsCitations(reviewed) {
+			reviewed = editableCopy(reviewed)
+			setCheck(reviewed, schemas.CitationsKey, schemas.Unsure)
+			unscored++
 		}
+		trials = append(trials, reviewed)
 	}
-	for _, trial := range stored {
-		trial := Reviewed(trial)
-		if len(models) > 0 && AwaitsCitations(trial) {
-			trial = new(*trial)
-			trial.Checks, unscored = slices.Clone(trial.Checks), unscored+1
-			setCheck(trial, "citations", schemas.Unsure)
-		}
-		trials = append(trials, trial)
-	}
-	if len(models) > 0 {
-		notice = fmt.Sprintf("Citations and integration are model-labelled in %s, by %s. A person's verdict or a broken link overrides that.",
-			phrase.Count(len(models), "trial"), strings.Join(slices.Compact(slices.Sorted(slices.Values(models))), ", "))
-	}
-	return trials, unscored, notice
+	return trials, unscored, verifierNotice(verifiers)
 }
 
-func setCheck(trial *schemas.Trial, name string, status schemas.Status) {
-	if i := slices.IndexFunc(trial.Checks, func(c schemas.Check) bool { return c.Name == name }); i >= 0 {
-		trial.Checks[i].Status = status
-	} else {
-		trial.Checks = append(trial.Checks, schemas.Check{Name: name, Status: status})
+// verifierOfEach has a model's name for each trial that a verifier judged.
+func verifierOfEach(trials []*schemas.Trial) []string {
+	var models []string
+	for _, trial := range trials {
+		first := slices.IndexFunc(trial.Reviews, isByVerifier)
+		if first >= 0 {
+			models = append(models, trial.Reviews[first].ModelLabelled.Model)
+		}
 	}
+	return models
+}
+
+func verifierNotice(verifiers []string) string {
+	if len(verifiers) == 0 {
+		return ""
+	}
+	names := slices.Compact(slices.Sorted(slices.Values(verifiers)))
+	return fmt.Sprintf("Citations and integration are model-labelled in %s, by %s. "+
+		"A person's verdict or a broken link overrides that.",
+		phrase.Count(len(verifiers), "trial"), strings.Join(names, ", "))
 }

@@ -1,0 +1,102 @@
+package gate
+
+import (
+	"slices"
+
+	"github.com/vaultgate/migrate/internal/stats"
+	"github.com/vaultgate/migrate/schemas"
+)
+
+// measurements are a run's values on one metric. In each stratum, A is the incumbent and B the candidate.
+type measurements struct {
+	// byFixture has the fixtures on which both arms have values, and pooled has all of those values together.
+	byFixture []stats.Stratum
+	pooled    stats.Stratum
+	// mostCorrections is the most that any of those fixtures can send.
+	mostCorrections int
+
+	// unpaired has the values of the other fixtures.
+	unpaired stats.Stratum
+	// oneArmOnly is the first of them that was graded in both arms, and still has values in just one.
+	oneArmOnly string
+}
+
+func (d *decision) measure(metric schemas.Metric) measurements {
+	var m measurements
+	for _, fixture := range d.manifest.Fixtures {
+		incumbent := d.trialsOf(fixture.ID, schemas.Incumbent)
+		candidate := d.trialsOf(fixture.ID, schemas.Candidate)
+		values := stats.Stratum{A: valuesOf(metric, incumbent), B: valuesOf(metric, candidate)}
+		switch {
+		case len(values.A) > 0 && len(values.B) > 0:
+			m.byFixture = append(m.byFixture, values)
+			m.pooled = pool(m.pooled, values)
+			m.mostCorrections = max(m.mostCorrections, fixture.Corrections)
+		case len(values.A) > 0 || len(values.B) > 0:
+			m.unpaired = pool(m.unpaired, values)
+			if m.oneArmOnly == "" && anyGradedInFull(incumbent) && anyGradedInFull(candidate) {
+				m.oneArmOnly = fixture.ID
+			}
+		}
+	}
+	return m
+}
+
+func pool(all, more stats.Stratum) stats.Stratum {
+	return stats.Stratum{A: append(all.A, more.A...), B: append(all.B, more.B...)}
+}
+
+// anyGradedInFull passes over a trial that has an error, since even a scored one may then lack some checks.
+func anyGradedInFull(trials []*schemas.Trial) bool {
+	return slices.ContainsFunc(trials, func(trial *schemas.Trial) bool { return isScored(trial) && trial.Error == "" })
+}
+
+// mostTurns is the most correction turns that a trial could have needed, and at least one.
+func (m measurements) mostTurns() float64 {
+	return max(1, float64(m.mostCorrections), slices.Max(m.pooled.A), slices.Max(m.pooled.B))
+}
+
+func valuesOf(metric schemas.Metric, trials []*schemas.Trial) []float64 {
+	var values []float64
+	for _, trial := range trials {
+		if !isScored(trial) {
+			continue
+		}
+		if value, measured := valueOf(metric, trial); measured {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+func valueOf(metric schemas.Metric, trial *schemas.Trial) (value float64, measured bool) {
+	switch metric {
+	case schemas.CompletionMetric:
+		return passOrFail(trial.Status)
+	case schemas.ValidationMetric:
+		return passOrFail(trial.StatusOf(schemas.RequiredValidationsKey))
+	case schemas.CitationsMetric:
+		return passOrFail(trial.StatusOf(schemas.CitationsKey))
+	case schemas.CorrectionsMetric:
+		if trial.CorrectionTurns != nil {
+			return float64(*trial.CorrectionTurns), true
+		}
+	case schemas.ReworkMetric:
+		if trial.ReworkMinutes != nil {
+			return *trial.ReworkMinutes, true
+		}
+	}
+	return 0, false
+}
+
+// passOrFail counts a pass as 1 and a failure as 0. A check that is absent or unsure has no value.
+func passOrFail(status schemas.Status) (value float64, measured bool) {
+	switch status {
+	case schemas.Pass:
+		return 1, true
+	case schemas.Fail:
+		return 0, true
+	default:
+		return 0, false
+	}
+}
