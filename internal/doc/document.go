@@ -1,9 +1,10 @@
-// Package doc writes a short document for a terminal, as Markdown, JUnit or a page. Whatever it is given stays text.
+// Package doc writes a short document for a terminal, or as Markdown, JUnit or a page.
+// Whatever it is given stays text, and never acts as markup or as a terminal's command.
+//
 // It knows nothing of gates or canaries, and hides nothing: package scrub does that.
 package doc
 
 import (
-	"io"
 	"slices"
 	"strings"
 )
@@ -37,34 +38,44 @@ type Table struct {
 	Rows    []Row
 }
 
+// Row is one line of a table.
+type Row struct {
+	Tone  Tone
+	Cells []string
+}
+
+// Tone is a colour with a meaning. The words always say the same.
+type Tone string
+
+// The tones. Each one's value is its class on a page.
+const (
+	Plain  Tone = ""
+	Strong Tone = "strong"
+	Faint  Tone = "faint"
+	Bad    Tone = "bad"
+	Good   Tone = "good"
+	Unsure Tone = "unsure"
+)
+
+// DiffTone is the tone of one line of a diff.
+func DiffTone(line string) Tone {
+	switch {
+	case strings.HasPrefix(line, "+"):
+		return Good
+	case strings.HasPrefix(line, "-"):
+		return Bad
+	case strings.HasPrefix(line, "@"):
+		return Faint
+	default:
+		return Plain
+	}
+}
+
 // Filled leaves out the sections that would be a heading alone.
 func Filled(sections []Section) []Section {
-	return slices.DeleteFunc(sections, func(s Section) bool { return len(s.Paragraphs)+len(s.List)+len(s.Table.Rows) == 0 })
-}
-
-// Text writes the document for a terminal. The verdict comes first.
-func (d Document) Text(w io.Writer) {
-	t := NewTerminal(w)
-	t.Wrap(Strong, "", d.Title)
-	t.Blank()
-	t.Verdict(d)
-	t.Sections(d.Sections...)
-}
-
-// Verdict writes a document's notices and its verdict.
-func (t *Terminal) Verdict(d Document) {
-	t.Remarks(Strong+";"+Unsure, "** ", d.Notices)
-	t.Wrap(Tone(strings.TrimSuffix(string(Strong+";"+d.Tone), ";")), "", d.VerdictLine())
-}
-
-// Remarks writes each text after the lead, and an empty line after the last.
-func (t *Terminal) Remarks(tone Tone, lead string, texts []string) {
-	for _, text := range texts {
-		t.Wrap(tone, lead, text)
-	}
-	if len(texts) > 0 {
-		t.Blank()
-	}
+	return slices.DeleteFunc(sections, func(s Section) bool {
+		return len(s.Paragraphs) == 0 && len(s.List) == 0 && len(s.Table.Rows) == 0
+	})
 }
 
 // VerdictLine is the verdict with its summary.
@@ -74,31 +85,3 @@ func (d Document) VerdictLine() string {
 	}
 	return d.Verdict + ": " + d.Summary
 }
-
-// Sections writes each section after an empty line.
-func (t *Terminal) Sections(sections ...Section) {
-	for _, s := range sections {
-		t.Blank()
-		if s.Heading != "" {
-			t.Wrap(Strong, "", s.Heading)
-		}
-		for _, paragraph := range s.Paragraphs {
-			t.Wrap(Plain, "", paragraph)
-		}
-		for _, item := range s.List {
-			t.Wrap(Plain, "  - ", item)
-		}
-		if len(s.Table.Rows) > 0 {
-			t.Table(s.Table.Heading, s.Table.Rows)
-		}
-		if s.Caption != "" {
-			t.Wrap(Faint, "", s.Caption)
-		}
-		if s.Command != "" {
-			t.Line(Strong, "  "+s.Command)
-		}
-	}
-}
-
-// HTML writes the document as one page that needs no other file.
-func (d Document) HTML(w io.Writer) error { return WritePage(w, plainPages(), "document", d) }

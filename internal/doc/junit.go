@@ -23,24 +23,34 @@ type Suite struct {
 	Cases []Case
 }
 
-// Case is one test case. Type and Message say why it did not pass. Detail may have several lines, and is kept for a pass too.
+// Case is one test case.
 type Case struct {
-	Name                  string
-	Outcome               Outcome
-	Type, Message, Detail string
-	Seconds               *float64
+	Name    string
+	Outcome Outcome
+	// Type and Message say why it did not pass.
+	Type, Message string
+	// Detail may have several lines, and is kept for a pass too.
+	Detail  string
+	Seconds *float64
 }
 
-// xmlSuites is a suite of cases, or the root, which is a suite of suites and may not count the skipped.
-type xmlSuites struct {
-	XMLName  xml.Name
-	Name     string      `xml:"name,attr"`
-	Tests    int         `xml:"tests,attr"`
-	Failures int         `xml:"failures,attr"`
-	Errors   int         `xml:"errors,attr"`
-	Skipped  *int        `xml:"skipped,attr"`
-	Suites   []xmlSuites `xml:"testsuite"`
-	Cases    []xmlCase   `xml:"testcase"`
+// xmlRoot has no count of the skipped, which the format allows only on a suite.
+type xmlRoot struct {
+	XMLName  xml.Name   `xml:"testsuites"`
+	Name     string     `xml:"name,attr"`
+	Tests    int        `xml:"tests,attr"`
+	Failures int        `xml:"failures,attr"`
+	Errors   int        `xml:"errors,attr"`
+	Suites   []xmlSuite `xml:"testsuite"`
+}
+
+type xmlSuite struct {
+	Name     string    `xml:"name,attr"`
+	Tests    int       `xml:"tests,attr"`
+	Failures int       `xml:"failures,attr"`
+	Errors   int       `xml:"errors,attr"`
+	Skipped  int       `xml:"skipped,attr"`
+	Cases    []xmlCase `xml:"testcase"`
 }
 
 type xmlCase struct {
@@ -60,22 +70,36 @@ type xmlOutcome struct {
 
 // WriteJUnit writes suites as JUnit XML. It keeps every string text, and hides nothing.
 func WriteJUnit(w io.Writer, name string, suites []Suite) error {
-	all := xmlSuites{XMLName: xml.Name{Local: "testsuites"}, Name: SafeLine(name)}
+	root := xmlRoot{Name: SafeLine(name)}
 	for _, suite := range suites {
-		var cases []xmlCase
-		counts := map[Outcome]int{}
-		for _, c := range suite.Cases {
-			cases = append(cases, c.element(suite.Name))
-			counts[c.Outcome]++
-		}
-		all.Suites = append(all.Suites, xmlSuites{Name: SafeLine(suite.Name), Tests: len(cases), Failures: counts[Failed], Errors: counts[Errored], Skipped: new(counts[Skipped]), Cases: cases})
-		all.Tests, all.Failures, all.Errors = all.Tests+len(cases), all.Failures+counts[Failed], all.Errors+counts[Errored]
+		element := suite.element()
+		root.Suites = append(root.Suites, element)
+		root.Tests += element.Tests
+		root.Failures += element.Failures
+		root.Errors += element.Errors
 	}
-	data, err := xml.MarshalIndent(all, "", "  ")
-	if err == nil {
-		_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, data)
+	data, err := xml.MarshalIndent(root, "", "  ")
+	if err != nil {
+		return err
 	}
+	_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, data)
 	return err
+}
+
+func (s Suite) element() xmlSuite {
+	element := xmlSuite{Name: SafeLine(s.Name), Tests: len(s.Cases)}
+	for _, c := range s.Cases {
+		element.Cases = append(element.Cases, c.element(s.Name))
+		switch c.Outcome {
+		case Failed:
+			element.Failures++
+		case Errored:
+			element.Errors++
+		case Skipped:
+			element.Skipped++
+		}
+	}
+	return element
 }
 
 func (c Case) element(class string) xmlCase {
@@ -85,8 +109,13 @@ func (c Case) element(class string) xmlCase {
 	}
 	if c.Outcome == Passed {
 		element.Output = Safe(c.Detail)
-	} else {
-		element.Outcome = &xmlOutcome{xml.Name{Local: string(c.Outcome)}, SafeLine(c.Type), SafeLine(c.Message), Safe(c.Detail)}
+		return element
+	}
+	element.Outcome = &xmlOutcome{
+		XMLName: xml.Name{Local: string(c.Outcome)},
+		Type:    SafeLine(c.Type),
+		Message: SafeLine(c.Message),
+		Detail:  Safe(c.Detail),
 	}
 	return element
 }

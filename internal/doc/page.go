@@ -18,17 +18,18 @@ var (
 	pageStyle string
 )
 
-var toneClasses = map[Tone]string{Strong: "strong", Faint: "faint", Bad: "bad", Good: "good", Unsure: "unsure"}
-
 var plainPages = sync.OnceValue(func() *template.Template { return NewPages("") })
 
-// NewPages gives the templates that every page shares, for a caller to add its own to. Script is the only one that may run.
+// HTML writes the document as one page that needs no other file.
+func (d Document) HTML(w io.Writer) error { return WritePage(w, plainPages(), "document", d) }
+
+// NewPages gives the templates that every page shares, for a caller to add its own to.
+// No script but the one given may run on them.
 func NewPages(script string) *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"style":  func() template.CSS { return template.CSS(pageStyle) },
 		"script": func() template.JS { return template.JS(script) },
 		"policy": func() string { return policy(script) },
-		"tone":   func(tone Tone) string { return toneClasses[tone] },
 	}).Parse(sharedTemplates))
 }
 

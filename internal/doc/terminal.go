@@ -4,11 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
-	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/rivo/uniseg"
 	"golang.org/x/term"
@@ -16,47 +12,17 @@ import (
 
 const lineWidth = 80
 
-// IsTerminal reports whether a person is watching w.
-func IsTerminal(w io.Writer) bool {
-	file, isFile := w.(*os.File)
-	return isFile && term.IsTerminal(int(file.Fd()))
-}
+// A style is the parameters of a terminal's escape sequence, such as "1;31" for bold red.
+type style string
 
-// Safe spells out the characters that would steer a terminal or reorder text. Line ends and tabs stay.
-func Safe(text string) string {
-	text = strings.ToValidUTF8(text, "\uFFFD")
-	var safe strings.Builder
-	at := 0
-	for i, r := range text {
-		if (r < ' ' || r > '~') && steers(r) {
-			safe.WriteString(text[at:i] + strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-			at = i + utf8.RuneLen(r)
-		}
+var styles = map[Tone]style{Strong: "1", Faint: "2", Bad: "31", Good: "32", Unsure: "33"}
+
+func bold(tone Tone) style {
+	if tone == Plain {
+		return styles[Strong]
 	}
-	return safe.String() + text[at:]
+	return styles[Strong] + ";" + styles[tone]
 }
-
-func steers(r rune) bool {
-	return r != '\n' && r != '\t' && (unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) || r == 0xFFFE || r == 0xFFFF)
-}
-
-// SafeLine is Safe for text that must stay on one line.
-func SafeLine(text string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(Safe(text), "\n", `\n`), "\t", `\t`)
-}
-
-// Tone is a colour with a meaning. The words always say the same.
-type Tone string
-
-// The tones.
-const (
-	Plain  Tone = ""
-	Strong Tone = "1"
-	Faint  Tone = "2"
-	Bad    Tone = "31"
-	Good   Tone = "32"
-	Unsure Tone = "33"
-)
 
 // Terminal lays text out in 80 columns. Everything given to it is made safe.
 type Terminal struct {
@@ -66,113 +32,107 @@ type Terminal struct {
 
 // NewTerminal uses colour only where a person is watching and has not turned it off.
 func NewTerminal(w io.Writer) *Terminal {
-	return &Terminal{w, IsTerminal(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+	colour := IsTerminal(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	return &Terminal{w: w, colour: colour}
 }
 
-func (t *Terminal) paint(tone Tone, text string) string {
-	if !t.colour || tone == Plain {
+// IsTerminal reports whether a person is watching w.
+func IsTerminal(w io.Writer) bool {
+	file, isFile := w.(*os.File)
+	return isFile && term.IsTerminal(int(file.Fd()))
+}
+
+func (t *Terminal) paint(s style, text string) string {
+	if !t.colour || s == "" {
 		return text
 	}
-	return "\x1b[" + string(tone) + "m" + text + "\x1b[0m"
+	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
 }
 
 // Line writes text unwrapped, as a command that is to be copied must be.
-func (t *Terminal) Line(tone Tone, text string) { fmt.Fprintln(t.w, t.paint(tone, SafeLine(text))) }
+func (t *Terminal) Line(tone Tone, text string) {
+	fmt.Fprintln(t.w, t.paint(styles[tone], SafeLine(text)))
+}
 
 // Blank writes an empty line.
 func (t *Terminal) Blank() { fmt.Fprintln(t.w) }
 
 // Wrap writes a paragraph after a lead, and indents its later lines to match.
-func (t *Terminal) Wrap(tone Tone, lead, text string) {
+func (t *Terminal) Wrap(tone Tone, lead, text string) { t.paragraph(styles[tone], lead, text) }
+
+func (t *Terminal) paragraph(s style, lead, text string) {
 	lead = SafeLine(lead)
-	indent := uniseg.StringWidth(lead)
-	if indent > lineWidth/2 { // Too little room would be left beside it.
-		lead, text, indent = "", lead+text, 0
+	if uniseg.StringWidth(lead) > lineWidth/2 { // Too little room would be left beside it.
+		text = lead + text
+		lead = ""
 	}
+	indent := uniseg.StringWidth(lead)
 	for _, line := range wrap(SafeLine(text), lineWidth-indent) {
-		fmt.Fprintln(t.w, t.paint(tone, lead+line))
+		fmt.Fprintln(t.w, t.paint(s, lead+line))
 		lead = strings.Repeat(" ", indent)
 	}
 }
 
-// wrap breaks text between words, and within one only if it is wider than a line.
-func wrap(text string, width int) []string {
-	lines := []string{""}
-	for word := range strings.FieldsSeq(text) {
-		last := &lines[len(lines)-1]
-		if *last != "" && uniseg.StringWidth(*last+" "+word) <= width {
-			*last += " " + word
-			continue
-		}
-		if *last != "" {
-			lines = append(lines, "")
-		}
-		used := 0
-		for chars := uniseg.NewGraphemes(word); chars.Next(); used += chars.Width() {
-			if used+chars.Width() > width && used > 0 {
-				lines, used = append(lines, ""), 0
-			}
-			lines[len(lines)-1] += chars.Str()
-		}
-	}
-	return lines
-}
-
-// DiffTone is the colour of one line of a diff.
-func DiffTone(line string) Tone { return diffTones[line[0]] }
-
-var diffTones = map[byte]Tone{'+': Good, '-': Bad, '@': Faint}
-
 // Block writes indented lines as they are, colouring those of a diff.
 func (t *Terminal) Block(indent, text string) {
-	for line := range strings.Lines(Safe(strings.TrimRight(text, "\n"))) {
-		fmt.Fprintln(t.w, strings.TrimRight(indent+t.paint(diffTones[line[0]], strings.TrimSuffix(line, "\n")), " "))
+	text = Safe(strings.TrimRight(text, "\n"))
+	for line := range strings.Lines(text) {
+		painted := t.paint(styles[DiffTone(line)], strings.TrimSuffix(line, "\n"))
+		fmt.Fprintln(t.w, strings.TrimRight(indent+painted, " "))
 	}
 }
 
-// Row is one line of a table.
-type Row struct {
-	Tone  Tone
-	Cells []string
+// Text writes the document for a terminal. The verdict comes first.
+func (d Document) Text(w io.Writer) {
+	t := NewTerminal(w)
+	t.Wrap(Strong, "", d.Title)
+	t.Blank()
+	t.Verdict(d)
+	t.Sections(d.Sections...)
 }
 
-// Table aligns rows under a heading. While it is too wide its widest column narrows, and the cells there wrap.
-func (t *Terminal) Table(heading []string, rows []Row) {
-	rows = append([]Row{{Faint, heading}}, rows...)
-	widths, total := make([]int, len(heading)), 2*(len(heading)-1)
-	for _, row := range rows {
-		for i, cell := range row.Cells {
-			widths[i] = max(widths[i], min(lineWidth, uniseg.StringWidth(SafeLine(cell))))
-		}
+// Verdict writes a document's notices and its verdict.
+func (t *Terminal) Verdict(d Document) {
+	for _, notice := range d.Notices {
+		t.paragraph(bold(Unsure), "** ", notice)
 	}
-	for _, width := range widths {
-		total += width
+	if len(d.Notices) > 0 {
+		t.Blank()
 	}
-	for ; total > lineWidth; total-- {
-		widths[slices.Index(widths, slices.Max(widths))]--
+	t.paragraph(bold(d.Tone), "", d.VerdictLine())
+}
+
+// Remarks writes each text after the lead, and an empty line after the last.
+func (t *Terminal) Remarks(tone Tone, lead string, texts []string) {
+	for _, text := range texts {
+		t.Wrap(tone, lead, text)
 	}
-	for _, row := range rows {
-		t.row(row, widths)
+	if len(texts) > 0 {
+		t.Blank()
 	}
 }
 
-func (t *Terminal) row(row Row, widths []int) {
-	cells, height := make([][]string, len(row.Cells)), 1
-	for i, cell := range row.Cells {
-		if cells[i] = []string{SafeLine(cell)}; uniseg.StringWidth(cells[i][0]) > widths[i] {
-			cells[i] = wrap(cells[i][0], widths[i])
+// Sections writes each section after an empty line.
+func (t *Terminal) Sections(sections ...Section) {
+	for _, s := range sections {
+		t.Blank()
+		if s.Heading != "" {
+			t.Wrap(Strong, "", s.Heading)
 		}
-		height = max(height, len(cells[i]))
-	}
-	for n := range height {
-		var line strings.Builder
-		for i, cell := range cells {
-			text := ""
-			if n < len(cell) {
-				text = cell[n]
-			}
-			line.WriteString(text + strings.Repeat(" ", max(0, widths[i]-uniseg.StringWidth(text))+2))
+		for _, paragraph := range s.Paragraphs {
+			t.Wrap(Plain, "", paragraph)
 		}
-		fmt.Fprintln(t.w, t.paint(row.Tone, strings.TrimRight(line.String(), " ")))
+		for _, item := range s.List {
+			t.Wrap(Plain, "  - ", item)
+		}
+		if len(s.Table.Rows) > 0 {
+			t.Table(s.Table.Heading, s.Table.Rows)
+		}
+		if s.Caption != "" {
+			t.Wrap(Faint, "", s.Caption)
+		}
+		if s.Command != "" {
+			t.Line(Strong, "  "+s.Command)
+		}
 	}
 }
