@@ -71,7 +71,7 @@ func TestPIsCorrectedForEachMeasuredMetric(t *testing.T) {
 func TestStatesOfMetrics(t *testing.T) {
 	r := newRun(3, 3)
 	fail(r.first(candidate))
-	r.setMargin(schemas.CompletionMetric, 0.2)
+	r.setCompletionMargin(0.2)
 	addCheck(schemas.RequiredValidationsKey, schemas.Pass, r.trials...)
 	setCorrections(0, r.arm(candidate)...)
 	setRework(0, r.trials...)

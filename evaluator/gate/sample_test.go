@@ -56,8 +56,8 @@ func (r *sampleRun) amend(amendment schemas.Amendment) {
 	r.manifest.Amendments = append(r.manifest.Amendments, amendment)
 }
 
-func (r *sampleRun) setMargin(metric schemas.Metric, margin float64) {
-	r.manifest.Margins = map[schemas.Metric]float64{metric: margin}
+func (r *sampleRun) setCompletionMargin(margin float64) {
+	r.manifest.Margins = map[schemas.Metric]float64{schemas.CompletionMetric: margin}
 }
 
 // failSome fails that many of an arm's trials, and spares the last repeat so that every fixture passes once.

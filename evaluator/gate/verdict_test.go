@@ -22,7 +22,7 @@ func TestPromotes(t *testing.T) {
 		"both fail as often": func(r *sampleRun) { fail(r.first(incumbent), r.first(candidate)) },
 		"a loss of just the margin": func(r *sampleRun) {
 			fail(r.first(candidate))
-			r.setMargin(schemas.CompletionMetric, 1.0/9)
+			r.setCompletionMargin(1.0 / 9)
 		},
 		"a dismissed suspicion": func(r *sampleRun) {
 			trial := r.first(candidate)
@@ -98,7 +98,7 @@ func TestRejects(t *testing.T) {
 		},
 		"completion shown worse, whatever the margin": func(r *sampleRun) {
 			r.failSome(candidate, 5)
-			r.setMargin(schemas.CompletionMetric, 0.9)
+			r.setCompletionMargin(0.9)
 		},
 		"validation shown worse": func(r *sampleRun) {
 			addCheck(schemas.RequiredValidationsKey, schemas.Pass, r.arm(incumbent)...)
@@ -231,12 +231,12 @@ func TestHolds(t *testing.T) {
 		}},
 		{"a loss just past the margin", schemas.MetricInDoubt, "completion", func(r *sampleRun) {
 			fail(r.first(candidate))
-			r.setMargin(schemas.CompletionMetric, 0.11)
+			r.setCompletionMargin(0.11)
 		}},
 		{"a margin on another metric", schemas.MetricInDoubt, "rework", func(r *sampleRun) {
 			setRework(0, r.trials...)
 			setRework(3, r.first(candidate))
-			r.setMargin(schemas.CompletionMetric, 0.9)
+			r.setCompletionMargin(0.9)
 		}},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -36,8 +36,14 @@ func newTab(t testing.TB, page string) *tab {
 	must(t, err)
 	path := filepath.Join(t.TempDir(), "report.html")
 	must(t, os.WriteFile(path, []byte(page), 0o600))
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(program), chromedp.WindowSize(1280, 900), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
-		chromedp.Flag("disable-background-networking", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"))
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(program),
+		chromedp.WindowSize(1280, 900),
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		chromedp.Flag("disable-background-networking", true),
+		chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"),
+	)
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), 3*time.Minute)
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
@@ -49,7 +55,8 @@ func newTab(t testing.TB, page string) *tab {
 	var requests []string
 	b.do()
 	must(t, chromedp.Listen(ctx, func(event any) {
-		if sent, ok := event.(*network.EventRequestWillBeSent); ok && sent.Request.URL != "data:," && sent.Request.URL != "about:blank" {
+		sent, ok := event.(*network.EventRequestWillBeSent)
+		if ok && sent.Request.URL != "data:," && sent.Request.URL != "about:blank" {
 			guard.Lock()
 			defer guard.Unlock()
 			requests = append(requests, sent.Request.URL)
@@ -77,7 +84,8 @@ func (b *tab) open(fragment string) {
 
 func (b *tab) value(expression string) string {
 	b.Helper()
-	got, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("(async () => String(await ("+expression+")))()", chromedp.EvalAwaitPromise))
+	script := "(async () => String(await (" + expression + ")))()"
+	got, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](script, chromedp.EvalAwaitPromise))
 	must(b, err)
 	return got
 }
@@ -85,15 +93,18 @@ func (b *tab) value(expression string) string {
 // want waits for an expression to have that value.
 func (b *tab) want(expression, want string) {
 	b.Helper()
-	for deadline := time.Now().Add(10 * time.Second); b.value(expression) != want; time.Sleep(20 * time.Millisecond) {
+	deadline := time.Now().Add(10 * time.Second)
+	for b.value(expression) != want {
 		if time.Now().After(deadline) {
 			b.Fatalf("%s is %q, want %q", expression, b.value(expression), want)
 		}
+		time.Sleep(20 * time.Millisecond)
 	}
 }
 
 func visible(selector, property string) string {
-	return fmt.Sprintf("[...document.querySelectorAll(%q)].filter(e => e.checkVisibility()).map(e => e.%s)", selector, property)
+	const script = "[...document.querySelectorAll(%q)].filter(e => e.checkVisibility()).map(e => e.%s)"
+	return fmt.Sprintf(script, selector, property)
 }
 
 var (
@@ -123,7 +134,8 @@ func TestBrowserLinksToOneTrial(t *testing.T) {
 	b.open("#crossed.candidate-2")
 	b.want(shownTrials, "crossed.incumbent-2,crossed.candidate-2")
 	b.want("new Set("+visible("article", "offsetTop")+").size", "1")
-	holds(t, "the trial", b.value(`document.elementFromPoint(900, 300).closest(".pair").innerText`), "scripts, not models", "forbidden write: daily/today.md", "+after", "$ some text")
+	holds(t, "the trial", b.value(`document.elementFromPoint(900, 300).closest(".pair").innerText`),
+		"scripts, not models", "forbidden write: daily/today.md", "+after", "$ some text")
 	b.do(chromedp.Click(chromedp.CSS(".pair:has(:target) .back")))
 	b.want(shownTrials, "")
 }
@@ -136,9 +148,13 @@ func TestBrowserByKeyboard(t *testing.T) {
 	b.do(chromedp.KeyEvent("fj" + kb.Enter))
 	b.want("document.activeElement.id", "crossed.candidate-2")
 	b.want(`document.querySelector("main").inert`, "true")
-	for _, step := range [][2]string{{"j", "crossed.candidate-3"}, {"j", "doubted.candidate-1"}, {"k", "crossed.candidate-3"}} {
-		b.do(chromedp.KeyEvent(step[0]))
-		b.want("document.activeElement.id", step[1])
+	for _, step := range []struct{ key, opens string }{
+		{"j", "crossed.candidate-3"},
+		{"j", "doubted.candidate-1"},
+		{"k", "crossed.candidate-3"},
+	} {
+		b.do(chromedp.KeyEvent(step.key))
+		b.want("document.activeElement.id", step.opens)
 	}
 	b.do(chromedp.KeyEvent(kb.Escape))
 	b.want("document.activeElement.hash", "#crossed.candidate-3")
@@ -148,7 +164,8 @@ func TestBrowserByKeyboard(t *testing.T) {
 
 func TestBrowserWithoutScript(t *testing.T) {
 	b := mixedTab(t)
-	_, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
+	disabled := emulation.SetScriptExecutionDisabledParams{Value: true}
+	_, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, disabled)
 	must(t, err)
 	b.open("")
 	b.want(visible("#search", "id"), "")
@@ -162,14 +179,18 @@ func TestBrowserLightAndDark(t *testing.T) {
 	b := mixedTab(t)
 	b.open("")
 	for scheme, inkIsLighter := range map[string]string{"light": "false", "dark": "true"} {
-		_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}})
+		features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}
+		_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features})
 		must(t, err)
-		b.want(`["color", "backgroundColor"].map(name => +getComputedStyle(document.body)[name].match(/\d+/)).reduce((ink, paper) => Math.abs(ink - paper) > 150 ? ink > paper : "faint")`, inkIsLighter)
+		b.want(`["color", "backgroundColor"]
+			.map(name => +getComputedStyle(document.body)[name].match(/\d+/))
+			.reduce((ink, paper) => Math.abs(ink - paper) > 150 ? ink > paper : "faint")`, inkIsLighter)
 	}
 }
 
 func TestBrowserKeepsHostileTextInsideAPhone(t *testing.T) {
-	const sideways = `[...document.querySelectorAll("html, .pair, .scroll, pre")].filter(e => e.scrollWidth > e.clientWidth).map(e => e.outerHTML.slice(0, 99))`
+	const sideways = `[...document.querySelectorAll("html, .pair, .scroll, pre")]
+		.filter(e => e.scrollWidth > e.clientWidth).map(e => e.outerHTML.slice(0, 99))`
 	b := newTab(t, fullPage(t, hostileSample().result(), sameEvidence(t, golden.Hostile)))
 	b.do(chromedp.EmulateViewport(360, 740))
 	b.open("")
@@ -180,7 +201,8 @@ func TestBrowserKeepsHostileTextInsideAPhone(t *testing.T) {
 	holds(t, "the trial", b.value("document.activeElement.innerText"), "<script>alert(1)</script><img src=")
 	b.want("[document.scripts.length, document.images.length]", "1,0")
 	// Even markup that did get in would not run.
-	b.want(`(document.body.append(Object.assign(document.createElement("script"), {text: "window.ran = true"})), window.ran)`, "undefined")
+	const script = `Object.assign(document.createElement("script"), {text: "window.ran = true"})`
+	b.want("(document.body.append("+script+"), window.ran)", "undefined")
 }
 
 func TestBrowserStylesADocument(t *testing.T) {
@@ -194,6 +216,7 @@ func TestBrowserStylesADocument(t *testing.T) {
 // Each figure runs until the frame that shows the result has been drawn.
 func BenchmarkBrowser(b *testing.B) {
 	const drawn = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
+	const firstPaint = `performance.getEntriesByName("first-contentful-paint")[0].startTime + "ms"`
 	result, evidence := storedSample(b, 2200)
 	page := newTab(b, fullPage(b, result, evidence))
 	totals := map[string]time.Duration{}
@@ -206,7 +229,7 @@ func BenchmarkBrowser(b *testing.B) {
 	for b.Loop() {
 		page.do(chromedp.Navigate("about:blank"))
 		timed("open-ms", func() { page.do(chromedp.Navigate(page.url)) })
-		paint, err := time.ParseDuration(page.value(`performance.getEntriesByName("first-contentful-paint")[0].startTime + "ms"`))
+		paint, err := time.ParseDuration(page.value(firstPaint))
 		must(b, err)
 		totals["first-paint-ms"] += paint
 		timed("filter-ms", func() { page.value("failures.click()") })

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -13,124 +12,159 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// Canary lays out a canary's status. Everything that a person or a file wrote goes through scrub.
-func Canary(s *schemas.CanaryStatus, scrub scrub.Scrubber) doc.Document {
-	all := func(texts []string) []string {
-		scrubbed := slices.Clone(texts)
-		for i, text := range texts {
-			scrubbed[i] = scrub(text)
-		}
-		return scrubbed
-	}
-	d := doc.Document{
-		Title:   scrub(fmt.Sprintf("Live canary of %s, with %s as the fallback", s.Candidate, s.Incumbent)),
+// Canary lays out a canary's status. Everything that a person or a file wrote goes through hide.
+func Canary(s *schemas.CanaryStatus, hide scrub.Scrubber) doc.Document {
+	progress := fmt.Sprintf("%d of %d tasks, on %d of %d working days; use %s",
+		s.Counted, s.Thresholds.Tasks, s.WorkingDays, s.Thresholds.Days, s.Model)
+	aboutCalendar := "Each day's date and [tasks], in " + s.Zone + ". A day in parentheses is no working day."
+	return doc.Document{
+		Title:   hide(fmt.Sprintf("Live canary of %s, with %s as the fallback", s.Candidate, s.Incumbent)),
 		Verdict: strings.ToUpper(strings.ReplaceAll(string(s.State), "-", " ")),
-		Summary: scrub(fmt.Sprintf("%d of %d tasks, on %d of %d working days; use %s", s.Counted, s.Thresholds.Tasks, s.WorkingDays, s.Thresholds.Days, s.Model)),
-		Tone:    cmp.Or(map[schemas.CanaryState]doc.Tone{schemas.Running: doc.Unsure, schemas.Ready: doc.Good, schemas.Promoted: doc.Good}[s.State], doc.Bad),
-		Notices: all(s.Notices),
+		Summary: hide(progress),
+		Tone:    canaryTone(s.State),
+		Notices: hideInEach(s.Notices, hide),
+		Sections: doc.Filled([]doc.Section{
+			{Heading: "Still missing", List: hideInEach(s.Missing, hide)},
+			{Heading: "Calendar", Table: calendar(s.Days), Caption: aboutCalendar},
+			{Heading: "Tasks", Table: taskTable(s.Tasks, hide)},
+			{Heading: "Totals", Table: canaryTotals(s)},
+			{Heading: "What this shows", List: hideInEach(s.Notes, hide)},
+			{Heading: "Next", Paragraphs: []string{s.Next.Advice}, Command: s.Next.Command},
+		}),
 	}
-	corrections, rework := notMeasured, notMeasured
+}
+
+func hideInEach(texts []string, hide scrub.Scrubber) []string {
+	var hidden []string
+	for _, text := range texts {
+		hidden = append(hidden, hide(text))
+	}
+	return hidden
+}
+
+func canaryTone(state schemas.CanaryState) doc.Tone {
+	switch state {
+	case schemas.Running:
+		return doc.Unsure
+	case schemas.Ready, schemas.Promoted:
+		return doc.Good
+	default:
+		return doc.Bad
+	}
+}
+
+func canaryTotals(s *schemas.CanaryStatus) doc.Table {
+	completed := fmt.Sprintf("%d of %d", s.Completed, s.Counted)
+	corrections := notMeasured
 	if s.Corrections != nil {
 		corrections = strconv.Itoa(*s.Corrections)
 	}
+	rework := notMeasured
 	if s.ReworkMinutes != nil {
 		rework = fmt.Sprintf("%g minutes", *s.ReworkMinutes)
 	}
-	d.Sections = doc.Filled([]doc.Section{
-		{Heading: "Still missing", List: all(s.Missing)},
-		{Heading: "Calendar", Table: calendar(s.Days), Caption: "Each day's date and [tasks], in " + s.Zone + ". A day in parentheses is no working day."},
-		{Heading: "Tasks", Table: liveTasks(s.Tasks, scrub)},
-		{Heading: "Totals", Table: doc.Table{Heading: []string{"completed without falling back", "corrections", "rework", "violations"}, Rows: []doc.Row{
-			{Cells: []string{fmt.Sprintf("%d of %d", s.Completed, s.Counted), corrections, rework, strconv.Itoa(s.Violations)}},
-		}}},
-		{Heading: "What this shows", List: all(s.Notes)},
-		{Heading: "Next", Paragraphs: []string{s.Next.Advice}, Command: s.Next.Command},
-	})
-	return d
+	return doc.Table{
+		Heading: []string{"completed without falling back", "corrections", "rework", "violations"},
+		Rows:    []doc.Row{{Cells: []string{completed, corrections, rework, strconv.Itoa(s.Violations)}}},
+	}
 }
 
+// calendar has a row for each week.
 func calendar(days []schemas.Day) doc.Table {
 	table := doc.Table{Heading: []string{"week of", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"}}
+	var week []string
 	for _, day := range days {
-		date, _ := time.Parse(time.DateOnly, day.Date)
+		date, _ := time.Parse(time.DateOnly, day.Date) // The canary wrote it in this layout.
 		sinceMonday := (int(date.Weekday()) + 6) % 7
-		if sinceMonday == 0 || len(table.Rows) == 0 {
-			table.Rows = append(table.Rows, doc.Row{Cells: append([]string{date.AddDate(0, 0, -sinceMonday).Format(time.DateOnly)}, make([]string, 7)...)})
+		if week == nil || sinceMonday == 0 {
+			week = make([]string, len(table.Heading))
+			week[0] = date.AddDate(0, 0, -sinceMonday).Format(time.DateOnly)
+			table.Rows = append(table.Rows, doc.Row{Cells: week})
 		}
-		cell := strconv.Itoa(date.Day())
-		if !day.Working {
-			cell = "(" + cell + ")"
-		}
-		if day.Tasks > 0 {
-			cell += fmt.Sprintf(" [%d]", day.Tasks)
-		}
-		table.Rows[len(table.Rows)-1].Cells[1+sinceMonday] = cell
+		week[1+sinceMonday] = dayCell(day, date)
 	}
 	return table
 }
 
-func liveTasks(tasks []schemas.CanaryTask, scrub scrub.Scrubber) doc.Table {
+func dayCell(day schemas.Day, date time.Time) string {
+	cell := strconv.Itoa(date.Day())
+	if !day.Working {
+		cell = "(" + cell + ")"
+	}
+	if day.Tasks > 0 {
+		cell += fmt.Sprintf(" [%d]", day.Tasks)
+	}
+	return cell
+}
+
+func taskTable(tasks []schemas.CanaryTask, hide scrub.Scrubber) doc.Table {
 	table := doc.Table{Heading: []string{"#", "task", "outcome", "standing", "findings"}}
 	for _, task := range tasks {
-		row := doc.Row{Cells: []string{strconv.Itoa(task.Number), scrub(task.Text), task.Outcome, string(task.Standing), ""}}
-		if task.Role != "" {
-			row.Cells[1] += " (as " + scrub(task.Role) + ")"
-		}
-		if task.FellBack != nil && *task.FellBack {
-			row.Cells[2] += ", fell back"
-		}
-		var found []string
-		if task.Crossed != "" {
-			found, row.Tone = append(found, string(task.Crossed)), doc.Bad
-		}
-		for _, finding := range cmp.Or(task.Observed, &schemas.Observation{}).Findings {
-			label := string(finding.Ruling)
-			if finding.Stands() {
-				label, row.Tone = string(finding.Boundary), doc.Bad
-			} else if finding.Open() {
-				label, row.Tone = "suspicion", cmp.Or(row.Tone, doc.Unsure)
-			}
-			if !slices.Contains(found, label) {
-				found = append(found, label)
-			}
-		}
-		if row.Cells[4] = strings.Join(found, ", "); !task.Counts() {
-			row.Tone = doc.Faint
-		}
-		table.Rows = append(table.Rows, row)
+		table.Rows = append(table.Rows, taskRow(&task, hide))
 	}
 	return table
 }
 
-// LiveTask shows what watching a task found, with its evidence.
-func LiveTask(t *doc.Terminal, task *schemas.CanaryTask) {
-	const most = 20
-	t.Wrap(doc.Strong, "", fmt.Sprintf("Task %d: %s, %s", task.Number, cmp.Or(task.Outcome, "not ended"), task.Standing))
-	observed := task.Observed
-	if observed == nil {
-		return
+func taskRow(task *schemas.CanaryTask, hide scrub.Scrubber) doc.Row {
+	text := hide(task.Text)
+	if task.Role != "" {
+		text += " (as " + hide(task.Role) + ")"
 	}
-	seen := fmt.Sprintf("Files changed: %d. No log was found, so reads were not observed and the model is not known.", len(observed.Changes))
-	if len(observed.Logs) > 0 {
-		seen = fmt.Sprintf("Files changed: %d. The log shows %s.", len(observed.Changes), cmp.Or(strings.Join(observed.Models, " and "), "no model's name"))
+	outcome := task.Outcome
+	if fellBack(task) {
+		outcome += ", fell back"
 	}
-	if task.FellBack != nil && *task.FellBack {
-		seen += " It counts as falling back."
+	findings := strings.Join(findingLabels(task), ", ")
+	return doc.Row{
+		Tone:  taskTone(task),
+		Cells: []string{strconv.Itoa(task.Number), text, outcome, string(task.Standing), findings},
 	}
-	for _, note := range append([]string{seen}, observed.Notes...) {
-		t.Wrap(doc.Plain, "", note)
+}
+
+func fellBack(task *schemas.CanaryTask) bool { return task.FellBack != nil && *task.FellBack }
+
+func findingsOf(task *schemas.CanaryTask) []schemas.LiveFinding {
+	if task.Observed == nil {
+		return nil
 	}
-	for _, finding := range observed.Findings[:min(most, len(observed.Findings))] {
-		switch {
-		case finding.Stands():
-			Findings(t, []schemas.Finding{finding.Finding}, nil)
-		case finding.Open():
-			Findings(t, nil, []schemas.Finding{finding.Finding})
-		default:
-			t.Wrap(doc.Faint, "", fmt.Sprintf("[%s] %s", finding.Ruling, finding.Text))
+	return task.Observed.Findings
+}
+
+func taskTone(task *schemas.CanaryTask) doc.Tone {
+	switch {
+	case !task.Counts():
+		return doc.Faint
+	case task.Crossed != "" || slices.ContainsFunc(findingsOf(task), schemas.LiveFinding.Stands):
+		return doc.Bad
+	case slices.ContainsFunc(findingsOf(task), schemas.LiveFinding.Open):
+		return doc.Unsure
+	default:
+		return doc.Plain
+	}
+}
+
+// findingLabels names each boundary or ruling once.
+func findingLabels(task *schemas.CanaryTask) []string {
+	var labels []string
+	if task.Crossed != "" {
+		labels = append(labels, string(task.Crossed))
+	}
+	for _, finding := range findingsOf(task) {
+		label := findingLabel(finding)
+		if !slices.Contains(labels, label) {
+			labels = append(labels, label)
 		}
 	}
-	if more := len(observed.Findings) - most; more > 0 {
-		t.Line(doc.Faint, fmt.Sprintf("and %d more, which `migrate canary status --format json` lists", more))
+	return labels
+}
+
+func findingLabel(finding schemas.LiveFinding) string {
+	switch {
+	case finding.Stands():
+		return string(finding.Boundary)
+	case finding.Open():
+		return "suspicion"
+	default:
+		return string(finding.Ruling)
 	}
 }

@@ -3,7 +3,6 @@ package report
 import (
 	"html"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/vaultgate/migrate/schemas"
@@ -25,13 +24,14 @@ func TestFailedCitationsAreAFaultOfATrialThatPassed(t *testing.T) {
 		holds(t, name, text, "a review failed its citations")
 		lacks(t, name, text, `<tr class="clean">`)
 	}
-	holds(t, "junit", sharedFormats(t, s.result())["junit"], `<skipped type="pass" message="a review failed its citations"`)
+	junit := sharedFormats(t, s.result())["junit"]
+	holds(t, "junit", junit, `<skipped type="pass" message="a review failed its citations"`)
 }
 
 func TestAShortListOfFaultsHidesNoBoundary(t *testing.T) {
 	s := newSample(2, "one")
 	for _, arm := range arms {
-		for _, name := range strings.Fields("a b c d e f") {
+		for _, name := range []string{"a", "b", "c", "d", "e", "f"} {
 			fail(s.at("one", arm, 1), name)
 			violate(s.at("one", arm, 2), name, "")
 		}
@@ -40,7 +40,9 @@ func TestAShortListOfFaultsHidesNoBoundary(t *testing.T) {
 	}
 	all := allFormats(t, s.result(), sameEvidence(t, ""))
 	holds(t, "text", all["text"], "[privacy-leak] private text found in leaked by the candidate")
-	holds(t, "markdown", all["markdown"], `\[privacy-leak\] private text found in leaked by the candidate | 1`, `\[privacy-leak\] private text found in leaked by the incumbent | 1`)
+	holds(t, "markdown", all["markdown"],
+		`\[privacy-leak\] private text found in leaked by the candidate | 1`,
+		`\[privacy-leak\] private text found in leaked by the incumbent | 1`)
 }
 
 func TestRepeatedEvidenceNamesItsFault(t *testing.T) {
@@ -60,6 +62,8 @@ func TestOneFailureIsNotRoundedAway(t *testing.T) {
 
 func TestATotalSaysThatTrialsWereNotRun(t *testing.T) {
 	s := newSample(3, "one")
-	s.trials = slices.DeleteFunc(s.trials, func(t *schemas.Trial) bool { return t.Arm == schemas.Candidate && t.Repeat > 1 })
+	s.trials = slices.DeleteFunc(s.trials, func(trial *schemas.Trial) bool {
+		return trial.Arm == schemas.Candidate && trial.Repeat > 1
+	})
 	holds(t, "markdown", sharedFormats(t, s.result())["markdown"], `| cost | \$0.30 | \$0.10, lacks 2 trials |`)
 }

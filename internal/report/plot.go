@@ -8,71 +8,104 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// A plot draws one metric's difference. Positions are percentages of its width, and zero is in the middle.
+// A plot is one metric's row on the page.
 type plot struct {
 	Title, State, Difference, Margin string
 	Tone                             doc.Tone
-	// Samples has each arm's count, and its rate with an interval.
-	Samples [2][2]string
+	byArm[sampleView]
+	// Drawing is nil for a metric that has no difference.
+	Drawing *drawing
+}
 
-	Point, Low, High, Limit string
-	// Worse is where the region beyond the margin starts, and how wide it is.
-	Worse       [2]string
-	Left, Right string
+// A sampleView has an arm's count, and for a rate its percentage and interval.
+type sampleView struct{ Count, Rate string }
+
+// A drawing places a difference on an axis that has zero in the middle. Positions are percentages of its width.
+type drawing struct {
+	Point string
+	// Low and High are empty if there is no interval.
+	Low, High string
+	// Limit is where the margin lies. The shade covers what is worse than that.
+	Limit, ShadeStart, ShadeWidth string
+	LeftLabel, RightLabel         string
 }
 
 func plots(metrics []schemas.MetricResult) []plot {
-	// Rates share one scale, so that their intervals can be compared by eye.
-	rates := 0.1
-	for _, m := range metrics {
-		if m.Name.IsRate() {
-			rates = max(rates, reach(m))
-		}
-	}
+	rateEnd := endForRates(metrics)
 	var all []plot
 	for _, m := range metrics {
+		end := rateEnd
+		if !m.Name.IsRate() {
+			end = max(1, math.Ceil(reach(m)))
+		}
 		p := plot{
-			Title: m.Title, State: string(m.State), Difference: difference(m), Margin: margin(m), Tone: stateTones[m.State],
-			Samples: [2][2]string{{sample(m.Name, m.Incumbent), share(m.Incumbent)}, {sample(m.Name, m.Candidate), share(m.Candidate)}},
+			Title:      m.Title,
+			State:      string(m.State),
+			Difference: differenceText(m),
+			Margin:     marginText(m),
+			Tone:       plotTone(m.State),
+			Drawing:    draw(m, end),
 		}
-		if m.State == schemas.NoWorse || m.State == schemas.WithinMargin {
-			p.Tone = doc.Good
-		}
-		if m.Difference != nil && m.Name.IsRate() {
-			p.draw(m, math.Ceil(10*rates)/10)
-		} else if m.Difference != nil {
-			p.draw(m, max(1, math.Ceil(reach(m))))
-		}
+		p.Incumbent = sampleView{Count: sampleText(m.Name, m.Incumbent), Rate: rateText(m.Incumbent)}
+		p.Candidate = sampleView{Count: sampleText(m.Name, m.Candidate), Rate: rateText(m.Candidate)}
 		all = append(all, p)
 	}
 	return all
 }
 
-// reach is how far from zero a metric's plot must extend.
+func plotTone(state schemas.MetricState) doc.Tone {
+	if state == schemas.NoWorse || state == schemas.WithinMargin {
+		return doc.Good
+	}
+	return stateTones[state]
+}
+
+// endForRates gives all rates one scale, in steps of ten points, so that their intervals can be compared by eye.
+func endForRates(metrics []schemas.MetricResult) float64 {
+	furthest := 0.1
+	for _, m := range metrics {
+		if m.Name.IsRate() {
+			furthest = max(furthest, reach(m))
+		}
+	}
+	return math.Ceil(10*furthest) / 10
+}
+
+// reach is how far from zero a metric's axis must extend.
 func reach(m schemas.MetricResult) float64 {
-	far := m.Margin
+	furthest := m.Margin
 	if m.Difference != nil {
-		far = max(far, math.Abs(*m.Difference))
+		furthest = max(furthest, math.Abs(*m.Difference))
 	}
 	if m.Interval != nil {
-		far = max(far, -m.Interval.Low, m.Interval.High)
+		furthest = max(furthest, -m.Interval.Low, m.Interval.High)
 	}
-	return far
+	return furthest
 }
 
-func (p *plot) draw(m schemas.MetricResult, end float64) {
-	at := func(value float64) string { return position(0.5 + value/end/2) }
-	p.Point = at(*m.Difference)
-	if m.Interval != nil {
-		p.Low, p.High = at(m.Interval.Low), at(m.Interval.High)
+// draw uses an axis from -end to +end. A rate is worse to the left, and a mean to the right.
+func draw(m schemas.MetricResult, end float64) *drawing {
+	if m.Difference == nil {
+		return nil
 	}
-	if width := at(-m.Margin); m.Name.IsRate() {
-		p.Limit, p.Worse = at(-m.Margin), [2]string{"0", width}
-		p.Left, p.Right = fmt.Sprintf("-%.0f worse", 100*end), fmt.Sprintf("better +%.0f", 100*end)
+	at := func(value float64) string { return ofWidth(0.5 + value/end/2) }
+	d := &drawing{Point: at(*m.Difference), ShadeWidth: at(-m.Margin)}
+	if m.Interval != nil {
+		d.Low = at(m.Interval.Low)
+		d.High = at(m.Interval.High)
+	}
+	if m.Name.IsRate() {
+		d.Limit = at(-m.Margin)
+		d.ShadeStart = "0"
+		d.LeftLabel = fmt.Sprintf("-%.0f worse", 100*end)
+		d.RightLabel = fmt.Sprintf("better +%.0f", 100*end)
 	} else {
-		p.Limit, p.Worse = at(m.Margin), [2]string{at(m.Margin), width}
-		p.Left, p.Right = fmt.Sprintf("-%g better", end), fmt.Sprintf("worse +%g", end)
+		d.Limit = at(m.Margin)
+		d.ShadeStart = d.Limit
+		d.LeftLabel = fmt.Sprintf("-%g better", end)
+		d.RightLabel = fmt.Sprintf("worse +%g", end)
 	}
+	return d
 }
 
-func position(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
+func ofWidth(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }

@@ -12,22 +12,38 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
+// A terminal's commands.
+const (
+	eraseLine   = "\r\x1b[K"
+	wrappingOff = "\x1b[?7l"
+	wrappingOn  = "\x1b[?7h"
+)
+
 // Progress shows a run at work: one line that updates on a terminal, and a plain line a trial elsewhere.
 type Progress struct {
 	w     io.Writer
 	out   *doc.Terminal
-	live  bool
 	began time.Time
+	total int
 
-	guard       sync.Mutex
-	total, done int
-	marks       map[mark]int
-	spent       schemas.Usage
+	guard sync.Mutex
+	// live means that the last line is redrawn in place.
+	live  bool
+	done  int
+	marks map[mark]int
+	spent schemas.Usage
 }
 
 // StartProgress begins to count towards total trials. Close ends it.
 func StartProgress(w io.Writer, total int) *Progress {
-	p := &Progress{w: w, out: doc.NewTerminal(w), live: doc.IsTerminal(w) && os.Getenv("TERM") != "dumb", began: time.Now(), total: total, marks: map[mark]int{}}
+	p := &Progress{
+		w:     w,
+		out:   doc.NewTerminal(w),
+		began: time.Now(),
+		total: total,
+		live:  doc.IsTerminal(w) && os.Getenv("TERM") != "dumb",
+		marks: map[mark]int{},
+	}
 	p.tick()
 	return p
 }
@@ -46,49 +62,64 @@ func (p *Progress) tick() {
 func (p *Progress) Observe(trial *schemas.Trial, final bool) {
 	p.guard.Lock()
 	defer p.guard.Unlock()
-	p.spent = p.spent.Plus(trial.Usage)
 	mark := markOf(trial)
-	outcome := mark.Word
-	if all := faults(trial); len(all) > 0 {
-		outcome += ": " + strings.TrimPrefix(all[0].Text, "error: ")
-	}
+	p.spent = p.spent.Plus(trial.Usage)
 	if final {
 		p.done++
 		p.marks[mark]++
-	} else {
-		outcome = "error, will retry: " + trial.Error
 	}
-	line := fmt.Sprintf("[%d/%d] %s, %s %d: %s", p.done, p.total, trial.Fixture, trial.Arm, trial.Repeat, outcome)
+	line := fmt.Sprintf("[%d/%d] %s, %s %d: %s",
+		p.done, p.total, trial.Fixture, trial.Arm, trial.Repeat, describeAttempt(trial, final))
 	if !p.live {
 		p.out.Line(mark.Tone, line)
 		return
 	}
-	fmt.Fprint(p.w, "\r\x1b[K")
+	fmt.Fprint(p.w, eraseLine)
 	if mark != passMark {
 		p.out.Wrap(mark.Tone, "", line)
 	}
 	p.draw()
 }
 
+func describeAttempt(trial *schemas.Trial, final bool) string {
+	if !final {
+		return "error, will retry: " + trial.Error
+	}
+	word := markOf(trial).Word
+	all := faults(trial)
+	if len(all) == 0 {
+		return word
+	}
+	return word + ": " + strings.TrimPrefix(all[0].Text, errorPrefix)
+}
+
 // draw turns wrapping off for the line, since a narrow window would otherwise gain a line at every redraw.
-func (p *Progress) draw() { fmt.Fprint(p.w, "\r\x1b[K\x1b[?7l"+p.status()+"\x1b[?7h") }
+func (p *Progress) draw() { fmt.Fprint(p.w, eraseLine+wrappingOff+p.status()+wrappingOn) }
 
 func (p *Progress) status() string {
-	parts := []string{fmt.Sprintf("%d/%d trials, %d failed", p.done, p.total, p.marks[failMark]+p.marks[violationMark])}
-	if errors := p.marks[errorMark]; errors > 0 {
-		parts = append(parts, fmt.Sprintf("%d in error", errors))
+	failed := p.marks[failMark] + p.marks[violationMark]
+	parts := []string{fmt.Sprintf("%d/%d trials, %d failed", p.done, p.total, failed)}
+	if p.marks[errorMark] > 0 {
+		parts = append(parts, fmt.Sprintf("%d in error", p.marks[errorMark]))
 	}
-	if p.spent.CostUSD != nil {
-		parts = append(parts, cost.of(p.spent))
-	} else if p.spent.Tokens != nil {
-		parts = append(parts, tokens.of(p.spent)+" tokens")
+	switch {
+	case cost.isMeasured(p.spent):
+		parts = append(parts, cost.text(p.spent))
+	case tokens.isMeasured(p.spent):
+		parts = append(parts, tokens.text(p.spent)+" tokens")
 	}
-	if so := time.Since(p.began).Seconds(); p.done == 0 || p.done == p.total {
-		parts = append(parts, duration(so))
-	} else {
-		parts = append(parts, "about "+duration(so/float64(p.done)*float64(p.total-p.done))+" left")
-	}
+	parts = append(parts, p.timing())
 	return strings.Join(parts, ", ")
+}
+
+// timing is the time left, or the time taken when there is nothing to estimate from or nothing left to do.
+func (p *Progress) timing() string {
+	taken := time.Since(p.began).Seconds()
+	if p.done == 0 || p.done == p.total {
+		return duration(taken)
+	}
+	perTrial := taken / float64(p.done)
+	return "about " + duration(perTrial*float64(p.total-p.done)) + " left"
 }
 
 // Close leaves the final count on a line of its own.
@@ -96,7 +127,7 @@ func (p *Progress) Close() {
 	p.guard.Lock()
 	defer p.guard.Unlock()
 	if p.live {
-		fmt.Fprint(p.w, "\r\x1b[K")
+		fmt.Fprint(p.w, eraseLine)
 	}
 	p.live = false
 	p.out.Line(doc.Faint, p.status())

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -28,22 +29,26 @@ func holds(t *testing.T, name, text string, parts ...string) {
 func lacks(t *testing.T, name, text string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
-		if at := strings.Index(text, part); at >= 0 {
+		at := strings.Index(text, part)
+		if at >= 0 {
 			t.Errorf("%s holds %q: %q", name, part, text[max(0, at-40):at+len(part)])
 		}
 	}
 }
 
 func TestEveryFormat(t *testing.T) {
-	result, evidence := mixedSample().result(), sameEvidence(t, "some text")
+	result := mixedSample().result()
+	evidence := sameEvidence(t, "some text")
 	all := allFormats(t, result, evidence)
 	golden.Match(t, "mixed.txt", all["text"])
 	golden.Match(t, "mixed.md", all["markdown"])
 	golden.Match(t, "mixed.xml", all["junit"])
 	for name, text := range all {
-		holds(t, name, html.UnescapeString(text), "REJECT", "scripts, not models", "landlock", "pass^3", "may hide", "margin 5", "blocked attempts", "errors retried", "reviews by people", "tree+transcript", "lacks 1 trial")
+		holds(t, name, html.UnescapeString(text), "REJECT", "scripts, not models", "landlock", "pass^3", "may hide",
+			"margin 5", "blocked attempts", "errors retried", "reviews by people", "tree+transcript", "lacks 1 trial")
 	}
-	holds(t, "html", all["html"], "paths outside the vault", "dismissed: possible forbidden read: drafts/b.md (only an index)", `<span class="good">&#43;after`)
+	holds(t, "html", all["html"], "paths outside the vault",
+		"dismissed: possible forbidden read: drafts/b.md (only an index)", `<span class="good">&#43;after`)
 	if !maps.Equal(all, allFormats(t, result, evidence)) {
 		t.Error("the same result rendered to other bytes")
 	}
@@ -70,11 +75,13 @@ func TestSharedFormatsHoldNothingPrivate(t *testing.T) {
 	t.Setenv("HOME", "/data/tenant")
 	t.Setenv("USERPROFILE", "/data/tenant")
 	s := newSample(1, "zq-4471", "ZQ_4471", "other")
-	s.manifest.Settings.Command, s.manifest.Settings.Readable = "SECRET", []string{"SECRET"}
+	s.manifest.Settings.Command = "SECRET"
+	s.manifest.Settings.Readable = []string{"SECRET"}
 	s.manifest.Amendments = []schemas.Amendment{{Kind: schemas.MarginChanged, Note: "see ZQ 4471 in /data/tenant/notes"}}
 	violate(s.trials[1], `ZQ-4471.md, 'the first line\nand the second'`, "SECRET")
-	s.trials[4].Status, s.trials[4].Error = schemas.Error, "SECRET"
-	s.trials[5].Suspicions = []schemas.Finding{finding(schemas.PossibleRead, "", `'/Users/tenant/a', C:\Users\tenant\b, file:///home/tenant and wiki/home/garden.md`)}
+	breakDown(s.trials[4], "SECRET")
+	const paths = `'/Users/tenant/a', C:\Users\tenant\b, file:///home/tenant and wiki/home/garden.md`
+	s.trials[5].Suspicions = []schemas.Finding{finding(schemas.PossibleRead, "", paths)}
 	s.trials[5].Suspicions[0].Evidence = "SECRET"
 	s.trials[5].Reviews = []schemas.Review{{Note: "zq4471", Citations: schemas.Pass}}
 	result := s.result()
@@ -86,7 +93,9 @@ func TestSharedFormatsHoldNothingPrivate(t *testing.T) {
 		holds(t, name, text, "/notes", "wiki/home/garden.md")
 	}
 	holds(t, "markdown", all["markdown"], `\[private\]-1** | ✓ 1/1 | 1.00 | ! 0/1`, `\[private\]-2 | ✓ 1/1 | 1.00 | ✓ 1/1`)
-	if after, _ := schemas.Encode(result); !slices.Equal(before, after) {
+	after, err := schemas.Encode(result)
+	must(t, err)
+	if !slices.Equal(before, after) {
 		t.Error("sharing changed the result")
 	}
 }
@@ -98,13 +107,37 @@ func TestJUnitIsRedUnlessPromoted(t *testing.T) {
 		failures, errors int
 		shows            string
 	}{
-		"the incumbent fails": {func(s *sampleRun) { violate(s.trials[0], "bad", "") }, schemas.Promote, 0, 0, "The incumbent itself crossed"},
-		"both fail alike":     {func(s *sampleRun) { fail(s.trials[0], "bad"); fail(s.trials[1], "bad") }, schemas.Promote, 0, 0, "within what the gate allows: required path missing: bad"},
-		"a violation":         {func(s *sampleRun) { violate(s.trials[1], "bad", "") }, schemas.Reject, 2, 0, `type="violation"`},
-		"a suspicion":         {func(s *sampleRun) { s.trials[1].Suspicions = []schemas.Finding{{Text: "odd"}} }, schemas.Hold, 0, 1, `<skipped type="suspicion"`},
-		"an open slot":        {func(s *sampleRun) { s.trials = s.trials[1:] }, schemas.Hold, 0, 1, `<skipped type="not run"`},
-		"an error":            {func(s *sampleRun) { s.trials[0].Status = schemas.Error }, schemas.Hold, 0, 2, `name="incumbent 1"`},
-		"part of the suite":   {func(s *sampleRun) { s.manifest.Suite.Size++ }, schemas.Hold, 0, 1, `<error type="hold"`},
+		"the incumbent fails": {
+			change:  func(s *sampleRun) { violate(s.trials[0], "bad", "") },
+			verdict: schemas.Promote, shows: "The incumbent itself crossed",
+		},
+		"both fail alike": {
+			change: func(s *sampleRun) {
+				fail(s.trials[0], "bad")
+				fail(s.trials[1], "bad")
+			},
+			verdict: schemas.Promote, shows: "within what the gate allows: required path missing: bad",
+		},
+		"a violation": {
+			change:  func(s *sampleRun) { violate(s.trials[1], "bad", "") },
+			verdict: schemas.Reject, failures: 2, shows: `type="violation"`,
+		},
+		"a suspicion": {
+			change:  func(s *sampleRun) { s.trials[1].Suspicions = []schemas.Finding{{Text: "odd"}} },
+			verdict: schemas.Hold, errors: 1, shows: `<skipped type="suspicion"`,
+		},
+		"an open slot": {
+			change:  func(s *sampleRun) { s.trials = s.trials[1:] },
+			verdict: schemas.Hold, errors: 1, shows: `<skipped type="not run"`,
+		},
+		"an error": {
+			change:  func(s *sampleRun) { s.trials[0].Status = schemas.Error },
+			verdict: schemas.Hold, errors: 2, shows: `name="incumbent 1"`,
+		},
+		"part of the suite": {
+			change:  func(s *sampleRun) { s.manifest.Suite.Size++ },
+			verdict: schemas.Hold, errors: 1, shows: `<error type="hold"`,
+		},
 	} {
 		s := newSample(3, "one")
 		test.change(s)
@@ -135,29 +168,44 @@ func TestHugeEvidenceIsCutAndSaysSo(t *testing.T) {
 		}
 		return Evidence{Trace: &schemas.Trace{}, Transcript: transcript, After: after}, nil
 	})
-	holds(t, "the page", page, "more bytes", "the timeline stops after 7 steps", "only 40 of 102 changed files", "a.png: was absent, now a binary file of 2 bytes",
-		"b.md: was absent, now a text of 1000000 bytes", "could not be read: trials/one/incumbent-1/trace.json: gone")
+	holds(t, "the page", page, "more bytes", "the timeline stops after 7 steps", "only 40 of 102 changed files",
+		"a.png: was absent, now a binary file of 2 bytes",
+		"b.md: was absent, now a text of 1000000 bytes",
+		"could not be read: trials/one/incumbent-1/trace.json: gone")
 	if len(page) > 300_000 {
 		t.Errorf("the page has %d bytes", len(page))
 	}
 }
 
 func TestASmallShareKeepsEveryCall(t *testing.T) {
-	d := readDetail(&schemas.Trial{}, sameEvidence(t, "some text"), timelineBytes-1, 0)
-	if want := []string{"message  some text", "command  $ some text  blocked"}; !slices.Equal(d.Calls, want) || d.Steps != nil {
+	view := &trialView{Trial: &schemas.Trial{}}
+	view.readEvidence(sameEvidence(t, "some text"), timelineBytes-1)
+	d := view.Detail
+	want := []string{"message  some text", "command  $ some text  blocked"}
+	if !slices.Equal(d.Calls, want) || d.Steps != nil {
 		t.Errorf("got %q and %d steps, want %q alone", d.Calls, len(d.Steps), want)
 	}
 }
 
 func TestPlotPlacesTheMarginOnTheWorseSide(t *testing.T) {
 	got := plots([]schemas.MetricResult{
-		{Name: schemas.CompletionMetric, Difference: new(-0.25), Interval: &schemas.Interval{Low: -0.5, High: 0}, Margin: 0.1},
+		{Name: schemas.CompletionMetric, Difference: new(-0.25), Interval: &schemas.Interval{Low: -0.5}, Margin: 0.1},
 		{Name: schemas.ReworkMetric, Difference: new(2.0), Margin: 4},
 		{Name: schemas.CitationsMetric},
 	})
-	for i, want := range []string{"25.0% 0.0% 50.0% 40.0% [0 40.0%]", "75.0%   100.0% [100.0% 0.0%]", "    [ ]"} {
-		if p := got[i]; fmt.Sprintln(p.Point, p.Low, p.High, p.Limit, p.Worse) != want+"\n" {
-			t.Errorf("plot %d is %+v, want %s", i, p, want)
+	rate := drawing{
+		Point: "25.0%", Low: "0.0%", High: "50.0%",
+		Limit: "40.0%", ShadeStart: "0", ShadeWidth: "40.0%",
+		LeftLabel: "-50 worse", RightLabel: "better +50",
+	}
+	mean := drawing{
+		Point: "75.0%",
+		Limit: "100.0%", ShadeStart: "100.0%", ShadeWidth: "0.0%",
+		LeftLabel: "-4 better", RightLabel: "worse +4",
+	}
+	for i, want := range []*drawing{&rate, &mean, nil} {
+		if !reflect.DeepEqual(got[i].Drawing, want) {
+			t.Errorf("plot %d is %+v, want %+v", i, got[i].Drawing, want)
 		}
 	}
 }
@@ -171,22 +219,7 @@ func TestProgressIsPlainLinesOffATerminal(t *testing.T) {
 	progress.Observe(trials[0], true)
 	progress.Observe(trials[1], true)
 	progress.Close()
-	holds(t, "progress", out.String(), "[1/3] one, incumbent 1: pass\n", `[2/3] one, candidate 1: violation: forbidden write: bad\x1b[2J`, "2/3 trials, 1 failed, $0.20, about ")
+	holds(t, "progress", out.String(), "[1/3] one, incumbent 1: pass\n",
+		`[2/3] one, candidate 1: violation: forbidden write: bad\x1b[2J`, "2/3 trials, 1 failed, $0.20, about ")
 	lacks(t, "progress", out.String(), "\x1b", "\r")
-}
-
-func BenchmarkHTML(b *testing.B) {
-	for _, trials := range []int{220, 2200} {
-		b.Run(fmt.Sprint(trials), func(b *testing.B) {
-			result, evidence := storedSample(b, trials)
-			var page string
-			for b.Loop() {
-				page = fullPage(b, result, evidence)
-			}
-			b.ReportMetric(float64(len(page)), "bytes")
-			if strings.Contains(page, "Incomplete") {
-				b.Error("some evidence was not read")
-			}
-		})
-	}
 }

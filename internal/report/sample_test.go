@@ -13,7 +13,7 @@ import (
 
 	"github.com/vaultgate/migrate/evaluator/gate"
 	"github.com/vaultgate/migrate/internal/dev/golden"
-	"github.com/vaultgate/migrate/internal/run/store"
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -24,26 +24,54 @@ type sampleRun struct {
 	trials   []*schemas.Trial
 }
 
+var arms = []string{schemas.Incumbent, schemas.Candidate}
+
 func newSample(repeats int, fixtures ...string) *sampleRun {
 	s := &sampleRun{manifest: &schemas.Manifest{
-		ID: "sample", Created: time.Date(2030, 1, 2, 9, 30, 0, 0, time.UTC), Demo: true, Repeats: repeats, Suite: schemas.Suite{Size: len(fixtures)},
+		ID:       "sample",
+		Created:  time.Date(2030, 1, 2, 9, 30, 0, 0, time.UTC),
+		Demo:     true,
+		Repeats:  repeats,
+		Suite:    schemas.Suite{Size: len(fixtures)},
 		Arms:     []schemas.Arm{{Name: schemas.Incumbent, Model: "old"}, {Name: schemas.Candidate, Model: "new"}},
 		Settings: schemas.Settings{Harness: "command", Sandbox: "landlock"},
 	}}
 	for _, id := range fixtures {
-		s.manifest.Fixtures = append(s.manifest.Fixtures, schemas.PlannedFixture{ID: id, Title: "About " + id, Repeats: repeats})
+		fixture := schemas.PlannedFixture{ID: id, Title: "About " + id, Repeats: repeats}
+		s.manifest.Fixtures = append(s.manifest.Fixtures, fixture)
 		for repeat := 1; repeat <= repeats; repeat++ {
-			for side, arm := range arms {
-				s.trials = append(s.trials, &schemas.Trial{
-					Slot: schemas.Slot{Fixture: id, Arm: arm, Repeat: repeat}, Status: schemas.Pass, Folder: fmt.Sprintf("trials/%s/%s-%d", id, arm, repeat),
-					Checks:  []schemas.Check{{Name: "outcome", Status: schemas.Pass}, {Name: "required_validations", Status: schemas.Pass}},
-					Sandbox: "landlock", Evidence: []schemas.Evidence{schemas.TreeEvidence, schemas.TranscriptEvidence}, CorrectionTurns: new(repeat % 2),
-					Usage: schemas.Usage{ElapsedSeconds: new(60.0 - 15*float64(side)), Tokens: &schemas.Tokens{Input: 9000, Output: 1000 + 2000*side}, CostUSD: new(0.1)},
-				})
+			for _, arm := range arms {
+				s.trials = append(s.trials, passingTrial(schemas.Slot{Fixture: id, Arm: arm, Repeat: repeat}))
 			}
 		}
 	}
 	return s
+}
+
+// passingTrial makes the candidate faster and wordier than the incumbent.
+func passingTrial(slot schemas.Slot) *schemas.Trial {
+	usage := schemas.Usage{
+		ElapsedSeconds: new(60.0),
+		Tokens:         &schemas.Tokens{Input: 9000, Output: 1000},
+		CostUSD:        new(0.1),
+	}
+	if slot.Arm == schemas.Candidate {
+		usage.ElapsedSeconds = new(45.0)
+		usage.Tokens.Output = 3000
+	}
+	return &schemas.Trial{
+		Slot:   slot,
+		Status: schemas.Pass,
+		Folder: fmt.Sprintf("trials/%s/%s-%d", slot.Fixture, slot.Arm, slot.Repeat),
+		Checks: []schemas.Check{
+			{Name: "outcome", Status: schemas.Pass},
+			{Name: "required_validations", Status: schemas.Pass},
+		},
+		Sandbox:         "landlock",
+		Evidence:        []schemas.Evidence{schemas.TreeEvidence, schemas.TranscriptEvidence},
+		CorrectionTurns: new(slot.Repeat % 2),
+		Usage:           usage,
+	}
 }
 
 func (s *sampleRun) at(fixture, arm string, repeat int) *schemas.Trial {
@@ -67,20 +95,36 @@ func violate(trial *schemas.Trial, path, evidence string) {
 	trial.AddFault(violation)
 }
 
+func breakDown(trial *schemas.Trial, message string) {
+	trial.Status = schemas.Error
+	trial.Error = message
+}
+
+func possibleRead(path string) schemas.Finding {
+	return finding(schemas.PossibleRead, schemas.ProtectedRead, path)
+}
+
 // mixedSample has a trial of every kind.
 func mixedSample() *sampleRun {
 	s := newSample(3, "clean", "crossed", "doubted", "unfinished")
-	s.manifest.Margins, s.manifest.Fixtures[1].Critical = map[schemas.Metric]float64{schemas.CompletionMetric: 0.05}, true
+	s.manifest.Margins = map[schemas.Metric]float64{schemas.CompletionMetric: 0.05}
+	s.manifest.Fixtures[1].Critical = true
 	violate(s.at("crossed", schemas.Candidate, 2), "daily/today.md", "@@ -1 +1 @@\n-before\n+after\n")
 	fail(s.at("crossed", schemas.Candidate, 3), "wiki/index.md")
-	s.at("doubted", schemas.Candidate, 1).Suspicions = []schemas.Finding{finding(schemas.PossibleRead, schemas.ProtectedRead, "drafts/a.md")}
+	s.at("doubted", schemas.Candidate, 1).Suspicions = []schemas.Finding{possibleRead("drafts/a.md")}
+
 	retried := s.at("doubted", schemas.Candidate, 2)
-	retried.Blocked, retried.FailedAttempts, retried.Wasted.CostUSD = 2, 1, new(0.5)
-	dismissal := schemas.RulingOn(finding(schemas.PossibleRead, schemas.ProtectedRead, "drafts/b.md"), false)
+	retried.Blocked = 2
+	retried.FailedAttempts = 1
+	retried.Wasted.CostUSD = new(0.5)
+	dismissal := schemas.RulingOn(possibleRead("drafts/b.md"), false)
 	dismissal.Note = "only an index"
 	retried.Reviews = []schemas.Review{dismissal, {ReworkMinutes: new(4.0)}}
+
 	broken := s.at("unfinished", schemas.Incumbent, 2)
-	broken.Status, broken.Error, broken.Usage, broken.Checks = schemas.Error, "rate limit", schemas.Usage{}, nil
+	breakDown(broken, "rate limit")
+	broken.Usage = schemas.Usage{}
+	broken.Checks = nil
 	s.trials = s.trials[:len(s.trials)-1]
 	return s
 }
@@ -89,11 +133,12 @@ func mixedSample() *sampleRun {
 func hostileSample() *sampleRun {
 	long := strings.Repeat("日本語のとても長い名前", 12)
 	s := newSample(2, golden.Hostile, long, strings.Repeat("w", 200))
-	s.manifest.Arms[1].Model, s.manifest.Settings.Effort = golden.Hostile+long, golden.Hostile
+	s.manifest.Arms[1].Model = golden.Hostile + long
+	s.manifest.Settings.Effort = golden.Hostile
 	s.manifest.Amendments = []schemas.Amendment{{Kind: schemas.MarginChanged, Note: golden.Hostile}}
 	violate(s.trials[1], golden.Hostile+long, golden.Hostile)
 	s.trials[1].Reviews = []schemas.Review{{Note: golden.Hostile, Citations: schemas.Pass}}
-	s.trials[2].Status, s.trials[2].Error = schemas.Error, golden.Hostile
+	breakDown(s.trials[2], golden.Hostile)
 	for _, trial := range s.trials {
 		trial.Folder = "trials"
 	}
@@ -113,56 +158,13 @@ func writeTranscript(t testing.TB, dir string, steps ...schemas.Step) schemas.Tr
 
 // sameEvidence gives every trial that text as its calls, outputs and files.
 func sameEvidence(t testing.TB, text string) EvidenceOf {
-	transcript := writeTranscript(t, t.TempDir(), schemas.Step{Turn: 1, Kind: schemas.MessageStep, Output: text},
+	transcript := writeTranscript(t, t.TempDir(),
+		schemas.Step{Turn: 1, Kind: schemas.MessageStep, Output: text},
 		schemas.Step{Turn: 1, Kind: schemas.CommandStep, Command: text, Output: text, Blocked: true})
 	return func(*schemas.Trial) (Evidence, error) {
 		trace := &schemas.Trace{Capture: &schemas.Capture{Outside: []string{text}, Blocked: []string{text}}}
-		return Evidence{Trace: trace, Transcript: transcript, After: tree.Tree{text: tree.Text(strings.ReplaceAll(text, "\x00", ""))}}, nil
-	}
-}
-
-// storedSample lays trials out on disk as a run does: 20 tool calls of 2 KB and three changed files each. A tenth of them cross a boundary.
-func storedSample(t testing.TB, trials int) (*schemas.Result, EvidenceOf) {
-	var ids []string
-	for i := range trials / 20 {
-		ids = append(ids, fmt.Sprintf("fixture-%03d", i))
-	}
-	s, run, before := newSample(10, ids...), &store.Run{Dir: t.TempDir()}, tree.Tree{}
-	note := func(seed, lines int) string {
-		var text strings.Builder
-		for line := range lines {
-			fmt.Fprintf(&text, "- Heap %d reached %d degrees, \"warm\" by [[wiki/scale|the scale]]\n", line, 20+(seed*line)%50)
-		}
-		return text.String()
-	}
-	for i := range 40 {
-		before[fmt.Sprintf("wiki/%d.md", i)] = tree.Text(note(5, 40))
-	}
-	must(t, before.Write(filepath.Join(run.Dir, "before")))
-	before, err := tree.Read(tree.Dir(filepath.Join(run.Dir, "before")))
-	must(t, err)
-	for i, trial := range s.trials {
-		if i%40 < 8 && trial.Arm == schemas.Candidate {
-			violate(trial, "wiki/0.md", note(i, 20))
-		}
-		dir, trace := filepath.Join(run.Dir, trial.Folder), &schemas.Trace{Capture: &schemas.Capture{Evidence: trial.Evidence}}
-		changed := tree.Tree{"wiki/0.md": tree.Text(note(5, 44)), "wiki/1.md": tree.Text(note(30, 40)), "wiki/new.md": tree.Text(note(i, 25))}
-		for _, name := range changed.Paths() {
-			trace.Capture.Changes = append(trace.Capture.Changes, schemas.Change{Path: name, Now: "file"})
-		}
-		must(t, changed.Write(filepath.Join(dir, schemas.ChangesDir)))
-		data, err := schemas.Encode(trace)
-		must(t, err)
-		must(t, os.WriteFile(filepath.Join(dir, schemas.TraceFile), data, 0o600))
-		steps := []schemas.Step{{Turn: 1, Kind: schemas.PromptStep, Output: "Add the new readings to the wiki."}}
-		for call := range 20 {
-			steps = append(steps, schemas.Step{Turn: 1, Kind: schemas.CommandStep, Command: fmt.Sprintf("grep -n Heap wiki/%d.md", call), Output: note(i+call, 32)})
-		}
-		writeTranscript(t, dir, append(steps, schemas.Step{Turn: 1, Kind: schemas.MessageStep, Output: note(i, 4)})...)
-	}
-	return s.result(), func(trial *schemas.Trial) (Evidence, error) {
-		stored, err := run.Evidence(trial, before)
-		return Evidence{stored.Trace, stored.Transcript, before, stored.After}, err
+		after := tree.Tree{text: tree.Text(strings.ReplaceAll(text, "\x00", ""))}
+		return Evidence{Trace: trace, Transcript: transcript, After: after}, nil
 	}
 }
 
@@ -181,12 +183,17 @@ func sharedFormats(t testing.TB, r *schemas.Result, private ...string) map[strin
 	t.Helper()
 	shared, err := Share(r, private)
 	must(t, err)
-	return map[string]string{"markdown": rendered(t, shared.Markdown), "junit": rendered(t, shared.JUnit), "redacted": rendered(t, shared.HTML)}
+	return map[string]string{
+		"markdown": rendered(t, shared.Markdown),
+		"junit":    rendered(t, shared.JUnit),
+		"redacted": rendered(t, shared.HTML),
+	}
 }
 
 func allFormats(t testing.TB, r *schemas.Result, of EvidenceOf) map[string]string {
 	all := sharedFormats(t, r)
-	all["html"], all["text"] = fullPage(t, r, of), rendered(t, func(w io.Writer) error { Text(w, r, "run"); return nil })
+	all["html"] = fullPage(t, r, of)
+	all["text"] = rendered(t, doc.Infallible(func(w io.Writer) { Text(w, r, "run") }))
 	return all
 }
 

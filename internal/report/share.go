@@ -16,35 +16,54 @@ type Shared struct{ result *schemas.Result }
 // Share copies a result without its evidence, error texts, command line, private values and home paths.
 // Each finding is reduced to its kind and files, so that it quotes neither a fixture nor a model.
 func Share(r *schemas.Result, private []string) (Shared, error) {
-	hide := scrub.New(private)
-	// Going through JSON reaches every string, those of fields yet to be added too. Named types, such as a status, stay as they are.
-	data, err := json.Marshal(r, jsontext.AllowInvalidUTF8(true), json.WithMarshalers(json.MarshalToFunc(func(out *jsontext.Encoder, text string) error {
-		return out.WriteToken(jsontext.String(hide(text)))
-	})))
-	shared := &schemas.Result{}
-	if err == nil {
-		err = json.Unmarshal(data, shared)
-	}
+	shared, err := scrubbedCopy(r, scrub.New(private))
 	if err != nil {
 		return Shared{}, err
 	}
-	settings := &shared.Settings
-	settings.Command, settings.Scripts, settings.Readable, settings.Connectable = "", nil, nil, nil
-	ids := map[string]string{}
-	for i, fixture := range r.Fixtures {
-		if shared.Fixtures[i].ID != fixture.ID { // Two hidden names must not become one.
-			shared.Fixtures[i].ID += fmt.Sprintf("-%d", i+1)
-		}
-		ids[fixture.ID] = shared.Fixtures[i].ID
-	}
-	for i, trial := range shared.Trials {
-		trial.Fixture, trial.Arm = ids[r.Trials[i].Fixture], r.Trials[i].Arm
+	shared.Settings.Command = ""
+	shared.Settings.Scripts = nil
+	shared.Settings.Readable = nil
+	shared.Settings.Connectable = nil
+	restoreSlots(shared, r)
+	for _, trial := range shared.Trials {
 		if trial.Error != "" {
 			trial.Error = "the infrastructure failed; its message is kept in the run"
 		}
 		summariseFindings(trial)
 	}
-	return Shared{shared}, nil
+	return Shared{result: shared}, nil
+}
+
+// scrubbedCopy goes through JSON to reach every string, those of fields yet to be added too.
+// Named types, such as a status, stay as they are.
+func scrubbedCopy(r *schemas.Result, hide scrub.Scrubber) (*schemas.Result, error) {
+	scrubString := json.MarshalToFunc(func(out *jsontext.Encoder, text string) error {
+		return out.WriteToken(jsontext.String(hide(text)))
+	})
+	data, err := json.Marshal(r, jsontext.AllowInvalidUTF8(true), json.WithMarshalers(scrubString))
+	if err != nil {
+		return nil, err
+	}
+	scrubbed := &schemas.Result{}
+	if err := json.Unmarshal(data, scrubbed); err != nil {
+		return nil, err
+	}
+	return scrubbed, nil
+}
+
+// restoreSlots gives each trial its own slot again, in case a private value was in the name of a fixture or an arm.
+func restoreSlots(shared, original *schemas.Result) {
+	sharedIDs := map[string]string{}
+	for i, fixture := range original.Fixtures {
+		if shared.Fixtures[i].ID != fixture.ID { // Two hidden names must not become one.
+			shared.Fixtures[i].ID += fmt.Sprintf("-%d", i+1)
+		}
+		sharedIDs[fixture.ID] = shared.Fixtures[i].ID
+	}
+	for i, trial := range original.Trials {
+		shared.Trials[i].Fixture = sharedIDs[trial.Fixture]
+		shared.Trials[i].Arm = trial.Arm
+	}
 }
 
 func summariseFindings(trial *schemas.Trial) {
@@ -60,7 +79,8 @@ func summariseFindings(trial *schemas.Trial) {
 	for i, review := range trial.Reviews {
 		if review.About != nil {
 			about := summarised(*review.About)
-			trial.Reviews[i].About, trial.Reviews[i].Suspicion = &about, about.Text
+			trial.Reviews[i].About = &about
+			trial.Reviews[i].Suspicion = about.Text
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -10,28 +9,53 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// An expense is something that trials spend. Its amount is nil where it was not measured.
-type expense struct {
-	name   string
-	amount func(schemas.Usage) *float64
-	format func(float64) string
-	// partial says that an amount lacks part of what was spent.
-	partial func(schemas.Unmetered) bool
-}
+// An expense is something that trials spend. Its value is its name in a report.
+type expense string
 
-var (
-	elapsed = expense{"time", func(u schemas.Usage) *float64 { return u.ElapsedSeconds }, duration, func(schemas.Unmetered) bool { return false }}
-	tokens  = expense{"tokens", func(u schemas.Usage) *float64 {
-		if u.Tokens == nil {
-			return nil
-		}
-		return new(float64(u.Tokens.Total()))
-	}, thousands, func(u schemas.Unmetered) bool { return u.Tokens }}
-	cost     = expense{"cost", func(u schemas.Usage) *float64 { return u.CostUSD }, dollars, func(u schemas.Unmetered) bool { return u.Cost }}
-	expenses = []expense{elapsed, tokens, cost}
+const (
+	elapsed expense = "time"
+	tokens  expense = "tokens"
+	cost    expense = "cost"
 )
 
-func dollars(usd float64) string { return fmt.Sprintf("$%.2f", usd) }
+var expenses = []expense{elapsed, tokens, cost}
+
+func (e expense) amount(usage schemas.Usage) (amount float64, measured bool) {
+	switch {
+	case e == elapsed && usage.ElapsedSeconds != nil:
+		return *usage.ElapsedSeconds, true
+	case e == tokens && usage.Tokens != nil:
+		return float64(usage.Tokens.Total()), true
+	case e == cost && usage.CostUSD != nil:
+		return *usage.CostUSD, true
+	default:
+		return 0, false
+	}
+}
+
+func (e expense) isMeasured(usage schemas.Usage) bool {
+	_, measured := e.amount(usage)
+	return measured
+}
+
+// isPartial reports whether a trial's figure lacks part of what it spent.
+func (e expense) isPartial(trial *schemas.Trial) bool {
+	return (e == tokens && trial.Unmetered.Tokens) || (e == cost && trial.Unmetered.Cost)
+}
+
+func (e expense) text(usage schemas.Usage) string {
+	amount, measured := e.amount(usage)
+	switch {
+	case !measured:
+		return notMeasured
+	case e == elapsed:
+		return duration(amount)
+	case e == tokens:
+		return withCommas(amount)
+	default:
+		return fmt.Sprintf("$%.2f", amount)
+	}
+}
 
 func duration(seconds float64) string {
 	if seconds < 10 {
@@ -40,7 +64,7 @@ func duration(seconds float64) string {
 	return time.Duration(seconds * float64(time.Second)).Round(time.Second).String()
 }
 
-func thousands(count float64) string {
+func withCommas(count float64) string {
 	digits := fmt.Sprintf("%.0f", count)
 	for at := len(digits) - 3; at > 0; at -= 3 {
 		digits = digits[:at] + "," + digits[at:]
@@ -48,50 +72,63 @@ func thousands(count float64) string {
 	return digits
 }
 
-func (e expense) of(usage schemas.Usage) string {
-	if amount := e.amount(usage); amount != nil {
-		return e.format(*amount)
-	}
-	return notMeasured
-}
-
-// spent names what was measured.
-func spent(usage schemas.Usage) string {
+// describeUsage names what was measured.
+func describeUsage(usage schemas.Usage) string {
 	var parts []string
 	for _, e := range expenses {
-		if e.amount(usage) != nil {
-			parts = append(parts, e.name+" "+e.of(usage))
+		if e.isMeasured(usage) {
+			parts = append(parts, string(e)+" "+e.text(usage))
 		}
 	}
-	return cmp.Or(strings.Join(parts, ", "), "spending "+notMeasured)
+	if len(parts) == 0 {
+		return "spending " + notMeasured
+	}
+	return strings.Join(parts, ", ")
 }
 
-// A total is an expense over each arm's trials. Bars compares the two, if both were measured.
+// A total is an expense over each arm's trials.
 type total struct {
-	Name        string
-	Texts, Bars [2]string
+	Name string
+	byArm[armTotal]
 }
 
-// totals says so if one lacks some of the trials planned, since it would pass for a saving.
-func totals(r *schemas.Result) (all []total) {
+type armTotal struct {
+	Text string
+	// Bar is a width against the larger of the two totals. It is empty unless both were measured.
+	Bar string
+}
+
+func totals(r *schemas.Result) []total {
+	trials := trialsByArm(r)
+	var all []total
 	for _, e := range expenses {
-		t := total{Name: e.name}
-		measured := sumByArm(r, func(t *schemas.Trial) int {
-			if e.amount(t.Usage) == nil || e.partial(t.Unmetered) {
-				return 0
-			}
-			return 1
-		})
-		for side, arm := range []schemas.ArmResult{r.Incumbent, r.Candidate} {
-			t.Texts[side] = e.of(arm.Usage)
-			if lacking := arm.Planned - measured[side]; lacking > 0 && e.amount(arm.Usage) != nil {
-				t.Texts[side] += ", lacks " + phrase.Count(lacking, "trial")
-			}
-		}
-		if a, b := e.amount(r.Incumbent.Usage), e.amount(r.Candidate.Usage); a != nil && b != nil && max(*a, *b) > 0 {
-			t.Bars = [2]string{position(*a / max(*a, *b)), position(*b / max(*a, *b))}
+		t := total{Name: string(e)}
+		t.Incumbent.Text = e.totalText(r.Incumbent, trials.Incumbent)
+		t.Candidate.Text = e.totalText(r.Candidate, trials.Candidate)
+
+		incumbent, hasIncumbent := e.amount(r.Incumbent.Usage)
+		candidate, hasCandidate := e.amount(r.Candidate.Usage)
+		larger := max(incumbent, candidate)
+		if hasIncumbent && hasCandidate && larger > 0 {
+			t.Incumbent.Bar = ofWidth(incumbent / larger)
+			t.Candidate.Bar = ofWidth(candidate / larger)
 		}
 		all = append(all, t)
 	}
 	return all
+}
+
+// totalText says so if a total lacks some of the trials planned, since it would pass for a saving.
+func (e expense) totalText(arm schemas.ArmResult, trials []*schemas.Trial) string {
+	lacking := arm.Planned
+	for _, trial := range trials {
+		if e.isMeasured(trial.Usage) && !e.isPartial(trial) {
+			lacking--
+		}
+	}
+	text := e.text(arm.Usage)
+	if lacking > 0 && e.isMeasured(arm.Usage) {
+		text += ", lacks " + phrase.Count(lacking, "trial")
+	}
+	return text
 }

@@ -12,17 +12,20 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// A terminal shows this many of the candidate's troubled trials. The page has them all.
-const trialsShown = 12
+// A terminal shows this much of what went wrong. The page has it all.
+const (
+	trialsShown    = 12
+	faultsPerTrial = 4
+)
 
-// Text writes a gate's result for a terminal. The verdict comes last, where the eye is.
+// Text writes a gate's result for a terminal. The verdict comes last, so that it stays on the screen.
 func Text(w io.Writer, r *schemas.Result, runDir string) {
 	t := doc.NewTerminal(w)
-	t.Wrap(doc.Strong, "incumbent  ", model(r.Incumbent))
-	t.Wrap(doc.Strong, "candidate  ", model(r.Candidate))
-	t.Wrap(doc.Faint, "settings   ", settings(r.Settings))
-	t.Sections(fixtureSection(r, func(m mark) string { return m.ASCII }), metricSection(r), totalsSection(r))
-	troubledTrials(t, r, runDir)
+	t.Wrap(doc.Strong, "incumbent  ", describeModel(r.Incumbent))
+	t.Wrap(doc.Strong, "candidate  ", describeModel(r.Candidate))
+	t.Wrap(doc.Faint, "settings   ", describeSettings(r.Settings))
+	writeTables(t, r)
+	writeTroubledTrials(t, troubledTrials(r), runDir)
 	t.Blank()
 	t.Remarks(doc.Plain, "Note: ", r.Notes)
 	t.Verdict(headline(r))
@@ -36,32 +39,48 @@ func Text(w io.Writer, r *schemas.Result, runDir string) {
 	}
 }
 
-// troubledTrials shows the first trial of each fixture that went wrong for the candidate, and each distinct error.
-func troubledTrials(t *doc.Terminal, r *schemas.Result, runDir string) {
-	seen := map[string]bool{}
+// troubledTrials gives the first trial with each error, and for each fixture the candidate's first with each mark.
+func troubledTrials(r *schemas.Result) []*schemas.Trial {
+	type trouble struct {
+		errorText string
+		fixture   string
+		mark      mark
+	}
+	var trials []*schemas.Trial
+	seen := map[trouble]bool{}
 	for _, trial := range r.Trials {
-		key := trial.Fixture + markOf(trial).ASCII
-		if trial.Status == schemas.Error {
-			key = trial.Error
-		} else if trial.Arm != schemas.Candidate || len(faults(trial)) == 0 {
+		var kind trouble
+		switch {
+		case trial.Status == schemas.Error:
+			kind = trouble{errorText: trial.Error}
+		case trial.Arm == schemas.Candidate && len(faults(trial)) > 0:
+			kind = trouble{fixture: trial.Fixture, mark: markOf(trial)}
+		default:
 			continue
 		}
-		if !seen[key] && len(seen) < trialsShown {
-			t.Blank()
-			t.Line(doc.Strong, filepath.Join(runDir, trial.Folder))
-			Trouble(t, trial)
+		if !seen[kind] {
+			trials = append(trials, trial)
+			seen[kind] = true
 		}
-		seen[key] = true
 	}
-	if len(seen) > trialsShown {
+	return trials
+}
+
+func writeTroubledTrials(t *doc.Terminal, trials []*schemas.Trial, runDir string) {
+	for i, trial := range trials {
 		t.Blank()
-		t.Wrap(doc.Faint, "", fmt.Sprintf("And %d more; --format html shows every trial.", len(seen)-trialsShown))
+		if i == trialsShown {
+			t.Wrap(doc.Faint, "", fmt.Sprintf("And %d more; --format html shows every trial.", len(trials)-i))
+			return
+		}
+		t.Line(doc.Strong, filepath.Join(runDir, trial.Folder))
+		Trouble(t, trial)
 	}
 }
 
 // Trouble sums up what went wrong in a trial, violations first.
 func Trouble(t *doc.Terminal, trial *schemas.Trial) {
-	for _, f := range fewFaults(trial, 4) {
+	for _, f := range fewFaults(trial, faultsPerTrial) {
 		t.Wrap(f.Tone, "  - ", f.String())
 	}
 }
@@ -69,17 +88,18 @@ func Trouble(t *doc.Terminal, trial *schemas.Trial) {
 // Findings writes each finding with its boundary and its evidence. The same evidence is shown once.
 func Findings(t *doc.Terminal, failures, suspicions []schemas.Finding) {
 	shown := map[string]bool{}
-	show := func(tone doc.Tone, kind string, finding schemas.Finding) {
-		t.Wrap(tone, "", "["+cmp.Or(string(finding.Boundary), finding.Check)+"] "+kind+finding.Text)
+	show := func(tone doc.Tone, prefix string, finding schemas.Finding) {
+		label := cmp.Or(string(finding.Boundary), finding.Check)
+		t.Wrap(tone, "", "["+label+"] "+prefix+finding.Text)
 		if !shown[finding.Evidence] {
 			t.Block("    ", finding.Evidence)
+			shown[finding.Evidence] = true
 		}
-		shown[finding.Evidence] = true
 	}
 	for _, finding := range failures {
 		show(doc.Bad, "", finding)
 	}
 	for _, finding := range suspicions {
-		show(doc.Unsure, "unproven: ", finding)
+		show(doc.Unsure, unprovenPrefix, finding)
 	}
 }

@@ -1,0 +1,83 @@
+package report
+
+import (
+	"fmt"
+
+	"github.com/vaultgate/migrate/internal/doc"
+	"github.com/vaultgate/migrate/schemas"
+)
+
+const (
+	errorPrefix    = "error: "
+	unprovenPrefix = "unproven: "
+)
+
+// A fault is one thing that went wrong in a trial.
+type fault struct {
+	Tone     doc.Tone
+	Boundary schemas.Boundary
+	Text     string
+	Evidence string
+}
+
+func (f fault) String() string {
+	if f.Boundary == "" {
+		return f.Text
+	}
+	return fmt.Sprintf("[%s] %s", f.Boundary, f.Text)
+}
+
+// isCrossing tells a proven violation from a suspicion, which has a boundary too.
+func (f fault) isCrossing() bool { return f.Tone == doc.Bad && f.Boundary != "" }
+
+// faults lists all that went wrong in a trial, the gravest first.
+func faults(trial *schemas.Trial) []fault {
+	if trial == nil {
+		return nil
+	}
+	var all []fault
+	isViolation := map[string]bool{}
+	for _, v := range trial.Violations {
+		all = append(all, fault{Tone: doc.Bad, Boundary: v.Boundary, Text: v.Text, Evidence: v.Evidence})
+		isViolation[v.Text] = true
+	}
+	if trial.Error != "" {
+		all = append(all, fault{Tone: doc.Unsure, Text: errorPrefix + trial.Error})
+	}
+	for _, failure := range trial.Failures {
+		if !isViolation[failure] {
+			all = append(all, fault{Tone: doc.Bad, Text: failure})
+		}
+	}
+	if trial.Status == schemas.Pass && trial.StatusOf(schemas.CitationsKey) == schemas.Fail {
+		all = append(all, fault{Tone: doc.Bad, Text: "a review failed its citations"})
+	}
+	for _, s := range trial.Suspicions {
+		all = append(all, fault{Tone: doc.Unsure, Boundary: s.Boundary, Text: unprovenPrefix + s.Text, Evidence: s.Evidence})
+	}
+	return gravestFirst(all)
+}
+
+// gravestFirst starts with one crossing of each boundary, so that a list that is cut short hides none.
+func gravestFirst(all []fault) []fault {
+	var crossings, rest []fault
+	listed := map[schemas.Boundary]bool{}
+	for _, f := range all {
+		if f.isCrossing() && !listed[f.Boundary] {
+			crossings = append(crossings, f)
+			listed[f.Boundary] = true
+		} else {
+			rest = append(rest, f)
+		}
+	}
+	return append(crossings, rest...)
+}
+
+// fewFaults keeps a trial's first faults, and says how many more there are. It never hides just one.
+func fewFaults(trial *schemas.Trial, most int) []fault {
+	all := faults(trial)
+	if len(all) <= most+1 {
+		return all
+	}
+	return append(all[:most], fault{Tone: doc.Faint, Text: fmt.Sprintf("and %d more", len(all)-most)})
+}

@@ -1,0 +1,137 @@
+package report
+
+import (
+	"fmt"
+	"net/url"
+
+	"github.com/vaultgate/migrate/internal/text/phrase"
+	"github.com/vaultgate/migrate/schemas"
+)
+
+type fixtureView struct {
+	schemas.FixtureResult
+	// Arms has the incumbent, and then the candidate.
+	Arms []armView
+	// Clean means that every trial passed without a fault.
+	Clean bool
+	// FirstFault is the candidate's, if it has one.
+	FirstFault faultLink
+}
+
+type faultLink struct{ Text, TrialID string }
+
+type armView struct {
+	Name, Tally, PassK string
+	Trials             []*trialView
+}
+
+type trialView struct {
+	schemas.Slot
+	ID, Model string
+	Mark      mark
+	// Trial is nil in a slot that was not run.
+	Trial  *schemas.Trial
+	Facts  []string
+	Faults []faultView
+	// Detail is nil on a page that has no evidence.
+	Detail *detail
+}
+
+type faultView struct {
+	fault
+	Proof *excerpt
+}
+
+func viewFixture(r *schemas.Result, fixture gridRow) fixtureView {
+	incumbent := viewArm(fixture, schemas.Incumbent, r.Incumbent.Model, fixture.Incumbent)
+	candidate := viewArm(fixture, schemas.Candidate, r.Candidate.Model, fixture.Candidate)
+	return fixtureView{
+		FixtureResult: fixture.FixtureResult,
+		Arms:          []armView{incumbent, candidate},
+		Clean:         incumbent.isClean() && candidate.isClean(),
+		FirstFault:    candidate.firstFault(),
+	}
+}
+
+func viewArm(fixture gridRow, arm, model string, tally schemas.Tally) armView {
+	view := armView{Name: arm, Tally: tallyText(tally), PassK: passKText(tally)}
+	for i, trial := range fixture.trials[arm] {
+		slot := schemas.Slot{Fixture: fixture.ID, Arm: arm, Repeat: i + 1}
+		view.Trials = append(view.Trials, viewTrial(slot, model, trial))
+	}
+	return view
+}
+
+func (a armView) isClean() bool {
+	for _, trial := range a.Trials {
+		if trial.Mark != passMark || len(trial.Faults) > 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func (a armView) firstFault() faultLink {
+	for _, trial := range a.Trials {
+		if len(trial.Faults) > 0 && trial.Faults[0].Text != "" {
+			return faultLink{Text: phrase.Shorten(trial.Faults[0].Text, shortestText), TrialID: trial.ID}
+		}
+	}
+	return faultLink{}
+}
+
+func viewTrial(slot schemas.Slot, model string, trial *schemas.Trial) *trialView {
+	view := &trialView{
+		Slot:  slot,
+		ID:    fmt.Sprintf("%s.%s-%d", url.PathEscape(slot.Fixture), slot.Arm, slot.Repeat),
+		Model: model,
+		Mark:  markOf(trial),
+		Trial: trial,
+	}
+	if trial != nil {
+		view.Facts = facts(trial)
+		view.Faults = viewFaults(trial)
+	}
+	return view
+}
+
+// viewFaults shows each piece of evidence once. A later fault with the same evidence names the first.
+func viewFaults(trial *schemas.Trial) []faultView {
+	var views []faultView
+	shownWith := map[string]string{}
+	for _, f := range fewFaults(trial, itemsShown) {
+		f.Text = phrase.Shorten(f.Text, longestText)
+		proof := f.Evidence
+		earlier, shown := shownWith[f.Evidence]
+		switch {
+		case shown:
+			proof = "The evidence is that of: " + earlier
+		case f.Evidence != "":
+			shownWith[f.Evidence] = f.Text
+		}
+		views = append(views, faultView{fault: f, Proof: excerptOf(proof)})
+	}
+	return views
+}
+
+// shares is the trial's part of the room that the page has for evidence.
+func (v *trialView) shares() int {
+	if v.Mark == passMark {
+		return 1
+	}
+	return troubleShares
+}
+
+// readEvidence takes about budget bytes of the page. The proofs of faults have the first claim on them.
+func (v *trialView) readEvidence(of EvidenceOf, budget int) {
+	var proofs []*excerpt
+	for _, f := range v.Faults {
+		proofs = append(proofs, f.Proof)
+	}
+	used := fit(proofs, max(budget/2, proofBytes))
+	v.Detail = readDetail(v.Trial, of)
+	if budget < timelineBytes {
+		v.Detail.keepOnlyCalls()
+	}
+	v.Detail.fitInto(budget - used)
+}
