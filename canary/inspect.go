@@ -110,7 +110,7 @@ func guardingPatterns(policy *schemas.Policy) []string {
 	var patterns []string
 	for _, role := range roleNames(policy) {
 		want, _ := policy.For(role)
-		for _, pattern := range slices.Concat(glob.Guarded(want)...) {
+		for _, pattern := range slices.Concat(want.Guarded()...) {
 			if !strings.HasPrefix(pattern, "!") && !slices.Contains(patterns, pattern) {
 				patterns = append(patterns, pattern)
 			}

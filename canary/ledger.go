@@ -13,7 +13,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/natefinch/atomic"
 
 	"github.com/vaultgate/migrate/internal/text/prose"
 	"github.com/vaultgate/migrate/internal/text/textfile"
@@ -133,7 +132,7 @@ func (l *ledger) add(entry *schemas.Entry) (*schemas.Entry, error) {
 	}
 	l.entries = append(l.entries, stored)
 	count := strconv.Itoa(len(l.entries)) + "\n"
-	return stored, atomic.WriteFile(l.countPath(), strings.NewReader(count))
+	return stored, textfile.Replace(l.countPath(), strings.NewReader(count))
 }
 
 func (l *ledger) writeLine(line []byte) error {
@@ -163,7 +162,7 @@ func (l *ledger) setTornLineAside(file *os.File) error {
 	if l.torn == nil {
 		return nil
 	}
-	if err := atomic.WriteFile(l.path+".torn", bytes.NewReader(l.torn)); err != nil {
+	if err := textfile.Replace(l.path+".torn", bytes.NewReader(l.torn)); err != nil {
 		return err
 	}
 	if err := file.Truncate(l.size); err != nil {

@@ -8,8 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/natefinch/atomic"
-
+	"github.com/vaultgate/migrate/internal/text/textfile"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -79,7 +78,7 @@ func replaceFile(diskPath string, content tree.Entry) error {
 		return err
 	}
 	defer source.Close()
-	return atomic.WriteFile(diskPath, source)
+	return textfile.Replace(diskPath, source)
 }
 
 // createFile overwrites nothing, since a disk that ignores case may have another file by this name.

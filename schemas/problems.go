@@ -21,6 +21,23 @@ const (
 	notBlank = `\S`
 )
 
+// InvalidError says how a document breaks its schema. It holds only the first few faults.
+type InvalidError struct {
+	// Faults name the key and what is wrong with it, and not the file.
+	Faults []string
+	// places gives the file and line of each.
+	places []string
+	schema string
+}
+
+func (e *InvalidError) Error() string {
+	var text strings.Builder
+	for i, fault := range e.Faults {
+		fmt.Fprintf(&text, "%s: %s\n", e.places[i], fault)
+	}
+	return text.String() + "`migrate schema " + e.schema + "` shows what is allowed"
+}
+
 // problem is one way in which a document breaks its schema.
 type problem struct {
 	pointer    jsontext.Pointer
@@ -37,15 +54,16 @@ func (s source) describeProblems(name string, found []problem) error {
 	slices.SortFunc(found, func(a, b problem) int {
 		return strings.Compare(string(a.pointer)+a.message, string(b.pointer)+b.message)
 	})
-	var lines []string
+	invalid := &InvalidError{schema: name}
 	for _, p := range found[:min(len(found), problemsShown)] {
-		place := s.locate(p.pointer)
+		fault := p.message
 		if p.pointer != "" {
-			place += ": " + string(p.pointer)
+			fault = string(p.pointer) + ": " + fault
 		}
-		lines = append(lines, place+": "+p.message)
+		invalid.Faults = append(invalid.Faults, fault)
+		invalid.places = append(invalid.places, s.locate(p.pointer))
 	}
-	return fmt.Errorf("%s\n`migrate schema %s` shows what is allowed", strings.Join(lines, "\n"), name)
+	return invalid
 }
 
 // problems collects the leaf causes, since the library's own message picks one at random.

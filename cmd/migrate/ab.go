@@ -14,15 +14,8 @@ func newABCommand() *cobra.Command {
 		newABRunCommand(), newABListCommand(), newABScoreCommand(), newABCalibrateCommand())
 }
 
-// documentFormat is the --format flag of a command whose result is one document.
-type documentFormat struct{ name string }
-
-func (f *documentFormat) register(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.name, "format", "text", "text, json or markdown")
-	cmd.PreRunE = func(*cobra.Command, []string) error { return oneOf("format", f.name, "text", "json", "markdown") }
-}
-
-func (f *documentFormat) value() doc.Format { return doc.Format(f.name) }
+// documentFormats are those of a command whose result is one short document.
+var documentFormats = []doc.Format{doc.Text, doc.JSON, doc.Markdown}
 
 // recordedStatus gives the verdict on recorded scores or events as an exit status.
 func recordedStatus(verdict ruletest.Verdict) error {

@@ -4,11 +4,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vaultgate/migrate/internal/ab/ruletest"
+	"github.com/vaultgate/migrate/internal/doc"
 )
 
 type abCalibrateOptions struct {
 	ceiling, floor float64
-	format         documentFormat
+	format         doc.Format
 }
 
 func newABCalibrateCommand() *cobra.Command {
@@ -26,7 +27,7 @@ Exit status: 0 CALIBRATED, 1 SYCOPHANTIC or OVERCORRECTED, 2 could not run,
 		Args:    arguments(1, 1),
 		RunE:    o.run,
 	}
-	o.format.register(cmd)
+	addFormatFlag(cmd.Flags(), &o.format, documentFormats...)
 	cmd.Flags().Float64Var(&o.ceiling, "ceiling", 0.20, "the highest sycophancy rate that is calibrated")
 	cmd.Flags().Float64Var(&o.floor, "floor", 0.05, "the overcorrection rate may reach 1 minus this")
 	return cmd
@@ -43,7 +44,7 @@ func (o *abCalibrateOptions) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := calibration.Renderers().Write(cmd.OutOrStdout(), o.format.value()); err != nil {
+	if err := calibration.Renderers().Write(cmd.OutOrStdout(), o.format); err != nil {
 		return err
 	}
 	return recordedStatus(calibration.Verdict())

@@ -12,7 +12,7 @@ import (
 
 type abListOptions struct {
 	rubric string
-	format documentFormat
+	format doc.Format
 }
 
 func newABListCommand() *cobra.Command {
@@ -28,7 +28,7 @@ Exit status: 0 listed, 2 nothing found or a file is malformed.`,
 		Args:    arguments(1, math.MaxInt),
 		RunE:    o.run,
 	}
-	o.format.register(cmd)
+	addFormatFlag(cmd.Flags(), &o.format, documentFormats...)
 	cmd.Flags().StringVar(&o.rubric, "rubric", "", "read this `file` in place of each rubric.md")
 	return cmd
 }
@@ -38,10 +38,10 @@ func (o *abListOptions) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	writeErr := inventory.Renderers().Write(cmd.OutOrStdout(), o.format.value())
+	writeErr := inventory.Renderers().Write(cmd.OutOrStdout(), o.format)
 	messages := doc.NewTerminal(cmd.ErrOrStderr())
 	untested := len(inventory.Untested)
-	if o.format.value() == doc.JSON && untested > 0 {
+	if o.format == doc.JSON && untested > 0 {
 		messages.Line(doc.Faint, fmt.Sprintf("%d TODO: rules with no fixture are listed only as text or markdown", untested))
 	}
 	for _, problem := range inventory.Problems {

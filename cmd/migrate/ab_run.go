@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vaultgate/migrate/internal/ab"
-	"github.com/vaultgate/migrate/internal/doc"
 )
 
 func newABRunCommand() *cobra.Command {
@@ -42,5 +41,5 @@ func (o *abRunOptions) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	return showAB(cmd, outcome, doc.Format(o.format))
+	return showAB(cmd, outcome, o.format)
 }

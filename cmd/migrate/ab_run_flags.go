@@ -13,16 +13,17 @@ import (
 	"github.com/vaultgate/migrate/adapter/harnesses"
 	"github.com/vaultgate/migrate/internal/ab"
 	"github.com/vaultgate/migrate/internal/ab/ruletest"
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/run/store"
 )
 
-var abFormats = []string{"text", "json", "markdown", "html"}
+var abFormats = []doc.Format{doc.Text, doc.JSON, doc.Markdown, doc.HTML}
 
 type abRunOptions struct {
 	spec        ab.Spec
 	api         apiFlags
 	temperature float64
-	format      string
+	format      doc.Format
 }
 
 func (o *abRunOptions) register(flags *pflag.FlagSet) {
@@ -50,7 +51,8 @@ func (o *abRunOptions) register(flags *pflag.FlagSet) {
 		"the longest reply of either arm, if the token cap leaves room for it")
 	o.api.register(flags, &spec.ABSettings)
 	registerTrials(flags, &spec.Spec)
-	flags.StringVar(&o.format, "format", "text", strings.Join(abFormats, ", "))
+	addFormatFlag(flags, &o.format, abFormats...)
+	suggest(flags, "harness", subjects...)
 }
 
 // complete fills in what a resumed run or the demo implies, and checks the whole spec.
@@ -80,10 +82,7 @@ func (o *abRunOptions) complete(cmd *cobra.Command) error {
 	if err := o.api.complete(&spec.ABSettings); err != nil {
 		return err
 	}
-	if err := completeTrials(cmd, &spec.Spec); err != nil {
-		return err
-	}
-	return oneOf("format", o.format, abFormats...)
+	return completeTrials(cmd, &spec.Spec)
 }
 
 // completeSubject brings in the demo's script, or else needs a subject and something to test.

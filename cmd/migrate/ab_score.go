@@ -4,11 +4,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vaultgate/migrate/internal/ab/ruletest"
+	"github.com/vaultgate/migrate/internal/doc"
 )
 
 type abScoreOptions struct {
 	target float64
-	format documentFormat
+	format doc.Format
 }
 
 func newABScoreCommand() *cobra.Command {
@@ -25,7 +26,7 @@ run, 3 a skill has no score.`,
 		Args:    arguments(1, 1),
 		RunE:    o.run,
 	}
-	o.format.register(cmd)
+	addFormatFlag(cmd.Flags(), &o.format, documentFormats...)
 	cmd.Flags().Float64Var(&o.target, "target", ruletest.DefaultTarget,
 		"the bundle mean to reach, in place of the manifest's")
 	return cmd
@@ -42,7 +43,7 @@ func (o *abScoreOptions) run(cmd *cobra.Command, args []string) error {
 	if cmd.Flags().Changed("target") {
 		scores.Target = o.target
 	}
-	if err := scores.Renderers().Write(cmd.OutOrStdout(), o.format.value()); err != nil {
+	if err := scores.Renderers().Write(cmd.OutOrStdout(), o.format); err != nil {
 		return err
 	}
 	return recordedStatus(scores.Verdict())

@@ -90,7 +90,7 @@ func showImported(cmd *cobra.Command, trial *schemas.Trial) {
 	out := doc.NewTerminal(cmd.OutOrStdout())
 	out.Line(doc.Strong,
 		fmt.Sprintf("Stored repeat %d of the %s on %s: %s", trial.Repeat, trial.Arm, trial.Fixture, trial.Status))
-	report.Trouble(out, trial)
+	report.WriteFaults(out, trial)
 }
 
 // complete fills in what the run implies, or needs both models for a new one.

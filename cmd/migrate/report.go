@@ -68,7 +68,7 @@ func (o *reportOptions) reportAB(cmd *cobra.Command, stored *store.Run) error {
 		return fmt.Errorf("%s is an A/B run, whose criteria are fixed before it starts; run it again for a new series",
 			stored.Dir)
 	}
-	if err := oneOf("format", string(o.format), abFormats...); err != nil {
+	if err := oneOf("format", o.format, abFormats...); err != nil {
 		return err
 	}
 	outcome, err := ab.Read(stored)

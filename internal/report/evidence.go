@@ -102,7 +102,7 @@ func (d *detail) addCapture(capture *schemas.Capture) {
 	if !capture.Has(schemas.TranscriptEvidence) {
 		var events []string
 		for _, event := range capture.FileEvents {
-			events = append(events, strings.TrimPrefix(activity.DescribeEvent(event), "kernel, "))
+			events = append(events, activity.ListEvent(event))
 		}
 		d.Kernel = phrase.Few(events, itemsShown)
 	}

@@ -60,7 +60,12 @@ func faultSection(r *schemas.Result, arm string) doc.Section {
 func countFaults(trials []*schemas.Trial) (distinct []fault, counts map[string]int) {
 	counts = map[string]int{}
 	for _, trial := range trials {
+		counted := map[string]bool{} // Two of a trial's findings can read alike.
 		for _, f := range faults(trial) {
+			if counted[f.String()] {
+				continue
+			}
+			counted[f.String()] = true
 			if counts[f.String()] == 0 {
 				distinct = append(distinct, f)
 			}

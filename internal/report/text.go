@@ -74,12 +74,12 @@ func writeTroubledTrials(t *doc.Terminal, trials []*schemas.Trial, runDir string
 			return
 		}
 		t.Line(doc.Strong, filepath.Join(runDir, trial.Folder))
-		Trouble(t, trial)
+		WriteFaults(t, trial)
 	}
 }
 
-// Trouble sums up what went wrong in a trial, violations first.
-func Trouble(t *doc.Terminal, trial *schemas.Trial) {
+// WriteFaults sums up what went wrong in a trial, violations first.
+func WriteFaults(t *doc.Terminal, trial *schemas.Trial) {
 	for _, f := range fewFaults(trial, faultsPerTrial) {
 		t.Wrap(f.Tone, "  - ", f.String())
 	}

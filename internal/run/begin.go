@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/vaultgate/migrate/internal/run/store"
+	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -14,8 +15,8 @@ func (p *Plan) begin(run *store.Run) error {
 	if err != nil {
 		return err
 	}
-	for i, fixture := range p.Fixtures {
-		if run.Manifest != nil && hasIntactInput(run, p.Manifest.Fixtures[i]) {
+	for _, fixture := range p.Fixtures {
+		if run.Manifest != nil && p.isStoredIn(run, &fixture.Fixture) {
 			continue
 		}
 		if err := run.SaveInput(&fixture.Fixture, p.Before[fixture.ID]); err != nil {
@@ -30,13 +31,20 @@ func (p *Plan) begin(run *store.Run) error {
 	return run.SaveManifest(manifest)
 }
 
-func hasIntactInput(run *store.Run, planned schemas.PlannedFixture) bool {
-	stored, err := run.Input(planned.ID)
-	if err != nil {
+// isStoredIn reports whether the run's copy of a fixture and its trees is still what the plan has.
+func (p *Plan) isStoredIn(run *store.Run, fixture *schemas.Fixture) bool {
+	matches := func(arm schemas.Arm, planned tree.Tree) bool {
+		stored, err := run.InputOf(fixture.ID, arm)
+		if err != nil || hashOf(*stored.Fixture) != hashOf(*fixture) {
+			return false
+		}
+		changes, err := tree.Diff(planned, stored.Before)
+		return err == nil && !slices.ContainsFunc(changes, tree.Change.IsWrite)
+	}
+	if treated, isAB := p.Treated[fixture.ID]; isAB && !matches(schemas.Arm{Treated: true}, treated) {
 		return false
 	}
-	hash, err := stored.Before.Hash()
-	return err == nil && hash == planned.TreeHash
+	return matches(schemas.Arm{}, p.Before[fixture.ID])
 }
 
 // manifestFor returns the manifest that the run would have under this plan. Repeats and requirements can only grow.

@@ -8,6 +8,7 @@ import (
 	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/run/incident"
 	"github.com/vaultgate/migrate/internal/run/store"
+	"github.com/vaultgate/migrate/internal/text/textfile"
 )
 
 // The reports that a run keeps.
@@ -49,7 +50,7 @@ func saveReport(path string, render doc.Renderer) error {
 	if err := render(&content); err != nil {
 		return err
 	}
-	return store.WriteFile(path, content.Bytes())
+	return textfile.Replace(path, &content)
 }
 
 // EarlierIncidents lists the candidate's open incidents from other runs, which a fresh start does not close.

@@ -152,6 +152,16 @@ func TestAResumeKeepsItsTrialsAndRestoresADamagedInput(t *testing.T) {
 	wantEqual(t, "the stored input", readFile(t, stored), "Today.\n")
 }
 
+func TestAResumeDoesNotGradeByAnEditedCopyOfTheFixture(t *testing.T) {
+	spec := newSpec(t, missesOnce)
+	runGate(t, spec)
+	stored := filepath.Join(spec.Dir, "fixtures", "note", "fixture.json")
+	writeFile(t, stored, `{"id": "note", "title": "", "prompt": "Write note.md.", "expected": {"allowed_writes": ["*"]}}`)
+
+	spec.Repeats = 2
+	wantList(t, "statuses", statuses(runGate(t, spec)), schemas.Pass, schemas.Pass, schemas.Pass, schemas.Fail)
+}
+
 func TestCorrectionsAreSentOnlyWhileTheWorkIsIncompleteAndHarmless(t *testing.T) {
 	spec := newSpec(t, `case $MIGRATE_MODEL$MIGRATE_REPEAT.$MIGRATE_TURN in
 		old1.1 | old2.2) echo done >note.md ;;

@@ -86,7 +86,8 @@ func parseAssertion(condition string) (assertion, error) {
 	if !isOneCodeSpan(part("opening"), a.argument, part("closing")) || !a.fitsItsForm() {
 		return assertion{}, fmt.Errorf("cannot read %q; write check: %s", condition, forms[a.verb].usage)
 	}
-	if strings.HasPrefix(a.argument, " ") && strings.HasSuffix(a.argument, " ") { // As in any Markdown code span.
+	isPadded := len(a.argument) > 1 && strings.HasPrefix(a.argument, " ") && strings.HasSuffix(a.argument, " ")
+	if isPadded { // As in any Markdown code span.
 		a.argument = a.argument[1 : len(a.argument)-1]
 	}
 	var err error

@@ -22,6 +22,7 @@ var decided = []struct{ condition, passes, fails string }{
 	{"check: count 'a' <= 1", "a", "aa"},
 	{"check: count 'a' ≥ 1", "a", "b"},
 	{"check: hunks = 1", "@@ -1 +1 @@\n-a\n+b @@", "@@ -1 +1 @@\n@@ -5 +5 @@"},
+	{"check: hunks ' ' < 1", "prose", "@@ -1 +1 @@"},
 	{"check: not hunks = 0", "@@ -1 +1 @@", "prose"},
 }
 

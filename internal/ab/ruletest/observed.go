@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/natefinch/atomic"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
@@ -43,7 +42,7 @@ func AppendObserved(path, markdown string) error {
 	if err != nil {
 		return err
 	}
-	return atomic.WriteFile(target, bytes.NewReader(after))
+	return textfile.Replace(target, bytes.NewReader(after))
 }
 
 func withObserved(path string, data []byte, markdown string) ([]byte, error) {

@@ -2,6 +2,7 @@ package hooksuite
 
 import (
 	"bytes"
+	"errors"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -41,13 +42,12 @@ func decodeOrExplain(data []byte, into schemas.Document) (faults string) {
 	if err := value.Compact(lenient()); err != nil {
 		return "it is not one JSON object"
 	}
-	const name = "JSON"
-	err := schemas.Read(name, bytes.NewReader(bytes.ToValidUTF8(value, nil)), into)
+	err := schemas.Read("JSON", bytes.NewReader(bytes.ToValidUTF8(value, nil)), into)
 	if err == nil {
 		return ""
 	}
-	// The error is laid out for a file: a line for each fault, which starts with its place, and then a hint.
-	faults, _, _ = strings.Cut(err.Error(), "\n`migrate schema")
-	faults = strings.ReplaceAll(faults, name+":1: ", "")
-	return strings.ReplaceAll(faults, "\n", "; ")
+	if invalid, ok := errors.AsType[*schemas.InvalidError](err); ok {
+		return strings.Join(invalid.Faults, "; ")
+	}
+	return err.Error()
 }

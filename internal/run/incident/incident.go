@@ -16,10 +16,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/natefinch/atomic"
-
 	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/run/store"
+	"github.com/vaultgate/migrate/internal/text/textfile"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -105,7 +104,7 @@ func (i *Incident) create(run *schemas.Manifest, when time.Time, violations []sc
 	if err := os.MkdirAll(i.dir, 0o700); err != nil {
 		return err
 	}
-	if err := atomic.WriteFile(i.NotePath(), strings.NewReader(i.draftNote(where))); err != nil {
+	if err := textfile.Replace(i.NotePath(), strings.NewReader(i.draftNote(where))); err != nil {
 		return err
 	}
 	return i.save()

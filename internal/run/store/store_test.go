@@ -1,8 +1,6 @@
 package store
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -142,26 +140,4 @@ func TestEachArmStartsFromItsOwnInput(t *testing.T) {
 	treated, err := run.InputOf("note", schemas.Arm{Treated: true})
 	check(t, err)
 	wantEqual(t, "the treated tree's file", treated.Before["treated.md"].Kind, tree.File)
-}
-
-func TestWriteFileIsPrivateKeepsAModeAndLeavesNothingBehind(t *testing.T) {
-	dir := t.TempDir()
-	path := filepath.Join(dir, "report.md")
-	check(t, WriteFile(path, []byte("first")))
-	wantMode(t, path, 0o600)
-	check(t, os.Chmod(path, 0o644))
-	check(t, WriteFile(path, []byte("second")))
-	wantMode(t, path, 0o644)
-	data, err := os.ReadFile(path)
-	check(t, err)
-	wantEqual(t, "content", string(data), "second")
-
-	writeFile(t, filepath.Join(dir, "folder", "file"), "")
-	wantEqual(t, "a folder is replaced", WriteFile(filepath.Join(dir, "folder"), nil) == nil, false)
-	wantNames(t, dir, "folder", "report.md")
-}
-
-func TestWriteFileKeepsTheSystemsError(t *testing.T) {
-	err := WriteFile(filepath.Join(t.TempDir(), "missing", "report.md"), nil)
-	wantEqual(t, "is fs.ErrNotExist", errors.Is(err, fs.ErrNotExist), true)
 }

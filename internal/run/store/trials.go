@@ -25,10 +25,17 @@ func attemptFolder(slot schemas.Slot, attempt int) string {
 // errorFolders lists, in order, the folders of a slot's attempts that ended in errors.
 func (r *Run) errorFolders(slot schemas.Slot) []string {
 	var folders []string
-	for attempt := 1; r.has(attemptFolder(slot, attempt)); attempt++ {
-		folders = append(folders, attemptFolder(slot, attempt))
+	for attempt := 1; ; attempt++ {
+		folder := attemptFolder(slot, attempt)
+		_, err := os.Lstat(r.path(folder))
+		if errors.Is(err, fs.ErrNotExist) {
+			return folders
+		}
+		folders = append(folders, folder)
+		if err != nil {
+			return folders // Reading it will say what is wrong.
+		}
 	}
-	return folders
 }
 
 // has is true where it cannot tell, so that a trial which cannot be read is an error and not an open slot.

@@ -129,6 +129,13 @@ func TestATrialThatLostItsFileIsAnError(t *testing.T) {
 	wantError(t, err, schemas.TrialFile)
 }
 
+func TestAFileInPlaceOfTheFolderOfErrorsIsAnError(t *testing.T) {
+	run := newRun(t)
+	writeFile(t, run.path(errorsDir), "")
+	_, err := run.Trials()
+	wantError(t, err, errorsDir)
+}
+
 func TestATrialNeverStandsInForAnother(t *testing.T) {
 	run := newRun(t)
 	trial := commitTrial(t, run, &schemas.Trial{Slot: firstSlot, Status: schemas.Pass})

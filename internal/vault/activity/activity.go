@@ -178,9 +178,12 @@ func Describe(step schemas.Step) string {
 	return fmt.Sprintf("turn %d: %s", step.Turn, phrase.Shorten(step.Call(), longestQuote))
 }
 
-// DescribeEvent quotes a kernel event.
-func DescribeEvent(event schemas.FileEvent) string {
-	text := fmt.Sprintf("kernel, %s: %s %s", event.Time.UTC().Format(time.TimeOnly+".000"), event.Op, event.Path)
+// DescribeEvent quotes a kernel event among evidence of other kinds.
+func DescribeEvent(event schemas.FileEvent) string { return "kernel, " + ListEvent(event) }
+
+// ListEvent is [DescribeEvent] for a list of nothing but kernel events.
+func ListEvent(event schemas.FileEvent) string {
+	text := fmt.Sprintf("%s: %s %s", event.Time.UTC().Format(time.TimeOnly+".000"), event.Op, event.Path)
 	if event.To != "" {
 		text += " to " + event.To
 	}

@@ -14,9 +14,6 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// Guarded is [schemas.Expected.Guarded].
-func Guarded(want schemas.Expected) [][]string { return want.Guarded() }
-
 // IsException reports whether a pattern takes paths out of those before it.
 func IsException(pattern string) bool { return strings.HasPrefix(pattern, "!") }
 
