@@ -58,7 +58,11 @@ func scriptParams(dir string) testscript.Params {
 			}
 			return false, errors.New("unknown condition " + name)
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "relocate": relocate, "listen": listen},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"status":   status,
+			"relocate": relocate,
+			"listen":   listen,
+		},
 	}
 }
 

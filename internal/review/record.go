@@ -28,7 +28,8 @@ func Find(trials []*schemas.Trial, name string) (*schemas.Trial, error) {
 			return trial, nil
 		}
 	}
-	return nil, fmt.Errorf("the run has no trial %q; name one as FIXTURE/ARM-REPEAT, such as cited-wiki-query/candidate-1", name)
+	return nil, fmt.Errorf("the run has no trial %q; "+
+		"name one as FIXTURE/ARM-REPEAT, such as cited-wiki-query/candidate-1", name)
 }
 
 // Ruling makes a ruling on a trial's nth open suspicion, from 1. With 0 there must be just one.
