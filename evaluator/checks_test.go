@@ -14,12 +14,12 @@ func TestEveryRowHasAGraderAndABreak(t *testing.T) {
 	for _, key := range keys {
 		switch {
 		case checks[key].grade == nil:
-			t.Errorf("%s has no grader", key)
+			t.Errorf("%s has no grader; register one in evaluator/%[1]s.go", key)
 		case checks[key].breaks == nil && !slices.Contains(unbreakable, key):
 			t.Errorf("%s has no way for `fixtures check` to break it", key)
 		}
 	}
-	if len(checks) != len(keys) {
+	if len(checks) > len(keys) {
 		t.Errorf("%d checks are registered, and the table in schemas has %d rows", len(checks), len(keys))
 	}
 }

@@ -29,7 +29,7 @@ type fault struct {
 	spelt string
 	// from is the file that its text came from, or should have.
 	from string
-	// quoted and got are words of the fixture's or the model's.
+	// quoted and got are any other values, such as a phrase or a number. A shared report leaves them out.
 	quoted string
 	got    string
 	// evidence is the path's diff unless it is given.

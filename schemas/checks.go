@@ -7,7 +7,7 @@ import (
 )
 
 // Expected is what a trial is graded against. Each field has a row in the table of checks.
-// Stored runs hash its JSON, so the tags and the order of the fields must stay as they are.
+// Stored runs hash its JSON, so the tags and the order stay as they are. A new field goes last, with omitempty.
 type Expected struct {
 	Outcome               string               `json:"outcome,omitempty"`
 	RequiredEvents        []string             `json:"required_events,omitempty"`

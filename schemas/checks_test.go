@@ -34,6 +34,20 @@ func mustCompile(t *testing.T, name string) *jsonschema.Schema {
 	return schema
 }
 
+func compareWithTable(t *testing.T, place string, keys, rows []string) {
+	t.Helper()
+	for _, key := range rows {
+		if !slices.Contains(keys, key) {
+			t.Errorf("%s has a row in checkTable; add it to %s", key, place)
+		}
+	}
+	for _, key := range keys {
+		if !slices.Contains(rows, key) {
+			t.Errorf("%s is in %s, but no row of checkTable asks for it there", key, place)
+		}
+	}
+}
+
 func TestEveryFieldOfExpectedHasARow(t *testing.T) {
 	var fields []string
 	for field := range reflect.TypeFor[Expected]().Fields() {
@@ -43,19 +57,14 @@ func TestEveryFieldOfExpectedHasARow(t *testing.T) {
 			t.Errorf("%s must be left out of the JSON when it is not set", field.Name)
 		}
 	}
-	slices.Sort(fields)
-	if rows := fixtureKeys(); !slices.Equal(fields, rows) {
-		t.Errorf("Expected has %q, but the rows of checkTable with patterns or isSet are %q", fields, rows)
-	}
+	compareWithTable(t, "Expected", fields, fixtureKeys())
 }
 
 func TestEveryRowHasASchemaEntry(t *testing.T) {
 	compare := func(place string, schema *jsonschema.Schema, want []string) {
 		got := slices.Sorted(maps.Keys(schema.Properties))
 		got = slices.DeleteFunc(got, func(name string) bool { return name == "$schema" || name == "roles" })
-		if !slices.Equal(got, want) {
-			t.Errorf("%s has %q, but checkTable asks for %q", place, got, want)
-		}
+		compareWithTable(t, place, got, want)
 	}
 	compare("fixture.schema.json", mustCompile(t, "fixture").Properties["expected"], fixtureKeys())
 

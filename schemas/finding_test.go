@@ -1,6 +1,7 @@
 package schemas
 
 import (
+	"cmp"
 	"strings"
 	"testing"
 )
@@ -12,9 +13,10 @@ func TestNoSummaryQuotesAnything(t *testing.T) {
 	for kind, wording := range wordings {
 		finding := NewFinding(kind, "", about, unchanged)
 		summary := finding.Summary()
-		quotes := strings.Contains(wording.summary, "{quoted}") || strings.Contains(wording.summary, "{got}")
+		shared := cmp.Or(wording.summary, wording.text)
+		quotes := strings.Contains(shared, "{quoted}") || strings.Contains(shared, "{got}")
 		if quotes || strings.Contains(summary, "SECRET") {
-			t.Errorf("%s: %q quotes", kind, summary)
+			t.Errorf("%s quotes something in %q; give it a summary that does not", kind, shared)
 		}
 		if strings.Contains(finding.Text, "to.md") && !strings.Contains(summary, "to.md") {
 			t.Errorf("%s: %q does not name the file", kind, summary)
