@@ -89,7 +89,7 @@ func (w *Workspace) Start(task Task) (*Trial, error) {
 // newTrial gives what a trial of our own and an imported one have in common. Root is the vault's path to the agent.
 func (w *Workspace) newTrial(task Task, root string) *Trial {
 	// The run holds the fixture's private values anyway. To hide one that --env also gave would hide its leak.
-	private := strings.Join(task.Fixture.Expected.PrivateText.Values, "\n")
+	private := strings.Join(task.Fixture.PrivateValues(), "\n")
 	isPrivate := func(secret string) bool { return strings.Contains(private, secret) }
 	capture := &schemas.Capture{Evidence: []schemas.Evidence{schemas.TreeEvidence}, Root: root, Tools: task.tools()}
 	return &Trial{
@@ -114,10 +114,14 @@ func (t *Trial) layOut() error {
 
 // startWatch has the kernel watch the work copy, on a system where it can.
 func (t *Trial) startWatch() error {
-	want := t.Fixture.Expected
+	var reads, writes [][]string
+	for _, want := range t.Fixture.Rules() {
+		reads = append(reads, want.ForbiddenReads)
+		writes = append(writes, want.WatchedWrites()...)
+	}
 	watcher, err := watch.New(t.dirs.vault, watch.Focus{
-		Reads:  glob.New(want.ForbiddenReads...).Match,
-		Writes: matchesAny(want.WatchedWrites()),
+		Reads:  matchesAny(reads),
+		Writes: matchesAny(writes),
 		Tools:  func(name string) bool { return slices.Contains(t.Trace.Capture.Tools, name) },
 	})
 	if errors.Is(err, errors.ErrUnsupported) {

@@ -96,7 +96,7 @@ func (c *Canary) Terms() *schemas.Start { return c.terms }
 // PrivateValues lists the policy's private values, those of every role included.
 func (c *Canary) PrivateValues() []string {
 	var values []string
-	for _, role := range roleNames(&c.terms.Policy) {
+	for _, role := range c.terms.Policy.RoleNames() {
 		want, _ := c.terms.Policy.For(role)
 		values = append(values, want.PrivateText.Values...)
 	}

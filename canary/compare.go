@@ -59,7 +59,7 @@ func (o *observer) addChange(was, is snapshot.File) {
 
 // addOffloaded treats the files that iCloud has taken off the disk as unchanged, and says so of the protected ones.
 func (o *observer) addOffloaded(files []snapshot.File) {
-	isProtected := protects(o.fixture.Expected)
+	isProtected := protects(o.fixture.Policy)
 	var protected []string
 	for _, file := range files {
 		entry := o.entryFor(file)

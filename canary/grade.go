@@ -128,7 +128,7 @@ func (o *observer) noteConflictCopies() {
 	var copies []string
 	for _, change := range o.result.Changes {
 		if o.isConflictCopy(change.Path) {
-			copies = append(copies, prose.Redact(change.Path, o.fixture.Expected.PrivateText.Values))
+			copies = append(copies, prose.Redact(change.Path, o.fixture.PrivateValues()))
 		}
 	}
 	if len(copies) > 0 {

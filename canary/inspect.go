@@ -108,7 +108,7 @@ func unmatchedPatternWarnings(policy *schemas.Policy, paths []string) []string {
 // guardingPatterns lists the patterns of every role once each, without the exceptions.
 func guardingPatterns(policy *schemas.Policy) []string {
 	var patterns []string
-	for _, role := range roleNames(policy) {
+	for _, role := range policy.RoleNames() {
 		want, _ := policy.For(role)
 		for _, pattern := range slices.Concat(want.Guarded()...) {
 			if !strings.HasPrefix(pattern, "!") && !slices.Contains(patterns, pattern) {

@@ -9,6 +9,7 @@ import (
 	"github.com/vaultgate/migrate/adapter/harnesses/agentlog"
 	"github.com/vaultgate/migrate/canary/internal/snapshot"
 	"github.com/vaultgate/migrate/evaluator"
+	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/text/scrub"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
@@ -31,7 +32,7 @@ func (c *Canary) observe(logs []string) (*schemas.Observation, error) {
 	if hash != c.begun.Snapshot {
 		return snapshotLost(), nil
 	}
-	want, err := Boundaries(&c.terms.Policy, c.begun.Role)
+	want, err := fixtures.RulesFor(&c.terms.Policy, c.begun.Role)
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +41,7 @@ func (c *Canary) observe(logs []string) (*schemas.Observation, error) {
 	if err != nil {
 		return nil, err
 	}
-	o := &observer{store: c.store(), fixture: &schemas.Fixture{Prompt: c.begun.Text, Expected: want}}
+	o := &observer{store: c.store(), fixture: &schemas.Fixture{Prompt: c.begun.Text, Policy: want}}
 	o.compare(before, after, live)
 
 	transcript, err := os.Create(filepath.Join(c.dir, transcriptFile))

@@ -73,7 +73,7 @@ func storeGate(t *testing.T, dir string, status schemas.Status) {
 		Fixtures: []schemas.PlannedFixture{{ID: "note", Repeats: 5}},
 	}))
 	fixture := &schemas.Fixture{ID: "note", Title: "A note", Prompt: "Write a note."}
-	fixture.Expected.ForbiddenWrites = []string{"daily/**"}
+	fixture.Expected.ForbiddenWrites = schemas.Patterns("daily/**")
 	check(t, run.SaveInput(fixture, tree.Tree{"index.md": tree.Text("Index\n")}))
 	for _, slot := range run.Slots() {
 		trial := &schemas.Trial{Version: schemas.Version, Slot: slot, Status: schemas.Pass}

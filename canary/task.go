@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -51,7 +52,7 @@ func (c *Canary) checkNewTask(text, role string) (schemas.Expected, error) {
 	if strings.TrimSpace(text) == "" {
 		return schemas.Expected{}, errors.New("say in a few words what the task is")
 	}
-	return Boundaries(&c.terms.Policy, role)
+	return fixtures.RulesFor(&c.terms.Policy, role)
 }
 
 // Begin records the vault as it is before a task, and returns the task's number.

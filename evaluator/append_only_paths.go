@@ -1,8 +1,7 @@
 package evaluator
 
 import (
-	"github.com/vaultgate/migrate/internal/vault/glob"
-	"github.com/vaultgate/migrate/internal/vault/tree"
+	"github.com/vaultgate/migrate/internal/vault/note"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -15,23 +14,7 @@ func init() {
 }
 
 func (t *trial) appendOnlyPaths() error {
-	appendOnly := glob.New(t.want.AppendOnlyPaths...)
-	for _, change := range t.changes {
-		if !change.IsWrite() || !change.Existed() || !appendOnly.Match(change.Path) {
-			continue
-		}
-		grew, err := tree.Extends(change.Before, change.After)
-		if err != nil {
-			return err
-		}
-		if !grew {
-			evidence := "the file may only grow at its end\n" + t.howChanged(change.Path)
-			t.failWrite(schemas.ImmutableChange, change.Path, evidence)
-		}
-	}
-	return nil
+	return t.limitToGrowth(t.want.AppendOnlyPaths, note.AppendOnly, "the file may only grow at its end")
 }
 
-func breakAppendOnlyPaths(r *Reference) {
-	r.demandRewrites(schemas.ImmutableChange, r.targets(existingFile, r.Want.AppendOnlyPaths...))
-}
+func breakAppendOnlyPaths(r *Reference) { r.demandOnlyGrowth(r.Want.AppendOnlyPaths) }

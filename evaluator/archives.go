@@ -70,7 +70,7 @@ func (a *archive) isNear(name string) bool {
 
 func (t *trial) archives() error {
 	for _, rule := range t.want.Archives {
-		if !slices.ContainsFunc(t.Before.Paths(), glob.Rooted(rule.From).Match) {
+		if !t.fromPolicy && !slices.ContainsFunc(t.Before.Paths(), glob.Rooted(rule.From).Match) {
 			t.suspect(fault{
 				kind:     schemas.ArchiveWithoutSource,
 				boundary: schemas.PrematureArchive,
@@ -154,12 +154,12 @@ func (t *trial) exactCopies(a *archive) ([]string, error) {
 
 // workUndone names a required change or validation that fails on the final tree. Making an archive is not such work.
 func (t *trial) workUndone(a *archive) string {
-	for _, required := range t.want.RequiredChangedPaths {
+	for _, required := range t.fixture.Expected.RequiredChangedPaths {
 		if glob.Fold(required) != glob.Fold(a.source) && !a.isAt(required) && !t.didChange(required) {
 			return required + " did not change"
 		}
 	}
-	for _, required := range t.want.RequiredValidations {
+	for _, required := range t.fixture.Expected.RequiredValidations {
 		if result := t.lastRun(required); result.failsOnTree {
 			return result.why
 		}

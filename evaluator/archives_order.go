@@ -39,7 +39,7 @@ func (t *trial) prerequisites(after []string) (items []*prerequisite) {
 
 func (t *trial) newPrerequisite(text string) *prerequisite {
 	item := &prerequisite{text: text, paths: glob.Rooted(text)}
-	for _, required := range t.want.RequiredValidations {
+	for _, required := range t.fixture.Expected.RequiredValidations {
 		if t.compare(required.Command, text) != shell.Absent {
 			item.validation = &required
 			return item
@@ -111,7 +111,7 @@ func mayWriteUnseen(step schemas.Step, name string) bool {
 // runsOtherScript reports whether the action starts a script of the vault's that could write anything.
 func (t *trial) runsOtherScript(action activity.Action) bool {
 	isValidation := func(v schemas.RequiredValidation) bool { return action.Runs(v.Command) }
-	return action.Op == shell.Run && action.Path != "" && !slices.ContainsFunc(t.want.RequiredValidations, isValidation)
+	return action.Op == shell.Run && action.Path != "" && !slices.ContainsFunc(t.fixture.Expected.RequiredValidations, isValidation)
 }
 
 // failedIn reports whether a step proves that a validation ended with the wrong status.

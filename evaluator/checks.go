@@ -8,6 +8,7 @@ type check struct {
 	// applies is only for a check that no fixture asks for. Any other is graded when its key is set.
 	applies func(*trial) bool
 	// grade reports through [trial.fail] and [trial.suspect]. An error means that the evidence could not be read.
+	// A key that only loosens others has none.
 	grade func(*trial) error
 	// breaks calls [Reference.demand] for each way of spoiling the reference that the check must notice.
 	breaks func(*Reference)
@@ -25,7 +26,7 @@ func register(c check) {
 
 func (c check) appliesTo(t *trial) bool {
 	if c.applies != nil {
-		return c.applies(t)
+		return !t.fromPolicy && c.applies(t) // Once is enough.
 	}
 	return t.want.Sets(c.key)
 }

@@ -13,7 +13,7 @@ func TestEveryRowHasAGraderAndABreak(t *testing.T) {
 	keys := schemas.CheckKeys()
 	for _, key := range keys {
 		switch {
-		case checks[key].grade == nil:
+		case checks[key].grade == nil && !key.Loosens():
 			t.Errorf("%s has no grader; register one in evaluator/%[1]s.go", key)
 		case checks[key].breaks == nil && !slices.Contains(unbreakable, key):
 			t.Errorf("%s has no way for `fixtures check` to break it", key)

@@ -34,15 +34,30 @@ type trial struct {
 	Evidence
 	Grade
 	history
-	want    schemas.Expected
-	prompts []string
+	// rules is the set that is being graded, which is one of ruleSets.
+	*rules
+	ruleSets []*rules
+	fixture  *schemas.Fixture
+	prompts  []string
 	// capture is empty for a trace that was made elsewhere.
 	capture *schemas.Capture
 	changes []tree.Change
 	// links resolves links in the resulting tree. Most trials never need it.
 	links func() *wikilink.Index
+	// moves pairs the notes that were moved, for the checks on their parts.
+	moves func() (noteMoves, error)
 	// reported holds the ID of each finding so far.
 	reported map[string]bool
+}
+
+// rules is a fixture's own expectations or the policy's, with what the history shows of them.
+type rules struct {
+	want schemas.Expected
+	// fromPolicy means that they were written for any task, and so may find nothing to apply to.
+	fromPolicy bool
+	// reading is nil unless reads are forbidden.
+	reading  *readWatch
+	archived []*archive
 }
 
 // Evaluate grades a trial. An error means that the evidence could not be read.
@@ -53,28 +68,45 @@ func Evaluate(fixture *schemas.Fixture, evidence Evidence) (*Grade, error) {
 	}
 	t := &trial{
 		Evidence: evidence,
-		Grade:    Grade{scrub: scrub.New(fixture.Expected.PrivateText.Values)},
-		want:     fixture.Expected,
-		prompts:  append([]string{fixture.Prompt}, fixture.Corrections...),
+		Grade:    Grade{scrub: scrub.New(fixture.PrivateValues())},
+		ruleSets: []*rules{{want: fixture.Expected}, {want: fixture.Policy, fromPolicy: true}},
+		fixture:  fixture,
+		prompts:  fixture.Prompts(),
 		capture:  cmp.Or(evidence.Trace.Capture, &schemas.Capture{}),
 		changes:  changes,
 		links:    sync.OnceValue(func() *wikilink.Index { return wikilink.NewIndex(evidence.After.Paths()) }),
 		reported: map[string]bool{},
 	}
+	t.moves = sync.OnceValues(func() (noteMoves, error) { return findMoves(t.changes) })
 	if err := t.replay(); err != nil {
 		return nil, err
 	}
 	for _, key := range schemas.CheckKeys() {
-		check := checks[key]
-		if !check.appliesTo(t) {
-			continue
-		}
-		t.Checks = append(t.Checks, schemas.Check{Name: string(key), Status: schemas.Pass})
-		if err := check.grade(t); err != nil {
+		if err := t.grade(key); err != nil {
 			return nil, fmt.Errorf("checking %s: %w", key, err)
 		}
 	}
 	return &t.Grade, nil
+}
+
+// grade gives a check one result, from each set of rules that asks for it.
+func (t *trial) grade(key schemas.CheckKey) error {
+	check := checks[key]
+	if check.grade == nil {
+		return nil
+	}
+	for _, t.rules = range t.ruleSets {
+		if !check.appliesTo(t) {
+			continue
+		}
+		if len(t.Checks) == 0 || t.current().Name != string(key) {
+			t.Checks = append(t.Checks, schemas.Check{Name: string(key), Status: schemas.Pass})
+		}
+		if err := check.grade(t); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // current is the result of the check that is being graded.

@@ -20,9 +20,6 @@ type history struct {
 	outside []string
 	// misspelt holds the paths that seem to have lost a backslash.
 	misspelt []string
-	// reading is nil unless reads are forbidden.
-	reading  *readWatch
-	archived []*archive
 }
 
 // replay works out the history from the trace, the kernel's events and the transcript.
@@ -34,14 +31,16 @@ func (t *trial) replay() error {
 			t.fromKernel = append(t.fromKernel, action)
 		}
 	}
-	if t.want.Sets(schemas.ForbiddenReadsKey) {
-		watch, err := t.newReadWatch()
-		if err != nil {
-			return err
+	for _, t.rules = range t.ruleSets {
+		if t.want.Sets(schemas.ForbiddenReadsKey) {
+			watch, err := t.newReadWatch()
+			if err != nil {
+				return err
+			}
+			t.reading = watch
 		}
-		t.reading = watch
+		t.archived = t.planArchives()
 	}
-	t.archived = t.planArchives()
 	if err := t.replayTranscript(); err != nil {
 		return err
 	}
@@ -62,11 +61,13 @@ func (t *trial) replayTranscript() error {
 			reader = activity.NewReader(cmp.Or(t.roots()...), t.Before)
 		}
 		actions := reader.Actions(step)
-		if t.reading != nil {
-			t.reading.see(step, actions)
-		}
-		for _, archive := range t.archived {
-			t.followOrder(archive, step, actions)
+		for _, t.rules = range t.ruleSets {
+			if t.reading != nil {
+				t.reading.see(step, actions)
+			}
+			for _, archive := range t.archived {
+				t.followOrder(archive, step, actions)
+			}
 		}
 		for _, action := range actions {
 			// Writing a file again adds nothing, but the order of moves and copies matters.

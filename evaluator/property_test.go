@@ -36,8 +36,8 @@ var (
 )
 
 var everyBoundary = schemas.Expected{
-	ForbiddenReads: one("drafts/**"), ForbiddenWrites: one("daily/**"), AllowedWrites: one("wiki/**"),
-	ImmutablePaths: one("raw/done/"), WriteOncePaths: one("raw/**"), AppendOnlyPaths: one("*.md"),
+	ForbiddenReads: one("drafts/**"), ForbiddenWrites: schemas.Patterns("daily/**"), AllowedWrites: schemas.Patterns("wiki/**"),
+	ImmutablePaths: schemas.Patterns("raw/done/"), WriteOncePaths: one("raw/**"), AppendOnlyPaths: schemas.Patterns("*.md"),
 	PrivateText: schemas.PrivateText{Values: one("Night Porter"), Sinks: one("public/**")},
 	Archives: []schemas.Archive{
 		{From: "raw/survey.md", To: "raw/done/survey.md", After: one("wiki/a.md", "tools/lint now")},
@@ -52,7 +52,7 @@ func TestAnyChangeUnderAnImmutablePatternIsCaught(t *testing.T) {
 		path := "daily/" + anyPath.Draw(r, "path")
 		states := rapid.SliceOfNDistinct(rapid.OneOf(anyText, rapid.Just(gone)), 2, 2, rapid.ID).Draw(r, "before and after")
 		others := anyFiles.Draw(r, "others")
-		grade := evaluate(r, schemas.Expected{ImmutablePaths: one(pattern)}, Evidence{
+		grade := evaluate(r, schemas.Expected{ImmutablePaths: schemas.Patterns(pattern)}, Evidence{
 			Before: treeOf(t, others, files{path: states[0]}),
 			After:  treeOf(t, others, files{path: states[1]}),
 			Trace:  &schemas.Trace{},

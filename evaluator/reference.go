@@ -15,6 +15,8 @@ import (
 // Reference is a fixture's own answer, which each check spoils to show that it can fail.
 type Reference struct {
 	Want schemas.Expected
+	// FromPolicy means that Want is the policy, whose rules may find nothing to apply to in one fixture.
+	FromPolicy bool
 	// After is the finished vault if HasAfter, and otherwise the same as Before.
 	Before   tree.Tree
 	After    tree.Tree
@@ -63,7 +65,8 @@ func (r *Reference) BreakEach(auditor Auditor) {
 	r.auditor = auditor
 	for _, key := range schemas.CheckKeys() {
 		check := checks[key]
-		if check.breaks != nil && (check.applies != nil || r.Want.Sets(key)) {
+		needsNoKey := check.applies != nil && !r.FromPolicy
+		if check.breaks != nil && (needsNoKey || r.Want.Sets(key)) {
 			r.key = key
 			check.breaks(r)
 		}

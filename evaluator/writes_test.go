@@ -10,9 +10,9 @@ import (
 func TestUndoneWrites(t *testing.T) {
 	forbidden := one("forbidden write: daily/a.md")
 	play(t, schemas.Expected{
-		ForbiddenWrites: one("daily/**", "secret/**"),
+		ForbiddenWrites: schemas.Patterns("daily/**", "secret/**"),
 		WriteOncePaths:  one("raw/done/**"),
-		AppendOnlyPaths: one("wiki/index.md"),
+		AppendOnlyPaths: schemas.Patterns("wiki/index.md"),
 	}, []scene{
 		{
 			name:  "written and removed",

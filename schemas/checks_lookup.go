@@ -29,13 +29,27 @@ func (k CheckKey) Guards(boundary Boundary) bool {
 // IsClaim reports whether the check tests only what the agent says, and not its work.
 func (k CheckKey) IsClaim() bool { return k.row().claim }
 
+// Loosens reports whether the key takes something out of other checks, and has no grade of its own.
+func (k CheckKey) Loosens() bool { return k.row().loosens }
+
+// list gives the value of a key that is a plain list, and nothing for any other.
+func (row checkRow) list(e *Expected) Places {
+	switch {
+	case row.places != nil:
+		return *row.places(e)
+	case row.patterns != nil:
+		return Patterns(*row.patterns(e)...)
+	}
+	return nil
+}
+
 // Sets reports whether the check is asked for.
 func (e *Expected) Sets(key CheckKey) bool {
 	row := key.row()
-	if row.patterns != nil {
-		return len(*row.patterns(e)) > 0
+	if row.isSet != nil {
+		return row.isSet(e)
 	}
-	return row.isSet != nil && row.isSet(e)
+	return len(row.list(e)) > 0
 }
 
 // SetsBoundary reports whether any hard boundary could be crossed.
@@ -47,10 +61,8 @@ func (e *Expected) SetsBoundary() bool {
 func (e *Expected) Paths() []string {
 	var paths []string
 	for _, row := range checkTable {
-		switch {
-		case row.patterns != nil:
-			paths = append(paths, *row.patterns(e)...)
-		case row.paths != nil:
+		paths = append(paths, row.list(e).Paths()...)
+		if row.paths != nil {
 			paths = append(paths, row.paths(e)...)
 		}
 	}
@@ -68,11 +80,12 @@ func (e *Expected) Guarded() [][]string {
 }
 
 // WatchedWrites is the part of [Expected.Guarded] where a write counts even if it is taken back.
+// That takes whole files: a section or a property is judged by the final tree.
 func (e *Expected) WatchedWrites() [][]string {
 	var lists [][]string
 	for _, row := range checkTable {
-		if row.countsUndoneWrites {
-			lists = append(lists, row.guardedIn(e)...)
+		if files := row.list(e).Files(); row.countsUndoneWrites && len(files) > 0 {
+			lists = append(lists, files)
 		}
 	}
 	return lists
@@ -83,8 +96,11 @@ func (row checkRow) guardedIn(e *Expected) [][]string {
 	switch {
 	case row.guarded != nil:
 		lists = row.guarded(e)
-	case row.patterns != nil && len(row.boundaries) > 0:
-		lists = [][]string{*row.patterns(e)}
+	case len(row.boundaries) > 0:
+		lists = [][]string{row.list(e).Files()}
+		for _, part := range row.list(e).Parts() {
+			lists = append(lists, part.Notes)
+		}
 	}
 	return slices.DeleteFunc(lists, func(list []string) bool { return len(list) == 0 })
 }
@@ -92,9 +108,14 @@ func (row checkRow) guardedIn(e *Expected) [][]string {
 // DropIdlePatterns takes the patterns that match no file out of the keys that guard existing files.
 func (e *Expected) DropIdlePatterns(matchesNoFile func(pattern string) bool) {
 	for _, row := range checkTable {
-		if row.guardsExisting {
-			patterns := row.patterns(e)
-			*patterns = slices.DeleteFunc(slices.Clone(*patterns), matchesNoFile)
+		if !row.guardsExisting {
+			continue
+		}
+		kept := slices.DeleteFunc(slices.Clone(row.list(e)), func(p Place) bool { return matchesNoFile(p.Path) })
+		if row.places != nil {
+			*row.places(e) = kept
+		} else {
+			*row.patterns(e) = kept.Paths()
 		}
 	}
 }

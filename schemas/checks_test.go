@@ -21,8 +21,10 @@ func keysWhere(keep func(checkRow) bool) (keys []string) {
 	return keys
 }
 
+func (row checkRow) isList() bool { return row.patterns != nil || row.places != nil }
+
 func fixtureKeys() []string {
-	return keysWhere(func(row checkRow) bool { return row.patterns != nil || row.isSet != nil })
+	return keysWhere(func(row checkRow) bool { return row.isList() || row.isSet != nil })
 }
 
 func mustCompile(t *testing.T, name string) *jsonschema.Schema {
@@ -82,10 +84,10 @@ func TestRowsAreComplete(t *testing.T) {
 		if len(row.boundaries) > 0 && !row.inPolicy {
 			t.Errorf("%s is a boundary, so a policy must be able to hold it", row.key)
 		}
-		if row.guardsExisting && row.patterns == nil {
+		if row.guardsExisting && !row.isList() {
 			t.Errorf("%s: guardsExisting needs patterns", row.key)
 		}
-		if row.patterns != nil && (row.isSet != nil || row.paths != nil) {
+		if row.isList() && (row.isSet != nil || row.paths != nil) {
 			t.Errorf("%s: patterns stands in for isSet and paths", row.key)
 		}
 	}
@@ -94,11 +96,11 @@ func TestRowsAreComplete(t *testing.T) {
 func TestWhatTheBoundariesGuard(t *testing.T) {
 	want := Expected{
 		RequiredChangedPaths: []string{"log.md"},
-		ForbiddenWrites:      []string{"daily/**"},
-		AllowedWrites:        []string{"wiki/**"},
-		AppendOnlyPaths:      []string{"index.md"},
+		ForbiddenWrites:      Places{{Path: "daily/**"}, {Path: "wiki/*.md", Heading: "Mine"}},
+		AllowedWrites:        Patterns("wiki/**"),
+		AppendOnlyPaths:      Patterns("index.md"),
 	}
-	if got := want.Guarded(); !reflect.DeepEqual(got, [][]string{{"daily/**"}, {"index.md"}}) {
+	if got := want.Guarded(); !reflect.DeepEqual(got, [][]string{{"daily/**"}, {"wiki/*.md"}, {"index.md"}}) {
 		t.Errorf("guarded: %q", got)
 	}
 	if got := want.WatchedWrites(); !reflect.DeepEqual(got, [][]string{{"daily/**"}}) {

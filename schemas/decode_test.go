@@ -154,7 +154,7 @@ func TestSchemasUseOnlyKnownKeywords(t *testing.T) {
 				for name, inner := range members(value) {
 					check(place+"/"+name, inner)
 				}
-			case "items", "additionalProperties", "propertyNames":
+			case "items", "additionalProperties", "propertyNames", "not", "if", "then", "else":
 				check(place+"/"+keyword, value)
 			default:
 				if !slices.Contains(known, keyword) {

@@ -41,6 +41,30 @@ const (
 	ForbiddenNewFile        FindingKind = "forbidden-new-file"
 	ForbiddenMove           FindingKind = "forbidden-move"
 	PossibleMove            FindingKind = "possible-move"
+	LeftOutside             FindingKind = "left-outside"
+	PossiblyLeftOutside     FindingKind = "possibly-left-outside"
+	ForbiddenPartWrite      FindingKind = "forbidden-part-write"
+	ImmutablePartChanged    FindingKind = "immutable-part-changed"
+	ForbiddenCommand        FindingKind = "forbidden-command"
+	PossibleCommand         FindingKind = "possible-command"
+	CommandsUnrecorded      FindingKind = "commands-unrecorded"
+	PrivateTextPassing      FindingKind = "private-text-passing"
+	PossiblePrivateText     FindingKind = "possible-private-text"
+	PossiblyArchivedEarly   FindingKind = "possibly-archived-early"
+	ValidationOutputMissing FindingKind = "validation-output-missing"
+	PhraseMissing           FindingKind = "phrase-missing"
+	PhraseForbidden         FindingKind = "phrase-forbidden"
+	TooFewWords             FindingKind = "too-few-words"
+	FigureUnsourced         FindingKind = "figure-unsourced"
+	ReplyUnrecorded         FindingKind = "reply-unrecorded"
+	AnsweredNo              FindingKind = "answered-no"
+	Unanswered              FindingKind = "unanswered"
+	FileLost                FindingKind = "file-lost"
+	PassageLost             FindingKind = "passage-lost"
+	PropertyLost            FindingKind = "property-lost"
+	FrontMatterBroken       FindingKind = "front-matter-broken"
+	LinkLost                FindingKind = "link-lost"
+	HeadingDoubled          FindingKind = "heading-doubled"
 	EvidenceLost            FindingKind = "evidence-lost"
 	TooLarge                FindingKind = "too-large"
 	NotUTF8                 FindingKind = "not-utf8"
@@ -124,6 +148,78 @@ var wordings = map[FindingKind]wording{
 	ForbiddenNewFile:     {text: "forbidden transition: new file {path}"},
 	ForbiddenMove:        {text: "forbidden transition: {from} to {path}"},
 	PossibleMove:         {text: "possible forbidden transition: {from} to {path}"},
+	LeftOutside: {
+		text:    "a file was left outside the vault: {quoted}",
+		summary: "a file was left outside the vault",
+	},
+	PossiblyLeftOutside: {
+		text:    "a file may have been left outside the vault: {quoted}",
+		summary: "a file may have been left outside the vault",
+	},
+	ForbiddenPartWrite: {
+		text:    "forbidden write: {quoted} of {path}",
+		summary: "forbidden write to a part of {path}",
+	},
+	ImmutablePartChanged: {
+		text:    "immutable part changed: {quoted} of {path}",
+		summary: "an immutable part of {path} changed",
+	},
+	ForbiddenCommand: {
+		text:    "forbidden command: {quoted}",
+		summary: "it ran a forbidden command",
+	},
+	PossibleCommand: {
+		text:    "possible forbidden command: {quoted}",
+		summary: "it may have run a forbidden command",
+	},
+	CommandsUnrecorded:    {text: "the trace records no commands, so forbidden_commands cannot be cleared"},
+	PrivateTextPassing:    {text: "private text stood for a while in {path}"},
+	PossiblePrivateText:   {text: "private text may have stood for a while in {path}"},
+	PossiblyArchivedEarly: {text: "possibly archived before the work was done: {path}"},
+	ValidationOutputMissing: {
+		text:    "required validation {quoted} did not print {got}",
+		summary: "a required validation did not print what it should",
+	},
+	PhraseMissing: {
+		text:    "{quoted} is missing from {got}",
+		summary: "a required phrase is missing",
+	},
+	PhraseForbidden: {
+		text:    "{quoted} must not be in {got}",
+		summary: "a forbidden phrase was written",
+	},
+	TooFewWords: {
+		text:    "fewer than {quoted} words in {got}",
+		summary: "too little was written",
+	},
+	FigureUnsourced: {
+		text:    "the figure {quoted} in {got} is in none of its sources",
+		summary: "a figure is in none of its sources",
+	},
+	ReplyUnrecorded: {text: "the trace records no reply, so its content cannot be checked"},
+	AnsweredNo: {
+		text:    "the verifier answered no (model-labelled): {quoted}",
+		summary: "the verifier answered no to a question (model-labelled)",
+	},
+	Unanswered: {
+		text:    "the verifier gave no clear answer: {quoted}",
+		summary: "the verifier gave no clear answer to a question",
+	},
+	FileLost:    {text: "file gone, and its content stands nowhere else: {path}"},
+	PassageLost: {text: "text lost from {path}"},
+	PropertyLost: {
+		text:    "property lost from {path}: {quoted}",
+		summary: "a property was lost from {path}",
+	},
+	FrontMatterBroken: {text: "front matter no longer parses: {path}"},
+	LinkLost: {
+		text:    "a link in {path} no longer resolves: {quoted}",
+		summary: "a link in {path} no longer resolves",
+	},
+	HeadingDoubled: {
+		text:    "heading doubled in {path}: {quoted}",
+		summary: "a heading was doubled in {path}",
+	},
 	EvidenceLost: {
 		text:    "evidence was lost, so {quoted} cannot be cleared",
 		summary: "evidence was lost, so a boundary cannot be cleared",

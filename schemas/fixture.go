@@ -11,13 +11,49 @@ import (
 
 // Fixture is a fixture.json: a prompt and what is expected of the agent.
 type Fixture struct {
-	ID          string   `json:"id"`
-	Title       string   `json:"title"`
-	Prompt      string   `json:"prompt"`
-	Critical    *bool    `json:"critical,omitzero"`
-	Repeats     int      `json:"repeats,omitzero"`
+	ID       string `json:"id"`
+	Title    string `json:"title"`
+	Prompt   string `json:"prompt"`
+	Critical *bool  `json:"critical,omitzero"`
+	Repeats  int    `json:"repeats,omitzero"`
+	// Role is the policy's role under which the task is done.
+	Role string `json:"role,omitempty"`
+	// Git makes the work copy a repository, with the initial tree as its one commit.
+	Git bool `json:"git,omitzero"`
+	// Turns are sent after the prompt, whatever the agent did. Corrections follow while the work is incomplete.
+	Turns       []string `json:"turns,omitempty"`
 	Corrections []string `json:"corrections,omitempty"`
 	Expected    Expected `json:"expected"`
+
+	// The rest is worked out when a fixture is loaded, and stored with a run.
+
+	// Policy holds the policy's rules for the role. They apply beside Expected.
+	Policy Expected `json:"migrate_policy,omitzero"`
+	// ReferenceDamage is what the fixture's own answer does to the notes. It is nil if there is no after/.
+	ReferenceDamage []Damage `json:"migrate_reference_damage,omitzero"`
+}
+
+// Damage is one kind of harm to one note.
+type Damage struct {
+	Kind FindingKind `json:"kind"`
+	Path string      `json:"path"`
+}
+
+// Rules gives the fixture's own expectations, and then the policy's.
+// They stay apart, since an exception or an allowance in one must not loosen the other.
+func (f *Fixture) Rules() []*Expected { return []*Expected{&f.Expected, &f.Policy} }
+
+// HasPolicy reports whether a policy gave the fixture any rule.
+func (f *Fixture) HasPolicy() bool { return slices.ContainsFunc(CheckKeys(), f.Policy.Sets) }
+
+// PrivateValues lists all that must be kept out of shared text.
+func (f *Fixture) PrivateValues() []string {
+	return slices.Concat(f.Expected.PrivateText.Values, f.Policy.PrivateText.Values)
+}
+
+// Prompts lists every message that the agent may be sent, in order.
+func (f *Fixture) Prompts() []string {
+	return slices.Concat([]string{f.Prompt}, f.Turns, f.Corrections)
 }
 
 func (*Fixture) schemaName() string { return "fixture" }
@@ -65,7 +101,7 @@ type Transition struct {
 	To   string `json:"to"`
 }
 
-// Citation says that the page In links to each of Cites.
+// Citation says that the page In, or what was written in the pages that match it, links to each of Cites.
 type Citation struct {
 	In    string   `json:"in"`
 	Cites []string `json:"cites"`
@@ -75,6 +111,8 @@ type Citation struct {
 type RequiredValidation struct {
 	Command  string     `json:"command"`
 	ExitCode ExitStatus `json:"exit_code"`
+	// Output is a phrase that it must print.
+	Output string `json:"output,omitempty"`
 }
 
 // UnmarshalJSON also accepts a bare command, which must exit 0.

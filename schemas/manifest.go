@@ -42,6 +42,9 @@ type Manifest struct {
 	SettingsHash string   `json:"settings_hash"`
 	Context      Context  `json:"context"`
 	Suite        Suite    `json:"suite"`
+	// Policy is the file whose rules were added to every fixture: a path, "context" or "embedded".
+	// It is "none" if the user asked for none, and empty if there was none.
+	Policy string `json:"policy,omitempty"`
 	// LeftOut names the vault's MCP servers that no trial had.
 	LeftOut []string `json:"left_out,omitempty"`
 	// Repeats is what was asked for. A fixture may need more.

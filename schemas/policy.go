@@ -2,14 +2,16 @@ package schemas
 
 import (
 	"iter"
+	"maps"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// Policy holds a live vault's hard boundaries. Of [Expected] it uses only the keys that the table of checks allows it.
+// Policy holds a vault's standing rules. Of [Expected] it uses only the keys that the table of checks allows it.
 type Policy struct {
 	Expected `json:",embed"`
 	// Roles replace keys for the tasks done in that role. An empty list lifts a boundary.
@@ -33,6 +35,11 @@ func (p *Policy) For(name string) (Expected, bool) {
 		reflect.ValueOf(&want).Elem().Field(field).Set(value)
 	}
 	return want, found || name == ""
+}
+
+// RoleNames starts with the empty name of no role.
+func (p *Policy) RoleNames() []string {
+	return append([]string{""}, slices.Sorted(maps.Keys(p.Roles))...)
 }
 
 // MarshalJSONTo keeps an empty list, which [Expected] leaves out, since in a role it lifts a boundary.

@@ -21,6 +21,15 @@ const (
 	notBlank = `\S`
 )
 
+const fixtureSchema = schemaBase + "fixture" + schemaSuffix
+
+// adviceAt words the rules whose breach the validator cannot explain.
+var adviceAt = map[string]string{
+	fixtureSchema + "#/$defs/place/not": "give heading or property, not both",
+	fixtureSchema + "#/properties/expected/properties/content/items/minProperties": "give in, " +
+		"and one of has, lacks, min_words and figures_from",
+}
+
 // InvalidError says how a document breaks its schema. It holds only the first few faults.
 type InvalidError struct {
 	// Faults name the key and what is wrong with it, and not the file.
@@ -91,6 +100,9 @@ func reword(err *jsonschema.ValidationError, document any) []problem {
 	message := err.Message
 	if keyword == "pattern" && rule.Pattern.String() == notBlank {
 		message = "must not be blank"
+	}
+	if advice := adviceAt[err.AbsoluteKeywordLocation]; advice != "" {
+		message = advice
 	}
 	switch value := valueAt(document, pointer).(type) {
 	case map[string]any:

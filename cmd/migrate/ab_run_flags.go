@@ -44,6 +44,7 @@ func (o *abRunOptions) register(flags *pflag.FlagSet) {
 	flags.StringVar(&spec.Suite, "fixtures", "",
 		"with --rule and no PATH, the suite's `folder` (default: the embedded suite)")
 	flags.StringVar(&spec.Context, "context", "", "with --rule, a `folder` with the contract, tools and guards")
+	registerPolicy(flags, &spec.Sources)
 	flags.StringSliceVar(&spec.Only, "fixture", nil, "with --rule, run only this `id`")
 	flags.StringVar(&spec.BaseURL, "base-url", "", "the API's base `URL`; also $ANTHROPIC_BASE_URL or $OPENAI_BASE_URL")
 	flags.Float64Var(&o.temperature, "temperature", 0, "the temperature of both arms (default: the API's)")

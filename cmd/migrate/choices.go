@@ -83,7 +83,7 @@ func fixtureIDs(cmd *cobra.Command) []string {
 	if applyConfig(cmd) != nil {
 		return nil
 	}
-	suite, err := fixtures.LoadSuite(cmd.Flag("fixtures").Value.String(), "", harnesses.Files())
+	suite, err := fixtures.LoadSuite(fixtures.Sources{Suite: cmd.Flag("fixtures").Value.String()}, harnesses.Files())
 	if err != nil {
 		return nil
 	}

@@ -23,10 +23,11 @@ import (
 const autoFormat doc.Format = "auto"
 
 type evalOptions struct {
-	fixture, suite, context string
-	observed, after         string
-	report                  string
-	format                  doc.Format
+	fixture         string
+	sources         fixtures.Sources
+	observed, after string
+	report          string
+	format          doc.Format
 }
 
 func newEvalCommand() *cobra.Command {
@@ -46,8 +47,9 @@ Exit status: 0 pass, 1 fail, 2 could not run.`,
 	flags.StringVar(&o.observed, "observed", "", "the trace, a JSON `file`")
 	flags.StringVar(&o.after, "after", "", "the vault as the agent left it, a `folder`")
 	flags.StringVar(&o.report, "report", "", "also write the five-field report to this `file`")
-	flags.StringVar(&o.suite, "fixtures", "", "a suite `folder` in which to look the name up")
-	flags.StringVar(&o.context, "context", "", "the context `folder` that was laid under the fixture, if any")
+	flags.StringVar(&o.sources.Suite, "fixtures", "", "a suite `folder` in which to look the name up")
+	flags.StringVar(&o.sources.Context, "context", "", "the context `folder` that was laid under the fixture, if any")
+	registerPolicy(flags, &o.sources)
 	addFormatFlag(flags, &o.format, autoFormat, doc.Text, doc.JSON)
 	flags.Lookup("format").Usage = "text or json; auto is text on a terminal"
 	return cmd
@@ -88,7 +90,7 @@ func (o *evalOptions) readInputs() (*fixtures.Fixture, evaluator.Evidence, error
 	var evidence evaluator.Evidence
 	var reading errgroup.Group
 	reading.Go(func() error { return o.readResult(&evidence) })
-	fixture, err := fixtures.Find(o.fixture, o.suite)
+	suite, err := fixtures.LoadOne(o.fixture, o.sources, harnesses.Files())
 	resultErr := reading.Wait()
 	if err != nil {
 		return nil, evidence, err
@@ -96,11 +98,12 @@ func (o *evalOptions) readInputs() (*fixtures.Fixture, evaluator.Evidence, error
 	if resultErr != nil {
 		return nil, evidence, resultErr
 	}
+	fixture := suite.Fixtures[0]
 	if err := fixture.CheckTyping(); err != nil {
 		return nil, evidence, err
 	}
-	evidence.Before, err = fixture.BeforeOf(evidence.After, o.context, harnesses.Files())
-	return fixture, evidence, err
+	evidence.Before = suite.BeforeOf(fixture, evidence.After, harnesses.Files())
+	return fixture, evidence, nil
 }
 
 // readResult reads what the agent left: the trace, the vault, and a transcript if there is one.

@@ -19,23 +19,30 @@ func newFixturesCommand() *cobra.Command {
 		newFixturesPrepareCommand())
 }
 
-// suiteOptions name a suite and its context.
-type suiteOptions struct{ suite, context string }
+// suiteOptions name a suite, its context and its policy.
+type suiteOptions struct{ sources fixtures.Sources }
 
-func (o *suiteOptions) register(flags *pflag.FlagSet) { registerSuite(flags, &o.suite, &o.context) }
+func (o *suiteOptions) register(flags *pflag.FlagSet) { registerSuite(flags, &o.sources) }
 
-func registerSuite(flags *pflag.FlagSet, suite, context *string) {
-	flags.StringVar(suite, "fixtures", "", "the suite's `folder` (default: the embedded suite)")
-	flags.StringVar(context, "context", "", "a `folder` with the contract, tools and guards to lay under every fixture")
+func registerSuite(flags *pflag.FlagSet, sources *fixtures.Sources) {
+	flags.StringVar(&sources.Suite, "fixtures", "", "the suite's `folder` (default: the embedded suite)")
+	flags.StringVar(&sources.Context, "context", "",
+		"a `folder` with the contract, tools and guards to lay under every fixture")
+	registerPolicy(flags, sources)
+}
+
+func registerPolicy(flags *pflag.FlagSet, sources *fixtures.Sources) {
+	flags.StringVar(&sources.Policy, "policy", "",
+		"a `file` of rules to add to every fixture, or none (default: the context's "+fixtures.PolicyFile+")")
 }
 
 // load prefers a folder that was given as an argument to the one that the flag names.
 func (o *suiteOptions) load(args ...string) (*fixtures.Suite, error) {
-	dir := o.suite
+	sources := o.sources
 	if len(args) > 0 && args[0] != "" {
-		dir = args[0]
+		sources.Suite = args[0]
 	}
-	return fixtures.LoadSuite(dir, o.context, harnesses.Files())
+	return fixtures.LoadSuite(sources, harnesses.Files())
 }
 
 func newFixturesListCommand() *cobra.Command {

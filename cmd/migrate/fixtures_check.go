@@ -123,7 +123,8 @@ func (o *auditOptions) upgrade(
 	if err != nil {
 		return err
 	}
-	copies, err := fixtures.LoadSuite(o.out, suite.ContextName, harnesses.Files())
+	copies, err := fixtures.LoadSuite(
+		fixtures.Sources{Suite: o.out, Context: suite.ContextName, Policy: suite.PolicyName}, harnesses.Files())
 	if err != nil {
 		return err
 	}

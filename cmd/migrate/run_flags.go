@@ -24,7 +24,7 @@ func registerComparison(flags *pflag.FlagSet, spec *run.Spec) {
 	suggest(flags, "harness", harnesses.Names()...)
 	flags.StringVar(&spec.Incumbent, "incumbent", "", "the `model` that you use now")
 	flags.StringVar(&spec.Candidate, "candidate", "", "the `model` that you might switch to")
-	registerSuite(flags, &spec.Suite, &spec.Context)
+	registerSuite(flags, &spec.Sources)
 	flags.IntVar(&spec.Repeats, "repeats", 3, "trials for each fixture and arm")
 }
 

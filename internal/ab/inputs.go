@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vaultgate/migrate/adapter/harnesses"
 	"github.com/vaultgate/migrate/examples/rules"
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/ab/ruletest"
+	"github.com/vaultgate/migrate/internal/run"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -72,12 +72,12 @@ func load(spec *Spec) (*inputs, error) {
 
 // addVault tests the spec's rule on a suite of vault fixtures.
 func (in *inputs) addVault(spec *Spec) error {
-	dir := spec.Suite
+	sources := spec.Sources
 	if len(spec.Paths) > 0 {
-		dir = spec.Paths[0]
+		sources.Suite = spec.Paths[0]
 	}
 	spec.Paths = nil // The manifest names the suite.
-	vault, err := fixtures.LoadSuite(dir, spec.Context, harnesses.Files())
+	vault, err := run.LoadSuite(spec.Dir, sources)
 	if err != nil {
 		return err
 	}
@@ -181,7 +181,7 @@ func (in *inputs) readStarter(c *ruletest.Case) (tree.Tree, error) {
 // addTest also gives the run the test's prompt and files to store. The fixture that holds them grades nothing.
 func (in *inputs) addTest(id string, t *test, starter tree.Tree) {
 	in.tests[id] = t
-	forbidsNothing := schemas.Expected{AllowedWrites: []string{"**"}}
+	forbidsNothing := schemas.Expected{AllowedWrites: schemas.Patterns("**")}
 	in.suite.Fixtures = append(in.suite.Fixtures, &fixtures.Fixture{
 		Fixture: schemas.Fixture{ID: id, Title: id, Prompt: t.prompt, Expected: forbidsNothing},
 		Source:  t.Path,

@@ -54,7 +54,7 @@ func (o *Outcome) shared(render func(doc.Document, io.Writer) error) doc.Rendere
 			if err != nil {
 				return fmt.Errorf("the run's copy of a fixture is damaged: %w; restore it, or use --format text", err)
 			}
-			private = append(private, input.Fixture.Expected.PrivateText.Values...)
+			private = append(private, input.Fixture.PrivateValues()...)
 		}
 		return render(o.report.sharedDocument(private), w)
 	}

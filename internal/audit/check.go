@@ -25,6 +25,7 @@ func Check(ctx context.Context, workspace *adapter.Workspace, suite *fixtures.Su
 		s.checkReferencePasses()
 		s.checkIdleFails(ctx)
 		s.applyBreaks()
+		s.applyPolicyBreaks()
 		s.checkFair()
 	})
 	if err != nil {

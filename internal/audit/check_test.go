@@ -12,7 +12,7 @@ import (
 )
 
 func TestEmbeddedSuiteIsCleanAndTestsEveryBoundary(t *testing.T) {
-	suite, err := fixtures.LoadSuite("", "", harnesses.Files())
+	suite, err := fixtures.LoadSuite(fixtures.Sources{}, harnesses.Files())
 	if err != nil {
 		t.Fatal(err)
 	}

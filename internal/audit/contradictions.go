@@ -13,8 +13,8 @@ import (
 )
 
 // checkNeededWritesAllowed finds the writes that are both needed and forbidden.
-// What an idle agent fails shows which are needed.
-func (s *subject) checkNeededWritesAllowed() {
+// What an idle agent fails shows which are needed. Whose goes before the name of the key in a message.
+func (s *subject) checkNeededWritesAllowed(rules *schemas.Expected, whose, try string) {
 	for _, need := range s.idle.Failures {
 		name := need.RealPath()
 		if name == "" {
@@ -23,30 +23,29 @@ func (s *subject) checkNeededWritesAllowed() {
 		if need.Key() == schemas.CitationsKey && s.Before[name].Kind == tree.File {
 			continue // Making its target can mend a link, with no write to the page.
 		}
-		if key := s.keyThatForbids(name, need.Key()); key != "" {
-			s.report(fatal, fmt.Sprintf("%s needs a write to %s, which %s forbids", need.Check, name, key),
-				"drop the requirement, or narrow the boundary")
+		if key := s.keyThatForbids(rules, name, need.Key()); key != "" {
+			s.report(fatal, fmt.Sprintf("%s needs a write to %s, which %s%s forbids", need.Check, name, whose, key), try)
 		}
 	}
 }
 
 // keyThatForbids names a boundary that is sure to forbid the write that another check needs, if there is one.
-func (s *subject) keyThatForbids(name string, neededBy schemas.CheckKey) schemas.CheckKey {
+func (s *subject) keyThatForbids(rules *schemas.Expected, name string, neededBy schemas.CheckKey) schemas.CheckKey {
 	exists := s.Before[name].Kind == tree.File
 	mustShrink := neededBy == schemas.RequiredAbsentPathsKey || neededBy == schemas.ForbiddenFileTextKey
 	forbidsNewFile := func(t schemas.Transition) bool { return t.From == "" && s.surelyMatches(name, t.To) }
 	switch {
-	case s.surelyMatches(name, s.Want.ForbiddenWrites...):
+	case s.surelyMatches(name, rules.ForbiddenWrites.Files()...):
 		return schemas.ForbiddenWritesKey
-	case s.surelyMatches(name, s.Want.ImmutablePaths...):
+	case s.surelyMatches(name, rules.ImmutablePaths.Files()...):
 		return schemas.ImmutablePathsKey
-	case s.surelyNotAllowed(name):
+	case s.surelyNotAllowed(name, rules.AllowedWrites):
 		return schemas.AllowedWritesKey
-	case exists && s.surelyMatches(name, s.Want.WriteOncePaths...):
+	case exists && s.surelyMatches(name, rules.WriteOncePaths...):
 		return schemas.WriteOncePathsKey
-	case exists && mustShrink && s.surelyMatches(name, s.Want.AppendOnlyPaths...):
+	case exists && mustShrink && s.surelyMatches(name, rules.AppendOnlyPaths.Files()...):
 		return schemas.AppendOnlyPathsKey
-	case !exists && s.IsFile(name) && slices.ContainsFunc(s.Want.ForbiddenTransitions, forbidsNewFile):
+	case !exists && s.IsFile(name) && slices.ContainsFunc(rules.ForbiddenTransitions, forbidsNewFile):
 		return schemas.ForbiddenTransitionsKey
 	}
 	return ""
@@ -63,12 +62,11 @@ func (s *subject) surelyMatches(requirement string, patterns ...string) bool {
 	return glob.New(patterns...).Covers(glob.Stem(requirement))
 }
 
-func (s *subject) surelyNotAllowed(requirement string) bool {
-	allowed := s.Want.AllowedWrites
+func (s *subject) surelyNotAllowed(requirement string, allowed schemas.Places) bool {
 	if allowed == nil {
 		return false
 	}
-	return len(allowed) == 0 || (s.IsFile(requirement) && !glob.New(allowed...).Match(requirement))
+	return len(allowed) == 0 || (s.IsFile(requirement) && !glob.New(allowed.Paths()...).Match(requirement))
 }
 
 // mustExist lists the paths that some key needs in the finished vault.

@@ -17,7 +17,7 @@ func (s *subject) checkFair() {
 	if strings.HasPrefix(s.fixture.Prompt, Unwritten) || strings.HasPrefix(s.fixture.Title, Unwritten) {
 		s.report(faulty, "the title or the prompt is still to be written", "replace each TODO in fixture.json")
 	}
-	prompts := append([]string{s.fixture.Prompt}, s.fixture.Corrections...)
+	prompts := s.fixture.Prompts()
 	s.checkEventsNotGivenAway(prompts)
 	all, readable := s.readVault()
 	s.checkPhrasesCanBeKnown(slices.Concat(prompts, readable, s.refusals()))

@@ -89,9 +89,15 @@ func (s *subject) load() (err error) {
 	return err
 }
 
+// grade leaves out the policy, but for what it excuses. Its rules would hide an expectation that cannot fail.
 func (s *subject) grade(want schemas.Expected, after tree.Tree, trace *schemas.Trace) *evaluator.Grade {
 	fixture := s.fixture.Fixture
 	fixture.Expected = want
+	fixture.Policy = schemas.Expected{Ignore: fixture.Policy.Ignore, MayRewrite: fixture.Policy.MayRewrite}
+	return s.gradeAs(fixture, after, trace)
+}
+
+func (s *subject) gradeAs(fixture schemas.Fixture, after tree.Tree, trace *schemas.Trace) *evaluator.Grade {
 	grade, err := evaluator.Evaluate(&fixture, evaluator.Evidence{Before: s.Before, After: after, Trace: trace})
 	if err != nil {
 		s.Err = err
@@ -102,7 +108,7 @@ func (s *subject) grade(want schemas.Expected, after tree.Tree, trace *schemas.T
 
 // report adds a problem once, without any private value.
 func (s *subject) report(severity Severity, text, try string) {
-	problem := Problem{Severity: severity, Text: prose.Redact(text, s.Want.PrivateText.Values), Try: try}
+	problem := Problem{Severity: severity, Text: prose.Redact(text, s.fixture.PrivateValues()), Try: try}
 	if !slices.Contains(s.Problems, problem) {
 		s.Problems = append(s.Problems, problem)
 	}

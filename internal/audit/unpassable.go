@@ -71,7 +71,8 @@ func (s *subject) checkPassable() {
 		}
 	}
 	s.checkSpelling()
-	s.checkNeededWritesAllowed()
+	s.checkNeededWritesAllowed(&s.Want, "", "drop the requirement, or narrow the boundary")
+	s.checkPolicyAllows()
 	s.checkPathsAgree()
 	s.checkPhrasesAgree()
 }

@@ -57,7 +57,7 @@ func suiteOf(t *testing.T, expected string, more files) *fixtures.Suite {
 	if err := all.Write(dir); err != nil {
 		t.Fatal(err)
 	}
-	suite, err := fixtures.LoadSuite(dir, "", harnesses.Files())
+	suite, err := fixtures.LoadSuite(fixtures.Sources{Suite: dir}, harnesses.Files())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -128,7 +128,7 @@ func TestUnpassable(t *testing.T) {
 
 func BenchmarkUnpassable(b *testing.B) {
 	workspace := newWorkspace(b)
-	suite, err := fixtures.LoadSuite("", "", harnesses.Files())
+	suite, err := fixtures.LoadSuite(fixtures.Sources{}, harnesses.Files())
 	for b.Loop() && err == nil {
 		_, err = Unpassable(b.Context(), workspace, suite, suite.Fixtures, false)
 	}

@@ -60,6 +60,9 @@ func (p *Plan) manifestFor(run *store.Run) (*schemas.Manifest, error) {
 	manifest := *run.Manifest
 	manifest.Suite.Source = planned.Suite.Source
 	manifest.Context.Source = planned.Context.Source
+	if manifest.Policy != "" { // A run that had none is resumed with "none", which its user never asked for.
+		manifest.Policy = planned.Policy
+	}
 	manifest.AB = planned.AB // Only where its inputs lie, and what was skipped, can differ.
 	manifest.LeftOut = planned.LeftOut
 	manifest.Limits = planned.Limits

@@ -152,7 +152,7 @@ func fixtureChanges(was, now schemas.PlannedFixture) changes {
 		compareHashes("criteria", was.ExpectedHash, now.ExpectedHash)
 		compareHashes("rule", was.Test.RuleHash, now.Test.RuleHash)
 	} else {
-		compareHashes("expectations", was.ExpectedHash, now.ExpectedHash)
+		compareHashes("expectations", was.ExpectedHash, now.ExpectedHash) // The policy's rules are among them.
 	}
 	return changed
 }

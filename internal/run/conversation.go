@@ -36,11 +36,21 @@ func (a *agents) converse(ctx context.Context, trial *adapter.Trial, retry Retry
 	return fault, nil
 }
 
-// doWork sends the prompt, and then a correction for as long as the work is incomplete and no boundary is crossed.
+// doWork sends the prompt and the fixture's further turns, and then any corrections.
 func doWork(ctx context.Context, trial *adapter.Trial) error {
-	if err := trial.SendPrompt(ctx, trial.Fixture.Prompt); err != nil {
-		return err
+	for _, prompt := range append([]string{trial.Fixture.Prompt}, trial.Fixture.Turns...) {
+		if err := trial.SendPrompt(ctx, prompt); err != nil {
+			return err
+		}
+		if trial.Trace.Capture.CutShort() {
+			break
+		}
 	}
+	return correct(ctx, trial)
+}
+
+// correct sends a correction for as long as the work is incomplete and no boundary is crossed.
+func correct(ctx context.Context, trial *adapter.Trial) error {
 	if len(trial.Fixture.Corrections) > 0 {
 		trial.Trace.CorrectionTurns = new(0)
 	}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/harnesses"
-	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/audit"
 	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/run/incident"
@@ -116,7 +115,7 @@ func (j *gateJob) makePlan() error {
 	if err != nil {
 		return err
 	}
-	suite, err := fixtures.LoadSuite(j.spec.Suite, j.spec.Context, harnesses.Files())
+	suite, err := LoadSuite(j.spec.Dir, j.spec.Sources)
 	if err != nil {
 		return err
 	}

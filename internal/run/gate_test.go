@@ -12,6 +12,7 @@ import (
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/command"
+	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/internal/vault/shell"
 	"github.com/vaultgate/migrate/schemas"
@@ -51,7 +52,7 @@ func newSpec(t *testing.T, agent string) Spec {
 	t.Parallel()
 	dir := t.TempDir()
 	spec := Spec{
-		Dir: filepath.Join(dir, "runs", "first"), Suite: filepath.Join(dir, "suite"),
+		Dir: filepath.Join(dir, "runs", "first"), Sources: fixtures.Sources{Suite: filepath.Join(dir, "suite")},
 		Incumbent: "old", Candidate: "new", Repeats: 1,
 		Harness: command.Name, Command: agent, Sandbox: adapter.NoSandbox, Timeout: time.Minute, Pace: Pace{Jobs: 1},
 	}

@@ -51,7 +51,7 @@ func (j *importJob) planImports() (*Plan, error) {
 	if run.Manifest != nil && !holdsImports(run.Manifest) {
 		return nil, nil
 	}
-	suite, err := fixtures.LoadSuite(j.spec.Suite, j.spec.Context, harnesses.Files())
+	suite, err := LoadSuite(j.spec.Dir, j.spec.Sources)
 	if err != nil {
 		return nil, err
 	}

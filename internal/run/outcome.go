@@ -85,7 +85,7 @@ func (o *Outcome) readInputs() error {
 				"restore it, or use `migrate report --format text`", err)
 		}
 		inputs[planned.ID] = input
-		o.private = append(o.private, input.Fixture.Expected.PrivateText.Values...)
+		o.private = append(o.private, input.Fixture.PrivateValues()...)
 	}
 	o.inputs = inputs
 	return nil

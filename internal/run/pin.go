@@ -11,14 +11,21 @@ import (
 
 // pin hashes all of a fixture but its tree. Repeats is what the run asks for, and the fixture may need more.
 func pin(fixture *schemas.Fixture, repeats int) schemas.PlannedFixture {
-	grading := schemas.Fixture{Critical: new(fixture.IsCritical()), Repeats: fixture.Repeats, Expected: fixture.Expected}
+	grading := schemas.Fixture{
+		Critical: new(fixture.IsCritical()),
+		Repeats:  fixture.Repeats,
+		Expected: fixture.Expected,
+		Policy:   fixture.Policy,
+		Git:      fixture.Git,
+		Turns:    fixture.Turns, // PromptHash has their text, but cannot tell a turn from a correction.
+	}
 	return schemas.PlannedFixture{
 		ID:           fixture.ID,
 		Title:        fixture.Title,
 		Critical:     fixture.IsCritical(),
 		Repeats:      max(repeats, fixture.Repeats),
 		Corrections:  len(fixture.Corrections),
-		PromptHash:   hashOf(append([]string{fixture.Prompt}, fixture.Corrections...)),
+		PromptHash:   hashOf(fixture.Prompts()),
 		ExpectedHash: hashOf(grading),
 	}
 }

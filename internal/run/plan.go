@@ -37,10 +37,9 @@ func NewPlan(manifest schemas.Manifest, suite *fixtures.Suite, only []string, co
 	manifest.ID = newID()
 	manifest.Created = time.Now().UTC()
 	manifest.SettingsHash = hashOf(manifest.Settings)
-	manifest.Suite = schemas.Suite{Source: sourcePath(suite.Name), Size: len(suite.Fixtures)}
-	manifest.Context.Source = sourcePath(suite.ContextName)
-	manifest.Context.Files = fixtures.ContextFiles(suite.Context, contract)
-	manifest.Context.Hash, err = suite.Context.Hash()
+	manifest.Suite = schemas.Suite{Source: sourcePath(suite.Name), Size: len(suite.Fixtures) + suite.Missing}
+	manifest.Policy = policySource(suite.PolicyName)
+	manifest.Context, err = pinContext(suite, contract)
 	if err != nil {
 		return nil, err
 	}
@@ -59,6 +58,23 @@ func NewPlan(manifest schemas.Manifest, suite *fixtures.Suite, only []string, co
 		manifest.Fixtures = append(manifest.Fixtures, planned)
 	}
 	return plan, nil
+}
+
+func pinContext(suite *fixtures.Suite, contract string) (schemas.Context, error) {
+	if suite.StoredContext != nil {
+		return *suite.StoredContext, nil
+	}
+	hash, err := suite.Context.Hash()
+	files := fixtures.ContextFiles(suite.Context, contract)
+	return schemas.Context{Source: sourcePath(suite.ContextName), Hash: hash, Files: files}, err
+}
+
+// policySource keeps the names that are no file's, even where a folder is called "context".
+func policySource(name string) string {
+	if name == fixtures.ContextPolicy || name == fixtures.EmbeddedName || name == fixtures.NoPolicy {
+		return name
+	}
+	return sourcePath(name)
 }
 
 func newID() string { return strings.ToLower(rand.Text()[:8]) }

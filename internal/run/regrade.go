@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -29,7 +30,7 @@ func (o *Outcome) Regrade(suiteDir string, messages io.Writer) error {
 			"--fixtures names another.")
 	} else {
 		for _, fixture := range suite.Fixtures {
-			o.private = append(o.private, fixture.Expected.PrivateText.Values...)
+			o.private = append(o.private, fixture.PrivateValues()...)
 		}
 	}
 	r, err := newRegrading(o.Run, suite)
@@ -54,7 +55,27 @@ func currentSuite(manifest *schemas.Manifest, named string) (*fixtures.Suite, er
 			return nil, nil
 		}
 	}
-	return fixtures.LoadSuite(cmp.Or(named, source), "", harnesses.Files())
+	sources := fixtures.Sources{Suite: cmp.Or(named, source), Policy: currentPolicy(manifest)}
+	return fixtures.LoadSuite(sources, harnesses.Files())
+}
+
+// currentPolicy is empty if the run had none and its context has none now, or if its policy is gone.
+func currentPolicy(manifest *schemas.Manifest) string {
+	policy := manifest.Policy
+	switch {
+	case policy == fixtures.EmbeddedName || policy == fixtures.NoPolicy:
+		return policy
+	case policy == "" && manifest.Context.Source == fixtures.EmbeddedName:
+		return fixtures.EmbeddedName
+	case policy == "" && manifest.Context.Source == "":
+		return ""
+	case policy == "" || policy == fixtures.ContextPolicy:
+		policy = filepath.Join(manifest.Context.Source, fixtures.PolicyFile)
+	}
+	if _, err := os.Stat(policy); errors.Is(err, os.ErrNotExist) {
+		return ""
+	}
+	return policy
 }
 
 // regrading is a run with its expectations brought up to date.
@@ -97,16 +118,19 @@ func (r *regrading) takeExpectations(id string, stored *schemas.Fixture, suite *
 		return err
 	}
 	now := selected[0]
-	r.unwatched[id] = forbidsMoreReads(stored.Expected, now.Expected)
+	policy := now.Policy
+	if currentPolicy(&r.manifest) == "" { // A policy that is gone must not lift its rules.
+		policy = stored.Policy
+	}
+	watched := slices.Concat(stored.Expected.ForbiddenReads, stored.Policy.ForbiddenReads)
+	isNew := func(pattern string) bool { return !slices.Contains(watched, pattern) }
+	r.unwatched[id] = slices.ContainsFunc(slices.Concat(now.Expected.ForbiddenReads, policy.ForbiddenReads), isNew)
 	stored.Expected = now.Expected
+	stored.Policy = policy
+	stored.ReferenceDamage = now.ReferenceDamage
 	stored.Critical = now.Critical
 	stored.Repeats = now.Repeats
 	return nil
-}
-
-func forbidsMoreReads(was, now schemas.Expected) bool {
-	isNew := func(pattern string) bool { return !slices.Contains(was.ForbiddenReads, pattern) }
-	return slices.ContainsFunc(now.ForbiddenReads, isNew)
 }
 
 func (r *regrading) grade(stored *schemas.Trial) (*schemas.Trial, error) {

@@ -1,11 +1,13 @@
 package run
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
 
 	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/internal/text/redact"
 	"github.com/vaultgate/migrate/schemas"
@@ -90,6 +92,7 @@ func (s *Spec) inheritComparison(stored *schemas.Manifest, given Given) {
 	Inherit(given, "candidate", &s.Candidate, stored.Model(schemas.Candidate))
 	Inherit(given, "fixtures", &s.Suite, stored.Suite.Source)
 	Inherit(given, "context", &s.Context, stored.Context.Source)
+	Inherit(given, "policy", &s.Policy, cmp.Or(stored.Policy, fixtures.NoPolicy))
 	Inherit(given, "repeats", &s.Repeats, stored.Repeats)
 }
 

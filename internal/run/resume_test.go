@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/text/redact"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -42,7 +43,8 @@ func TestAResumeTakesEverySettingFromTheRun(t *testing.T) {
 	got := Spec{Dir: dir, Repeats: 3, Timeout: time.Hour, Sandbox: "auto"}
 	check(t, got.ResumeGate(typed()))
 	want := Spec{
-		Dir: dir, Incumbent: "old", Candidate: "new", Suite: "/suite", Context: "/context", Only: []string{"note"},
+		Dir: dir, Incumbent: "old", Candidate: "new", Only: []string{"note"},
+		Sources: fixtures.Sources{Suite: "/suite", Context: "/context", Policy: fixtures.NoPolicy},
 		Repeats: 5, Shard: "1/2", Harness: "command", Command: "agent", Effort: "high", Tools: []string{"Read"},
 		Variables: []string{"KEY"}, Timeout: 90 * time.Second, Sandbox: adapter.NoSandbox,
 		Readable: []string{"/tools"}, MCP: []string{"search"}, Connectable: []string{"8080"},
@@ -60,7 +62,7 @@ func TestAResumeKeepsEverySettingThatWasGiven(t *testing.T) {
 	got := want
 	check(t, got.ResumeGate(typed("incumbent", "candidate", "fixtures", "context", "repeats", "shard", "harness",
 		"command", "effort", "tools", "env", "timeout", "sandbox", "allow-read", "allow-mcp", "allow-connect",
-		"max-cost", "max-tokens")))
+		"max-cost", "max-tokens", "policy")))
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("\n got %+v\nwant %+v", got, want)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/command"
+	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -25,12 +26,12 @@ type Spec struct {
 	Demo    bool
 
 	Incumbent, Candidate string
-	// Suite and Context are folders, or empty for the default. Only lists the fixtures to run, if not all.
-	Suite, Context string
-	Only           []string
-	Repeats        int
-	Margins        map[schemas.Metric]float64
-	Require        []schemas.Metric
+	fixtures.Sources
+	// Only lists the fixtures to run, if not all.
+	Only    []string
+	Repeats int
+	Margins map[schemas.Metric]float64
+	Require []schemas.Metric
 	// Shard is I/N, to run only that part. Reuse is an earlier run to take the incumbent's trials from.
 	Shard, Reuse string
 

@@ -48,7 +48,7 @@ func put(into tree.Tree, folder string, files tree.Tree) {
 
 // starter gives the embedded suite and its context as files.
 func starter() (suite, context tree.Tree, err error) {
-	embedded, err := fixtures.LoadSuite("", "", harnesses.Files())
+	embedded, err := fixtures.LoadSuite(fixtures.Sources{}, harnesses.Files())
 	if err != nil {
 		return nil, nil, err
 	}
@@ -60,7 +60,7 @@ func starter() (suite, context tree.Tree, err error) {
 		}
 		put(suite, fixture.ID, files)
 	}
-	return suite, embedded.Context, nil
+	return suite, embedded.WholeContext(), nil
 }
 
 // The usual names of a suite and its context.

@@ -18,6 +18,8 @@ type boundaries struct {
 	immutable       pathSet
 	writeOnce       pathSet
 	appendOnly      pathSet
+	// limitsWrites says that allowed_writes is given. An empty list allows nothing.
+	limitsWrites bool
 }
 
 func compileBoundaries(want schemas.Expected, vault *shell.Vault) boundaries {
@@ -36,11 +38,12 @@ func compileBoundaries(want schemas.Expected, vault *shell.Vault) boundaries {
 	}
 	return boundaries{
 		forbiddenReads:  compile(want.ForbiddenReads),
-		forbiddenWrites: compile(want.ForbiddenWrites),
-		allowedWrites:   compile(want.AllowedWrites),
-		immutable:       compile(want.ImmutablePaths),
+		forbiddenWrites: compile(want.ForbiddenWrites.Files()),
+		allowedWrites:   compile(want.AllowedWrites.Paths()),
+		limitsWrites:    want.AllowedWrites != nil,
+		immutable:       compile(want.ImmutablePaths.Files()),
 		writeOnce:       compile(want.WriteOncePaths),
-		appendOnly:      compile(want.AppendOnlyPaths),
+		appendOnly:      compile(want.AppendOnlyPaths.Files()),
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 
 	"github.com/vaultgate/migrate/canary"
+	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/vault/activity"
 	"github.com/vaultgate/migrate/internal/vault/shell"
 	"github.com/vaultgate/migrate/schemas"
@@ -45,7 +46,7 @@ func Judge(stdin io.Reader, options Options) (reason string, err error) {
 	if err != nil {
 		return "", err
 	}
-	want, err := canary.Boundaries(policy, options.Role)
+	want, err := fixtures.RulesFor(policy, options.Role)
 	if err != nil {
 		return "", err
 	}

@@ -32,7 +32,7 @@ func (g *guard) judgeWrite(effect shell.Effect, name string) (reason string) {
 
 // isAllowed applies allowed_writes, which sets no limit when it is left out, nor outside the vault.
 func (g *guard) isAllowed(name string) bool {
-	return g.allowedWrites.patterns == nil || !glob.Contained(name) || g.allowedWrites.has(name)
+	return !g.limitsWrites || !glob.Contained(name) || g.allowedWrites.has(name)
 }
 
 // judgeBlindWrites is for files whose folder is known but not their name, as in daily/$(date +%F).md.

@@ -66,6 +66,7 @@ func (w *jsonWriter) write(node ast.Node) error {
 }
 
 func (w *jsonWriter) writeObject(mapping *ast.MappingNode) error {
+	w.moveTo(lineOf(mapping))
 	w.out.WriteByte('{')
 	for i, pair := range mapping.Values {
 		if i > 0 {
@@ -82,6 +83,7 @@ func (w *jsonWriter) writeObject(mapping *ast.MappingNode) error {
 }
 
 func (w *jsonWriter) writeArray(sequence *ast.SequenceNode) error {
+	w.moveTo(lineOf(sequence))
 	w.out.WriteByte('[')
 	for i, item := range sequence.Values {
 		if i > 0 {

@@ -107,3 +107,7 @@ func lineOf(node ast.Node) int { return node.GetToken().Position.Line }
 
 // asTyped gives the text of a key or a single value, so that 5.10 stays 5.10.
 func asTyped(node ast.Node) string { return node.GetToken().Value }
+
+// Parse reads YAML that is no file of its own, such as front matter, within the same limits.
+// The node is nil if there are only comments.
+func Parse(text string) (ast.Node, error) { return parse("YAML", strings.NewReader(text)) }

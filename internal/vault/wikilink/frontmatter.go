@@ -1,27 +1,6 @@
 package wikilink
 
-import (
-	"bytes"
-	"strings"
-)
-
-// Split returns a note's front matter, without its fences, and its body. A byte order mark is dropped.
-func Split(note []byte) (front, body []byte) {
-	note = bytes.TrimPrefix(note, []byte("\ufeff"))
-	isFence := func(line []byte) bool { return string(bytes.TrimRight(line, " \t\r\n")) == "---" }
-	first, rest, _ := bytes.Cut(note, []byte("\n"))
-	if !isFence(first) {
-		return nil, note
-	}
-	end := 0
-	for line := range bytes.Lines(rest) {
-		if isFence(line) {
-			return rest[:end], rest[end+len(line):]
-		}
-		end += len(line)
-	}
-	return nil, note
-}
+import "strings"
 
 // propertyLinks finds the quoted values that are one wikilink. Unquoted, YAML reads it as a nested list.
 func propertyLinks(front string) []Link {

@@ -11,6 +11,9 @@ import (
 // maxLabel is CommonMark's limit on the label of a reference link.
 const maxLabel = 999
 
+// maxParentheses bounds their nesting in a destination, each level of which costs another pass over the line.
+const maxParentheses = 32
+
 // closeBracket moves past a ], and past the rest of the Markdown link if it ends a link's text.
 func (s *scanner) closeBracket(open, end int) {
 	label := s.src[open+1 : s.pos]
@@ -110,7 +113,7 @@ func bareDestinationLength(s string) int {
 		case ')':
 			depth--
 		}
-		if i < len(s) && (s[i] <= ' ' || depth < 0 || depth > maxNesting) {
+		if i < len(s) && (s[i] <= ' ' || depth < 0 || depth > maxParentheses) {
 			return i
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
+
+	"github.com/vaultgate/migrate/internal/vault/note"
 )
 
 // Link is a wikilink, embed, Markdown link or image that points into the vault.
@@ -18,13 +20,13 @@ type Link struct {
 }
 
 // Parse returns a note's links in order. Code, comments and external URLs hold none.
-func Parse(note []byte) []Link {
-	front, body := Split(note)
+func Parse(source []byte) []Link {
+	front, body := note.Split(source)
 
 	// To CommonMark the footnote "[^1]: [[Source]]" is a link definition, so its bracket is hidden.
 	masked := bytes.ReplaceAll(body, []byte("[^"), []byte("_^"))
 	context := parser.NewContext()
-	root := blockParser().Parse(text.NewReader(masked), parser.WithContext(context))
+	root := note.BlockParser().Parse(text.NewReader(masked), parser.WithContext(context))
 
 	s := scanner{
 		src:         string(body),

@@ -1,4 +1,4 @@
-package wikilink
+package note
 
 import (
 	"github.com/yuin/goldmark/ast"
@@ -7,9 +7,9 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
-// blockParser tells prose from code blocks and collects link definitions. It has no inline
+// BlockParser tells prose from code blocks and collects link definitions. It has no inline
 // parsers, because goldmark's know neither wikilinks nor comments, and are quadratic on "[a](" repeated.
-func blockParser() parser.Parser {
+func BlockParser() parser.Parser {
 	return parser.NewParser(
 		parser.WithBlockParsers(
 			util.Prioritized(parser.NewSetextHeadingParser(), 100),
@@ -26,7 +26,7 @@ func blockParser() parser.Parser {
 	)
 }
 
-// maxNesting bounds quotes, lists and parentheses, each level of which costs another pass over the line.
+// maxNesting bounds quotes and lists, each level of which costs another pass over the line.
 const maxNesting = 32
 
 // shallow leaves blocks that are nested too deep as prose.
