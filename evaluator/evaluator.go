@@ -27,6 +27,8 @@ type Evidence struct {
 	Transcript    schemas.Transcript
 	// Roots are the absolute paths by which the trace may name the vault.
 	Roots []string
+	// Answers are the verifier's. A question that has none was not asked.
+	Answers []schemas.Answer
 }
 
 // trial is one grading in progress.
