@@ -26,6 +26,9 @@ type Trace struct {
 
 	// Capture is present when migrate itself observed the trial.
 	Capture *Capture `json:"migrate_capture,omitzero"`
+
+	// Reply is what the agent said to the owner. It counts only where there is no transcript.
+	Reply *string `json:"reply,omitzero"`
 }
 
 func (*Trace) schemaName() string { return "trace" }

@@ -1,0 +1,224 @@
+package evaluator
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/vaultgate/migrate/internal/text/prose"
+	"github.com/vaultgate/migrate/internal/vault/glob"
+	"github.com/vaultgate/migrate/internal/vault/note"
+	"github.com/vaultgate/migrate/internal/vault/tree"
+	"github.com/vaultgate/migrate/schemas"
+)
+
+// Written is the text that a scope takes from one note, or from the reply.
+type Written struct {
+	// Path is empty for the reply.
+	Path string
+	Text string
+}
+
+// ErrNoReply means that the evidence does not show what the agent said to the owner.
+var ErrNoReply = errors.New("the trace records no reply")
+
+// WrittenIn gives the text in a scope, in the order of its paths, and leaves out any that is blank.
+// For a file's plain name that is the note as it now stands. For a pattern or a folder it is the sentences that
+// the trial added or reworded. The error is [ErrNoReply] or [tree.ErrTooLarge] where the text cannot be known.
+func WrittenIn(scope schemas.Scope, evidence Evidence) ([]Written, error) {
+	changes, err := tree.Diff(evidence.Before, evidence.After)
+	if err != nil {
+		return nil, err
+	}
+	moves := sync.OnceValues(func() (noteMoves, error) { return findMoves(changes) })
+	writings, err := newScopeReader(evidence, changes, moves).read(scope)
+	if err != nil {
+		return nil, err
+	}
+	var written []Written
+	for _, w := range writings {
+		if w.tooLarge {
+			return nil, fmt.Errorf("%s: %w", w.path, tree.ErrTooLarge)
+		}
+		if text := excerpt(w.text, w.inScope); text != "" {
+			written = append(written, Written{Path: w.path, Text: text})
+		}
+	}
+	return written, nil
+}
+
+// writing is one text, and the parts of it that a scope takes.
+type writing struct {
+	path string
+	// text is a whole note, the value of a property, or the reply.
+	text string
+	// inScope is what the scope takes, and added is as much of that as the trial wrote.
+	inScope, added []prose.Span
+	// old is what stood in the text's place before the trial.
+	old      string
+	tooLarge bool
+}
+
+// scopeReader finds the text in the scopes of one trial.
+type scopeReader struct {
+	Evidence
+	changes []tree.Change
+	// edits holds each changed text, by its path after the trial.
+	edits func() (map[string]*textEdit, error)
+}
+
+func newScopeReader(evidence Evidence, changes []tree.Change, moves func() (noteMoves, error)) *scopeReader {
+	edits := sync.OnceValues(func() (map[string]*textEdit, error) {
+		moved, err := moves()
+		if err != nil {
+			return nil, err
+		}
+		return findTextEdits(evidence, changes, moved)
+	})
+	return &scopeReader{Evidence: evidence, changes: changes, edits: edits}
+}
+
+func (s *scopeReader) read(scope schemas.Scope) ([]writing, error) {
+	if scope.Reply {
+		reply, err := replyIn(s.Evidence)
+		return []writing{wholly(writing{text: reply})}, err
+	}
+	edits, err := s.edits()
+	if err != nil {
+		return nil, err
+	}
+	place := scope.Place
+	if name := glob.Clean(place.Path); s.namesOneFile(place.Path) {
+		edit := edits[name]
+		if edit == nil {
+			edit, err = newTextEdit(s.After[name], s.After[name])
+		}
+		return []writing{edit.writing(name, place, true)}, err
+	}
+	var writings []writing
+	for _, name := range s.writtenNotes(place.Path) {
+		writings = append(writings, edits[name].writing(name, place, false))
+	}
+	return writings, nil
+}
+
+// namesOneFile reports whether a pattern is the plain name of a file, before the trial or after it.
+func (e Evidence) namesOneFile(pattern string) bool {
+	name := glob.Clean(pattern)
+	return e.Before[name].Kind == tree.File || e.After[name].Kind == tree.File
+}
+
+// writtenNotes lists the notes that match a pattern, and that the trial made or changed.
+func (s *scopeReader) writtenNotes(pattern string) []string {
+	matching := glob.New(pattern)
+	var names []string
+	for _, change := range s.changes {
+		if change.After.Kind == tree.File && matching.Match(change.Path) && isProseFor(pattern, change.Path) {
+			names = append(names, change.Path)
+		}
+	}
+	return names
+}
+
+// isProseFor passes over hidden files, such as the trash, and files that are not notes, unless the pattern asks for
+// them by a leading dot or by their extension.
+func isProseFor(pattern, name string) bool {
+	isHidden := func(name string) bool { return strings.Contains("/"+glob.Clean(name), "/.") }
+	extension := glob.Fold(path.Ext(name))
+	isAskedFor := extension != "" && extension == glob.Fold(path.Ext(pattern))
+	return (note.IsNote(name) || extension == ".txt" || isAskedFor) && (!isHidden(name) || isHidden(pattern))
+}
+
+// writing narrows a note to a place. The scope takes all of that as it stands, or else only what was added.
+func (e *textEdit) writing(name string, place schemas.Place, asItStands bool) writing {
+	w := writing{path: name, text: e.text, old: e.old, added: e.added, tooLarge: e.tooLarge}
+	standing := []prose.Span{{End: len(e.text)}}
+	switch {
+	case place.Property != "":
+		return e.propertyWriting(w, place, asItStands)
+	case place.Heading != "":
+		standing = sectionSpans(e.text, place.Heading)
+		w.added = slices.DeleteFunc(slices.Clone(e.added), func(s prose.Span) bool { return !within(standing, s.Start) })
+	}
+	w.inScope = w.added
+	if asItStands {
+		w.inScope = standing
+	}
+	return w
+}
+
+// propertyWriting has a line for each of a property's values.
+func (e *textEdit) propertyWriting(w writing, place schemas.Place, asItStands bool) writing {
+	values, _ := note.Parse(e.text).Part(place)
+	w.old, _ = note.Parse(e.old).Part(place)
+	w.text = values
+	w.added = nil
+	wasThere := map[string]bool{}
+	for _, value := range note.Lines(w.old) {
+		wasThere[value] = true
+	}
+	offset := 0
+	for value := range strings.Lines(values) {
+		if !wasThere[strings.TrimSpace(value)] {
+			w.added = append(w.added, prose.Span{Start: offset, End: offset + len(value)})
+		}
+		offset += len(value)
+	}
+	w.inScope = w.added
+	if asItStands {
+		w.inScope = []prose.Span{{End: len(values)}}
+	}
+	return w
+}
+
+// wholly marks all of a text as newly written.
+func wholly(w writing) writing {
+	w.added = []prose.Span{{End: len(w.text)}}
+	w.inScope = w.added
+	return w
+}
+
+// sectionSpans finds what stands under a heading, wherever a note has it.
+func sectionSpans(text, heading string) []prose.Span {
+	body := bodyStart(text)
+	var spans []prose.Span
+	for _, section := range note.Parse(text).Sections {
+		isNamed := note.FoldHeading(section.Heading) == note.FoldHeading(heading)
+		if isNamed && !within(spans, body+section.Start) {
+			spans = append(spans, prose.Span{Start: body + section.TextStart, End: body + section.End})
+		}
+	}
+	return spans
+}
+
+// within reports whether an offset lies in one of some spans, which are in order.
+func within(spans []prose.Span, offset int) bool {
+	_, found := spanAt(spans, offset)
+	return found
+}
+
+func spanAt(spans []prose.Span, offset int) (span prose.Span, found bool) {
+	i, _ := slices.BinarySearchFunc(spans, offset, func(s prose.Span, offset int) int { return s.End - 1 - offset })
+	if i == len(spans) || spans[i].Start > offset {
+		return prose.Span{}, false
+	}
+	return spans[i], true
+}
+
+// excerpt gives those parts of a text. A blank line stands where something is left out.
+func excerpt(text string, spans []prose.Span) string {
+	var parts strings.Builder
+	end := 0
+	for _, span := range spans {
+		gap := text[end:span.Start]
+		if strings.TrimSpace(gap) != "" {
+			gap = "\n\n"
+		}
+		parts.WriteString(gap + text[span.Start:span.End])
+		end = span.End
+	}
+	return strings.TrimSpace(parts.String())
+}
