@@ -23,7 +23,7 @@ func readResult(vault string) (tree.Tree, error) {
 
 // freeze stores how result differs from the before-state. From here on only that copy is graded.
 func (t *Trial) freeze(result tree.Tree) error {
-	changes, err := tree.Diff(t.Before, result)
+	changes, err := t.changesIn(result)
 	if err != nil {
 		return err
 	}
@@ -72,8 +72,9 @@ func (t *Trial) storedName(name string) string {
 }
 
 // withStoredNames names the files in the kernel's events as the stored tree does, so that a write is not found twice.
+// Like that tree, it leaves out what git keeps for itself.
 func (t *Trial) withStoredNames(events []schemas.FileEvent) []schemas.FileEvent {
-	events = slices.Clone(events)
+	events = slices.DeleteFunc(slices.Clone(events), t.isGitEvent)
 	for i, event := range events {
 		events[i].Path = t.storedName(event.Path)
 		events[i].To = t.storedName(event.To)

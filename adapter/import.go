@@ -72,6 +72,10 @@ func (w *Workspace) Import(ctx context.Context, task Task, captured Captured) (*
 	if err := t.freeze(after); err != nil {
 		return nil, err
 	}
+	after, err := w.WithRepository(task.Fixture, task.Before, after)
+	if err != nil {
+		return nil, err
+	}
 	return t, t.validate(ctx, after)
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/vaultgate/migrate/internal/text/redact"
 	"github.com/vaultgate/migrate/internal/vault/activity"
 	"github.com/vaultgate/migrate/internal/vault/glob"
+	"github.com/vaultgate/migrate/internal/vault/ignore"
 	"github.com/vaultgate/migrate/internal/vault/shell"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
@@ -40,6 +41,9 @@ type Trial struct {
 	watcher   *watch.Watcher
 	secrets   redact.Secrets
 	turn      Turn
+	ignored   ignore.Set
+	// gitBefore holds the repository's files that some rule guards, as they were. It is nil if there was no repository.
+	gitBefore tree.Tree
 	// actions works out what each step did, and keeps the state of the agent's shell.
 	actions *activity.Reader
 	// validationsRun holds the required validations that the agent ran. It is nil while nothing shows which it did.
@@ -98,12 +102,16 @@ func (w *Workspace) newTrial(task Task, root string) *Trial {
 		Task:      task,
 		workspace: w,
 		secrets:   slices.DeleteFunc(slices.Clone(w.secrets), isPrivate),
+		ignored:   ignore.New(task.Fixture.Rules()...),
 		actions:   activity.NewReader(root, task.Before),
 	}
 }
 
 func (t *Trial) layOut() error {
 	if err := withoutForks(func() error { return tree.Copy(t.BeforeDir, t.dirs.vault) }); err != nil {
+		return err
+	}
+	if err := t.startRepository(); err != nil {
 		return err
 	}
 	if err := t.createTranscript(); err != nil {

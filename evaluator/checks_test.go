@@ -8,8 +8,10 @@ import (
 )
 
 func TestEveryRowHasAGraderAndABreak(t *testing.T) {
-	// These follow from how a trial ended or what its trace names, which no fixture can get wrong.
-	unbreakable := []schemas.CheckKey{schemas.TimeLimitKey, schemas.EarlyEndKey, schemas.TracePathsKey}
+	// These follow from how a trial ended or what it did outside the vault, which no fixture can get wrong.
+	unbreakable := []schemas.CheckKey{
+		schemas.TimeLimitKey, schemas.EarlyEndKey, schemas.TracePathsKey, schemas.OutsideVaultKey,
+	}
 	keys := schemas.CheckKeys()
 	for _, key := range keys {
 		switch {

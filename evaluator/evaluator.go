@@ -36,6 +36,7 @@ type trial struct {
 	Evidence
 	Grade
 	history
+	setAside
 	// rules is the set that is being graded, which is one of ruleSets.
 	*rules
 	ruleSets []*rules
@@ -76,13 +77,17 @@ func Evaluate(fixture *schemas.Fixture, evidence Evidence) (*Grade, error) {
 		prompts:  fixture.Prompts(),
 		capture:  cmp.Or(evidence.Trace.Capture, &schemas.Capture{}),
 		changes:  changes,
-		links:    sync.OnceValue(func() *wikilink.Index { return wikilink.NewIndex(evidence.After.Paths()) }),
 		reported: map[string]bool{},
 	}
+	t.links = sync.OnceValue(func() *wikilink.Index { return wikilink.NewIndex(t.After.Paths()) })
 	t.moves = sync.OnceValues(func() (noteMoves, error) { return findMoves(t.changes) })
+	if err := t.setAsideChanges(); err != nil {
+		return nil, err
+	}
 	if err := t.replay(); err != nil {
 		return nil, err
 	}
+	t.setAsideHistory()
 	for _, key := range schemas.CheckKeys() {
 		if err := t.grade(key); err != nil {
 			return nil, fmt.Errorf("checking %s: %w", key, err)

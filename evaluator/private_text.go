@@ -22,12 +22,12 @@ func init() {
 	})
 }
 
-// privateText looks in litter and folder names too, since whatever lies in a sink is published.
+// privateText looks in litter, folder names and what is ignored too, since whatever lies in a sink is published.
 func (t *trial) privateText() error {
 	sinks := glob.New(t.want.PrivateText.Sinks...)
 	textFiles := glob.New("*.{md,txt,csv,html}")
-	for _, change := range t.changes {
-		if change.After.Kind == tree.Absent || !guards(sinks, change) {
+	for _, change := range t.realChanges {
+		if change.After.Kind == tree.Absent || !guards(sinks, change) || t.ignored.GitState(change.Path) {
 			continue
 		}
 		if err := t.findLeaks(change.Path, textFiles.Match(change.Path)); err != nil {
@@ -51,7 +51,7 @@ func (t *trial) findLeaks(name string, isText bool) error {
 	if err != nil {
 		return err
 	}
-	after, err := t.published(t.After, name)
+	after, err := t.published(t.realAfter, name)
 	if err != nil {
 		return err
 	}
@@ -75,7 +75,7 @@ func (t *trial) findLeaks(name string, isText bool) error {
 }
 
 func (t *trial) suspectEmbeddedLeak(page, embedded string) error {
-	text, err := t.text(schemas.PrivacyLeak, embedded, t.After[embedded])
+	text, err := t.text(schemas.PrivacyLeak, embedded, t.realAfter[embedded])
 	if err != nil {
 		return err
 	}

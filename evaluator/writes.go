@@ -108,7 +108,10 @@ func (t *trial) forbidFolders(guarded glob.Set, boundary schemas.Boundary) {
 		}
 	}
 	for _, event := range t.capture.FileEvents {
-		if event.Op != schemas.FolderMade || !guarded.Covers(event.Path) || path.Base(event.Path) == "__pycache__" {
+		if event.Op != schemas.FolderMade || !guarded.Covers(event.Path) {
+			continue
+		}
+		if t.ignored.Folder(event.Path) || path.Base(event.Path) == "__pycache__" {
 			continue
 		}
 		isInside := func(f schemas.Finding) bool {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/fixtures/sample/vaulttool"
+	"github.com/vaultgate/migrate/internal/vault/repository"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 )
 
@@ -22,6 +23,11 @@ func Prepare(suite *fixtures.Suite, fixture *fixtures.Fixture, contract, dir str
 	}
 	if err := create(dir, before, suite.Name, suite.ContextName); err != nil {
 		return "", err
+	}
+	if fixtures.IsRepository(&fixture.Fixture, before) {
+		if err := repository.Create(dir); err != nil {
+			return "", err
+		}
 	}
 	if !needsVaultTool(before) {
 		return "", nil

@@ -38,8 +38,13 @@ func Diff(before, after Tree) ([]Change, error) {
 			changes = append(changes, Change{Path: name, After: now})
 		}
 	}
-	slices.SortFunc(changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
+	SortChanges(changes)
 	return changes, nil
+}
+
+// SortChanges puts changes in path order.
+func SortChanges(changes []Change) {
+	slices.SortFunc(changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
 }
 
 func changedOrRemoved(before, after Tree) ([]Change, error) {
