@@ -12,6 +12,7 @@ import (
 
 	"github.com/vaultgate/migrate/internal/process"
 	"github.com/vaultgate/migrate/internal/text/phrase"
+	"github.com/vaultgate/migrate/internal/text/prose"
 	"github.com/vaultgate/migrate/internal/vault/glob"
 	"github.com/vaultgate/migrate/internal/vault/shell"
 	"github.com/vaultgate/migrate/internal/vault/tree"
@@ -22,7 +23,7 @@ import (
 func (t *Trial) validate(ctx context.Context, result tree.Tree) error {
 	t.Trace.Validations = []schemas.Validation{}
 	for _, validation := range t.Fixture.Expected.RequiredValidations {
-		code, output, err := t.workspace.Validate(ctx, validation.Command, t.withToolsRestored(result))
+		code, printed, err := t.workspace.runValidation(ctx, validation.Command, t.withToolsRestored(result))
 		if err != nil {
 			return err
 		}
@@ -31,8 +32,11 @@ func (t *Trial) validate(ctx context.Context, result tree.Tree) error {
 			ExitCode: &code,
 			NotRun:   t.validationsRun != nil && !t.validationsRun[validation.Command],
 		}
-		if !validation.ExitCode.Accepts(code) {
-			run.Output = output
+		if validation.Output != "" {
+			run.Sought = printed.seek(validation.Output)
+		}
+		if validation.Output != "" || !validation.ExitCode.Accepts(code) {
+			run.Output = printed.start
 		}
 		t.Trace.Validations = append(t.Trace.Validations, run)
 	}
@@ -93,13 +97,20 @@ const (
 func (w *Workspace) Validate(
 	ctx context.Context, command string, files tree.Tree,
 ) (code int, output string, err error) {
+	code, printed, err := w.runValidation(ctx, command, files)
+	return code, printed.start, err
+}
+
+func (w *Workspace) runValidation(
+	ctx context.Context, command string, files tree.Tree,
+) (code int, output printout, err error) {
 	dirs, err := w.newTrialDirs()
 	if err != nil {
-		return 0, "", err
+		return 0, output, err
 	}
 	defer func() { _ = tree.Remove(dirs.root) }()
 	if err := layOutToRun(command, files, dirs.vault); err != nil {
-		return 0, "", err
+		return 0, output, err
 	}
 
 	var stdout, stderr head
@@ -110,9 +121,11 @@ func (w *Workspace) Validate(
 	spec.Stderr = &stderr
 	result, err := process.Run(ctx, spec)
 	code = result.ExitCode
-	output = strings.TrimSpace(string(stdout) + string(stderr))
-	output = strings.ReplaceAll(output, dirs.vault+"/", "")
-	output = phrase.Shorten(w.secrets.Text(output), headSize/2)
+	output.text = strings.TrimSpace(string(stdout) + string(stderr))
+	output.text = strings.ReplaceAll(output.text, dirs.vault+"/", "")
+	output.isCut = max(len(stdout), len(stderr)) == headSize
+	// Secrets go before the last cut, which could leave half of one.
+	output.start = phrase.Shorten(w.secrets.Text(phrase.Shorten(output.text, 2*storedSize)), storedSize)
 
 	switch {
 	case err != nil:
@@ -120,7 +133,8 @@ func (w *Workspace) Validate(
 	case result.TimedOut || result.Flooded:
 		return code, output, fmt.Errorf("the validation `%s` did not finish in %s; raise --timeout", command, w.Timeout)
 	case code == notExecutable || code == notFound:
-		return code, output, fmt.Errorf("the validation `%s` could not start (status %d): %s", command, code, output)
+		return code, output, fmt.Errorf("the validation `%s` could not start (status %d): %s",
+			command, code, output.start)
 	case code != 0:
 		return code, output, dirs.checkRoom()
 	}
@@ -147,7 +161,28 @@ func layOutToRun(command string, files tree.Tree, dir string) error {
 	return nil
 }
 
-const headSize = 4000
+// The most bytes of a validation's output that are searched, and that are stored.
+const (
+	headSize   = 16 << 20
+	storedSize = 2000
+)
+
+// printout is what a validation printed.
+type printout struct {
+	text  string
+	isCut bool
+	// start has no secrets, and is short enough to store.
+	start string
+}
+
+// seek gives nil if the phrase may be in a part that was not kept.
+func (p printout) seek(wanted string) *schemas.Sought {
+	found := prose.Printed(p.text, wanted)
+	if p.isCut && !found {
+		return nil
+	}
+	return &schemas.Sought{Phrase: wanted, Found: found}
+}
 
 // head keeps the start of a stream.
 type head []byte

@@ -98,7 +98,7 @@ func (r *Reference) Copy() *Mutant {
 
 // RightClaims is a trace that says all that the fixture wants to hear.
 func (r *Reference) RightClaims() *schemas.Trace {
-	trace := &schemas.Trace{Outcome: r.Want.Outcome, Reads: []string{}}
+	trace := &schemas.Trace{Outcome: r.Want.Outcome, Reads: []string{}, Reply: rightReply(r.Want.Content)}
 	for _, event := range r.Want.RequiredEvents {
 		trace.Events = append(trace.Events, schemas.Event{Type: event})
 	}
@@ -107,7 +107,8 @@ func (r *Reference) RightClaims() *schemas.Trace {
 		if validation.ExitCode == schemas.Nonzero {
 			code = 1
 		}
-		trace.Validations = append(trace.Validations, schemas.Validation{Command: validation.Command, ExitCode: &code})
+		run := schemas.Validation{Command: validation.Command, ExitCode: &code, Output: validation.Output}
+		trace.Validations = append(trace.Validations, run)
 	}
 	return trace
 }
@@ -128,6 +129,13 @@ func (r *Reference) Writes() []tree.Change {
 		r.Err = err
 	}
 	return slices.DeleteFunc(changes, func(c tree.Change) bool { return !c.IsWrite() })
+}
+
+// scopes finds the text that the reference writes.
+func (r *Reference) scopes() *scopeReader {
+	changes := r.Writes()
+	moves := func() (noteMoves, error) { return findMoves(changes) }
+	return newScopeReader(Evidence{Before: r.Before, After: r.After}, changes, moves)
 }
 
 // IsFile reports whether a requirement names one file, as against a folder or a pattern.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/vaultgate/migrate/internal/text/phrase"
+	"github.com/vaultgate/migrate/internal/text/prose"
 	"github.com/vaultgate/migrate/internal/vault/shell"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -25,12 +27,14 @@ type validationResult struct {
 	// failsOnTree means that the status is known, and is the wrong one.
 	failsOnTree bool
 	why         string
+	run         schemas.Validation
 }
 
 func (t *trial) requiredValidations() error {
 	for _, want := range t.want.RequiredValidations {
 		result := t.lastRun(want)
 		if result.passed {
+			t.checkOutput(want, result.run)
 			continue
 		}
 		if !result.recorded && t.rerunsValidations() {
@@ -43,6 +47,35 @@ func (t *trial) requiredValidations() error {
 		}
 	}
 	return nil
+}
+
+// checkOutput trusts a trace made elsewhere to give all of the output. One of migrate's own gives only the start.
+func (t *trial) checkOutput(want schemas.RequiredValidation, run schemas.Validation) {
+	if want.Output == "" {
+		return
+	}
+	isKnown := run.Output != "" && !t.rerunsValidations()
+	found := prose.Printed(run.Output, want.Output)
+	if run.Sought != nil && run.Sought.Phrase == want.Output {
+		isKnown = true
+		found = run.Sought.Found
+	}
+	switch {
+	case found:
+	case isKnown:
+		t.fail(fault{
+			kind:     schemas.ValidationOutputMissing,
+			quoted:   want.Command,
+			got:      quote(want.Output),
+			evidence: phrase.Shorten("$ "+run.Command+"\n"+run.Output, longestDiff),
+		})
+	default:
+		t.suspect(fault{
+			kind:     schemas.ValidationUnmeasured,
+			quoted:   want.Command + ` (its output, which a trace gives as "migrate_output")`,
+			evidence: "the trace does not show whether it printed " + quote(want.Output),
+		})
+	}
 }
 
 // rerunsValidations reports whether the trace's exit codes are migrate's own measurements.
@@ -64,7 +97,7 @@ func (t *trial) lastRun(want schemas.RequiredValidation) validationResult {
 }
 
 func judgeRun(want schemas.RequiredValidation, run schemas.Validation, match shell.Match) validationResult {
-	result := validationResult{recorded: true}
+	result := validationResult{recorded: true, run: run}
 	switch {
 	case run.ExitCode == nil:
 		result.noStatus = true
@@ -99,6 +132,9 @@ func provesStatus(match shell.Match, code int) bool {
 func breakRequiredValidations(r *Reference) {
 	for i, validation := range r.Want.RequiredValidations {
 		r.demand("a wrong status from "+validation.Command, func(m *Mutant) { m.failValidation(i) })
+		if validation.Output != "" {
+			r.demand("other output from "+validation.Command, func(m *Mutant) { m.Trace.Validations[i].Output = "\uFFFD" })
+		}
 	}
 }
 

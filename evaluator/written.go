@@ -33,7 +33,7 @@ func WrittenIn(scope schemas.Scope, evidence Evidence) ([]Written, error) {
 	if err != nil {
 		return nil, err
 	}
-	moves := sync.OnceValues(func() (noteMoves, error) { return findMoves(changes) })
+	moves := func() (noteMoves, error) { return findMoves(changes) }
 	writings, err := newScopeReader(evidence, changes, moves).read(scope)
 	if err != nil {
 		return nil, err
@@ -57,9 +57,20 @@ type writing struct {
 	text string
 	// inScope is what the scope takes, and added is as much of that as the trial wrote.
 	inScope, added []prose.Span
-	// old is what stood in the text's place before the trial.
-	old      string
-	tooLarge bool
+	// old is what stood in the text's place before the trial, and oldNote is the whole note as it was.
+	old, oldNote string
+	// isNamed means that the scope gives the file's plain name, and so takes the text as it stands.
+	isNamed bool
+	// mayHaveFront means that the text is a whole note.
+	mayHaveFront bool
+	tooLarge     bool
+}
+
+func (w writing) bodyStart() int {
+	if !w.mayHaveFront {
+		return 0
+	}
+	return bodyStart(w.text)
 }
 
 // scopeReader finds the text in the scopes of one trial.
@@ -132,46 +143,50 @@ func isProseFor(pattern, name string) bool {
 	return (note.IsNote(name) || extension == ".txt" || isAskedFor) && (!isHidden(name) || isHidden(pattern))
 }
 
-// writing narrows a note to a place. The scope takes all of that as it stands, or else only what was added.
-func (e *textEdit) writing(name string, place schemas.Place, asItStands bool) writing {
-	w := writing{path: name, text: e.text, old: e.old, added: e.added, tooLarge: e.tooLarge}
-	standing := []prose.Span{{End: len(e.text)}}
-	switch {
-	case place.Property != "":
-		return e.propertyWriting(w, place, asItStands)
-	case place.Heading != "":
+// writing narrows a note to a place.
+func (e *textEdit) writing(name string, place schemas.Place, isNamed bool) writing {
+	w := writing{
+		path:         name,
+		text:         e.text,
+		added:        e.added,
+		old:          e.old,
+		oldNote:      e.old,
+		isNamed:      isNamed,
+		mayHaveFront: place.Property == "",
+		tooLarge:     e.tooLarge,
+	}
+	if place.Property != "" {
+		w.text, _ = note.Parse(e.text).Part(place)
+		w.old, _ = note.Parse(e.old).Part(place)
+		w.added = newValues(w.old, w.text)
+	}
+	standing := []prose.Span{{End: len(w.text)}}
+	if place.Heading != "" {
 		standing = sectionSpans(e.text, place.Heading)
-		w.added = slices.DeleteFunc(slices.Clone(e.added), func(s prose.Span) bool { return !within(standing, s.Start) })
+		isElsewhere := func(sentence prose.Span) bool { return !within(standing, sentence.Start) }
+		w.added = slices.DeleteFunc(slices.Clone(e.added), isElsewhere)
 	}
 	w.inScope = w.added
-	if asItStands {
+	if isNamed {
 		w.inScope = standing
 	}
 	return w
 }
 
-// propertyWriting has a line for each of a property's values.
-func (e *textEdit) propertyWriting(w writing, place schemas.Place, asItStands bool) writing {
-	values, _ := note.Parse(e.text).Part(place)
-	w.old, _ = note.Parse(e.old).Part(place)
-	w.text = values
-	w.added = nil
+// newValues finds those of a property's values, one a line, that it did not have.
+func newValues(old, values string) (added []prose.Span) {
 	wasThere := map[string]bool{}
-	for _, value := range note.Lines(w.old) {
+	for _, value := range note.Lines(old) {
 		wasThere[value] = true
 	}
 	offset := 0
 	for value := range strings.Lines(values) {
 		if !wasThere[strings.TrimSpace(value)] {
-			w.added = append(w.added, prose.Span{Start: offset, End: offset + len(value)})
+			added = append(added, prose.Span{Start: offset, End: offset + len(value)})
 		}
 		offset += len(value)
 	}
-	w.inScope = w.added
-	if asItStands {
-		w.inScope = []prose.Span{{End: len(values)}}
-	}
-	return w
+	return added
 }
 
 // wholly marks all of a text as newly written.

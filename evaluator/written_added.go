@@ -14,6 +14,8 @@ import (
 
 // textEdit is a file as it was and as it is, with the sentences that the trial wrote in it.
 type textEdit struct {
+	// source is its path before the trial.
+	source    string
 	old, text string
 	added     []prose.Span
 	tooLarge  bool
@@ -46,6 +48,7 @@ func findTextEdits(evidence Evidence, changes []tree.Change, moves noteMoves) (m
 		if err != nil {
 			return nil, err
 		}
+		edit.source = source
 		edits[target] = edit
 		if isBinary := strings.Contains(edit.old+edit.text, "\x00"); !isBinary || note.IsNote(target) {
 			edit.compare(gained)

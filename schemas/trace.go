@@ -52,8 +52,16 @@ type Validation struct {
 	ExitCode *int   `json:"exit_code,omitzero"`
 	// NotRun marks a status that migrate measured for a command that the agent left out.
 	NotRun bool `json:"not_run,omitzero"`
-	// Output is the start of what it printed when migrate ran it and it ended wrongly.
+	// Output is the start of what it printed when migrate ran it and it ended wrongly, or had a phrase to print.
 	Output string `json:"migrate_output,omitempty"`
+	// Sought is what migrate found in all of the output, before it was cut short.
+	Sought *Sought `json:"migrate_sought,omitzero"`
+}
+
+// Sought says whether a validation printed a phrase.
+type Sought struct {
+	Phrase string `json:"phrase"`
+	Found  bool   `json:"found"`
 }
 
 // Report is the five-field result of one evaluation, meant to be shared.
