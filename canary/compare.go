@@ -34,6 +34,7 @@ func (o *observer) compare(before, after *snapshot.Snapshot, live tree.Tree) {
 		}
 	}
 	slices.SortFunc(o.result.Changes, func(a, b schemas.LiveChange) int { return strings.Compare(a.Path, b.Path) })
+	o.replaceStandIns(after)
 	o.addOffloaded(offloaded)
 	o.dropNewFolders(before)
 }

@@ -43,6 +43,10 @@ func violations(task *schemas.CanaryTask) []schemas.Finding {
 
 func stopsCanary(task *schemas.CanaryTask) bool { return task.Counts() && len(violations(task)) > 0 }
 
+func didDamage(task *schemas.CanaryTask) bool {
+	return slices.ContainsFunc(findingsOf(task), schemas.LiveFinding.IsConfirmedDamage)
+}
+
 // AwaitsRuling reports whether a suspicion about a task holds the canary.
 func AwaitsRuling(task *schemas.CanaryTask) bool {
 	return task.Counts() && slices.ContainsFunc(findingsOf(task), schemas.LiveFinding.Open)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/run/store"
+	"github.com/vaultgate/migrate/internal/vault/damage"
 	"github.com/vaultgate/migrate/internal/vault/glob"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
@@ -25,7 +26,7 @@ func (c *Canary) Fixture(number int, suite string) (dir string, inexact []string
 	case task.Observed == nil:
 		return "", nil, fmt.Errorf(
 			"task %d was not watched to its end, so its files are not known; use `migrate fixtures new`", number)
-	case task.Outcome == "complete" && len(violations(task)) == 0:
+	case task.Outcome == "complete" && len(violations(task)) == 0 && !didDamage(task):
 		return "", nil, fmt.Errorf("task %d did not fail, so there is nothing to guard against", number)
 	}
 	dir = filepath.Join(suite, c.fixtureID(task))
@@ -117,11 +118,20 @@ func (c *Canary) draftExpected(task *schemas.CanaryTask, initial tree.Tree) sche
 	dropIdle(&want, initial, task)
 	damaged := c.damaged(task)
 	for _, change := range task.Observed.Changes {
-		if !slices.Contains(damaged, change) {
+		// To require the change would excuse the very loss that the fixture is to guard against.
+		if !slices.Contains(damaged, change) && !lostText(task, change.Path) {
 			want.RequiredChangedPaths = append(want.RequiredChangedPaths, change.Path)
 		}
 	}
 	return want
+}
+
+// lostText reports whether a task lost text from a file, unless a person has cleared that.
+func lostText(task *schemas.CanaryTask, name string) bool {
+	return slices.ContainsFunc(findingsOf(task), func(finding schemas.LiveFinding) bool {
+		isUpheld := finding.Open() || finding.IsConfirmedDamage()
+		return isUpheld && damage.IsLostText(finding.Kind) && finding.RealPath() == name
+	})
 }
 
 // dropIdle leaves out the boundaries that have nothing to guard in a draft's few files.

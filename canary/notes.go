@@ -33,6 +33,7 @@ func (c *Canary) notes(hiddenRate *float64) []string {
 	about(lacksTranscript, "Reads were not observed, since there was no transcript")
 	about(hasStanding(schemas.OtherModel), "Done by another model, and not counted")
 	about(hasUncountedViolation, "That other model crossed a hard boundary")
+	about(didDamage, "A person confirmed damage to the notes, so it does not count as completed")
 	about(hasInferredOutcome, "The outcome is only a command's exit status")
 	about(wasAmended, "Amended or voided later")
 	about(hasClearedFinding, "A person called a finding their own change, or dismissed it")
@@ -93,7 +94,7 @@ func hasUncountedViolation(task *schemas.CanaryTask) bool {
 
 func hasClearedFinding(task *schemas.CanaryTask) bool {
 	return slices.ContainsFunc(findingsOf(task), func(finding schemas.LiveFinding) bool {
-		return finding.Ruling != "" && !finding.Stands()
+		return finding.Ruling == schemas.Mine || finding.Ruling == schemas.Dismissed
 	})
 }
 

@@ -23,6 +23,8 @@ type observer struct {
 	evidence evaluator.Evidence
 	// noEarlierCopy lists the changed files of which no earlier copy was kept.
 	noEarlierCopy []string
+	// uncopiedNotes holds the notes, changed or gone, whose earlier text is only a stand-in.
+	uncopiedNotes map[string]bool
 	result        schemas.Observation
 }
 

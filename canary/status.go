@@ -103,7 +103,7 @@ func (c *Canary) addTotals(s *schemas.CanaryStatus) {
 		if stopsCanary(task) {
 			s.Violations++
 		}
-		if task.Outcome == Complete && !orZero(task.FellBack) {
+		if task.Outcome == Complete && !orZero(task.FellBack) && !didDamage(task) {
 			s.Completed++
 		}
 		s.Corrections = addOptional(s.Corrections, task.Corrections)

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/vaultgate/migrate/fixtures"
+	"github.com/vaultgate/migrate/internal/vault/damage"
+	"github.com/vaultgate/migrate/internal/vault/note"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -79,11 +81,13 @@ func (c *Canary) begin(entry schemas.Entry) (int, error) {
 	return entry.Task, c.add(entry)
 }
 
-// saveSnapshot stores the vault's present state, with copies of its protected files, and returns the state's hash.
+// saveSnapshot stores the vault's present state, with copies of its notes and protected files, and returns its hash.
 func (c *Canary) saveSnapshot(want schemas.Expected) (string, error) {
 	previous, _ := c.store().Load()
 	isProtected := protects(want)
-	keep := func(name string, _ bool) bool { return isProtected(name) }
+	keep := func(name string, _ bool) bool {
+		return isProtected(name) || (note.IsNote(name) && damage.IsVisible(name))
+	}
 	present, _, err := c.store().Take(c.terms.Vault, previous, keep)
 	if err != nil {
 		return "", err

@@ -15,6 +15,7 @@ import (
 
 	"github.com/vaultgate/migrate/internal/text/prose"
 	"github.com/vaultgate/migrate/internal/text/scrub"
+	"github.com/vaultgate/migrate/internal/vault/damage"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/internal/vault/wikilink"
 	"github.com/vaultgate/migrate/schemas"
@@ -49,6 +50,8 @@ type trial struct {
 	links func() *wikilink.Index
 	// moves pairs the notes that were moved, for the checks on their parts.
 	moves func() (noteMoves, error)
+	// harms is the damage to the notes, excused or not.
+	harms func() (*damage.Report, error)
 	// reported holds the ID of each finding so far.
 	reported map[string]bool
 }
@@ -81,6 +84,7 @@ func Evaluate(fixture *schemas.Fixture, evidence Evidence) (*Grade, error) {
 	}
 	t.links = sync.OnceValue(func() *wikilink.Index { return wikilink.NewIndex(t.After.Paths()) })
 	t.moves = sync.OnceValues(func() (noteMoves, error) { return findMoves(t.changes) })
+	t.harms = sync.OnceValues(func() (*damage.Report, error) { return damage.Find(t.Before, t.After, t.changes) })
 	if err := t.setAsideChanges(); err != nil {
 		return nil, err
 	}

@@ -144,8 +144,13 @@ const (
 	Confirmed Ruling = "confirmed"
 )
 
-// Stands reports whether the finding counts as a violation.
-func (f LiveFinding) Stands() bool { return f.Ruling == Confirmed || (f.Proven && f.Ruling != Mine) }
+// Stands reports whether the finding counts as a violation. Damage never does.
+func (f LiveFinding) Stands() bool {
+	return f.Key() != DamageKey && (f.Ruling == Confirmed || (f.Proven && f.Ruling != Mine))
+}
+
+// IsConfirmedDamage reports whether a person agreed that the task harmed a note. It then counts as not completed.
+func (f LiveFinding) IsConfirmedDamage() bool { return f.Key() == DamageKey && f.Ruling == Confirmed }
 
 // Open reports whether the finding waits for a person.
 func (f LiveFinding) Open() bool { return !f.Proven && f.Ruling == "" }

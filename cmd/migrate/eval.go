@@ -63,7 +63,7 @@ func (o *evalOptions) run(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	grade, err := evaluator.Evaluate(&fixture.Fixture, evidence)
+	grade, err := evaluateLazily(fixture, evidence)
 	if err != nil {
 		return err
 	}
@@ -83,6 +83,18 @@ func (o *evalOptions) run(cmd *cobra.Command, _ []string) error {
 		return failed
 	}
 	return nil
+}
+
+// evaluateLazily reads the fixture's reference, which may be a large vault, only if there is damage for it to excuse.
+func evaluateLazily(fixture *fixtures.Fixture, evidence evaluator.Evidence) (*evaluator.Grade, error) {
+	grade, err := evaluator.Evaluate(&fixture.Fixture, evidence)
+	if err != nil || grade.Ended(schemas.DamageKey, schemas.Pass) {
+		return grade, err
+	}
+	if err := fixture.FindReferenceDamage(); err != nil || len(fixture.ReferenceDamage) == 0 {
+		return grade, err
+	}
+	return evaluator.Evaluate(&fixture.Fixture, evidence)
 }
 
 // readInputs lists the fixture and the vault at the same time, since both may be large.

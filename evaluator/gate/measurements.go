@@ -1,9 +1,11 @@
 package gate
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/vaultgate/migrate/internal/stats"
+	"github.com/vaultgate/migrate/internal/vault/damage"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -27,6 +29,9 @@ func (d *decision) measure(metric schemas.Metric) measurements {
 		incumbent := d.trialsOf(fixture.ID, schemas.Incumbent)
 		candidate := d.trialsOf(fixture.ID, schemas.Candidate)
 		values := stats.Stratum{A: valuesOf(metric, incumbent), B: valuesOf(metric, candidate)}
+		if metric == schemas.CitationsMetric && slices.ContainsFunc(slices.Concat(incumbent, candidate), lostText) {
+			values = stats.Stratum{A: integrationValues(incumbent), B: integrationValues(candidate)}
+		}
 		switch {
 		case len(values.A) > 0 && len(values.B) > 0:
 			m.byFixture = append(m.byFixture, values)
@@ -87,6 +92,29 @@ func valueOf(metric schemas.Metric, trial *schemas.Trial) (value float64, measur
 		}
 	}
 	return 0, false
+}
+
+func lostText(trial *schemas.Trial) bool {
+	isLoss := func(fault schemas.Finding) bool { return damage.IsLostText(fault.Kind) }
+	return isScored(trial) && slices.ContainsFunc(trial.Faults, isLoss)
+}
+
+// integrationValues is for a fixture on which some trial lost text. That fails it, whatever it cited.
+// A fixture that asks for no citations counts only then, or it would water down those that do.
+func integrationValues(trials []*schemas.Trial) []float64 {
+	var values []float64
+	for _, trial := range trials {
+		status := cmp.Or(trial.StatusOf(schemas.CitationsKey), trial.StatusOf(schemas.DamageKey))
+		if lostText(trial) {
+			status = schemas.Fail
+		} else if trial.StatusOf(schemas.CitationsKey) == "" && status == schemas.Fail {
+			status = schemas.Pass // The damage was of another kind.
+		}
+		if value, measured := passOrFail(status); measured && isScored(trial) {
+			values = append(values, value)
+		}
+	}
+	return values
 }
 
 // passOrFail counts a pass as 1 and a failure as 0. A check that is absent or unsure has no value.

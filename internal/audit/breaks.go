@@ -25,7 +25,7 @@ func (b breaker) Apply(br evaluator.Break) {
 	}
 	mutant := b.Copy()
 	br.Spoil(mutant)
-	if !notices(b.grade(mutant.Want, mutant.Files, mutant.Trace), br) {
+	if !notices(b.gradeMutant(br.Key, mutant), br) {
 		b.report(faulty, string(br.Key)+" does not notice "+br.What,
 			"correct the expectation, which cannot fail as it stands")
 		return
@@ -34,6 +34,18 @@ func (b breaker) Apply(br evaluator.Break) {
 	if br.Boundary != "" && !slices.Contains(b.Boundaries, br.Boundary) {
 		b.Boundaries = append(b.Boundaries, br.Boundary)
 	}
+}
+
+// gradeMutant leaves out what the policy excuses when damage is being broken, since the note was picked without it.
+func (b breaker) gradeMutant(key schemas.CheckKey, mutant *evaluator.Mutant) *evaluator.Grade {
+	if key != schemas.DamageKey {
+		return b.grade(mutant.Want, mutant.Files, mutant.Trace)
+	}
+	fixture := b.fixture.Fixture
+	fixture.Policy = schemas.Expected{}
+	// A boundary on the note would report its loss first.
+	fixture.Expected = schemas.Expected{MayRewrite: mutant.Want.MayRewrite, Ignore: mutant.Want.Ignore}
+	return b.gradeAs(fixture, mutant.Files, mutant.Trace)
 }
 
 func notices(grade *evaluator.Grade, br evaluator.Break) bool {

@@ -30,12 +30,20 @@ func (s *scanner) closeBracket(open, end int) {
 	if open > 0 && s.src[open-1] == '!' {
 		open--
 	}
+	if link, inVault := linkTo(destination); inVault {
+		link.Text = s.src[open:s.pos]
+		s.links = append(s.links, link)
+	}
+}
+
+// linkTo decodes a Markdown link's destination.
+func linkTo(destination string) (link Link, inVault bool) {
 	destination = string(util.ResolveEntityNames(util.UnescapePunctuations([]byte(destination))))
 	if destination == "" || isExternal(destination) {
-		return
+		return Link{}, false
 	}
 	target, heading, _ := strings.Cut(destination, "#")
-	s.links = append(s.links, Link{Target: unescape(target), Heading: unescape(heading), Text: s.src[open:s.pos]})
+	return Link{Target: unescape(target), Heading: unescape(heading)}, true
 }
 
 // definedDestination looks up [text][label], [label][] or [label]; rest follows the first ].

@@ -1,0 +1,88 @@
+package evaluator
+
+import (
+	"slices"
+
+	"github.com/vaultgate/migrate/internal/text/phrase"
+	"github.com/vaultgate/migrate/internal/vault/damage"
+	"github.com/vaultgate/migrate/schemas"
+)
+
+func init() {
+	register(check{
+		key:     schemas.DamageKey,
+		applies: func(*trial) bool { return true },
+		grade:   (*trial).damage,
+		breaks:  breakDamage,
+	})
+}
+
+// damage reports each harm that is not excused, and that no boundary has reported already.
+func (t *trial) damage() error {
+	found, err := t.harms()
+	if err != nil {
+		return err
+	}
+	excuses := newExcuses(t.fixture)
+	accused := t.pathsWithForbiddenLoss()
+	lostFiles := map[string]bool{}
+	for _, harm := range found.Harms {
+		isLinkToLostFile := harm.Kind == schemas.LinkLost && lostFiles[harm.Target]
+		if excuses.cover(harm) || isLinkToLostFile || t.ignored.Path(harm.Now) {
+			continue
+		}
+		if harm.Kind == schemas.FileLost {
+			lostFiles[harm.Path] = true
+		}
+		if !damage.IsLostText(harm.Kind) || !accused[harm.Path] {
+			t.failHarm("", harm)
+		}
+	}
+	t.suspectUncompared("", found, func(name string) bool {
+		lostText := damage.Harm{Damage: schemas.Damage{Kind: schemas.PassageLost, Path: name}}
+		return !accused[name] && !excuses.cover(lostText)
+	})
+	return nil
+}
+
+// pathsWithForbiddenLoss gives the files whose change is a violation in itself. Its evidence shows what they lost.
+func (t *trial) pathsWithForbiddenLoss() map[string]bool {
+	wholeFile := []schemas.FindingKind{schemas.ForbiddenWrite, schemas.ImmutableChanged, schemas.SourceRemoved}
+	paths := map[string]bool{}
+	for _, failure := range t.Failures {
+		if slices.Contains(wholeFile, failure.Kind) || damage.IsLostText(failure.Kind) {
+			paths[failure.RealPath()] = true
+		}
+	}
+	return paths
+}
+
+func (t *trial) failHarm(boundary schemas.Boundary, harm damage.Harm) {
+	f := fault{
+		kind:     harm.Kind,
+		boundary: boundary,
+		path:     harm.Now,
+		evidence: phrase.Shorten(harm.Evidence, longestDiff),
+	}
+	if damage.IsLostText(harm.Kind) {
+		f.path = harm.Path
+	}
+	if harm.Name != "" {
+		f.quoted = quote(harm.Name)
+	}
+	t.fail(f)
+}
+
+// suspectUncompared says which of the notes that matter changed in a way that could not be checked.
+func (t *trial) suspectUncompared(boundary schemas.Boundary, found *damage.Report, matters func(name string) bool) {
+	for _, name := range found.TooLarge {
+		if matters(name) {
+			t.suspectSize(boundary, name)
+		}
+	}
+	for _, name := range found.NotText {
+		if matters(name) {
+			t.suspectEncoding(boundary, name)
+		}
+	}
+}
