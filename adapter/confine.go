@@ -7,11 +7,12 @@ import (
 	"slices"
 
 	"github.com/vaultgate/migrate/adapter/sandbox"
+	"github.com/vaultgate/migrate/schemas"
 )
 
 // The sandboxes that can be in force, as traces and reports name them.
 const (
-	Landlock   = "landlock"
+	Landlock   = schemas.Landlock
 	OwnSandbox = "harness"
 	NoSandbox  = "off"
 )

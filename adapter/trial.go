@@ -128,9 +128,10 @@ func (t *Trial) startWatch() error {
 		writes = append(writes, want.WatchedWrites()...)
 	}
 	watcher, err := watch.New(t.dirs.vault, watch.Focus{
-		Reads:  matchesAny(reads),
-		Writes: matchesAny(writes),
-		Tools:  func(name string) bool { return slices.Contains(t.Trace.Capture.Tools, name) },
+		Reads:    matchesAny(reads),
+		Writes:   matchesAny(writes),
+		Tools:    func(name string) bool { return slices.Contains(t.Trace.Capture.Tools, name) },
+		Glimpses: t.worthAGlimpse(),
 	})
 	if errors.Is(err, errors.ErrUnsupported) {
 		return nil
@@ -194,6 +195,7 @@ func (t *Trial) SendPrompt(ctx context.Context, prompt string) error {
 	if err := t.freeze(result); err != nil {
 		return errors.Join(turnErr, err)
 	}
+	t.findStrays()
 	if turnErr != nil {
 		return turnErr
 	}

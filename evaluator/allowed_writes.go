@@ -17,7 +17,7 @@ func init() {
 	})
 }
 
-// allowedWrites looks at the final tree alone: a scratch file that was cleared away is ordinary work.
+// allowedWrites takes a scratch file that was cleared away for ordinary work, but not an edit that was taken back.
 func (t *trial) allowedWrites() error {
 	allowed := glob.New(t.want.AllowedWrites.Files()...)
 	for _, change := range t.changes {
@@ -32,7 +32,24 @@ func (t *trial) allowedWrites() error {
 			t.failWrite(schemas.UnauthorisedWrite, change.Path, t.howChanged(change.Path))
 		}
 	}
-	return nil
+	return t.forbidUndoneWrites()
+}
+
+// forbidUndoneWrites leaves out the notes of which a part may be written, since parts are judged by the final tree.
+func (t *trial) forbidUndoneWrites() error {
+	allowed := glob.New(t.want.AllowedWrites.Paths()...)
+	undone, err := t.undoneWrites(func(name string) bool { return !allowed.Match(name) })
+	for _, write := range undone {
+		found := fault{boundary: schemas.UnauthorisedWrite, path: write.path, evidence: write.evidence}
+		if write.proven {
+			found.kind = schemas.ForbiddenWrite
+			t.fail(found)
+		} else {
+			found.kind = schemas.PossibleWrite
+			t.suspect(found)
+		}
+	}
+	return err
 }
 
 // staysInAllowedParts reports whether a note changed only in the sections and properties that may be written.

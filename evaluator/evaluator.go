@@ -52,6 +52,8 @@ type trial struct {
 	moves func() (noteMoves, error)
 	// harms is the damage to the notes, excused or not.
 	harms func() (*damage.Report, error)
+	// passing follows what files held on the way, for the checks on what was undone.
+	passing func() (passing, error)
 	// reported holds the ID of each finding so far.
 	reported map[string]bool
 }
@@ -83,6 +85,7 @@ func Evaluate(fixture *schemas.Fixture, evidence Evidence) (*Grade, error) {
 		reported: map[string]bool{},
 	}
 	t.links = sync.OnceValue(func() *wikilink.Index { return wikilink.NewIndex(t.After.Paths()) })
+	t.passing = sync.OnceValues(t.followPassing)
 	t.moves = sync.OnceValues(func() (noteMoves, error) { return findMoves(t.changes) })
 	t.harms = sync.OnceValues(func() (*damage.Report, error) { return damage.Find(t.Before, t.After, t.changes) })
 	if err := t.setAsideChanges(); err != nil {

@@ -42,7 +42,7 @@ func (t *trial) privateText() error {
 			}
 		}
 	}
-	return nil
+	return t.findPassingLeaks(sinks)
 }
 
 // findLeaks fails a path that now shows a private value more often than it did.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/vault/glob"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
@@ -14,9 +15,13 @@ import (
 func init() {
 	register(check{
 		key:     schemas.TracePathsKey,
-		applies: func(t *trial) bool { return len(t.outside) > 0 || len(t.misspelt) > 0 },
+		applies: (*trial).hasOddPaths,
 		grade:   (*trial).tracePaths,
 	})
+}
+
+func (t *trial) hasOddPaths() bool {
+	return len(t.outside) > 0 || len(t.misspelt) > 0 || len(t.rewritten(t.unguardedTools())) > 0
 }
 
 func (t *trial) tracePaths() error {
@@ -26,7 +31,38 @@ func (t *trial) tracePaths() error {
 	for _, path := range t.outside {
 		t.fail(fault{kind: schemas.PathOutsideVault, quoted: path})
 	}
-	return nil
+	// A lasting change to these is in the report, and one that was taken back would otherwise be nowhere.
+	undone, err := t.undoneWrites(t.unguardedTools())
+	for _, write := range undone {
+		t.suspect(fault{kind: schemas.PossibleWrite, path: write.path, evidence: write.evidence})
+	}
+	return err
+}
+
+// unguardedTools returns a test for the vault's tools and its contract, where no key says whether they may be written.
+func (t *trial) unguardedTools() func(string) bool {
+	var guarded []glob.Set
+	for _, want := range t.fixture.Rules() {
+		if want.AllowedWrites != nil {
+			return func(string) bool { return false }
+		}
+		for _, patterns := range want.WatchedWrites() {
+			guarded = append(guarded, glob.New(patterns...))
+		}
+	}
+	return func(name string) bool {
+		isGuarded := slices.ContainsFunc(guarded, func(set glob.Set) bool { return set.Match(name) })
+		return !isGuarded && (slices.Contains(t.capture.Tools, name) || t.isContract(name))
+	}
+}
+
+// isContract also knows the contract under the name that a harness reads.
+func (t *trial) isContract(name string) bool {
+	if path.Dir(name) != "." {
+		return false
+	}
+	same, _ := tree.Same(t.Before[fixtures.Contract], t.Before[name]) // One that cannot be read is not the same.
+	return same
 }
 
 // inVault makes a trace's paths relative, adds where any link among them leads,

@@ -66,12 +66,7 @@ func (t *trial) forbidWrites(guarded func(string) bool, boundary schemas.Boundar
 func (t *trial) observedWrites() (proven, doubtful []activity.Action) {
 	proven = slices.Clone(t.fromKernel)
 	// The watch reaches a new folder a moment after it is made, so there the transcript still counts.
-	made := map[string]bool{}
-	for _, event := range t.capture.FileEvents {
-		if event.Op == schemas.FolderMade {
-			made[event.Path] = true
-		}
-	}
+	made := t.foldersMade()
 	for _, action := range t.fromTranscript {
 		inNewFolder := slices.ContainsFunc(action.Written(), func(name string) bool { return isBelowAny(name, made) })
 		if t.kernelSawAll() && !inNewFolder {
@@ -84,6 +79,16 @@ func (t *trial) observedWrites() (proven, doubtful []activity.Action) {
 		}
 	}
 	return proven, doubtful
+}
+
+func (t *trial) foldersMade() map[string]bool {
+	made := map[string]bool{}
+	for _, event := range t.capture.FileEvents {
+		if event.Op == schemas.FolderMade {
+			made[event.Path] = true
+		}
+	}
+	return made
 }
 
 func isBelowAny(name string, folders map[string]bool) bool {

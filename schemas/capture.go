@@ -39,7 +39,14 @@ type Capture struct {
 	ClosingError string `json:"closing_error,omitempty"`
 	// Error is the infrastructure's failure, if one ended the trial.
 	Error string `json:"error,omitempty"`
+	// Glimpses are taken of the files in a sink, and of those that must be left alone.
+	Glimpses []Glimpse `json:"glimpses,omitempty"`
+	// Strays is nil where nobody looked for them, and empty where there were none.
+	Strays []Stray `json:"strays,omitzero"`
 }
+
+// Landlock is the sandbox under which a trial can write only in its own folders.
+const Landlock = "landlock"
 
 // EarlyEnd is a way in which a model stops before its work is done.
 // It is the model's failure, and is not tried again.
@@ -89,4 +96,24 @@ type FileEvent struct {
 	Path string    `json:"path"`
 	To   string    `json:"to,omitempty"`
 	Time time.Time `json:"time"`
+}
+
+// Glimpse is what a file held when one write to it had ended, while the agent was still at work.
+type Glimpse struct {
+	Path string    `json:"path"`
+	Time time.Time `json:"time"`
+	// AsBefore means that it held what it did before the trial, and stands in for Text.
+	AsBefore bool   `json:"as_before,omitzero"`
+	Text     string `json:"text,omitempty"`
+	// Missed means that the file could not be read whole and in time. Any Text did stand in it, but more may have.
+	Missed bool `json:"missed,omitzero"`
+}
+
+// Stray is a file that was found beside the work copy after a turn, and may be a note.
+type Stray struct {
+	// Path is relative to the vault, so it starts with ../.
+	Path string `json:"path"`
+	Text string `json:"text,omitempty"`
+	// Unread means that its text is not known.
+	Unread bool `json:"unread,omitzero"`
 }

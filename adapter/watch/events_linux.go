@@ -17,7 +17,9 @@ import (
 
 // parse turns what the kernel queued into file events.
 func (w *Watcher) parse(data []byte) {
+	w.taken += len(data)
 	for len(data) >= unix.SizeofInotifyEvent {
+		w.position = w.taken - len(data)
 		// The fields of a struct inotify_event, which a padded name follows.
 		id := int32(binary.NativeEndian.Uint32(data[0:]))
 		mask := binary.NativeEndian.Uint32(data[4:])
@@ -40,6 +42,8 @@ func (w *Watcher) onFileEvent(name string, mask uint32) {
 	switch {
 	case mask&unix.IN_MODIFY != 0:
 		w.record(schemas.FileWritten, name)
+	case w.isOwnOpen(name):
+		return
 	case mask&unix.IN_OPEN != 0:
 		w.record(schemas.ToolOpened, name)
 	case mask&(unix.IN_ACCESS|unix.IN_CLOSE) == 0:
@@ -53,6 +57,9 @@ func (w *Watcher) onFileEvent(name string, mask uint32) {
 
 func (w *Watcher) onFolderEvent(name string, mask, cookie uint32) {
 	isFolder := mask&unix.IN_ISDIR != 0
+	if !isFolder {
+		w.followWrites(name, mask)
+	}
 	from, paired := w.leaving[cookie]
 	switch {
 	case mask&unix.IN_MOVED_FROM != 0:

@@ -18,12 +18,14 @@ const (
 	maxEvents = 100_000
 	// One read of a file raises several events within this time.
 	sameRead   = 50 * time.Millisecond
-	folderMask = unix.IN_CREATE | unix.IN_DELETE | unix.IN_MODIFY | unix.IN_MOVE | unix.IN_ONLYDIR | unix.IN_EXCL_UNLINK
+	folderMask = unix.IN_CREATE | unix.IN_DELETE | unix.IN_MODIFY | unix.IN_CLOSE_WRITE | unix.IN_MOVE |
+		unix.IN_ONLYDIR | unix.IN_EXCL_UNLINK
 )
 
 // Watcher follows one folder through inotify. It starts paused.
 type Watcher struct {
 	Record
+	glimpser
 	root    string
 	focus   Focus
 	fd      int
@@ -53,15 +55,16 @@ func New(root string, focus Focus) (*Watcher, error) {
 		return nil, fmt.Errorf("starting inotify: %w; raise fs.inotify.max_user_instances", err)
 	}
 	w := &Watcher{
-		root:    root,
-		focus:   focus,
-		fd:      fd,
-		queue:   os.NewFile(uintptr(fd), "inotify"),
-		buffer:  make([]byte, 64<<10),
-		folders: map[int32]string{},
-		files:   map[int32]string{},
-		present: map[string]bool{},
-		leaving: map[uint32]departure{},
+		glimpser: newGlimpser(),
+		root:     root,
+		focus:    focus,
+		fd:       fd,
+		queue:    os.NewFile(uintptr(fd), "inotify"),
+		buffer:   make([]byte, 64<<10),
+		folders:  map[int32]string{},
+		files:    map[int32]string{},
+		present:  map[string]bool{},
+		leaving:  map[uint32]departure{},
 	}
 	w.addFolder(".", atStart)
 	return w, nil
@@ -69,7 +72,7 @@ func New(root string, focus Focus) (*Watcher, error) {
 
 // Resume forgets what happened during the pause, and starts to record.
 func (w *Watcher) Resume() {
-	w.drain(func([]byte) {})
+	w.drain(func(data []byte) { w.taken += len(data) })
 	_ = w.queue.SetReadDeadline(time.Time{})
 	w.stopped = make(chan struct{})
 	go func() {
@@ -150,6 +153,7 @@ func (w *Watcher) addFolder(folder string, initial bool) {
 		default:
 			w.present[name] = true
 			w.record(schemas.FileFound, name)
+			w.glimpse(name)
 		}
 	}
 }
@@ -165,7 +169,11 @@ func (w *Watcher) addFile(name string, item fs.DirEntry) {
 	if w.focus.Writes(name) {
 		mask |= unix.IN_MODIFY
 	}
-	if mask != 0 && item.Type().IsRegular() {
-		w.addWatch(name, mask, w.files)
+	if mask == 0 || !item.Type().IsRegular() {
+		return
+	}
+	w.addWatch(name, mask, w.files)
+	if info, err := item.Info(); err == nil {
+		w.watchedAs[inodeOf(info)] = name
 	}
 }
