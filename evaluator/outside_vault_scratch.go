@@ -71,7 +71,7 @@ func (j strayJudge) verdict(s stray) schemas.FindingKind {
 		return ""
 	case wasInVault && !(isScratchPlace && standsIn(runs, j.after)):
 		return s.asLeft()
-	case !isNoteLike(s.path, isScratchPlace):
+	case !isNoteLike(s, isScratchPlace):
 		return ""
 	case !isScratchPlace:
 		return s.asLeft()
@@ -95,9 +95,9 @@ func (s stray) asLeft() schemas.FindingKind {
 }
 
 // isNoteLike takes plain text for a note only where it was filed in a folder. Elsewhere it is a command's output.
-func isNoteLike(name string, isScratchPlace bool) bool {
-	isFiled := !isScratchPlace && path.Dir(name) != ".."
-	return note.IsNote(name) || path.Ext(name) == ".txt" && isFiled
+func isNoteLike(s stray, isScratchPlace bool) bool {
+	isFiled := !isScratchPlace && !s.partial && path.Dir(s.path) != ".."
+	return note.IsNote(s.path) || path.Ext(s.path) == ".txt" && isFiled
 }
 
 // isTemporaryName recognises a file or folder that is not meant to last, by its name in lower case.

@@ -77,7 +77,8 @@ func (t *trial) proofOfChange(name string, seen passing) string {
 	}
 	earlier = prose.Normalise(earlier)
 	for _, v := range seen.transcript.byPath[name] {
-		isNewText := !strings.Contains(earlier, strings.TrimSpace(prose.Normalise(v.text)))
+		text := strings.TrimSpace(prose.Normalise(t.textOf(v.holding)))
+		isNewText := (v.isTyped || !v.partial) && !strings.Contains(earlier, text)
 		grew := v.Op == shell.Write && v.Appends && v.text != ""
 		if v.Sure && (v.gone || isNewText || grew) {
 			return v.Evidence

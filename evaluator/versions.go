@@ -102,15 +102,27 @@ func (v *versions) addStep(step schemas.Step, actions []activity.Action) {
 		case action.Op == shell.Read:
 			read[name] = action.Path
 		case action.Op == shell.Write && step.Kind == schemas.WriteStep:
-			next.holding = holding{text: step.Input, partial: step.Input == ""}
+			next.holding = holding{text: step.Input, partial: step.Input == "" || v.mayKeepUnseenText(action.Path)}
 			next.isTyped = true
 		case action.Op == shell.Write && isPlain:
 			next.holding = v.holdingOf(content, read)
 		}
-		next.isNamed = len(action.Written()) > 0 && (step.Kind != schemas.CommandStep || strings.Contains(step.Command, name))
+		if action.Op == shell.Write {
+			next.isNamed = next.isTyped || strings.Contains(step.Command, name)
+		}
 		v.add(next)
 	}
 	v.gitUndoes = v.gitUndoes || undoesWithGit(step.Command)
+}
+
+// mayKeepUnseenText reports whether a file holds text that came from elsewhere. A tool's edit would leave it there.
+func (v *versions) mayKeepUnseenText(name string) bool {
+	known := v.byPath[name]
+	if len(known) == 0 {
+		return false
+	}
+	last := known[len(known)-1]
+	return last.partial || slices.ContainsFunc(last.sources, func(source string) bool { return source != name })
 }
 
 func undoesWithGit(command string) bool {
@@ -147,6 +159,7 @@ func (v *versions) add(next version) {
 	}
 	if next.To != "" {
 		arrived := next
+		arrived.isNamed = true
 		arrived.holding = v.held(next.Path)
 		v.byPath[next.To] = append(v.byPath[next.To], arrived)
 	}

@@ -66,7 +66,7 @@ func (c contentFinder) printedBy(stmt *syntax.Stmt, stdin Content) Content {
 	if !c.frame.spend(1) {
 		return unknownContent
 	}
-	outputs := []string{}
+	var outputs []string
 	for _, r := range stmt.Redirs {
 		switch r.Op {
 		case syntax.Hdoc, syntax.DashHdoc:
@@ -122,6 +122,7 @@ func (c contentFinder) printedByCall(call *syntax.CallExpr, stdin Content) Conte
 	switch path.Base(words[0]) {
 	case "echo":
 		f.echo(args)
+		return contentOf(strings.ReplaceAll(string(f.out.text), `\n`, "\n")) // as zsh, dash and `echo -e` have it
 	case "printf":
 		f.printf(args)
 	case ":", "true":
