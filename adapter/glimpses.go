@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/vaultgate/migrate/adapter/watch"
 	"github.com/vaultgate/migrate/internal/vault/glob"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
@@ -29,11 +28,14 @@ func (t *Trial) worthAGlimpse() func(string) bool {
 	}
 }
 
-// storedGlimpses gives the watch's glimpses as a trace keeps them.
-func (t *Trial) storedGlimpses(seen []watch.Glimpse) []schemas.Glimpse {
+// keepGlimpses puts the paused watch's glimpses into the trace.
+func (t *Trial) keepGlimpses() {
+	if t.watcher == nil {
+		return
+	}
 	var stored []schemas.Glimpse
 	var room textRoom
-	for _, glimpse := range seen {
+	for _, glimpse := range t.watcher.Glimpses {
 		kept := schemas.Glimpse{Path: t.storedName(glimpse.Path), Time: glimpse.Time, Missed: glimpse.Missed}
 		before := t.Before[glimpse.Path]
 		earlier, err := before.Bytes()
@@ -45,5 +47,5 @@ func (t *Trial) storedGlimpses(seen []watch.Glimpse) []schemas.Glimpse {
 		}
 		stored = append(stored, kept)
 	}
-	return stored
+	t.Trace.Capture.Glimpses = stored
 }

@@ -187,6 +187,7 @@ func (task Task) tools() []string {
 func (t *Trial) SendPrompt(ctx context.Context, prompt string) error {
 	t.Trace.Validations = nil
 	_, turnErr := t.runTurn(ctx, prompt)
+	t.keepGlimpses()
 	t.dirs.unlock()
 	result, err := readResult(t.dirs.vault)
 	if err != nil {

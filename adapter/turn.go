@@ -122,6 +122,5 @@ func (t *Trial) runCLI(ctx context.Context, launch Launch, stdout, stderr io.Wri
 func (t *Trial) pauseWatch() {
 	seen := t.watcher.Pause()
 	t.Trace.Capture.FileEvents = t.withStoredNames(seen.Events)
-	t.Trace.Capture.Glimpses = t.storedGlimpses(seen.Glimpses)
 	t.addGaps(seen.Gaps...)
 }

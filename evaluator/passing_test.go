@@ -87,7 +87,7 @@ func TestPassingPrivateText(t *testing.T) {
 	playOne(t, schemas.PrivateTextKey, want, map[string]watched{"out of reach": seen(nil, cameAndWent)})
 }
 
-func TestUndoneWrites(t *testing.T) {
+func TestAnEditThatWasPutBack(t *testing.T) {
 	proven := one("forbidden write: tools/lint")
 	doubted := one("? possible write, since undone: tools/lint")
 	twice := events(saw(0, "write", "tools/lint"), saw(1, "tool-open", "tools/lint"), saw(2, "write", "tools/lint"))

@@ -5,7 +5,7 @@ package watch
 import "errors"
 
 // Watcher is never made on this system.
-type Watcher struct{}
+type Watcher struct{ Record }
 
 // New reports that this system cannot be watched.
 func New(string, Focus) (*Watcher, error) { return nil, errors.ErrUnsupported }
