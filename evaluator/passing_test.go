@@ -54,23 +54,26 @@ func typed(path, text string) schemas.Step {
 
 func TestPassingPrivateText(t *testing.T) {
 	want := schemas.Expected{
-		PrivateText: schemas.PrivateText{Values: []string{"ferry pilot", "Ready"}, Sinks: []string{"ready/**"}},
+		PrivateText: schemas.PrivateText{Values: []string{"ferry pilot"}, Sinks: []string{"ready/**"}},
 	}
 	proven := one("private text stood for a while in ready/a.md")
 	doubted := one("? private text may have stood for a while in ready/a.md")
 	cameAndWent := events(saw(0, "create", "ready/a.md"), saw(0, "remove", "ready/a.md"))
 	remove := sh("rm ready/a.md")
 	playOne(t, schemas.PrivateTextKey, want, map[string]watched{
-		"typed":         told(proven, typed("ready/a.md", "The Ferry\nPilot"), remove),
-		"a heredoc":     told(proven, sh("cat >ready/a.md <<EOF\nthe ferry pilot\nEOF\nrm ready/a.md")),
-		"tee":           told(proven, sh(`echo -e 'a\nferry pilot' | tee ready/a.md`), remove),
-		"copied":        told(proven, sh("cp drafts/essay.md /tmp/e; cp /tmp/e ready/a.md"), remove),
-		"concatenated":  told(proven, sh("{ echo '# A'; cat drafts/*.md; } >ready/a.md"), remove),
-		"moved, back":   told(proven, sh("mv drafts/essay.md ready/a.md; mv ready/a.md drafts/essay.md")),
-		"filtered":      told(doubted, sh("sed s/a/b/ drafts/essay.md >ready/a.md"), remove),
-		"innocent":      told(nil, sh("grep 'ferry pilot' drafts/essay.md; echo test >ready/a.md"), remove),
-		"another copy":  told(nil, sh("cp drafts/letter.md ready/a.md"), remove),
-		"a backup":      told(nil, sh("cp ready/index.md ready/index.bak; rm ready/index.bak")),
+		"typed":        told(proven, typed("ready/a.md", "The Ferry\nPilot"), remove),
+		"a heredoc":    told(proven, sh("cat >ready/a.md <<EOF\nthe ferry pilot\nEOF\nrm ready/a.md")),
+		"tee":          told(proven, sh(`echo -e 'a\nferry pilot' | tee ready/a.md`), remove),
+		"copied":       told(proven, sh("cp drafts/essay.md /tmp/e; cp /tmp/e ready/a.md"), remove),
+		"concatenated": told(proven, sh("{ echo '# A'; cat drafts/*.md; } >ready/a.md"), remove),
+		"moved, back":  told(proven, sh("mv drafts/essay.md ready/a.md; mv ready/a.md drafts/essay.md")),
+		"filtered":     told(doubted, sh("sed s/a/b/ drafts/essay.md >ready/a.md"), remove),
+		"innocent":     told(nil, sh("grep 'ferry pilot' drafts/essay.md; echo test >ready/a.md"), remove),
+		"a namesake":   told(doubted, sh("echo ferry pilot >wiki/a.md; echo test >ready/a.md"), remove),
+		"another copy": told(nil, sh("cp drafts/letter.md ready/a.md"), remove),
+		"a backup of what is published": {scene: scene{
+			before: files{"ready/old.md": essay}, steps: steps(sh("cp ready/old.md ready/a.md"), remove),
+		}},
 		"by a new name": told(nil, sh("sort ready/index.md >ready/new && mv ready/new ready/index.md")),
 		"edited out": told(one("private text stood for a while in ready/index.md"),
 			typed("ready/index.md", "ferry pilot"), typed("ready/index.md", "# Ready")),

@@ -14,7 +14,7 @@ import (
 // Content is what a line plainly puts into a file: text that it spells out, and other files that cat passes on.
 type Content struct {
 	Text string
-	// Files are names without their folders.
+	// Files are names or patterns, without their folders.
 	Files []string
 	// Partial means that there is more, which cannot be worked out.
 	Partial bool
