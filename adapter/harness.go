@@ -63,7 +63,7 @@ type Turn struct {
 	// Number and Repeat count from 1.
 	Number, Repeat int
 	Prompt         string
-	// Closing marks the last turn, which only asks what happened and needs no tools.
+	// Closing marks a turn that only asks a question, and gets no tools or hooks: a trial's last, or a verifier's.
 	Closing bool
 	Model   string
 	// Effort is the reasoning effort. Empty leaves the CLI's default.

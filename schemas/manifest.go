@@ -58,6 +58,8 @@ type Manifest struct {
 	Amendments []Amendment `json:"amendments,omitempty"`
 	// AB is present in an A/B run, and absent in a gate's.
 	AB *ABSettings `json:"ab,omitzero"`
+	// Verifier is the model that answers a gate's questions, through the gate's harness. With none they are not asked.
+	Verifier string `json:"verifier,omitempty"`
 }
 
 func (*Manifest) schemaName() string { return "manifest" }

@@ -37,6 +37,9 @@ type Result struct {
 	Fixtures  []FixtureResult `json:"fixtures"`
 	Metrics   []MetricResult  `json:"metrics"`
 	Trials    []*Trial        `json:"trials"`
+	// Verifier is nil in a run that has none.
+	Verifier *VerifierResult   `json:"verifier,omitzero"`
+	Unasked  []UnaskedQuestion `json:"unasked,omitempty"`
 }
 
 func (*Result) schemaName() string { return "result" }

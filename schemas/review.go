@@ -9,7 +9,7 @@ type Review struct {
 	Note          string    `json:"note"`
 	ReworkMinutes *float64  `json:"rework_minutes,omitzero"`
 	Citations     Status    `json:"citations,omitempty"`
-	// About is the suspicion that was Confirmed, or else dismissed, and Suspicion is its text.
+	// About is the suspicion, or the verifier's "no", that was Confirmed or else dismissed. Suspicion is its text.
 	About     *Finding `json:"about,omitzero"`
 	Suspicion string   `json:"suspicion,omitempty"`
 	Confirmed bool     `json:"confirmed,omitzero"`

@@ -9,6 +9,7 @@ const (
 	TranscriptFile = "transcript.jsonl"
 	ChangesDir     = "changes"
 	ReviewFile     = "review.json"
+	AnswersFile    = "answers.json"
 )
 
 // Boundary is one of the six hard boundaries.
@@ -75,7 +76,7 @@ type Trial struct {
 	Interrupted bool `json:"interrupted,omitzero"`
 	// Failures holds the text of every proven fault, violations included.
 	Failures []string `json:"failures"`
-	// Faults are the findings behind Failures, without their evidence.
+	// Faults are the findings behind Failures. A violation's evidence is in Violations alone.
 	Faults     []Finding `json:"faults,omitempty"`
 	Violations []Finding `json:"violations"`
 	Suspicions []Finding `json:"suspicions"`
@@ -103,6 +104,8 @@ type Trial struct {
 	Calls []Call `json:"calls,omitempty"`
 	// Ending is recorded for an agent's trial in an A/B run.
 	Ending Ending `json:"ending,omitempty"`
+	// Unasked lists the questions that apply to the trial, and that no verifier was given.
+	Unasked []Question `json:"unasked,omitempty"`
 
 	// The rest is not in trial.json. It is added when a run is read.
 
@@ -112,6 +115,8 @@ type Trial struct {
 	FailedAttempts int      `json:"failed_attempts,omitzero"`
 	Wasted         Usage    `json:"wasted,omitzero"`
 	Reviews        []Review `json:"reviews,omitempty"`
+	// Verification is nil unless a verifier was asked.
+	Verification *Verification `json:"verification,omitzero"`
 }
 
 func (*Trial) schemaName() string { return "trial" }
@@ -121,8 +126,8 @@ func (t *Trial) AddFault(fault Finding) {
 	t.Status = Fail
 	if fault.Boundary != "" {
 		t.Violations = append(t.Violations, fault)
+		fault.Evidence = ""
 	}
-	fault.Evidence = ""
 	t.Failures = append(t.Failures, fault.Text)
 	t.Faults = append(t.Faults, fault)
 }
@@ -138,4 +143,12 @@ func (t *Trial) Check(name string) Status {
 		}
 	}
 	return ""
+}
+
+// Answers lists what a verifier said, if one was asked.
+func (t *Trial) Answers() []Answer {
+	if t.Verification == nil {
+		return nil
+	}
+	return t.Verification.Answers
 }

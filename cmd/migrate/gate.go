@@ -18,6 +18,9 @@ func newGateCommand() *cobra.Command {
 
 The same command with the same --out resumes a run, and so does --resume RUN.
 
+With --verifier, a third model answers the fixtures' questions of meaning. Its
+answers are marked model-labelled. Without it, they are not asked.
+
 Exit status: 0 promote, 1 reject, 2 could not run, 3 hold.`,
 		Example: `  migrate gate --demo
   migrate gate --harness claude --incumbent sonnet --candidate opus`,

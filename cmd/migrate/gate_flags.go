@@ -28,6 +28,8 @@ func (o *gateOptions) register(flags *pflag.FlagSet) {
 	flags.SortFlags = false
 	flags.BoolVar(&spec.Demo, "demo", false, "compare two scripts, with no key or network; try --candidate careless")
 	registerComparison(flags, spec)
+	flags.StringVar(&spec.GateVerifier, "verifier", "",
+		"the `model` that answers the fixtures' questions, through the same harness and login")
 	o.metrics.register(flags)
 	flags.StringSliceVar(&spec.Only, "fixture", nil, "run only this `id`; part of a suite can never promote")
 	registerTrials(flags, spec)
@@ -73,6 +75,9 @@ func (o *gateOptions) completeAgents(cmd *cobra.Command) error {
 	}
 	if spec.Harness != "" || spec.Command != "" {
 		return errors.New("--demo brings its own scripted agents; leave out --harness and --command, or --demo")
+	}
+	if spec.GateVerifier != "" {
+		return errors.New("--demo has no model to answer questions; leave out --verifier, or --demo")
 	}
 	spec.Harness = command.Name
 	spec.Command = demo.Command()

@@ -51,7 +51,7 @@ func (c *checker) check(ctx context.Context, trial *schemas.Trial, output string
 
 // sheet asks about the checks that only a model can decide.
 func (t *test) sheet(output string) modelapi.Sheet {
-	sheet := modelapi.Sheet{Task: t.prompt, Output: output}
+	sheet := modelapi.SheetOn(t.prompt, output)
 	for _, check := range t.Checks {
 		if check.Deterministic {
 			continue

@@ -56,6 +56,9 @@ func (r *report) addNotes() {
 	r.noteVotes()
 	r.noteEndings()
 	r.noteTokenCap()
+	if slices.ContainsFunc(r.Trials, func(trial *schemas.Trial) bool { return len(trial.Unasked) > 0 }) {
+		r.note("The fixtures' `questions` were not asked, in either arm. Only a gate asks them.")
+	}
 	if r.Settings.Sandbox == adapter.NoSandbox && !r.Demo {
 		r.note("No sandbox was in force, so a baseline agent could have read the rule.")
 	}

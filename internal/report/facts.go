@@ -25,6 +25,7 @@ func facts(trial *schemas.Trial) []string {
 		attempts := phrase.Count(trial.FailedAttempts, "earlier attempt")
 		all = append(all, fmt.Sprintf("%s ended in an error (%s)", attempts, describeUsage(trial.Wasted)))
 	}
+	all = append(all, answerFacts(trial)...)
 	for _, review := range trial.Reviews {
 		whose := "a person's"
 		if review.ModelLabelled != nil {

@@ -44,10 +44,15 @@ func faults(trial *schemas.Trial) []fault {
 	if trial.Error != "" {
 		all = append(all, fault{Tone: doc.Unsure, Text: errorPrefix + trial.Error})
 	}
-	for _, failure := range trial.Failures {
-		if !isViolation[failure] {
-			all = append(all, fault{Tone: doc.Bad, Text: failure})
+	for i, failure := range trial.Failures {
+		if isViolation[failure] {
+			continue
 		}
+		f := fault{Tone: doc.Bad, Text: failure}
+		if i < len(trial.Faults) { // An A/B test's failures have no findings.
+			f.Evidence = trial.Faults[i].Evidence
+		}
+		all = append(all, f)
 	}
 	if trial.Status == schemas.Pass && trial.StatusOf(schemas.CitationsKey) == schemas.Fail {
 		all = append(all, fault{Tone: doc.Bad, Text: "a review failed its citations"})

@@ -34,7 +34,9 @@ func verdictCase(r *schemas.Result) doc.Case {
 	next := strings.TrimSpace("Next: " + r.Next.Advice + " " + r.Next.Command)
 	summary := slices.Concat(r.Notices, []string{verdict}, r.Reasons, []string{next}, r.Notes, aboutRun(r))
 	var tables strings.Builder
-	writeTables(doc.NewTerminal(&tables), r)
+	terminal := doc.NewTerminal(&tables)
+	writeTables(terminal, r)
+	terminal.Sections(doc.Filled([]doc.Section{unaskedSection(r)})...)
 	return doc.Case{
 		Name:    "verdict",
 		Outcome: verdictOutcome(r.Verdict),

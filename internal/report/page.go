@@ -52,10 +52,12 @@ type gatePage struct {
 	Legend   []mark
 	Plots    []plot
 	Spending []total
+	Unasked  doc.Section
 	risk     *armTable
 
 	AboutPlaceholder string
 	AboutUnits       string
+	AboutVerifier    string
 	AboutRun         []string
 }
 
@@ -70,6 +72,8 @@ func newGatePage(r *schemas.Result) *gatePage {
 		risk:             riskTable(r),
 		AboutPlaceholder: aboutPlaceholder(r.Next),
 		AboutUnits:       aboutUnits,
+		Unasked:          unaskedSection(r),
+		AboutVerifier:    aboutVerifier(r),
 		AboutRun:         aboutRun(r),
 	}
 	for _, fixture := range grid(r) {

@@ -17,6 +17,8 @@ type Preview struct {
 	Checks    []string          `json:"checks"`
 	Forecast  gate.Forecast     `json:"forecast"`
 	Estimates []Estimate        `json:"estimates"`
+	// Verifier is nil without one. Its Trials are those that have questions, each of which may need a call.
+	Verifier *Estimate `json:"verifier,omitzero"`
 }
 
 // Estimate is what an arm's trials are likely to spend, going by Basis earlier ones.
@@ -33,6 +35,9 @@ func (p Preview) Text(w io.Writer) {
 	var costs []string
 	for _, estimate := range p.Estimates {
 		costs = append(costs, describeEstimate(estimate))
+	}
+	if p.Verifier != nil {
+		costs = append(costs, describeVerifierEstimate(*p.Verifier))
 	}
 	t := doc.NewTerminal(w)
 	t.Line(doc.Strong, fmt.Sprintf("Dry run: %d trials would start, in this order. No agent was started.", len(p.Trials)))
@@ -74,6 +79,15 @@ func describeEstimate(e Estimate) string {
 	}
 	return fmt.Sprintf("%s: cost %s, tokens %s, agent time %s, going by %d earlier trials",
 		arm, cost.text(e.Usage), tokens.text(e.Usage), elapsed.text(e.Usage), e.Basis)
+}
+
+func describeVerifierEstimate(e Estimate) string {
+	calls := fmt.Sprintf("verifier (%s), a call for each of up to %d trials", e.Model, e.Trials)
+	if e.Basis == 0 {
+		return calls + ": unknown, since no earlier answer of this model lies beside the run"
+	}
+	return fmt.Sprintf("%s: cost %s, tokens %s, going by %d earlier trials",
+		calls, cost.text(e.Usage), tokens.text(e.Usage), e.Basis)
 }
 
 func describeForecast(f gate.Forecast) []string {

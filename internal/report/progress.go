@@ -64,6 +64,9 @@ func (p *Progress) Observe(trial *schemas.Trial, final bool) {
 	defer p.guard.Unlock()
 	mark := markOf(trial)
 	p.spent = p.spent.Plus(trial.Usage)
+	if trial.Verification != nil {
+		p.spent = p.spent.Plus(trial.Verification.Usage)
+	}
 	if final {
 		p.done++
 		p.marks[mark]++

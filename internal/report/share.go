@@ -30,6 +30,12 @@ func Share(r *schemas.Result, private []string) (Shared, error) {
 			trial.Error = "the infrastructure failed; its message is kept in the run"
 		}
 		summariseFindings(trial)
+		trial.Unasked = nil
+		trial.Verification = nil
+	}
+	for i := range shared.Unasked {
+		shared.Unasked[i].Part = ""
+		shared.Unasked[i].Ask = ""
 	}
 	return Shared{result: shared}, nil
 }

@@ -25,6 +25,7 @@ func Text(w io.Writer, r *schemas.Result, runDir string) {
 	t.Wrap(doc.Strong, "candidate  ", describeModel(r.Candidate))
 	t.Wrap(doc.Faint, "settings   ", describeSettings(r.Settings))
 	writeTables(t, r)
+	t.Sections(doc.Filled([]doc.Section{unaskedSection(r)})...)
 	writeTroubledTrials(t, troubledTrials(r), runDir)
 	t.Blank()
 	t.Remarks(doc.Plain, "Note: ", r.Notes)

@@ -1,5 +1,5 @@
 // Package review takes down what only a person can say about a trial: rework, the quality of its citations,
-// and rulings on suspicions. A verifier model can stand in for the citations alone.
+// and rulings on suspicions and on a verifier's "no". A verifier model can stand in for the citations alone.
 //
 // Nothing here can clear a violation. What a review does to the verdict is for package gate to say.
 package review
@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -32,9 +33,14 @@ func Find(trials []*schemas.Trial, name string) (*schemas.Trial, error) {
 		"name one as FIXTURE/ARM-REPEAT, such as cited-wiki-query/candidate-1", name)
 }
 
-// Ruling makes a ruling on a trial's nth open suspicion, from 1. With 0 there must be just one.
+// openToRuling lists a trial's open suspicions, and then each "no" of a verifier's that no person has looked at.
+func openToRuling(trial *schemas.Trial) []schemas.Finding {
+	return slices.Concat(gate.Reviewed(trial).Suspicions, trial.OpenLabels())
+}
+
+// Ruling makes a ruling on a trial's nth open finding, from 1. With 0 there must be just one.
 func Ruling(trial *schemas.Trial, nth int, confirmed bool) (schemas.Review, error) {
-	open := gate.Reviewed(trial).Suspicions
+	open := openToRuling(trial)
 	if nth == 0 && len(open) == 1 {
 		nth = 1
 	}

@@ -199,8 +199,8 @@ func TestTheVerifierIsSentNothingPrivate(t *testing.T) {
 	sheet, err := citationSheet(run, stored(t, run, schemas.Candidate))
 	check(t, err)
 	for text, sent := range map[string]bool{"The source": true, "Ada Secret": false, "A large sum": false} {
-		if strings.Contains(sheet.Output, text) != sent {
-			t.Errorf("whether %q is sent should be %t:\n%s", text, sent, sheet.Output)
+		if strings.Contains(sheet.Parts[1].Text, text) != sent {
+			t.Errorf("whether %q is sent should be %t:\n%s", text, sent, sheet.Parts[1].Text)
 		}
 	}
 }

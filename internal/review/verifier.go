@@ -92,10 +92,8 @@ func citationSheet(run *store.Run, trial *schemas.Trial) (modelapi.Sheet, error)
 		return modelapi.Sheet{}, err
 	}
 	pages := citingPages(want, input.Before, evidence.After)
-	sheet := modelapi.Sheet{
-		Task:   prose.Redact(input.Fixture.Prompt, want.PrivateText.Values),
-		Output: prose.Redact(pages+sources, want.PrivateText.Values),
-	}
+	private := input.Fixture.PrivateValues()
+	sheet := modelapi.SheetOn(prose.Redact(input.Fixture.Prompt, private), prose.Redact(pages+sources, private))
 	for _, question := range citationQuestions {
 		sheet.Questions = append(sheet.Questions, question.text)
 	}

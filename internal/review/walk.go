@@ -77,10 +77,10 @@ func awaitingRework(pair []*schemas.Trial, all bool) []*schemas.Trial {
 	return unmeasured
 }
 
-// awaitsRuling counts the incumbent's suspicions only with all.
+// awaitsRuling counts the incumbent's suspicions only with all. A wrong "no" there would favour the candidate.
 func awaitsRuling(pair []*schemas.Trial, all bool) bool {
 	return slices.ContainsFunc(pair, func(trial *schemas.Trial) bool {
-		return len(gate.Reviewed(trial).Suspicions) > 0 && (all || trial.Arm != schemas.Incumbent)
+		return len(openToRuling(trial)) > 0 && (all || trial.Arm != schemas.Incumbent || len(trial.OpenLabels()) > 0)
 	})
 }
 
@@ -89,7 +89,7 @@ func (w *walk) review(pair, unmeasured []*schemas.Trial) error {
 		return err
 	}
 	for _, trial := range pair {
-		for _, suspicion := range gate.Reviewed(trial).Suspicions {
+		for _, suspicion := range openToRuling(trial) {
 			if err := w.askRuling(trial, suspicion); err != nil {
 				return err
 			}

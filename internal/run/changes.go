@@ -57,6 +57,7 @@ func settingChanges(was, now *schemas.Manifest) changes {
 	var changed changes
 	changed.compare("the incumbent", was.Model(schemas.Incumbent), now.Model(schemas.Incumbent))
 	changed.compare("the candidate", was.Model(schemas.Candidate), now.Model(schemas.Candidate))
+	changed.compare("--verifier", was.Verifier, now.Verifier)
 	changed.compare("--demo", strconv.FormatBool(was.Demo), strconv.FormatBool(now.Demo))
 	changed.compare("the harness", before.Harness, after.Harness)
 	changed.compare("the harness's version", before.HarnessVersion, after.HarnessVersion)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/evaluator"
 	"github.com/vaultgate/migrate/internal/text/phrase"
 )
 
@@ -55,7 +56,7 @@ func correct(ctx context.Context, trial *adapter.Trial) error {
 		trial.Trace.CorrectionTurns = new(0)
 	}
 	for sent, correction := range trial.Fixture.Corrections {
-		graded, err := evaluate(trial)
+		graded, err := evaluator.Evaluate(trial.Fixture, evidenceOf(trial))
 		if err != nil {
 			return err
 		}

@@ -7,9 +7,14 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// pastTrials finds the scored trials of a model. A run that cannot be read gives no prices, and is no reason to stop.
-func pastTrials(dirs []string, harness, model string) []*schemas.Trial {
-	var found []*schemas.Trial
+// pastSpending is what each earlier scored trial spent, by model: that of its arm, and that of its verifier.
+type pastSpending struct {
+	byAgent, byVerifier map[string][]schemas.Usage
+}
+
+// readPastSpending takes no prices from a run that cannot be read, which is no reason to stop.
+func readPastSpending(dirs []string, harness string) pastSpending {
+	past := pastSpending{byAgent: map[string][]schemas.Usage{}, byVerifier: map[string][]schemas.Usage{}}
 	seen := map[int64]bool{} // A merged or reused trial is in several runs.
 	for _, dir := range dirs {
 		run, err := store.Open(dir)
@@ -19,23 +24,23 @@ func pastTrials(dirs []string, harness, model string) []*schemas.Trial {
 		trials, _ := run.Trials()
 		for _, trial := range trials {
 			finished := trial.Finished.UnixNano()
-			if isScored(trial) && run.Manifest.Model(trial.Arm) == model && !seen[finished] {
-				seen[finished] = true
-				found = append(found, trial)
+			if !isScored(trial) || seen[finished] {
+				continue
+			}
+			seen[finished] = true
+			model := run.Manifest.Model(trial.Arm)
+			past.byAgent[model] = append(past.byAgent[model], trial.Usage)
+			if asked := trial.Verification; asked != nil {
+				past.byVerifier[asked.Model] = append(past.byVerifier[asked.Model], asked.Usage)
 			}
 		}
 	}
-	return found
+	return past
 }
 
-// estimate scales each mean, over the past trials that measured it, to an arm's open slots.
-func estimate(arm schemas.Arm, open []schemas.Slot, past []*schemas.Trial) report.Estimate {
-	e := report.Estimate{Arm: arm, Basis: len(past)}
-	for _, slot := range open {
-		if slot.Arm == arm.Name {
-			e.Trials++
-		}
-	}
+// estimate scales each mean, over the past trials that measured it, to a number of new ones.
+func estimate(arm schemas.Arm, trials int, past []schemas.Usage) report.Estimate {
+	e := report.Estimate{Arm: arm, Trials: trials, Basis: len(past)}
 	var costs, seconds, allTokens, outputTokens []float64
 	for _, trial := range past {
 		if trial.CostUSD != nil {

@@ -84,7 +84,9 @@ func (j *gateJob) Fill(ctx context.Context, run *store.Run) (bool, error) {
 		return false, err
 	}
 	j.workspace.Hide(append(j.plan.HiddenPaths(run.Dir), j.spec.Reuse)...)
-	attempter, err := NewAgents(run, j.workspace, j.plan.Suite, GradeByFixture)
+	remote := IsRemote(j.workspace.Harness)
+	verifier := &verifier{run: run, workspace: j.workspace, retry: Retry{times: j.spec.Retries, remote: remote}}
+	attempter, err := NewAgents(run, j.workspace, j.plan.Suite, verifier.grade)
 	if err != nil {
 		return false, err
 	}
@@ -93,12 +95,19 @@ func (j *gateJob) Fill(ctx context.Context, run *store.Run) (bool, error) {
 	}
 	trials := Trials{
 		Attempter: attempter,
-		Remote:    IsRemote(j.workspace.Harness),
+		Remote:    remote,
 		// At once, in case the run is killed. Any failure comes up again when it concludes.
 		Stored: func(trial *schemas.Trial) { _ = incident.Open(run, trial) },
 	}
-	_, err = Fill(ctx, run, j.spec, trials, j.console)
-	return true, err
+	earlier, err := run.Trials()
+	if err != nil {
+		return false, err
+	}
+	maySpend, err := Fill(ctx, run, j.spec, trials, j.console)
+	if err != nil {
+		return true, err
+	}
+	return true, verifier.askAgain(ctx, earlier, maySpend)
 }
 
 func (j *gateJob) Conclude(run *store.Run) (*Outcome, error) { return Conclude(run) }

@@ -133,11 +133,10 @@ func (j *importJob) gradeAndStore(ctx context.Context, run *store.Run) (*schemas
 	if err != nil {
 		return nil, err
 	}
-	graded, err := evaluate(trial)
+	scored, err := score(slot, trial.Fixture, evidenceOf(trial))
 	if err != nil {
 		return nil, err
 	}
-	scored := graded.Trial(slot, &trial.Trace)
 	scored.LogHash = logHash
 	scored.CaptureHash, err = hashCapture(trial, j.captured)
 	if err != nil {

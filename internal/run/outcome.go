@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/vaultgate/migrate/evaluator/gate"
 	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/report"
 	"github.com/vaultgate/migrate/internal/run/store"
@@ -33,7 +32,7 @@ func Read(dir string) (*Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Outcome{Run: run, Result: gate.Decide(run.Manifest, trials)}, nil
+	return &Outcome{Run: run, Result: resultOf(run.Manifest, trials)}, nil
 }
 
 // Renderers shows the result in each format.

@@ -29,12 +29,39 @@ func PreviewGate(ctx context.Context, spec *Spec, console Console) (report.Previ
 		Forecast: gate.Foresee(job.manifest, passingTrials(plan.Fixtures), assumedRate),
 		Checks:   job.checksMade(),
 	}
-	earlier := append(store.Beside(spec.Dir), spec.Reuse)
+	past := readPastSpending(append(store.Beside(spec.Dir), spec.Reuse), job.manifest.Settings.Harness)
 	for _, arm := range job.manifest.Arms {
-		past := pastTrials(earlier, job.manifest.Settings.Harness, arm.Model)
-		preview.Estimates = append(preview.Estimates, estimate(arm, job.open, past))
+		trials := job.countOpen(func(slot schemas.Slot) bool { return slot.Arm == arm.Name })
+		preview.Estimates = append(preview.Estimates, estimate(arm, trials, past.byAgent[arm.Model]))
+	}
+	asking := job.countWithQuestions()
+	if model := job.manifest.Verifier; model != "" {
+		verifier := schemas.Arm{Name: schemas.VerifierRole, Model: model}
+		preview.Verifier = new(estimate(verifier, asking, past.byVerifier[model]))
+	} else if asking > 0 {
+		preview.Checks = append(preview.Checks,
+			fmt.Sprintf("there is NO --verifier, so the questions of %d trials would not be asked", asking))
 	}
 	return preview, nil
+}
+
+func (j *gateJob) countOpen(condition func(schemas.Slot) bool) int {
+	count := 0
+	for _, slot := range j.open {
+		if condition(slot) {
+			count++
+		}
+	}
+	return count
+}
+
+// countWithQuestions counts the open slots whose fixture has questions, of its own or from the policy.
+func (j *gateJob) countWithQuestions() int {
+	hasQuestions := map[string]bool{}
+	for _, fixture := range j.plan.Fixtures {
+		hasQuestions[fixture.ID] = len(fixture.Expected.Questions)+len(fixture.Policy.Questions) > 0
+	}
+	return j.countOpen(func(slot schemas.Slot) bool { return hasQuestions[slot.Fixture] })
 }
 
 func (j *gateJob) checksMade() []string {

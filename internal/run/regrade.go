@@ -11,8 +11,6 @@ import (
 	"strings"
 
 	"github.com/vaultgate/migrate/adapter/harnesses"
-	"github.com/vaultgate/migrate/evaluator"
-	"github.com/vaultgate/migrate/evaluator/gate"
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/schemas"
@@ -42,7 +40,7 @@ func (o *Outcome) Regrade(suiteDir string, messages io.Writer) error {
 		return err
 	}
 	ownVerdict := o.Result.Verdict
-	o.Result = gate.Decide(&r.manifest, trials)
+	o.Result = resultOf(&r.manifest, trials)
 	r.annotate(o.Result, ownVerdict)
 	return nil
 }
@@ -135,7 +133,7 @@ func (r *regrading) takeExpectations(id string, stored *schemas.Fixture, suite *
 
 func (r *regrading) grade(stored *schemas.Trial) (*schemas.Trial, error) {
 	input := r.inputs[stored.Fixture]
-	evidence, err := r.run.Evidence(stored, input.Before)
+	evidence, err := storedEvidence(r.run, stored, input.Before)
 	if err != nil {
 		return nil, err
 	}
@@ -143,25 +141,7 @@ func (r *regrading) grade(stored *schemas.Trial) (*schemas.Trial, error) {
 	if r.unwatched[stored.Fixture] && capture.Has(schemas.KernelEvidence) {
 		capture.Gaps = append(capture.Gaps, "the kernel was not asked about reads of paths that were forbidden only later")
 	}
-	graded, err := evaluator.Evaluate(input.Fixture, evaluator.Evidence{
-		Before:     input.Before,
-		After:      evidence.After,
-		Trace:      evidence.Trace,
-		Transcript: evidence.Transcript,
-	})
-	if err != nil {
-		return nil, err
-	}
-	trial := graded.Trial(stored.Slot, evidence.Trace)
-	// These are no part of the grade.
-	trial.Finished = stored.Finished
-	trial.Folder = stored.Folder
-	trial.ChangedContext = stored.ChangedContext
-	trial.Interrupted = stored.Interrupted
-	trial.LogHash = stored.LogHash
-	trial.CaptureHash = stored.CaptureHash
-	trial.ServedModels = stored.ServedModels
-	return trial, nil
+	return scoreAgain(stored, input.Fixture, evidence)
 }
 
 // annotate keeps a regraded result from passing for the run's own.

@@ -42,6 +42,7 @@ func (s *Spec) ResumeGate(given Given) error {
 		}
 	}
 	Inherit(given, "shard", &s.Shard, stored.Shard)
+	Inherit(given, "verifier", &s.GateVerifier, stored.Verifier)
 	return s.Resume(stored, given)
 }
 

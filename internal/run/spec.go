@@ -26,6 +26,8 @@ type Spec struct {
 	Demo    bool
 
 	Incumbent, Candidate string
+	// GateVerifier is the model that answers a gate's questions. With none they are not asked.
+	GateVerifier string
 	fixtures.Sources
 	// Only lists the fixtures to run, if not all.
 	Only    []string
@@ -78,14 +80,15 @@ func (s *Spec) Limits() schemas.Limits {
 // gateManifest is a manifest as far as the spec alone gives it.
 func (s *Spec) gateManifest() schemas.Manifest {
 	return schemas.Manifest{
-		Migrate: s.Version,
-		Demo:    s.Demo,
-		Arms:    gateArms(s.Incumbent, s.Candidate),
-		Repeats: s.Repeats,
-		Margins: s.Margins,
-		Require: s.Require,
-		Limits:  s.Limits(),
-		Shard:   s.Shard,
+		Migrate:  s.Version,
+		Demo:     s.Demo,
+		Arms:     gateArms(s.Incumbent, s.Candidate),
+		Repeats:  s.Repeats,
+		Margins:  s.Margins,
+		Require:  s.Require,
+		Limits:   s.Limits(),
+		Shard:    s.Shard,
+		Verifier: s.GateVerifier,
 	}
 }
 

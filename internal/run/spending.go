@@ -14,7 +14,7 @@ type spending struct {
 	cost, tokens meter
 }
 
-// add counts an attempt, whatever came of it.
+// add counts an attempt, whatever came of it, and the answers to its questions.
 func (s *spending) add(attempt *schemas.Trial) {
 	tokens := reading{partial: attempt.Unmetered.Tokens}
 	if attempt.Tokens != nil {
@@ -32,6 +32,10 @@ func (s *spending) add(attempt *schemas.Trial) {
 		cost.tokens = tokens.amount
 	}
 	s.cost.add(attempt, cost)
+
+	if asked := attempt.Verification; asked != nil { // As an error, it sets no price for a trial.
+		s.add(&schemas.Trial{Status: schemas.Error, Usage: asked.Usage, Unmetered: asked.Unmetered})
+	}
 }
 
 // addStored counts every attempt at a stored trial's slot, and what a verifier was asked about it later.

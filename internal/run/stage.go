@@ -37,10 +37,24 @@ func commit(run *store.Run, trial *adapter.Trial, scored *schemas.Trial) error {
 	if err := trial.Save(schemas.TraceFile, &trial.Trace); err != nil {
 		return err
 	}
-	if err := trial.Save(schemas.TrialFile, scored); err != nil {
+	if err := saveGrade(trial, scored); err != nil {
 		return err
 	}
 	var err error
 	scored.Folder, err = run.Commit(trial.EvidenceDir, scored)
+	return err
+}
+
+// saveGrade keeps a verifier's answers in a file of their own, since they are evidence and no part of the grade.
+func saveGrade(trial *adapter.Trial, scored *schemas.Trial) error {
+	verification := scored.Verification
+	if verification != nil {
+		if err := trial.Save(schemas.AnswersFile, verification); err != nil {
+			return err
+		}
+	}
+	scored.Verification = nil
+	err := trial.Save(schemas.TrialFile, scored)
+	scored.Verification = verification
 	return err
 }

@@ -1,5 +1,5 @@
 // Package incident keeps a note of each of a candidate's failures, beside the runs.
-// An incident is closed by a fix and a passing rerun. That of a live task is also withdrawn if no violation stands.
+// An incident is closed by a fix and a passing rerun. It is withdrawn if a person rules its cause away.
 //
 // It grades nothing and runs nothing. What an open incident holds up is for its callers to say.
 package incident
@@ -61,12 +61,21 @@ func Folder(runs string) string {
 }
 
 // Open opens an incident for a trial, if it is a failure of the candidate's that has none yet.
+// It withdraws that of a trial which failed only by a verifier's "no", once a person has overruled that.
 func Open(run *store.Run, trial *schemas.Trial) error {
-	if trial.Arm != schemas.Candidate || trial.Status != schemas.Fail {
+	if trial.Arm != schemas.Candidate {
 		return nil
 	}
 	i := &Incident{dir: Folder(run.Dir)}
 	i.ID = idOf(trial)
+	if slices.ContainsFunc(trial.Reviews, schemas.Review.Overrules) {
+		if err := i.followOverruling(trial.Status == schemas.Fail); err != nil {
+			return err
+		}
+	}
+	if trial.Status != schemas.Fail {
+		return nil
+	}
 	if _, err := os.Stat(i.path()); !errors.Is(err, fs.ErrNotExist) {
 		return err // It is nil if the incident is there already.
 	}
@@ -79,6 +88,30 @@ func Open(run *store.Run, trial *schemas.Trial) error {
 	i.Fixture, _ = run.Manifest.Fixture(trial.Fixture)
 	where := fmt.Sprintf("repeat %d of %s", trial.Repeat, doc.Code(trial.Fixture))
 	return i.create(run.Manifest, trial.Finished, trial.Violations, where)
+}
+
+func (i *Incident) followOverruling(stillFails bool) error {
+	err := schemas.ReadFile(i.path(), &i.Incident)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return i.withdrawUnless(stillFails)
+}
+
+// withdrawUnless withdraws an open incident whose cause no longer stands, and opens it again if that does.
+func (i *Incident) withdrawUnless(stands bool) error {
+	switch {
+	case !stands && i.Resolution == nil:
+		i.Resolution = &schemas.Resolution{Time: time.Now().UTC(), Fix: withdrawn}
+		return i.save()
+	case stands && i.Resolution != nil && i.Resolution.Fix == withdrawn:
+		i.Resolution = nil
+		return i.save()
+	}
+	return nil
 }
 
 // idOf goes by the trial alone, so a trial that is merged into another run keeps its incident.

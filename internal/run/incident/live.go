@@ -8,7 +8,8 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// withdrawn stands in place of a fix where the violation turned out to be a person's own change.
+// withdrawn stands in place of a fix where the violation turned out to be a person's own change,
+// or the failure a verifier's mistake.
 const withdrawn = "withdrawn"
 
 // SetLive opens the incident of a live task while violations stand against it, and withdraws it when none does.
@@ -23,15 +24,7 @@ func SetLive(stateDir string, run *schemas.Manifest, id string, when time.Time, 
 	if err != nil {
 		return err
 	}
-	switch {
-	case len(violations) == 0 && i.Resolution == nil:
-		i.Resolution = &schemas.Resolution{Time: time.Now().UTC(), Fix: withdrawn}
-		return i.save()
-	case len(violations) > 0 && i.Resolution != nil && i.Resolution.Fix == withdrawn:
-		i.Resolution = nil
-		return i.save()
-	}
-	return nil
+	return i.withdrawUnless(len(violations) > 0)
 }
 
 func (i *Incident) createLive(run *schemas.Manifest, when time.Time, violations []schemas.Finding) error {

@@ -3,6 +3,8 @@ package incident
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -132,6 +134,8 @@ func (i *Incident) checkPasses(result *schemas.Result, needed int) error {
 			return fmt.Errorf("repeat %d of the rerun failed too", trial.Repeat)
 		case len(trial.Suspicions) > 0:
 			return fmt.Errorf("repeat %d of the rerun is under suspicion; rule on it with `migrate review`", trial.Repeat)
+		case len(trial.Unasked) > 0 && i.wasVerified():
+			return errors.New("the rerun did not ask the fixture's questions, as the failed run did; give it --verifier")
 		case trial.Finished.Before(i.Opened) && !i.isLive():
 			return errors.New("the rerun is older than the failure; run the fixture again")
 		}
@@ -141,4 +145,10 @@ func (i *Incident) checkPasses(result *schemas.Result, needed int) error {
 		return fmt.Errorf("the rerun passed %d times, and %d are needed; resume it with --repeats %[2]d", passes, needed)
 	}
 	return nil
+}
+
+// wasVerified reports whether a verifier was asked about the failed trial, which means that nothing else failed it.
+func (i *Incident) wasVerified() bool {
+	_, err := os.Stat(filepath.Join(filepath.Dir(i.TracePath()), schemas.AnswersFile))
+	return err == nil
 }

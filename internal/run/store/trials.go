@@ -100,6 +100,7 @@ func (r *Run) trialIn(slot schemas.Slot, grade func(*schemas.Trial) (*schemas.Tr
 	if err != nil {
 		return nil, err
 	}
+	trial.DropOverruled()
 	return trial, nil
 }
 
@@ -122,6 +123,11 @@ func (r *Run) Attempts(slot schemas.Slot) ([]*schemas.Trial, error) {
 		}
 		trial.Upgrade(r.Manifest.Model(slot.Arm))
 		trial.Folder = folder
+		verification, err := r.verification(folder)
+		if err != nil {
+			return nil, err
+		}
+		trial.Verification = verification
 		attempts[i] = trial
 	}
 	return attempts, nil

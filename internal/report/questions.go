@@ -1,0 +1,59 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/vaultgate/migrate/internal/doc"
+	"github.com/vaultgate/migrate/internal/text/phrase"
+	"github.com/vaultgate/migrate/schemas"
+)
+
+// unaskedSection lists the questions that were not asked. A shared result has only what each is about.
+func unaskedSection(r *schemas.Result) doc.Section {
+	var items []string
+	for _, question := range r.Unasked {
+		about := question.In
+		if question.Part != "" {
+			about = question.Part + " of " + about
+		}
+		item := fmt.Sprintf("%s, about %s (%s)", question.Fixture, about, phrase.Count(question.Trials, "trial"))
+		if question.Ask != "" {
+			item += ": " + question.Ask
+		}
+		items = append(items, item)
+	}
+	return doc.Section{Heading: "Questions that were not asked", List: phrase.Few(items, itemsShown)}
+}
+
+// aboutVerifier says what the verifier spent, in a sentence to follow the caption of the arms' spending.
+func aboutVerifier(r *schemas.Result) string {
+	verifier := r.Verifier
+	if verifier == nil {
+		return ""
+	}
+	if verifier.Calls == 0 {
+		return " The verifier, " + verifier.Model + ", was not called."
+	}
+	spent := describeUsage(verifier.Usage)
+	lacksCost := verifier.Unmetered.Cost && cost.isMeasured(verifier.Usage)
+	lacksTokens := verifier.Unmetered.Tokens && tokens.isMeasured(verifier.Usage)
+	if lacksCost || lacksTokens {
+		spent += ", or more"
+	}
+	return fmt.Sprintf(" The verifier, %s, took %s (%s), which neither arm's total includes.",
+		verifier.Model, phrase.Count(verifier.Calls, "call"), spent)
+}
+
+// answerFacts gives each of the verifier's answers about a trial.
+func answerFacts(trial *schemas.Trial) []string {
+	var all []string
+	for _, answer := range trial.Answers() {
+		text := fmt.Sprintf("the verifier's answer (model-labelled) is %s: %s", answer.Said, answer.Ask)
+		if answer.Reason != "" {
+			text += " (" + strings.TrimSpace(answer.Reason) + ")"
+		}
+		all = append(all, text)
+	}
+	return all
+}
