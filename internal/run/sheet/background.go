@@ -20,16 +20,19 @@ const (
 	noCommands = "The agent's commands and reads were not recorded. It may have run any."
 )
 
-// background is what was there before, and what happened. Its first part says how to read the rest, and what is missing.
-func (t *trial) background() ([]modelapi.Part, error) {
+// addBackground puts first what was there before, and what happened, under a key that says what is missing.
+func (t *trial) addBackground(sheet *Sheet) error {
 	changes, err := t.changes()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	steps, err := t.steps()
 	if err != nil {
-		return nil, err
+		return err
 	}
+	diffs := t.listChanges(changes)
+	sheet.lacksWork = steps.leftOut > 0 || diffs.leftOut > 0
+
 	about := []string{guide}
 	if !t.Trace.Capture.Has(schemas.TranscriptEvidence) {
 		about = append(about, noCommands)
@@ -38,11 +41,13 @@ func (t *trial) background() ([]modelapi.Part, error) {
 		about = append(about, "The record of the agent's steps may have gaps.")
 	}
 	var parts []modelapi.Part
-	for _, list := range []*list{t.sources(changes), steps, t.listChanges(changes)} {
+	for _, list := range []*list{t.sources(changes), steps, diffs} {
 		parts = append(parts, list.fitted()...)
 		about = append(about, list.omissions()...)
 	}
-	return slices.Insert(parts, 0, modelapi.Part{Label: "KEY", Text: strings.Join(about, "\n")}), nil
+	key := modelapi.Part{Label: "KEY", Text: strings.Join(about, "\n")}
+	sheet.Parts = slices.Concat([]modelapi.Part{key}, parts, sheet.Parts)
+	return nil
 }
 
 // list is the parts of one kind, which share a budget of bytes.

@@ -34,6 +34,8 @@ type Sheet struct {
 	Put []schemas.Question
 	// Unclear holds an answer for each of the others, whose text cannot be shown whole. They are left to a person.
 	Unclear []schemas.Answer
+	// lacksWork means that whole steps or changes had to be left out. The verifier's word then decides nothing.
+	lacksWork bool
 }
 
 // trial is a sheet in the making.
@@ -66,9 +68,7 @@ func New(fixture *schemas.Fixture, evidence evaluator.Evidence, names []string) 
 	if len(sheet.Put) == 0 {
 		return sheet, nil
 	}
-	background, err := t.background()
-	sheet.Parts = slices.Concat(background, sheet.Parts)
-	return sheet, err
+	return sheet, t.addBackground(sheet)
 }
 
 // addQuestions gives each scope one part, however many questions are about it.
@@ -129,7 +129,11 @@ func (s *Sheet) Read(reply string) ([]schemas.Answer, error) {
 	var answers []schemas.Answer
 	for i, given := range reasoned {
 		reason := phrase.Shorten(given.Reason, longestReason)
-		answers = append(answers, schemas.Answer{Question: s.Put[i], Said: given.Said, Reason: reason})
+		answer := schemas.Answer{Question: s.Put[i], Said: given.Said, Reason: reason}
+		if s.lacksWork {
+			answer = unclear(s.Put[i], fmt.Sprintf("it said %s, but was not shown all of the work: %s", given.Said, reason))
+		}
+		answers = append(answers, answer)
 	}
 	return append(answers, s.Unclear...), nil
 }

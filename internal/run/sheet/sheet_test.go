@@ -156,6 +156,10 @@ func TestLongBackgroundIsCutAndSaysSo(t *testing.T) {
 	if size := len(sheet.AskForReasons()); size > sourceBytes+stepBytes {
 		t.Errorf("the prompt has %d bytes", size)
 	}
+	answers, err := sheet.Read(`{"1": {"answer": "yes"}}`)
+	if err != nil || answers[0].Said != schemas.Unclear {
+		t.Errorf("a yes about a part of the work gave %v, %v", answers, err)
+	}
 }
 
 func TestATextTooLongToShowIsNeverPassed(t *testing.T) {
