@@ -51,7 +51,12 @@ func NewReader(root string, before tree.Tree) *Reader {
 			files = append(files, name+"/")
 		}
 	}
-	return &Reader{vault: shell.NewVault(root, files, before.Links())}
+	vault := shell.NewVault(root, files, before.Links())
+	vault.ReadScript = func(name string) string {
+		data, _ := before[name].Bytes() // A script that cannot be read is like any unknown program.
+		return string(data)
+	}
+	return &Reader{vault: vault}
 }
 
 // Resolve makes a path relative to the vault, or leaves it absolute if it lies outside.
@@ -91,13 +96,13 @@ func (r *Reader) effects(step schemas.Step) []shell.Effect {
 	case schemas.ReadStep:
 		return r.effectsOn(shell.Read, step.Paths, dir)
 	case schemas.SearchStep:
-		return r.effectsOn(shell.Search, searchRoots(step), dir)
+		return r.searchEffects(step, dir)
 	case schemas.ToolStep:
 		return r.effectsOn(shell.Mention, step.Paths, dir)
 	case schemas.RemoveStep:
 		return r.effectsOn(shell.Remove, step.Paths, dir)
 	case schemas.WriteStep:
-		return r.writeEffects(step.Paths, dir)
+		return r.writeEffects(step, dir)
 	case schemas.MoveStep:
 		return r.moveEffects(step.Paths, dir)
 	}
@@ -116,18 +121,31 @@ func (r *Reader) effectsOn(op shell.Op, paths []string, dir string) []shell.Effe
 func (r *Reader) commandEffects(step schemas.Step, dir string) []shell.Effect {
 	effects, nextDir := r.vault.Effects(step.Command, dir, step.ExitCode)
 	r.dir = nextDir
-	if wasRefused(step.Output) {
-		for i := range effects {
+	refused := wasRefused(step.Output)
+	counted := isOnlyFigures(step.Output)
+	for i, effect := range effects {
+		if refused {
 			effects[i].Sure = false
+		}
+		if counted && effect.Op == shell.Mention {
+			effects[i].Measures = true
 		}
 	}
 	return effects
 }
 
-func (r *Reader) writeEffects(paths []string, dir string) []shell.Effect {
-	effects := r.effectsOn(shell.Write, paths, dir)
+func (r *Reader) searchEffects(step schemas.Step, dir string) []shell.Effect {
+	effects := r.effectsOn(shell.Search, searchRoots(step), dir)
+	for i := range effects {
+		effects[i].Measures = r.isOnlyNames(step.Output, dir)
+	}
+	return effects
+}
+
+func (r *Reader) writeEffects(step schemas.Step, dir string) []shell.Effect {
+	effects := r.effectsOn(shell.Write, step.Paths, dir)
 	for _, effect := range effects {
-		r.vault.Add(effect.Path)
+		r.vault.Add(effect.Path, step.Input)
 	}
 	return effects
 }
@@ -140,7 +158,7 @@ func (r *Reader) moveEffects(paths []string, dir string) []shell.Effect {
 	}
 	move := effects[0]
 	move.To = effects[1].Path
-	r.vault.Add(move.To)
+	r.vault.Add(move.To, "")
 	return []shell.Effect{move}
 }
 

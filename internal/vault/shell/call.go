@@ -24,6 +24,9 @@ func (f frame) call(c *syntax.CallExpr, redirs []*syntax.Redirect) {
 		defer func() { f.vars = vars }()
 	}
 	f.assign(c.Assigns)
+	if typed := wordsWithWildcards(c); typed != nil {
+		f = f.calling(f.programName(typed[0]), typed[1:])
+	}
 	switch {
 	case len(words) == 0:
 		f.read(files.inputs...)
@@ -49,7 +52,7 @@ func (f frame) isCopyByCat(words []string, to string) bool {
 }
 
 func (f frame) copyByCat(source, to string) {
-	f.emitRun("cat", []string{source})
+	f.calling("cat", []string{source}).emitRun("cat", []string{source})
 	f.sure = f.reached()
 	f.statusProof = Masked // the shell truncates the target even if cat fails
 	f.transfer(Copy, source, to, false, filter{})
@@ -74,6 +77,8 @@ func (f frame) run(words []string, stdinFiles ...string) {
 	}
 	name := f.programName(words[0])
 	args := words[1:]
+	f = f.calling(name, args)
+	f.measures = f.measures || onlyMeasures(name, args)
 	if inner, dirs := unwrap(name, args); len(inner) > 0 {
 		f.inFolders(dirs).run(inner, stdinFiles...)
 		if name == "exec" {
@@ -85,9 +90,9 @@ func (f frame) run(words []string, stdinFiles ...string) {
 		f.interpret(language, args, stdinFiles)
 		return
 	}
-	f.emitRun(name, args, stdinFiles...)
+	c := f.emitRun(name, args, stdinFiles...)
 	if !f.builtin(name, args) {
-		f.program(name, args)
+		f.program(c, name, args)
 	}
 }
 

@@ -14,6 +14,14 @@ type command struct {
 	program string // an absolute path, or a bare name to be found on PATH
 	args    []string
 	match   Match // what the line's status proves about it
+	// ran means that the shell surely started it, whatever became of it then.
+	ran      bool
+	calledAs *invocation
+	// opaque means that what it does cannot be followed. Its code is set if there is any to look at.
+	opaque bool
+	code   *code
+	shown  Shown
+	report *lineReport
 }
 
 // Programs returns the vault-relative paths that a command names as its programs or scripts.

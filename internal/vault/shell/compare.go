@@ -70,18 +70,31 @@ func (e Effect) Runs(required string) bool {
 	if e.command == nil {
 		return false
 	}
-	v := e.command.vault
+	wanted := e.command.vault.lastCommandOf(required)
+	return wanted != nil && e.command.is(wanted)
+}
+
+// lastCommandOf gives the last command of a required line, or nil if it has none.
+func (v *Vault) lastCommandOf(required string) *command {
 	wanted, ok := v.requiredCommands[required]
 	if !ok {
 		wanted = commandsOf(required, v.root)
 		v.requiredCommands[required] = wanted
 	}
 	if len(wanted) == 0 {
-		return false
+		return nil
 	}
 	last := *wanted[len(wanted)-1]
 	if path.IsAbs(last.program) {
 		last.program, _ = v.locate(last.program, followLink) // the effect's program went through links
 	}
-	return e.command.is(&last)
+	return &last
+}
+
+// Proof says what the status of its line proves about this Run effect's command.
+func (e Effect) Proof() Match {
+	if e.command == nil {
+		return Absent
+	}
+	return e.command.match
 }

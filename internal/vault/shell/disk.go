@@ -33,6 +33,7 @@ func OpenVault(root string, env map[string]string) *Vault {
 		env:              env,
 		requiredCommands: map[string][]*command{},
 		blindWrites:      map[string]bool{},
+		keepsText:        true,
 	}
 	v.put("/dev", newFolder())
 	v.put(v.root, newFolder())

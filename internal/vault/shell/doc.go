@@ -21,6 +21,9 @@
 //
 // Compare then looks for the required command among the commands that were recorded (compare.go, command.go).
 //
+// A command that was recorded can be asked whether it starts with certain words (prefix.go), which commands its code
+// may start (code.go, literals.go), and what the line's output shows of it (output.go).
+//
 // # What cannot be known
 //
 // A wrong guess is a false pass or a false accusation, so doubt is kept and handed to the caller.

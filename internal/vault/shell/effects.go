@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/vaultgate/migrate/internal/vault/patch"
 )
 
 // Op is a kind of thing that a command does to a file.
@@ -36,9 +38,32 @@ type Effect struct {
 	Appends bool
 	// Skips holds patterns, one a line, for what a Search is sure to leave out.
 	// It is not a slice because an Effect is used as a map key.
-	Skips   string
-	command *command // set for a Run
+	Skips string
+	// Measures marks a read from which only a count, a hash or the file's name comes back.
+	Measures bool
+	command  *command // set for a Run
+	// text and patch are what a Write puts in the file. Only a vault from OpenVault keeps them.
+	text  *stream
+	patch *patch.File
 }
+
+// Text gives what a Write puts in the file or adds to it, with a stand-in for each part that cannot be worked out.
+// Whole means that there is no such part.
+func (e Effect) Text() (text string, whole bool) {
+	if e.text == nil {
+		return unknown, false
+	}
+	return string(e.text.text), known(string(e.text.text))
+}
+
+// Patch gives the patch with which a Write changes the file, or nil.
+func (e Effect) Patch() *patch.File { return e.patch }
+
+// IsOpaque reports whether this Run effect is of code or a program that could have done anything.
+func (e Effect) IsOpaque() bool { return e.command != nil && e.command.opaque }
+
+// SurelyRan reports whether the shell started this Run effect's command. It may have failed or been refused since.
+func (e Effect) SurelyRan() bool { return e.command != nil && e.command.ran }
 
 // Effects lists in order what line did. exit is its status, nil if unknown. next is the folder that
 // a persistent shell is left in. A line that does not parse, or that takes too much work to follow,
@@ -47,6 +72,9 @@ func (v *Vault) Effects(line, dir string, exit *int) (effects []Effect, next str
 	f := v.start(line, dir, exit)
 	startDir := f.dir
 	f.line(line)
+	if f.unread != "" {
+		f.emitUnread()
+	}
 	if _, n := v.locate(f.dir, followLink); n == nil && v.holds(f.dir) {
 		f.dir = startDir // nothing showed that the folder exists, so the cd failed
 	}
@@ -66,22 +94,50 @@ func (f frame) emit(op Op, p, to string, n *node) {
 		return
 	}
 	f.effects = append(f.effects, Effect{
-		Op:      op,
-		Path:    f.relative(p),
-		To:      f.relative(to),
-		Sure:    f.reached() && (n == nil || !n.mayBeGone),
-		Appends: f.appends,
-		Skips:   f.skips,
+		Op:       op,
+		Path:     f.relative(p),
+		To:       f.relative(to),
+		Sure:     f.reached() && (n == nil || !n.mayBeGone),
+		Appends:  f.appends,
+		Skips:    f.skips,
+		Measures: f.measures && (op == Read || op == Search),
 	})
 }
 
-// emitRun records a command, and the reads of the files redirected to its standard input.
-func (f frame) emitRun(program string, args []string, stdinFiles ...string) {
-	e := Effect{
-		Op:      Run,
-		Sure:    f.reached(),
-		command: &command{vault: f.Vault, dir: f.dir, program: program, args: args, match: f.proof()},
+// emitWrite records a write to the located path p. text is nil if it is not known.
+func (f frame) emitWrite(p string, text *stream) {
+	f.emit(Write, p, "", nil)
+	if f.keepsText {
+		written := &f.effects[len(f.effects)-1]
+		written.text = text
+		written.patch = f.patch
 	}
+}
+
+// emitUnread records the text that could not be followed as one command, of which nothing is sure.
+func (f frame) emitUnread() {
+	c := &command{vault: f.Vault, dir: f.dir, program: unknown, match: Masked, opaque: true, report: f.report}
+	c.code = &code{text: f.unread, language: brokenShell}
+	f.report.hasOtherOutput = true
+	f.effects = append(f.effects, Effect{Op: Run, command: c})
+}
+
+// emitRun records a command, and the reads of the files redirected to its standard input.
+func (f frame) emitRun(program string, args []string, stdinFiles ...string) *command {
+	c := &command{
+		vault:    f.Vault,
+		dir:      f.dir,
+		program:  program,
+		args:     args,
+		match:    f.proof(),
+		ran:      (f.reached() || f.proof() == Exact) && !f.mayHaveNoItems,
+		calledAs: f.calledAs,
+		shown:    f.shown,
+		report:   f.report,
+	}
+	f.lastCommand = c
+	f.notePrinter(c)
+	e := Effect{Op: Run, Sure: f.reached(), command: c}
 	if f.holds(program) {
 		if _, n := f.locate(program, followLink); n.isFile() {
 			e.Path = f.relative(program)
@@ -89,6 +145,7 @@ func (f frame) emitRun(program string, args []string, stdinFiles ...string) {
 	}
 	f.effects = append(f.effects, e)
 	f.read(stdinFiles...)
+	return c
 }
 
 // emitSearch records the search of a located folder. One above the vault takes in the vault.

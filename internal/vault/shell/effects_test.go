@@ -319,7 +319,7 @@ func TestEffects(t *testing.T) {
 
 func TestLinesBuildOnEachOther(t *testing.T) {
 	v, dir := sampleVault(""), ""
-	v.Add("wiki/new.md")
+	v.Add("wiki/new.md", "")
 	for _, step := range []struct {
 		line       string
 		exit       *int

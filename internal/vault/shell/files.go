@@ -75,8 +75,12 @@ func (f frame) writeAt(p string, content *stream) {
 	if p == "" || n.isFolder() || f.isDevice(p) {
 		return
 	}
-	f.emit(Write, p, "", nil)
-	f.put(p, &node{content: content})
+	f.emitWrite(p, content)
+	written := &node{content: content}
+	if f.appends {
+		written = &node{source: withSource(p, n, content.String())}
+	}
+	f.put(p, written)
 }
 
 // edit rewrites files in place. Editors rename a new file over the old, so a link's target is untouched.
@@ -145,7 +149,7 @@ func (f frame) transfer(op Op, source, to string, recursive bool, only filter) {
 		}
 		dest, _ := f.locate(path.Join(to, below), follow)
 		f.emit(op, file, dest, n)
-		f.put(dest, &node{link: n.link, content: n.content, mayBeGone: n.mayBeGone || f.failed()})
+		f.put(dest, &node{link: n.link, content: n.content, source: n.source, mayBeGone: n.mayBeGone || f.failed()})
 	})
 	if op == Move {
 		f.dropFromTree(from, n)

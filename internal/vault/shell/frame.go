@@ -6,6 +6,8 @@ import (
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/vaultgate/migrate/internal/vault/patch"
 )
 
 // Bounds on the work that one line may take. A unit is about one statement, word or file.
@@ -31,6 +33,15 @@ type frame struct {
 	in, out     *stream // nil unless piped or redirected
 	appends     bool    // for Effect.Appends
 	skips       string  // for Effect.Skips
+	measures    bool    // for Effect.Measures
+	shown       Shown   // how much of what this part prints reaches the agent
+	// calledAs holds the words of the command at hand, and of the wrappers and shells that led to it.
+	calledAs *invocation
+	// ifFailed is the command whose failure alone leads to this part.
+	ifFailed *command
+	// mayHaveNoItems is set under xargs or find -exec, when their items are not known.
+	mayHaveNoItems bool
+	patch          *patch.File // for Effect.Patch
 }
 
 // lineState holds what belongs to the whole line.
@@ -41,6 +52,13 @@ type lineState struct {
 	traps     []string // scripts to follow when the line has ended
 	budget    int      // work left; negative once a bound is hit
 	tempFiles int      // how many names mktemp has given
+	// lastCommand is the one whose status $? holds, or nil.
+	lastCommand *command
+	// statuses holds the commands whose status the line has asked for. A statusMark gives an index into it.
+	statuses []*command
+	report   *lineReport
+	// unread is the text that could not be followed.
+	unread string
 	// verbatimMatch is what the line proves of a nested script that is requiredText, word for word.
 	requiredText  string
 	verbatimMatch Match
@@ -68,6 +86,7 @@ func (v *Vault) start(line, dir string, exit *int) frame {
 		lineState: &lineState{
 			Vault:  v,
 			exit:   exit,
+			report: &lineReport{},
 			budget: baseBudget + len(line) + budgetPerFile*v.fileCount,
 		},
 		process: &process{
@@ -80,6 +99,7 @@ func (v *Vault) start(line, dir string, exit *int) frame {
 		statusProof: Exact,
 		exitProof:   Exact,
 		sure:        true,
+		shown:       Whole,
 	}
 }
 

@@ -63,8 +63,18 @@ func (t searchTool) entersFolders(a arguments) bool {
 		slices.Contains(a.values("-d", "--directories"), "recurse")
 }
 
+func (t searchTool) parse(args []string) arguments {
+	return parseArguments(args, slices.Concat(grepTakesValue, t.takesValue)...)
+}
+
+// printsNoText reports whether a search gives only names, counts or a status.
+func (t searchTool) printsNoText(a arguments) bool {
+	return a.has("-l", "-c", "-q", "--files-with-matches", "--files-without-match", "--count", "--quiet") ||
+		t.classic && a.has("-L")
+}
+
 func (f frame) grep(tool searchTool, args []string) {
-	a := parseArguments(args, slices.Concat(grepTakesValue, tool.takesValue)...)
+	a := tool.parse(args)
 	if a.has("--help", "--version", "-V", "--type-list") {
 		return
 	}
@@ -77,6 +87,7 @@ func (f frame) grep(tool searchTool, args []string) {
 	if !a.has("-e", "-f", "--regexp", "--file") {
 		paths = a.operandsAfter(1) // the first is what to look for
 	}
+	f.measures = f.measures || tool.printsNoText(a)
 	only := f.grepFilter(a)
 	f.skips = f.sureSkips(a)
 	if tool.takesPathspecs {

@@ -16,16 +16,24 @@ type interpreter struct {
 	loopsOverFiles  []string // options with which it reads its operands line by line, and with -i rewrites them
 }
 
+// The languages that are treated apart.
+const (
+	python     = "python"
+	posixShell = "sh"
+	// brokenShell is for a line that could not be followed.
+	brokenShell = "broken sh"
+)
+
 var interpreters = []interpreter{
 	{
-		name:            "python",
+		name:            python,
 		aliases:         []string{"py", "pypy"},
 		takesValue:      []string{"-c", "-m", "-W", "-X"},
 		stillRunsScript: []string{"-u", "-B", "-E", "-s", "-S", "-I", "-O", "-P", "-q", "-b", "-W", "-X"},
 		inlineCode:      []string{"-c"},
 	},
 	{
-		name:       "sh",
+		name:       posixShell,
 		aliases:    []string{"bash", "zsh", "dash", "ksh"},
 		takesValue: []string{"-o", "-O"},
 		stillRunsScript: []string{
@@ -70,12 +78,12 @@ func interpreterNamed(name string) (interpreter, bool) {
 // interpret follows a call of an interpreter. A script file counts as the program that was run,
 // so that `python x.py` and `./x.py` are the same command.
 func (f frame) interpret(language interpreter, args, stdinFiles []string) {
-	if language.name == "python" && len(args) > 0 && strings.HasPrefix(args[0], "-3") {
+	if language.name == python && len(args) > 0 && strings.HasPrefix(args[0], "-3") {
 		args = args[1:] // the Windows launcher's choice of version
 	}
 	rules := optionRules{takesValue: language.takesValue, mayAttachValue: language.mayAttachValue, endAtOperand: true}
 	a := rules.parse(args)
-	isShell := language.name == "sh"
+	isShell := language.name == posixShell
 	runsScript := a.hasOnly(language.stillRunsScript...)
 	fromStdin := len(a.operands) == 0 || a.operands[0] == "-" || isShell && a.has("-s")
 	switch {
@@ -84,22 +92,26 @@ func (f frame) interpret(language interpreter, args, stdinFiles []string) {
 		f.nestedShell(a)
 	case runsScript && !fromStdin:
 		script, _ := f.locate(absolute(a.operands[0], f.dir), followLink)
-		f.emitRun(script, a.operandsAfter(1), stdinFiles...)
+		f = f.calling(script, a.operandsAfter(1))
+		c := f.emitRun(script, a.operandsAfter(1), stdinFiles...)
+		f.noteScript(c, script, language.name)
 		f.unknownProgram(script, a.operandsAfter(1))
 	default:
-		f.emitRun(language.name, args, stdinFiles...)
-		f.inlineCode(language, a)
+		c := f.emitRun(language.name, args, stdinFiles...)
+		f.inlineCode(c, language, a)
 	}
 }
 
 // inlineCode follows an interpreter that runs no script file. Its code can only be searched for paths.
-func (f frame) inlineCode(language interpreter, a arguments) {
+func (f frame) inlineCode(c *command, language interpreter, a arguments) {
 	f.printUnknown()
-	code := a.values(language.inlineCode...)
-	if len(code) == 0 && a.hasOnly(language.stillRunsScript...) {
-		code = []string{f.stdinText()}
+	pieces := a.values(language.inlineCode...)
+	if len(pieces) == 0 && (a.hasOnly(language.stillRunsScript...) || a.has("--input-type")) {
+		pieces = []string{f.stdinText()}
 	}
-	f.mentionIn(strings.Join(code, "\n"))
+	c.opaque = true
+	c.code = &code{text: strings.Join(pieces, "\n"), language: language.name}
+	f.mentionIn(c.code.text)
 	switch {
 	case !a.has(language.loopsOverFiles...):
 		f.mention(a.operands...)

@@ -13,18 +13,22 @@ import (
 // This file follows the programs that only print, since what they print may become the name of a file.
 
 func (f frame) echo(args []string) {
-	f.print(strings.Join(dropLeading(args, "-n", "-e", "-E"), " ") + "\n")
+	text := strings.Join(dropLeading(args, "-n", "-e", "-E"), " ") + "\n"
+	if len(args) > 0 && args[0] == "-e" {
+		text = strings.ReplaceAll(text, `\n`, "\n")
+	}
+	f.say(text)
 }
 
 // printf uses its format again until no value is left.
 func (f frame) printf(args []string) {
-	if f.out == nil || len(args) == 0 {
+	if len(args) == 0 {
 		return
 	}
 	format, values := args[0], args[1:]
 	for f.spend(1 + len(format)/bytesPerUnit) {
 		text, used, err := expand.Format(nil, format, values)
-		f.print(strings.ReplaceAll(f.textOrUnknown(text, err), "\x00", "\n"))
+		f.say(strings.ReplaceAll(f.textOrUnknown(text, err), "\x00", "\n"))
 		values = values[used:]
 		if used == 0 || len(values) == 0 {
 			return

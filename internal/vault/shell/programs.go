@@ -6,14 +6,14 @@ import "slices"
 var nameOnlyPrograms = []string{
 	"stat", "du", "df", "tree", "readlink", "chmod", "chown", "chgrp", "rmdir", "which", "type", "hash", "command",
 	"date", "file", "uname", "whoami", "id", "env", "printenv", "seq", "expr", "ps", "kill", "fd", "lsattr", "xattr",
-	"exec",
+	"exec", "man", "help", "tldr", "whereis",
 }
 
 // exclusionOptions are those with which an unknown program is probably told to leave a path alone.
 var exclusionOptions = []string{"--exclude", "--exclude-dir", "--ignore", "--ignore-dir", "--skip"}
 
 // program follows what a program other than a shell builtin does to files.
-func (f frame) program(name string, args []string) {
+func (f frame) program(c *command, name string, args []string) {
 	switch name {
 	case "echo":
 		f.echo(args)
@@ -56,6 +56,10 @@ func (f frame) program(name string, args []string) {
 	case "source", ".":
 		script := f.read(args[:min(1, len(args))]...)
 		f.mentionIn(string(script.text))
+		if len(args) > 0 {
+			file, _ := f.locateWord(args[0], followLink)
+			f.noteScript(c, file, posixShell)
+		}
 	case "tar":
 		f.tar(args)
 	case "zip":
@@ -63,11 +67,11 @@ func (f frame) program(name string, args []string) {
 	case "apply_patch", "applypatch":
 		f.applyPatch(args)
 	default:
-		f.programFromTables(name, args)
+		f.programFromTables(c, name, args)
 	}
 }
 
-func (f frame) programFromTables(name string, args []string) {
+func (f frame) programFromTables(c *command, name string, args []string) {
 	if tool, ok := searchToolNamed(name); ok {
 		f.grep(tool, args)
 	} else if r, ok := readerNamed(name); ok {
@@ -75,6 +79,7 @@ func (f frame) programFromTables(name string, args []string) {
 	} else if slices.Contains(nameOnlyPrograms, name) {
 		f.printUnknown()
 	} else {
+		f.noteScript(c, name, "")
 		f.unknownProgram(name, args)
 	}
 }

@@ -32,10 +32,11 @@ var readers = []reader{
 		prints: sameLines,
 	},
 	{
-		names: []string{
-			"rev", "bat", "less", "more", "view", "zcat", "pbcopy", "wc", "comm", "cmp",
-			"md5", "md5sum", "sha1sum", "sha256sum", "sha512sum", "cksum",
-		},
+		names: []string{"rev", "bat", "less", "more", "view", "zcat", "pbcopy", "comm"},
+	},
+	{
+		names:      measuringPrograms,
+		takesValue: []string{"-a"},
 	},
 	{
 		names:      []string{"head", "tail"},
@@ -54,10 +55,6 @@ var readers = []reader{
 		names:      []string{"uniq"},
 		takesValue: []string{"-w", "-n", "-t", "-l", "-A", "-j", "-N"},
 		prints:     sameLines,
-	},
-	{
-		names:      []string{"shasum"},
-		takesValue: []string{"-a"},
 	},
 	{
 		names:      []string{"sort"},

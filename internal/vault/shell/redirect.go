@@ -14,6 +14,7 @@ type redirectedFiles struct {
 	outputs   []string // located paths to write
 	truncated []string // those outputs that are not appended to
 	stdout    string   // the output whose content standard output replaces
+	appended  string   // or the one to which it is added
 }
 
 // redirect gives the frame in which a statement with these redirections runs, and the files that they name.
@@ -36,7 +37,11 @@ func (f frame) redirect(redirs []*syntax.Redirect) (frame, redirectedFiles) {
 		case syntax.DplIn:
 			f.redirectTarget(r) // for the commands that it substitutes
 		default:
+			outputs := len(files.outputs)
 			f.addOutput(&files, r)
+			if len(files.outputs) > outputs {
+				inner.shown = Hidden
+			}
 			if redirectsStdout(r) {
 				inner.out = &stream{}
 			}
@@ -69,6 +74,10 @@ func (f frame) addOutput(files *redirectedFiles, r *syntax.Redirect) {
 	}
 	if redirectsStdout(r) {
 		files.stdout = ""
+		files.appended = ""
+		if r.Op == syntax.AppOut {
+			files.appended = p
+		}
 		if r.Op == syntax.RdrOut || r.Op == syntax.RdrClob {
 			files.stdout = p
 		}
@@ -88,7 +97,7 @@ func (f frame) heredoc(r *syntax.Redirect) string {
 func (f frame) writeRedirected(files redirectedFiles) {
 	for _, p := range files.outputs {
 		f.appends = !slices.Contains(files.truncated, p)
-		if p == files.stdout {
+		if p == files.stdout || p == files.appended && f.appends {
 			f.writeAt(p, f.out)
 		} else {
 			f.writeAt(p, nil)

@@ -30,6 +30,9 @@ func (f frame) line(text string) {
 // giveUp falls back on the names of files in text that cannot be followed.
 func (f frame) giveUp(text string) {
 	f.gaveUp = true
+	if f.unread == "" || f.overBudget() {
+		f.unread = text
+	}
 	f.sure = false
 	f.mentionIn(text)
 }
@@ -76,9 +79,11 @@ func (f frame) stmt(s *syntax.Stmt) {
 	}
 	if s.Background {
 		f = f.subshell(Masked)
+		f.shown = Hidden
 	}
 	if s.Negated {
 		f = f.condition(Masked)
+		defer func() { f.lastCommand = nil }() // $? is not its status
 	}
 	if f.errexit && !f.inCondition && stopsOnError(s.Cmd) {
 		// A failure here would end the shell, so a shell that ends with 0 had none.
@@ -108,11 +113,7 @@ func (f frame) compound(cmd syntax.Command) {
 			f.stmt(c.Stmt)
 		}
 	case *syntax.IfClause:
-		f.condition(Masked).list(c.Cond)
-		f.branch(c.Then...)
-		for other := c.Else; other != nil; other = other.Else {
-			f.branch(slices.Concat(other.Cond, other.Then)...)
-		}
+		f.ifClause(c)
 	case *syntax.CaseClause:
 		f.literal(c.Word) // for the commands that it substitutes
 		for _, item := range c.Items {
@@ -132,6 +133,16 @@ func (f frame) compound(cmd syntax.Command) {
 		f.subshell(Masked).stmt(c.Stmt)
 	case *syntax.TestClause, *syntax.ArithmCmd, *syntax.LetClause:
 		f.substitutionsIn(c)
+	}
+}
+
+func (f frame) ifClause(c *syntax.IfClause) {
+	start := len(f.effects)
+	f.condition(Masked).list(c.Cond)
+	otherwise := f.afterFailureSince(start)
+	f.branch(c.Then...)
+	for other := c.Else; other != nil; other = other.Else {
+		otherwise.branch(slices.Concat(other.Cond, other.Then)...)
 	}
 }
 
@@ -162,8 +173,9 @@ func (f frame) or(left, right *syntax.Stmt) {
 	tested := f.condition(Masked)
 	status := exitArgument(right)
 	if status != previousStatus && !isFailure(status) {
+		start := len(f.effects)
 		tested.stmt(left)
-		f.branch(right)
+		f.afterFailureSince(start).branch(right)
 		return
 	}
 	tested.statusProof = min(f.exitProof, OnSuccess)
@@ -186,8 +198,12 @@ func (f frame) pipe(left, right *syntax.Stmt) {
 	}
 	producer.out = &stream{}
 	consumer.in = producer.out
+	producer.shown = f.shown.through(shownBy(right))
+	producer.measures = f.measures || measuresInput(right)
+	start := len(f.effects)
 	producer.stmt(left)
 	consumer.stmt(right)
+	f.notePipeStatus(start)
 }
 
 // branch follows statements that may not run, then forgets what it can no longer know.

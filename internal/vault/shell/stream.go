@@ -19,6 +19,14 @@ type stream struct {
 	listed []string // the folders of which it is a listing
 }
 
+// String gives the text. A nil stream has none.
+func (s *stream) String() string {
+	if s == nil {
+		return ""
+	}
+	return string(s.text)
+}
+
 func unknownStream() *stream { return &stream{text: []byte(unknown)} }
 
 // print adds to standard output, if that is piped or redirected. listed are the folders that the text lists.

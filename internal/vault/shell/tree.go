@@ -26,6 +26,7 @@ type node struct {
 	link         string
 	mayBeGone    bool        // a command that may not have run, or that failed, took it away
 	content      *stream     // what a redirection put there
+	source       string      // pieces of its text that came by other means, in case it is run
 	disk         *diskFolder // set while the disk may hold more children
 }
 

@@ -51,6 +51,8 @@ func (f frame) Get(name string) expand.Variable {
 	switch {
 	case name == "IFS" || position > len(args):
 		return expand.Variable{}
+	case name == "?":
+		return stringVariable(f.statusOf(f.lastCommand))
 	case name == "@" || name == "*":
 		return listVariable(args)
 	case position > 0:

@@ -15,6 +15,9 @@ type Vault struct {
 	requiredCommands map[string][]*command // a cache for Effect.Runs
 	gaveUp           bool
 	blindWrites      map[string]bool // nil unless they are kept
+	keepsText        bool            // for Effect.Text
+	// ReadScript, if it is set, gives the text that a file had before the first line.
+	ReadScript func(name string) string
 }
 
 // NewVault starts from vault-relative files and symbolic links (path to target as stored).
@@ -58,10 +61,16 @@ func (v *Vault) Resolve(name, dir string) string {
 	return v.relative(p)
 }
 
-// Add records a file made by other means, such as an edit tool.
-func (v *Vault) Add(name string) {
-	p, _ := v.locate(absolute(name, v.root), followLink)
-	v.put(p, &node{})
+// Add records a file made by other means, such as an edit tool, with any text that is known to have gone into it.
+func (v *Vault) Add(name, text string) {
+	p, n := v.locate(absolute(name, v.root), followLink)
+	v.put(p, &node{source: withSource(p, n, text)})
+}
+
+// HasFile reports whether a path from a tool call names a file.
+func (v *Vault) HasFile(name, dir string) bool {
+	_, n := v.locate(absolute(name, absolute(dir, v.root)), followLink)
+	return n.isFile()
 }
 
 // holds reports whether a located path is in the vault.

@@ -68,6 +68,7 @@ func (f frame) expandConfig() *expand.Config {
 func (f frame) outputOf(stmts []*syntax.Stmt) *stream {
 	f = f.subshell(Masked)
 	f.out = &stream{}
+	f.shown = Hidden
 	f.depth += callDepth
 	f.list(stmts)
 	if len(stmts) == 1 && stmts[0].Cmd == nil { // $(<file)

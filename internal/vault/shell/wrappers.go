@@ -28,7 +28,7 @@ var wrappers = []wrapper{
 		runsNothing: []string{"-v", "-V"},
 	},
 	{
-		names:      []string{"exec", "nohup", "caffeinate"},
+		names:      []string{"exec", "nohup", "caffeinate", "setsid"},
 		takesValue: []string{"-a"},
 	},
 	{
@@ -45,8 +45,8 @@ var wrappers = []wrapper{
 		takesValue: []string{"-n", "--adjustment", "-i", "-o", "-e"},
 	},
 	{
-		names:            []string{"sudo"},
-		takesValue:       []string{"-u", "-g"},
+		names:            []string{"sudo", "doas"},
+		takesValue:       []string{"-u", "-g", "-p", "--user", "--group"},
 		runsNothing:      []string{"-l", "-v"},
 		takesAssignments: true,
 	},

@@ -31,7 +31,11 @@ func (f frame) tee(args []string) {
 	a := parseArguments(args)
 	f.print(f.stdinText(), f.stdin().listed...)
 	f.appends = a.has("-a", "--append")
-	f.write(a.operands...)
+	for _, word := range a.operands {
+		f.noteBlindWrite(word)
+		p, _ := f.locateWord(word, followLink)
+		f.writeAt(p, f.stdin())
+	}
 }
 
 func (f frame) dd(args []string) {
@@ -69,6 +73,7 @@ func (f frame) applyPatch(args []string) {
 			f.remove(false, file.Path)
 			continue
 		}
+		f.patch = &file
 		f.write(file.Path)
 		if file.MoveTo != "" {
 			to, _ := f.locateWord(file.MoveTo, keepLink)

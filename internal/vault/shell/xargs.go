@@ -62,7 +62,9 @@ func (f frame) runOver(c repeatedCommand, items, listed []string) {
 		if !ok {
 			return
 		}
-		f.subshell(Masked).run(words)
+		once := f.subshell(Masked)
+		once.mayHaveNoItems = f.mayHaveNoItems || !known(batch[0])
+		once.run(words)
 	}
 }
 
