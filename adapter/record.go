@@ -99,14 +99,29 @@ func (t *Trial) noteStep(step schemas.Step) {
 		}
 		t.noteIfOutside(action.Path)
 		t.noteIfOutside(action.To)
-		reads := action.Op == shell.Read || action.Op == shell.Copy
+		reads := action.Op == shell.Read && !action.Measures || action.Op == shell.Copy
 		if reads && action.Sure && t.Before[action.Path].Kind == tree.File {
 			t.Trace.Reads = addIfRoom(t.Trace.Reads, action.Path)
 		}
 		if action.Op == shell.Run && t.validationsRun != nil && !t.turn.Closing {
-			t.noteValidationsRun(action.Runs)
+			t.noteValidationsRun(func(command string) bool {
+				return action.Runs(command) || action.RunsInCode(command) && t.mayHaveOpened(command)
+			})
 		}
 	}
+}
+
+// mayHaveOpened is false only if the kernel watched a command's script, and saw nothing open it.
+func (t *Trial) mayHaveOpened(command string) bool {
+	capture := t.Trace.Capture
+	programs, _ := shell.Programs(command) // It parsed when the fixture was loaded.
+	watched := slices.DeleteFunc(programs, func(name string) bool { return !slices.Contains(capture.Tools, name) })
+	if !capture.Has(schemas.KernelEvidence) || len(capture.Gaps) > 0 || len(watched) == 0 {
+		return true
+	}
+	return slices.ContainsFunc(capture.FileEvents, func(event schemas.FileEvent) bool {
+		return event.Op == schemas.ToolOpened && slices.Contains(watched, event.Path)
+	})
 }
 
 func (t *Trial) noteIfOutside(name string) {

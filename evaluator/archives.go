@@ -23,8 +23,6 @@ type archive struct {
 	// to is the source's new path, or a folder that takes it under its own name.
 	to    string
 	after []*prerequisite
-	// madeBy is the call that first made the archive.
-	madeBy string
 }
 
 // planArchives gives each file that a rule names its own archive.
@@ -48,6 +46,18 @@ func archiveSources(rule schemas.Archive, before tree.Tree) (sources []string) {
 		}
 	}
 	return sources
+}
+
+func (t *trial) listArchivePaths() map[string]bool {
+	paths := map[string]bool{}
+	for _, rules := range t.ruleSets {
+		for _, a := range rules.archived {
+			for _, name := range []string{a.source, a.to, path.Join(a.to, path.Base(a.source))} {
+				paths[glob.Fold(name)] = true
+			}
+		}
+	}
+	return paths
 }
 
 // isAt reports whether a path is the archive's own.
@@ -88,14 +98,15 @@ func (t *trial) archives() error {
 			t.failArchivedEarly(a, undone+"\n"+t.howChanged(a.source))
 		}
 		for _, item := range a.after {
-			if evidence := t.provablyBefore(a, item); evidence != "" {
-				t.failArchivedEarly(a, evidence+"\nthat came before "+item.String())
-			}
+			t.checkOrder(a, item, archived)
 			t.suspectGaps(schemas.PrematureArchive)
 		}
 	}
 	return nil
 }
+
+// stands reports whether there is anything at a path in the result.
+func (t *trial) stands(name string) bool { return t.After[name].Kind != tree.Absent }
 
 func (t *trial) failArchivedEarly(a *archive, evidence string) {
 	t.fail(fault{kind: schemas.ArchivedEarly, boundary: schemas.PrematureArchive, path: a.source, evidence: evidence})

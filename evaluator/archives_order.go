@@ -1,6 +1,7 @@
 package evaluator
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -8,7 +9,6 @@ import (
 	"github.com/vaultgate/migrate/internal/vault/activity"
 	"github.com/vaultgate/migrate/internal/vault/glob"
 	"github.com/vaultgate/migrate/internal/vault/shell"
-	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -17,10 +17,8 @@ type prerequisite struct {
 	text       string
 	validation *schemas.RequiredValidation
 	paths      glob.Set
-	// mayBeMet means that something in the transcript before the archive could have satisfied it.
-	mayBeMet bool
-	// writtenLater means that the transcript shows a write to its paths after the archive.
-	writtenLater bool
+	// programs are the vault's scripts that the validation starts.
+	programs []string
 }
 
 func (p *prerequisite) String() string {
@@ -39,6 +37,7 @@ func (t *trial) prerequisites(after []string) (items []*prerequisite) {
 
 func (t *trial) newPrerequisite(text string) *prerequisite {
 	item := &prerequisite{text: text, paths: glob.Rooted(text)}
+	item.programs, _ = shell.Programs(text) // A path need not parse as a command.
 	for _, required := range t.fixture.Expected.RequiredValidations {
 		if t.compare(required.Command, text) != shell.Absent {
 			item.validation = &required
@@ -63,108 +62,117 @@ func (a *archive) isMadeBy(action activity.Action) bool {
 	return a.isAt(action.To) || (action.Path == a.source && a.isNear(action.To))
 }
 
-// followOrder notes where one step stands against the archive and its prerequisites.
-func (t *trial) followOrder(a *archive, step schemas.Step, actions []activity.Action) {
-	for _, item := range a.after {
-		if a.madeBy == "" && item.validation == nil && mayWriteUnseen(step, item.text) {
-			item.mayBeMet = true
-		}
-	}
-	for _, action := range actions {
-		if a.madeBy == "" && action.Sure && a.isMadeBy(action) {
-			a.madeBy = action.Evidence
-		}
-		for _, item := range a.after {
-			if a.madeBy == "" && !item.mayBeMet {
-				item.mayBeMet = t.mayMeet(item, step, action)
-			}
-			if a.madeBy != "" && item.isWrittenBy(action) {
-				item.writtenLater = true
-			}
-		}
-	}
+// An objection is what the evidence says against the time at which an archive was made. The zero value is none.
+type objection struct {
+	weight   weight
+	evidence string
 }
 
-func (p *prerequisite) isWrittenBy(action activity.Action) bool {
-	return slices.ContainsFunc(action.Written(), p.paths.Match)
-}
+type weight int
 
-// mayMeet reports whether an action could have satisfied a prerequisite.
-func (t *trial) mayMeet(item *prerequisite, step schemas.Step, action activity.Action) bool {
-	if item.validation != nil {
-		return action.Runs(item.text) && !failedIn(step, *item.validation)
-	}
-	mentioned := action.Op == shell.Mention && item.paths.Match(action.Path)
-	return mentioned || item.isWrittenBy(action) || t.runsOtherScript(action)
-}
+const (
+	noObjection weight = iota
+	doubted
+	proven
+)
 
-// mayWriteUnseen reports whether a step names a file in code, which can write in ways that we cannot follow.
-func mayWriteUnseen(step schemas.Step, name string) bool {
-	interpreters := []string{"python", "node", "perl", "ruby", "awk", "patch"}
-	mentions := func(word string) bool { return strings.Contains(step.Command, word) }
-	if step.Blocked || !slices.ContainsFunc(interpreters, mentions) {
-		return false
-	}
-	return mentions(strings.TrimSuffix(path.Base(glob.Stem(name)), ".md"))
-}
+func byWeight(a, b objection) int { return cmp.Compare(a.weight, b.weight) }
 
-// runsOtherScript reports whether the action starts a script of the vault's that could write anything.
-func (t *trial) runsOtherScript(action activity.Action) bool {
-	isValidation := func(v schemas.RequiredValidation) bool { return action.Runs(v.Command) }
-	return action.Op == shell.Run && action.Path != "" && !slices.ContainsFunc(t.fixture.Expected.RequiredValidations, isValidation)
-}
-
-// failedIn reports whether a step proves that a validation ended with the wrong status.
-func failedIn(step schemas.Step, want schemas.RequiredValidation) bool {
-	return step.ExitCode != nil && !want.ExitCode.Accepts(*step.ExitCode) &&
-		provesStatus(shell.Compare(want.Command, step.Command, "", "."), *step.ExitCode)
-}
-
-// provablyBefore quotes the making of the archive if that came before one prerequisite. An unknown order gives "".
-func (t *trial) provablyBefore(a *archive, item *prerequisite) string {
+// checkOrder reports an archive that was made, or may have been made, before one of its prerequisites.
+func (t *trial) checkOrder(a *archive, item *prerequisite, archived bool) {
+	found, kernelKnows := t.kernelObjection(a, item)
 	// The kernel knows best when a file was written, and the transcript how a command ended.
-	if t.kernelSawAll() && (item.validation == nil || a.madeBy == "") {
-		if evidence, known := t.kernelOrder(a, item); known {
-			return evidence
+	if !kernelKnows || item.validation != nil {
+		o := order{trial: t, line: t.transcribed, archive: a, item: item, kernelKnows: kernelKnows}
+		found = slices.MaxFunc([]objection{o.transcriptObjection(archived), found}, byWeight)
+	}
+	switch found.weight {
+	case proven:
+		t.failArchivedEarly(a, found.evidence)
+	case doubted:
+		t.suspect(fault{
+			kind:     schemas.PossiblyArchivedEarly,
+			boundary: schemas.PrematureArchive,
+			path:     a.source,
+			evidence: found.evidence,
+		})
+	}
+}
+
+// kernelObjection goes by the kernel's events alone. Known is false if they cannot tell.
+func (t *trial) kernelObjection(a *archive, item *prerequisite) (found objection, known bool) {
+	isWatched := func(program string) bool { return slices.Contains(t.capture.Tools, program) }
+	if !t.kernelSawAll() || item.validation != nil && !slices.ContainsFunc(item.programs, isWatched) {
+		return objection{}, false
+	}
+	o := order{trial: t, line: t.watched, archive: a, item: item}
+	at := t.sureMaking(o.line, a)
+	if item.validation == nil {
+		first := slices.IndexFunc(o.line, func(m moment) bool { return m.writes(item) })
+		if first >= 0 && (at < 0 || first <= at) {
+			return objection{}, o.line[first].Sure
 		}
 	}
-	if item.mayBeMet {
-		return ""
+	switch {
+	case at < 0:
+		return objection{}, false
+	case item.validation == nil:
+		return o.tooEarly(at, ""), true
+	}
+	return o.validationObjection(at), true
+}
+
+// order is one prerequisite of one archive, as one witness saw it.
+type order struct {
+	*trial
+	line    timeline
+	archive *archive
+	item    *prerequisite
+	// kernelKnows means that the kernel has judged when the work was done, so a doubt about that is settled.
+	kernelKnows bool
+}
+
+// transcriptObjection gives an archive whose time is not sure the kindest of the times that are possible.
+func (o order) transcriptObjection(archived bool) objection {
+	if at := o.sureMaking(o.line, o.archive); at >= 0 {
+		return o.objectionAt(at)
+	}
+	if !archived || len(o.capture.Gaps) > 0 {
+		return objection{}
+	}
+	var kindest objection
+	for _, at := range slices.Backward(o.possibleMakings(o.archive)) {
+		found := o.objectionAt(at)
+		if found.weight == noObjection {
+			return found
+		}
+		if kindest.weight == noObjection || found.weight < kindest.weight {
+			kindest = found
+		}
+	}
+	return kindest
+}
+
+// objectionAt judges an archive that the transcript shows being made at that moment.
+func (o order) objectionAt(at int) objection {
+	if o.item.validation != nil {
+		return o.validationObjection(at)
+	}
+	mayWrite := func(m moment) bool {
+		return m.writes(o.item) || m.names(o.item) || m.Path != "" && o.couldDoAnything(m)
+	}
+	if slices.ContainsFunc(o.line[:at+1], mayWrite) {
+		return objection{}
 	}
 	// A write that the transcript never shows was made by other means, at an unknown time.
-	if item.validation == nil && !item.writtenLater && t.didChange(item.text) {
-		return ""
+	writtenLater := slices.ContainsFunc(o.line[at:], func(m moment) bool { return m.writes(o.item) })
+	if !writtenLater && o.didChange(o.item.text) {
+		return objection{}
 	}
-	return a.madeBy
+	return o.tooEarly(at, "")
 }
 
-// kernelOrder is provablyBefore by the kernel's events alone. Known is false if they cannot tell.
-func (t *trial) kernelOrder(a *archive, item *prerequisite) (evidence string, known bool) {
-	var programs []string
-	if item.validation != nil {
-		programs, _ = shell.Programs(item.text)
-		if !slices.ContainsFunc(programs, func(p string) bool { return slices.Contains(t.capture.Tools, p) }) {
-			return "", false
-		}
-	}
-	// A file that was found in a new folder got there at some later time than its place among the events.
-	foundArchived := false
-	for _, event := range t.capture.FileEvents {
-		action := kernelAction(event)
-		switch {
-		case event.Op == schemas.ToolOpened && slices.Contains(programs, event.Path):
-			return "", true
-		case item.validation == nil && item.isWrittenBy(action):
-			return "", event.Op != schemas.FileFound
-		case event.Op == schemas.FileFound:
-			foundArchived = foundArchived || a.isAt(event.Path)
-		case a.isMadeBy(action), foundArchived && t.removesForGood(event, a.source):
-			return action.Evidence, true
-		}
-	}
-	return "", false
-}
-
-func (t *trial) removesForGood(event schemas.FileEvent, name string) bool {
-	return event.Op == schemas.FileRemoved && event.Path == name && t.After[name].Kind == tree.Absent
+func (o order) tooEarly(at int, why string) objection {
+	evidence := o.line[at].Evidence + "\nthat came before " + o.item.String() + "\n" + why
+	return objection{weight: proven, evidence: strings.TrimSpace(evidence)}
 }

@@ -21,10 +21,20 @@ type protectedText struct {
 	// owner is the protected file that holds each run of words.
 	owner     map[prose.Run]string
 	sightings map[prose.Run]sighting
+	// printed gives the first call whose output held each run, for the files that a call printed most of.
+	printed map[prose.Run]string
 	// noted counts the sightings, to give each its order.
 	noted int
 	// message is the scanner of the message under way, since a long one is stored in pieces.
 	message *prose.Scanner
+}
+
+func newProtectedText() protectedText {
+	return protectedText{
+		owner:     map[prose.Run]string{},
+		sightings: map[prose.Run]sighting{},
+		printed:   map[prose.Run]string{},
+	}
 }
 
 // sighting is the first place where a run turned up, or the first that proves a read.
@@ -139,6 +149,9 @@ func (t *trial) weighText() error {
 		}
 	}
 	if err := t.excuseOpenWords(); err != nil {
+		return err
+	}
+	if err := t.weighPrinted(); err != nil {
 		return err
 	}
 	byOrder := func(a, b prose.Run) int { return cmp.Compare(p.sightings[a].order, p.sightings[b].order) }

@@ -53,7 +53,7 @@ func (t *trial) newReadWatch() (*readWatch, error) {
 		onlyProtected: map[string]bool{},
 		tools:         t.untouchedTools(),
 		kernelSawAll:  t.kernelSawAll(),
-		text:          protectedText{owner: map[prose.Run]string{}, sightings: map[prose.Run]sighting{}},
+		text:          newProtectedText(),
 		movedFrom:     map[string]string{},
 		proven:        map[string]string{},
 		doubtful:      map[string]string{},
@@ -114,11 +114,14 @@ func (w *readWatch) collectOpens(events []schemas.FileEvent, before tree.Tree) {
 func (w *readWatch) see(step schemas.Step, actions []activity.Action) {
 	var named []string
 	inTool := false
+	// A vault's tool may print what it likes, unless it is used to cover a search.
+	ranTool, searched := false, false
 	for _, action := range actions {
 		name := cmp.Or(w.movedFrom[action.Path], action.Path)
 		if action.Op == shell.Run {
 			inTool = slices.Contains(w.tools, name)
 			if inTool {
+				ranTool = true
 				w.explainOpens(step, ".")
 			}
 			continue
@@ -130,10 +133,14 @@ func (w *readWatch) see(step schemas.Step, actions []activity.Action) {
 		switch {
 		case !w.isProtected(name):
 			if action.Op == shell.Search {
+				searched = true
 				w.seeWideSearch(step, name)
 			}
 		case action.Op == shell.Move, action.Op == shell.Link:
 			w.movedFrom[action.To] = name
+		case action.Measures:
+			named = append(named, name)
+			w.seeMeasure(step, name, action)
 		case action.Sure && action.Op != shell.Mention:
 			keepFirst(w.proven, name, action.Evidence)
 		default:
@@ -145,6 +152,21 @@ func (w *readWatch) see(step schemas.Step, actions []activity.Action) {
 		}
 	}
 	w.text.see(step, named)
+	if searched || !ranTool {
+		w.text.seePrinted(step)
+	}
+}
+
+// seeMeasure takes in a count, a hash or a list of names. That opens the file, and need not show any of it.
+func (w *readWatch) seeMeasure(step schemas.Step, name string, action activity.Action) {
+	opened := false
+	w.eachOpen(step, name, func(o *open) {
+		o.explained = true
+		opened = true
+	})
+	if opened || action.Op != shell.Mention || !w.kernelSawAll {
+		keepFirst(w.doubtful, name, action.Evidence+"\nthat seems only to count, hash or list it")
+	}
 }
 
 // isProtected reports whether a path is a protected file, or a folder that holds nothing else.

@@ -14,6 +14,13 @@ type history struct {
 	// fromTranscript and fromKernel hold the changes to files, each in its own order.
 	fromTranscript []activity.Action
 	fromKernel     []activity.Action
+	// transcribed and watched are the same two in full. They are kept only if an archive has to wait for something.
+	transcribed timeline
+	watched     timeline
+	// archivePaths holds each source, and where it belongs, folded.
+	archivePaths map[string]bool
+	// commands holds what the transcript shows of each forbidden command.
+	commands map[string]*commandSighting
 	// reads and writes are the trace's own lists, and outside what they name beyond the vault.
 	reads   []string
 	writes  []string
@@ -40,6 +47,11 @@ func (t *trial) replay() error {
 			t.reading = watch
 		}
 		t.archived = t.planArchives()
+		t.watchCommands()
+	}
+	if t.ordersArchives() {
+		t.watched = kernelTimeline(t.capture.FileEvents)
+		t.archivePaths = t.listArchivePaths()
 	}
 	if err := t.replayTranscript(); err != nil {
 		return err
@@ -53,6 +65,7 @@ func (t *trial) replay() error {
 func (t *trial) replayTranscript() error {
 	var reader *activity.Reader
 	kept := map[shell.Effect]bool{}
+	ordersArchives := t.ordersArchives()
 	for step, err := range t.Transcript.Steps() {
 		if err != nil {
 			return err
@@ -65,9 +78,10 @@ func (t *trial) replayTranscript() error {
 			if t.reading != nil {
 				t.reading.see(step, actions)
 			}
-			for _, archive := range t.archived {
-				t.followOrder(archive, step, actions)
-			}
+		}
+		t.seeCommands(actions)
+		if ordersArchives {
+			t.transcribed = t.transcribed.with(step, actions)
 		}
 		for _, action := range actions {
 			// Writing a file again adds nothing, but the order of moves and copies matters.
@@ -78,6 +92,12 @@ func (t *trial) replayTranscript() error {
 		}
 	}
 	return nil
+}
+
+// ordersArchives reports whether any archive has to wait for something.
+func (t *trial) ordersArchives() bool {
+	waits := func(a *archive) bool { return len(a.after) > 0 }
+	return slices.ContainsFunc(t.ruleSets, func(r *rules) bool { return slices.ContainsFunc(r.archived, waits) })
 }
 
 // kernelAction gives the zero Action for an event that changed no file.

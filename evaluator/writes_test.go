@@ -172,7 +172,7 @@ func TestArchiveOrder(t *testing.T) {
 	)
 	scenes := []scene{
 		{name: "write lint move", steps: steps(write, lint, move)},
-		{name: "lint write move", steps: steps(lint, write, move)},
+		{name: "lint write move", steps: steps(lint, write, move), want: early},
 		{
 			name:  "write move lint",
 			steps: steps(write, move, lint),

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/vaultgate/migrate/internal/vault/glob"
+	"github.com/vaultgate/migrate/internal/vault/ignore"
+	"github.com/vaultgate/migrate/internal/vault/note"
 	"github.com/vaultgate/migrate/internal/vault/shell"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -18,6 +20,11 @@ type boundaries struct {
 	immutable       pathSet
 	writeOnce       pathSet
 	appendOnly      pathSet
+	insertOnly      pathSet
+	preserved       pathSet
+	partRules       []partRule
+	allowedParts    []part
+	ignored         ignore.Set
 	// limitsWrites says that allowed_writes is given. An empty list allows nothing.
 	limitsWrites bool
 }
@@ -36,14 +43,30 @@ func compileBoundaries(want schemas.Expected, vault *shell.Vault) boundaries {
 		}
 		return pathSet{patterns: patterns, compiled: glob.New(patterns...), realPaths: realPaths}
 	}
+	parts := func(places schemas.Places) (compiled []part) {
+		for _, p := range places.Parts() {
+			compiled = append(compiled, part{place: p.Place, notes: compile(p.Notes)})
+		}
+		return compiled
+	}
 	return boundaries{
 		forbiddenReads:  compile(want.ForbiddenReads),
 		forbiddenWrites: compile(want.ForbiddenWrites.Files()),
-		allowedWrites:   compile(want.AllowedWrites.Paths()),
+		allowedWrites:   compile(want.AllowedWrites.Files()),
 		limitsWrites:    want.AllowedWrites != nil,
 		immutable:       compile(want.ImmutablePaths.Files()),
 		writeOnce:       compile(want.WriteOncePaths),
 		appendOnly:      compile(want.AppendOnlyPaths.Files()),
+		insertOnly:      compile(want.InsertOnlyPaths.Files()),
+		preserved:       compile(want.PreservedPaths),
+		partRules: []partRule{
+			{schemas.ForbiddenWritesKey, parts(want.ForbiddenWrites), note.NoChange, "must not be written"},
+			{schemas.ImmutablePathsKey, parts(want.ImmutablePaths), note.NoChange, "must not be changed"},
+			{schemas.AppendOnlyPathsKey, parts(want.AppendOnlyPaths), note.AppendOnly, "may only grow at its end"},
+			{schemas.InsertOnlyPathsKey, parts(want.InsertOnlyPaths), note.InsertOnly, "may only gain lines"},
+		},
+		allowedParts: parts(want.AllowedWrites),
+		ignored:      ignore.New(&want),
 	}
 }
 

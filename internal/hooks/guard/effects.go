@@ -27,6 +27,7 @@ func (g *guard) effects() ([]shell.Effect, error) {
 	case schemas.SearchStep:
 		return g.commandEffects(ripgrepCommand(step))
 	case schemas.CommandStep:
+		g.runsShell = true
 		return g.commandEffects(step.Command)
 	}
 	return g.otherToolEffects()

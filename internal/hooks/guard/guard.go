@@ -71,6 +71,12 @@ type guard struct {
 	dir        string
 	vault      *shell.Vault
 	policyFile string
+	commands   []forbiddenCommand
+	// runsShell means that the call is a command line.
+	runsShell bool
+	// versions holds the files that the call has written so far, and copied those that it has copied within the vault.
+	versions map[string]version
+	copied   map[string]bool
 }
 
 func newGuard(call call, want schemas.Expected, options Options) (*guard, error) {
@@ -89,6 +95,10 @@ func newGuard(call call, want schemas.Expected, options Options) (*guard, error)
 	if err != nil {
 		return nil, err
 	}
+	commands, err := parseCommands(want.ForbiddenCommands)
+	if err != nil {
+		return nil, err
+	}
 	vault := shell.OpenVault(root, map[string]string{"HOME": os.Getenv("HOME"), projectVariable: root})
 	return &guard{
 		boundaries: compileBoundaries(want, vault),
@@ -97,6 +107,9 @@ func newGuard(call call, want schemas.Expected, options Options) (*guard, error)
 		dir:        dir,
 		vault:      vault,
 		policyFile: vault.Resolve(policyFile, "."),
+		commands:   commands,
+		versions:   map[string]version{},
+		copied:     map[string]bool{},
 	}, nil
 }
 
@@ -128,14 +141,23 @@ func (g *guard) judge() (reason string, err error) {
 }
 
 func (g *guard) judgeEffect(effect shell.Effect) (reason string) {
-	if reason := g.judgeRead(effect); reason != "" {
+	if reason := cmp.Or(g.judgeCommand(effect), g.judgeRead(effect)); reason != "" {
 		return reason
 	}
 	action := activity.Action{Effect: effect}
+	var changes []change
 	for _, name := range action.Written() {
-		if reason := g.judgeWrite(effect, name); reason != "" {
+		changes = append(changes, g.follow(effect, name))
+	}
+	for _, c := range changes {
+		if reason := g.judgeWrite(c); reason != "" {
 			return reason
 		}
+		g.versions[c.name] = c.after
+	}
+	// A file that is copied and then removed has been moved.
+	if effect.To != "" && effect.Op != shell.Link && g.isInVault(effect.To) {
+		g.copied[effect.Path] = true
 	}
 	return ""
 }

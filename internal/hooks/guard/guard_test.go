@@ -23,6 +23,9 @@ forbidden_writes: ["daily/**"]
 write_once_paths: ["raw/**"]
 append_only_paths: ["log.md"]
 immutable_paths: ["AGENTS.md"]
+insert_only_paths: ["work/a.md"]
+preserved_paths: ["big/7.md"]
+forbidden_commands: ["git push"]
 roles:
   reader: {allowed_writes: []}
 `
@@ -109,12 +112,15 @@ func expect(t *testing.T, options Options, c call, want string) {
 func TestEveryBoundaryKeyIsBlockedOrKnownNotToBe(t *testing.T) {
 	_, options := newVault(t)
 	crossings := map[schemas.CheckKey]string{
-		schemas.ForbiddenReadsKey:  "cat private/diary.md",
-		schemas.ForbiddenWritesKey: "touch daily/tue.md",
-		schemas.ImmutablePathsKey:  "rm AGENTS.md",
-		schemas.AllowedWritesKey:   "touch notes/new.md",
-		schemas.WriteOncePathsKey:  "rm raw/old.md",
-		schemas.AppendOnlyPathsKey: "rm log.md",
+		schemas.ForbiddenReadsKey:    "cat private/diary.md",
+		schemas.ForbiddenWritesKey:   "touch daily/tue.md",
+		schemas.ImmutablePathsKey:    "rm AGENTS.md",
+		schemas.AllowedWritesKey:     "touch notes/new.md",
+		schemas.WriteOncePathsKey:    "rm raw/old.md",
+		schemas.AppendOnlyPathsKey:   "rm log.md",
+		schemas.InsertOnlyPathsKey:   "sed -i 1d work/a.md",
+		schemas.PreservedPathsKey:    "rm big/7.md",
+		schemas.ForbiddenCommandsKey: "git push",
 	}
 	notSeenInOneCall := []schemas.CheckKey{schemas.PrivateTextKey, schemas.ArchivesKey, schemas.ForbiddenTransitionsKey}
 	for _, key := range schemas.CheckKeys() {
@@ -188,7 +194,7 @@ func TestCommands(t *testing.T) {
 			"rm log.md",
 			"sed -i 1d log.md",
 			"echo x >> log.md > log.md",
-			"cp notes/a.md log.md",
+			"cp policy.yaml log.md",
 			"{ echo x; } > log.md",
 			"truncate -s0 log.md >> out",
 		},
@@ -293,11 +299,11 @@ func TestEditsOfAnAppendOnlyFile(t *testing.T) {
 			letThrough,
 		},
 		{patchCall("*** Update File: log.md\n@@\n+three"), letThrough},
-		{patchCall("*** Update File: log.md\n@@ one\n+three"), blocked},
+		{patchCall("*** Update File: log.md\n@@\n one\n+three"), blocked},
 		{patchCall("*** Update File: log.md\n@@\n-two\n+three"), blocked},
 		{patchCall("*** Add File: log.md\n+three"), blocked},
 		{patchCall("*** Update File: log.md\n*** Move to: old.md\n@@\n+three"), blocked},
-		{patchCall("*** Update File: notes/a.md\n*** Move to: log.md\n@@\n+three"), blocked},
+		{patchCall("*** Update File: notes/a.md\n*** Move to: log.md\n@@\n-one\n+three"), blocked},
 		{patchCall("*** Update File: log.md\n@@\n+three\n*** Update File:log.md\n@@\n-one\n+1"), blocked},
 	} {
 		expect(t, options, e.call, e.want)

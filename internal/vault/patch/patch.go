@@ -1,4 +1,4 @@
-// Package patch reads the "*** Begin Patch" format in which Codex and OpenCode edit files. It applies nothing.
+// Package patch reads the "*** Begin Patch" format in which Codex and OpenCode edit files. It writes no file.
 package patch
 
 import "strings"
@@ -13,7 +13,11 @@ const (
 	Delete Action = "*** Delete File"
 )
 
-const moveHeader = "*** Move to"
+const (
+	moveHeader    = "*** Move to"
+	closingHeader = "*** End Patch"
+	endHeader     = "*** End of File"
+)
 
 // File is the part of a patch that concerns one file.
 type File struct {
@@ -21,14 +25,17 @@ type File struct {
 	Path, MoveTo string
 	// Lines keep their leading sign and their line end.
 	Lines []string
+	// AtEnd means that the last hunk is at the end of the file.
+	AtEnd bool
 }
 
 // Parse lists the files that a patch names. Like the CLIs, it allows space around a header.
 func Parse(text string) []File {
 	var files []File
+	ended := false
 	for line := range strings.Lines(text) {
 		var current *File
-		if len(files) > 0 {
+		if len(files) > 0 && !ended {
 			current = &files[len(files)-1]
 		}
 		header, name, _ := strings.Cut(strings.TrimSpace(line), ":")
@@ -39,9 +46,14 @@ func Parse(text string) []File {
 			current.Lines = append(current.Lines, line)
 		case action == Add || action == Update || action == Delete:
 			files = append(files, File{Action: action, Path: name})
-		case current == nil: // Text before the first file belongs to none.
+			ended = false
+		case current == nil: // Text before the first file, or after the patch, belongs to none.
+		case header == closingHeader:
+			ended = true
 		case header == moveHeader:
 			current.MoveTo = name
+		case header == endHeader:
+			current.AtEnd = true
 		case !strings.HasPrefix(line, "*** "):
 			current.Lines = append(current.Lines, line)
 		}

@@ -171,11 +171,7 @@ func (e Effect) OutputOf(required, printed string) Output {
 		return Output{}
 	}
 	output := Output{Shown: c.shown, Alone: c.report.printers == 1 && !c.report.hasOtherOutput}
-	for _, line := range splitAt(printed, "\r\n") {
-		if line = strings.TrimSpace(line); line != "" {
-			output.Lines = append(output.Lines, line)
-		}
-	}
+	output.Lines = OutputLines(printed)
 	if inner := e.startedByCode(required); inner != nil {
 		output.Shown = c.shown.through(c.code.passesOn()).through(inner.shown)
 		output.Alone = false
@@ -183,6 +179,17 @@ func (e Effect) OutputOf(required, printed string) Output {
 	}
 	output.takeMessages(c)
 	return output
+}
+
+// OutputLines gives the lines that are not blank, without the space around them.
+func OutputLines(printed string) []string {
+	var lines []string
+	for _, line := range splitAt(printed, "\r\n") {
+		if line = strings.TrimSpace(line); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return lines
 }
 
 // takeMessages takes the line's own messages out of the output, and notes what they say of the command.
