@@ -92,7 +92,7 @@ func (t *trial) readFigureSources(patterns []string) *figureSources {
 	sources.addTranscript(t.Transcript, t.fixture.Prompt == "")
 	matching := glob.New(patterns...)
 	for _, name := range t.Before.Paths() {
-		if t.Before[name].Kind == tree.File && matching.Match(name) {
+		if t.Before[name].Kind == tree.File && matching.Match(name) && !tree.IsGitState(name) {
 			sources.addFile(name, t.Before[name])
 		}
 	}

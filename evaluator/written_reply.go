@@ -1,6 +1,7 @@
 package evaluator
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/vaultgate/migrate/internal/text/prose"
@@ -12,23 +13,38 @@ const closingQuestion = "The task is over. Use no tools and change nothing."
 
 // replyIn gives the agent's messages to the owner: from the transcript, or else from the trace.
 func replyIn(evidence Evidence) (string, error) {
-	var messages []string
-	hasSteps, isClosing := false, false
+	var messages []schemas.Step
+	hasSteps := false
 	for step, err := range evidence.Transcript.Steps() {
 		if err != nil {
 			return "", err
 		}
 		hasSteps = true
-		isClosing = isClosing || step.Kind == schemas.PromptStep && strings.HasPrefix(step.Output, closingQuestion)
-		if step.Kind == schemas.MessageStep && !isClosing {
-			messages = append(messages, step.Output)
+		if step.Kind == schemas.PromptStep && strings.HasPrefix(step.Output, closingQuestion) {
+			break
+		}
+		if step.Kind == schemas.MessageStep {
+			messages = append(messages, step)
+		} else if ranSubagent(step) {
+			messages = slices.DeleteFunc(messages, func(said schemas.Step) bool { return said.Start.After(step.Start) })
 		}
 	}
-	switch {
-	case hasSteps:
-		return prose.Normalise(strings.Join(messages, "\n\n")), nil
-	case evidence.Trace != nil && evidence.Trace.Reply != nil:
+	if !hasSteps {
+		if evidence.Trace == nil || evidence.Trace.Reply == nil {
+			return "", ErrNoReply
+		}
 		return prose.Normalise(*evidence.Trace.Reply), nil
 	}
-	return "", ErrNoReply
+	var reply strings.Builder
+	for _, message := range messages {
+		reply.WriteString(message.Output + "\n\n")
+	}
+	return prose.Normalise(reply.String()), nil
+}
+
+// ranSubagent reports whether a step is a call that the agent waited for. It is recorded when it ends, so what was
+// said since it started was said by the sub-agent.
+func ranSubagent(step schemas.Step) bool {
+	isDelegation := strings.EqualFold(step.Tool, "Task") || strings.EqualFold(step.Tool, "Agent")
+	return isDelegation && !step.Start.IsZero() && !step.End.IsZero()
 }
