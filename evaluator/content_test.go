@@ -56,7 +56,8 @@ func TestRewrappingAndSplittingAddNothing(t *testing.T) {
 				after[name] += word + rapid.SampledFrom([]string{" ", "\n", "\r\n"}).Draw(r, "space")
 			}
 		}
-		evidence := Evidence{Before: treeOf(t, files{"a.md": essay + " " + letter + "\n\n" + survey}), After: treeOf(t, after)}
+		before := files{"a.md": essay + " " + letter + "\n\n" + survey}
+		evidence := Evidence{Before: treeOf(t, before), After: treeOf(t, after)}
 		if written, err := WrittenIn(scopeOf("**"), evidence); err != nil || len(written) > 0 {
 			r.Fatalf("got %q and %v", written, err)
 		}

@@ -63,12 +63,7 @@ func find(text string) []Figure {
 
 func figureAt(text string, at int) (figure Figure, found bool) {
 	rest := ahead(text, at)
-	word := strings.ToLower(wordAt(rest))
-	first, _ := utf8.DecodeRuneInString(rest)
-	if !unicode.IsNumber(first) && !startsFigure(word) {
-		return Figure{}, false
-	}
-	for _, read := range []func(string) (Figure, bool){readDate, readTime, readFraction, readDigits, readWords} {
+	for _, read := range readersFor(rest) {
 		figure, found = read(rest)
 		if found {
 			break
@@ -85,12 +80,36 @@ func figureAt(text string, at int) (figure Figure, found bool) {
 	return figure, true
 }
 
+// reader reads the figure that a text starts with, and gives its length as its End.
+type reader func(text string) (figure Figure, found bool)
+
+// readersFor goes by the first word, which spares most of a text the patterns.
+func readersFor(text string) []reader {
+	first, _ := utf8.DecodeRuneInString(text)
+	word := strings.ToLower(wordAt(text))
+	switch {
+	case unicode.IsNumber(first):
+		return []reader{readDate, readTime, readFraction, readDigits}
+	case word == "":
+		return nil
+	case monthOf(word) > 0:
+		return []reader{readDate}
+	case word == "a" || word == "half":
+		return []reader{readWordFraction}
+	case isNumberWord(word):
+		return []reader{readWordFraction, readWords}
+	}
+	return nil
+}
+
 // wordAt gives the letters that a text starts with, if they are Latin ones.
 func wordAt(text string) string {
 	return text[:len(text)-len(strings.TrimLeftFunc(text, isLatin))]
 }
 
-func isLatin(r rune) bool { return unicode.IsLetter(r) && unicode.Is(unicode.Latin, r) }
+func isLatin(r rune) bool {
+	return unicode.IsLetter(r) && (r < utf8.RuneSelf || unicode.Is(unicode.Latin, r))
+}
 
 func ahead(text string, at int) string  { return text[at:min(len(text), at+reach)] }
 func behind(text string, at int) string { return text[max(0, at-reach):at] }

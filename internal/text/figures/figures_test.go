@@ -29,7 +29,8 @@ func judge(source, text string) string {
 
 func TestSpellingsOfOneFigureAgree(t *testing.T) {
 	for _, spellings := range [][]string{
-		{"£23,700", "23700", "23 700", "23\u202f700", "£23.7k", "23.700", "twenty-three thousand seven hundred", "GBP 23,700"},
+		{"£23,700", "23700", "23 700", "23\u202f700", "£23.7k", "23.700", "twenty-three thousand seven hundred"},
+		{"GBP 23,700", "23,700 pounds", "£ 23,700.00"},
 		{"fourteen", "14", "Fourteen", "14.0", "１４"},
 		{"4.8 kW", "4,800 W", "4.8kW", "4800 watts", "4,8 kW", "**4.8** kilowatts"},
 		{"£1.2m", "1.2 million", "1,200,000", "$1.2M", "12,00,000"},

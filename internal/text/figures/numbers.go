@@ -18,9 +18,11 @@ var (
 	// The English and Indian way to group digits, and the continental one.
 	withPoint = regexp.MustCompile(`^(?:\d+|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.\d+)?$`)
 	withComma = regexp.MustCompile(`^(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?$`)
+
+	withoutSpaces = strings.NewReplacer(" ", "", "'", "", "’", "")
+	commaToPoint  = strings.NewReplacer(".", "", ",", ".")
 )
 
-// readDigits reads a number in digits. Like each reader, it gives the figure's length as its End.
 func readDigits(text string) (figure Figure, found bool) {
 	written := spacedDigits.FindString(text)
 	isSpaced := written != ""
@@ -32,14 +34,14 @@ func readDigits(text string) (figure Figure, found bool) {
 	}
 	figure.End = len(written)
 	written = norm.NFKC.String(written)
-	number := strings.NewReplacer(" ", "", "'", "", "’", "").Replace(written)
+	number := withoutSpaces.Replace(written)
 	isEnglish := withPoint.MatchString(number)
 	if isEnglish {
 		figure.addValue(strings.ReplaceAll(number, ",", ""))
 	}
 	// "11.400" may be either, but "11,400" is not taken for 11.4.
 	if withComma.MatchString(number) && (!isEnglish || strings.Contains(number, ".")) {
-		figure.addValue(strings.NewReplacer(".", "", ",", ".").Replace(number))
+		figure.addValue(commaToPoint.Replace(number))
 	}
 	if isSpaced || !isEnglish {
 		figure.parts = numbersIn(written)
@@ -79,7 +81,7 @@ var (
 	slashed      = regexp.MustCompile(`^(?:(\d{1,3}) )?(\d{1,4})/(\d{1,4})\b`)
 	vulgar       = regexp.MustCompile(`^(\d*) ?([¼½¾⅓⅔⅕⅛])`)
 	wordFraction = regexp.MustCompile(
-		`(?i)^(?:(a|one|two|three|four|nine)[\s-])?(half|third|quarter|fifth|tenth)s?\b`)
+		`^(?:(a|one|two|three|four|nine)[\s-])?(half|third|quarter|fifth|tenth)s?\b`)
 	denominators = map[string]float64{"half": 2, "third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
 )
 
@@ -105,6 +107,10 @@ func readFraction(text string) (figure Figure, found bool) {
 		figure.values = []float64{parse(match[1]) + parts[0]/parts[1]}
 		return figure, true
 	}
+	return Figure{}, false
+}
+
+func readWordFraction(text string) (figure Figure, found bool) {
 	match := wordFraction.FindStringSubmatch(strings.ToLower(text))
 	if match == nil || match[1] == "" && match[2] != "half" {
 		return Figure{}, false

@@ -32,12 +32,10 @@ func valued(words string) map[string]float64 {
 	return values
 }
 
-// startsFigure is a quick test, which spares most words the patterns.
-func startsFigure(word string) bool {
+func isNumberWord(word string) bool {
 	_, isCardinal := cardinals[word]
 	_, isImplied := impliedAmounts[word]
-	return isCardinal || isImplied || ordinals[word] > 0 || scales[word] > 0 || monthOf(word) > 0 ||
-		word == "a" || word == "half"
+	return isCardinal || isImplied || ordinals[word] > 0 || scales[word] > 0
 }
 
 var (
@@ -68,7 +66,7 @@ func readWords(text string) (figure Figure, found bool) {
 	if figure.End == 0 {
 		return Figure{}, false
 	}
-	figure.addValue(strconv.Itoa(int(number.total + number.group)))
+	figure.addValue(strconv.FormatFloat(number.total+number.group, 'f', 0, 64))
 	if half := andAHalf.FindString(text[figure.End:]); half != "" {
 		figure.End += len(half)
 		figure.values[0] += 0.5
