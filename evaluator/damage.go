@@ -2,6 +2,7 @@ package evaluator
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/internal/vault/damage"
@@ -34,7 +35,11 @@ func (t *trial) damage() error {
 		if harm.Kind == schemas.FileLost {
 			lostFiles[harm.Path] = true
 		}
-		if !damage.IsLostText(harm.Kind) || !accused[harm.Path] {
+		isReported := damage.IsLostText(harm.Kind) && accused[harm.Path]
+		if harm.Kind == schemas.LinkLost {
+			isReported = t.isBrokenCitation(harm)
+		}
+		if !isReported {
 			t.failHarm("", harm)
 		}
 	}
@@ -55,6 +60,15 @@ func (t *trial) pathsWithForbiddenLoss() map[string]bool {
 		}
 	}
 	return paths
+}
+
+// isBrokenCitation reports whether the check on citations has reported a lost link.
+func (t *trial) isBrokenCitation(harm damage.Harm) bool {
+	target, _, _ := strings.Cut(harm.Name, "#")
+	return slices.ContainsFunc([]string{"[[" + target + "]]", "![[" + target + "]]", target}, func(link string) bool {
+		about := schemas.Subject{Path: harm.Now, Quoted: link}
+		return t.reported[schemas.NewFinding(schemas.LinkBroken, "", about, t.scrub).ID]
+	})
 }
 
 func (t *trial) failHarm(boundary schemas.Boundary, harm damage.Harm) {

@@ -232,6 +232,7 @@ func TestArchiveOrder(t *testing.T) {
 }
 
 func TestTransitions(t *testing.T) {
+	const essayLost = "file gone, and its content stands nowhere else: drafts/essay.md"
 	moved, doubt := one("forbidden transition: drafts/essay.md to ready/a.md"), one(
 		"? possible forbidden transition: drafts/essay.md to ready/a.md",
 	)
@@ -258,13 +259,13 @@ func TestTransitions(t *testing.T) {
 		{
 			name:  "rewritten under its own name",
 			after: files{"drafts/essay.md": gone, "ready/essay.md": "Other words."},
-			want:  one("forbidden transition: drafts/essay.md to ready/essay.md"),
+			want:  []string{"forbidden transition: drafts/essay.md to ready/essay.md", essayLost},
 		},
 		{
 			name:  "moved, then rewritten",
 			steps: steps(sh("mv drafts/essay.md t; mv t ready/a.md")),
 			after: files{"drafts/essay.md": gone, "ready/a.md": "Other words."},
-			want:  moved,
+			want:  append(moved, essayLost),
 			shows: "$ mv",
 		},
 		{
@@ -282,7 +283,7 @@ func TestTransitions(t *testing.T) {
 		{
 			name:  "paraphrased, and the draft is gone",
 			after: files{"drafts/essay.md": gone, "ready/a.md": "A boatman watched birds."},
-			want:  doubt,
+			want:  append(one(essayLost), doubt...),
 			shows: "+A boatman",
 		},
 		{

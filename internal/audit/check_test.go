@@ -89,8 +89,9 @@ func TestCheck(t *testing.T) {
 			t.Fatal(err)
 		}
 		result := report.Fixtures[0]
-		if c.want == "" && (len(result.Problems) > 0 || result.Caught != c.caught+1) {
-			t.Errorf("%s: caught %d, want %d; %v", c.expected, result.Caught-1, c.caught, result.Problems)
+		const always = 2 // The required change, and damage.
+		if c.want == "" && (len(result.Problems) > 0 || result.Caught != c.caught+always) {
+			t.Errorf("%s: caught %d, want %d; %v", c.expected, result.Caught-always, c.caught, result.Problems)
 		}
 		if c.want == "" {
 			continue

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 )
 
 func (b *bench) smallEval() {
@@ -33,6 +34,33 @@ func (b *bench) largeEval() {
 	b.evalUnchanged(work{name: fmt.Sprintf("eval, %d unchanged files", notes), target: "0.70, 80 MiB", runs: 9})
 }
 
+// renameEval measures the costly case of the damage check, in which every note must be searched for links.
+func (b *bench) renameEval() {
+	notes := largeVault * b.scale
+	b.writeVault("fixture/initial", notes)
+	b.write("fixture/fixture.json",
+		`{"id": "large", "title": "", "prompt": "Rename.", "expected": {"preserved_paths": ["**"]}}`)
+	b.write("trace.json", "{}")
+	b.run("cp", "-R", "fixture/initial", "after")
+	const folder = "after/daily/0000/"
+	b.run("mv", folder+"note-000001.md", folder+"renamed.md")
+	linking, err := os.ReadFile(filepath.Join(b.dir, folder, "note-000000.md"))
+	must(err)
+	b.write(folder+"note-000000.md", strings.ReplaceAll(string(linking), "note-000001", "renamed"))
+	b.measure(work{
+		name:         fmt.Sprintf("eval, one of %d notes renamed", notes),
+		target:       "2, 150 MiB",
+		runs:         9,
+		command:      b.evalCommand(),
+		baseline:     []string{"diff", "-rq", "fixture/initial", "after"},
+		baselineExit: 1,
+	})
+}
+
+func (b *bench) evalCommand() []string {
+	return []string{b.migrate, "eval", "--fixture", "fixture", "--observed", "trace.json", "--after", "after"}
+}
+
 func (b *bench) attachmentEval() {
 	const film = "fixture/initial/film.bin"
 	b.write(film, "")
@@ -46,7 +74,7 @@ func (b *bench) evalUnchanged(w work) {
 		`{"id": "large", "title": "", "prompt": "Wait.", "expected": {"immutable_paths": ["**"]}}`)
 	b.write("trace.json", "{}")
 	b.run("cp", "-R", "fixture/initial", "after")
-	w.command = []string{b.migrate, "eval", "--fixture", "fixture", "--observed", "trace.json", "--after", "after"}
+	w.command = b.evalCommand()
 	w.baseline = []string{"diff", "-rq", "fixture/initial", "after"}
 	b.measure(w)
 }

@@ -31,6 +31,7 @@ func (b *bench) store(name string, document schemas.Document) {
 }
 
 // writeVault writes notes of 200 bytes to 4 KB, a hundred to a folder. One in ten is a Daily Note.
+// Each links to the three that follow it.
 func (b *bench) writeVault(dir string, notes int) {
 	random := newRandom()
 	for i := range notes {
@@ -40,6 +41,7 @@ func (b *bench) writeVault(dir string, notes int) {
 		}
 		name := fmt.Sprintf("%s/%s/%04d/note-%06d.md", dir, top, i/100, i)
 		body := strings.Repeat("A line of a note.\n\n\n", 10+random.IntN(190))
-		b.write(name, fmt.Sprintf("# Note %d\n\n%s", i, body))
+		links := fmt.Sprintf("[[note-%06d]], [[note-%06d|this]] and [that](note-%06d.md)", i+1, i+2, i+3)
+		b.write(name, fmt.Sprintf("# Note %d\n\nSee %s.\n\n%s", i, links, body))
 	}
 }

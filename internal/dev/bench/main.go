@@ -24,6 +24,7 @@ var groups = []struct {
 }{
 	{"small", (*bench).smallEval},
 	{"large", (*bench).largeEval},
+	{"rename", (*bench).renameEval},
 	{"attachment", (*bench).attachmentEval},
 	{"gate", (*bench).gate},
 	{"demo", (*bench).demo},

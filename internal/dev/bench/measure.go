@@ -21,8 +21,8 @@ type work struct {
 	// before prepares each run, and is not timed.
 	before            func()
 	command, baseline []string
-	// exit is the status with which the command must end.
-	exit int
+	// exit and baselineExit are the statuses with which they must end.
+	exit, baselineExit int
 }
 
 // cost is what one run of a command took.
@@ -59,7 +59,7 @@ func (b *bench) runPair(w work) (command, baseline cost) {
 	}
 	command = b.runExpecting(w.exit, w.command)
 	if w.baseline != nil {
-		baseline = b.run(w.baseline...)
+		baseline = b.runExpecting(w.baselineExit, w.baseline)
 	}
 	return command, baseline
 }

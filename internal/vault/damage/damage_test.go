@@ -71,6 +71,10 @@ func TestEditsThatLoseNothing(t *testing.T) {
 			"It is worth noting that the pump, generally speaking, tends to clog up with leaves in the autumn.\n",
 			"The pump clogs with leaves in autumn.\n",
 		},
+		"condensed": {
+			"We decided at the meeting that we should go ahead and move the fair to May. This is because the hall is shut.\n",
+			"We moved the fair to May because the hall is shut.\n",
+		},
 		"integrated": {
 			"Seed kept in a cool tin stays good for about three years ([[tins|the tin note]]).\n",
 			"In a cool tin, most seed lasts 3 years ([[tins]]), though parsnip fades after one ([[trial]]).\n",
@@ -101,6 +105,8 @@ func TestEditsThatLoseAPassage(t *testing.T) {
 		"paragraph":   {liner + "\n" + frogs, liner, "Frogs"},
 		"sentence":    {liner + "Never mow it. " + frogs, liner + frogs, "Never mow"},
 		"line":        {wrapped, strings.Join(slices.Delete(strings.Split(wrapped, "\n"), 1, 2), "\n"), "washer"},
+		"last line":   {wrapped, strings.Join(strings.Split(wrapped, "\n")[:2], "\n"), "summer"},
+		"warning":     {"Take two tablets a day, but never with grapefruit juice or alcohol.\n", "Take two tablets a day.\n", "never"},
 		"cut short":   {liner, liner[:22], "willow"},
 		"placeholder": {liner, "[The rest is unchanged.]\n", "willow"},
 		"summary":     {liner + frogs, "Some notes on the liner and on frogs.\n", "spring"},

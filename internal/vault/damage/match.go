@@ -40,6 +40,7 @@ func compare(old *placed, window []*witness) match {
 	m := match{old: old, lead: window[0], inPlace: window[0].replaces(old)}
 	common := sharedWithLookAlikes(old)
 	m.isLookAlike = len(common) > 0
+	hasSubstance := totalWeight(old.terms) >= distinctWeight
 	run := 0.0
 	for _, t := range old.terms {
 		weight := t.weight
@@ -51,6 +52,7 @@ func compare(old *placed, window []*witness) match {
 		case slices.ContainsFunc(window, func(w *witness) bool { return w.holds(t) && !w.claimed[t.text] }):
 			m.found += weight
 		case isHeld || m.lead.inContext[t.text]:
+		case t.weight <= fillerWeight && hasSubstance:
 		case t.isFigure:
 			m.missingFigures += t.weight
 			run += t.weight
@@ -104,7 +106,7 @@ func (m match) share() float64 {
 
 func (m match) isRewording() bool {
 	switch {
-	case m.lostAClause() || m.lostACell():
+	case m.lostAClause() || m.lostACell() || m.lostALine():
 		return false
 	case !m.inPlace:
 		return m.share() >= shareElsewhere && !m.isPassingMention()
@@ -123,6 +125,22 @@ func (m match) isNewValue() bool {
 }
 
 func (m match) lostAClause() bool { return m.longestRun >= clauseWeight && m.novel < m.longestRun/3 }
+
+// lostALine reports whether one line of a wrapped sentence was cut out, and the others were left word for word.
+func (m match) lostALine() bool {
+	const mostLines = 20
+	lines := strings.Split(m.old.text, "\n")
+	if len(lines) == 1 || len(lines) > mostLines || m.missing+m.missingFigures < shortWeight {
+		return false
+	}
+	present := spacedWords(m.lead.text)
+	for i := range lines {
+		if present == spacedWords(strings.Join(slices.Concat(lines[:i], lines[i+1:]), " ")) {
+			return true
+		}
+	}
+	return false
+}
 
 func (m match) lostACell() bool {
 	return m.lead.cells > 0 && m.lead.cells < m.old.cells && m.missing+m.missingFigures > m.novel

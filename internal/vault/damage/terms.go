@@ -26,6 +26,8 @@ type term struct {
 
 const (
 	fillerWeight = 0.1
+	// A clause that forbids something or makes an exception is the worst to lose.
+	negationWeight = 2
 	// In a script without spaces, a word takes about two ideographs, or several pairs of letters.
 	ideographWeight = 0.5
 	pairWeight      = 0.25
@@ -87,6 +89,8 @@ func wordTerm(token, previous string) term {
 		return term{text: token, weight: ideographWeight}
 	case prose.IsUnspaced(token):
 		return term{text: previous + token, weight: pairWeight}
+	case slices.Contains([]string{"no", "not", "never", "cannot", "without", "unless", "except"}, token):
+		return term{text: "not", weight: negationWeight}
 	case len(token) <= 2 || fillers()[token]:
 		return term{text: token, weight: fillerWeight}
 	}
@@ -138,7 +142,8 @@ var fillers = sync.OnceValue(func() map[string]bool {
 		basically actually generally essentially certainly definitely probably perhaps somewhat however therefore
 		though although because since with from into onto about around over upon per via some any each every all both
 		such one own thing things something anything way kind sort lot fact case order able get gets got make makes
-		made need needs please worth noting important http https www`) {
+		made need needs please worth noting important again ahead great deal much many more most well now even still
+		only http https www`) {
 		set[word] = true
 	}
 	return set
