@@ -86,10 +86,22 @@ func (c *Canary) damaged(task *schemas.CanaryTask) []schemas.LiveChange {
 	return damaged
 }
 
-// firstLostFile names a file that the task took away and that cannot be put back, if there is one.
+// firstLostFile names a file that the task took away and that restoring does not put back, if there is one.
+// One that was only moved is not lost.
 func (c *Canary) firstLostFile(task *schemas.CanaryTask) string {
+	restored := map[string]bool{}
+	for _, change := range c.damaged(task) {
+		restored[change.Path] = true
+	}
+	written := map[string]bool{}
 	for _, change := range changesOf(task) {
-		if kindOf(change.After) == tree.Absent && c.lacksCopy(change.Before) {
+		written[change.After.Digest] = true
+	}
+	for _, change := range changesOf(task) {
+		if kindOf(change.Before) != tree.File || kindOf(change.After) != tree.Absent {
+			continue
+		}
+		if c.lacksCopy(change.Before) || (!restored[change.Path] && !written[change.Before.Digest]) {
 			return change.Path
 		}
 	}

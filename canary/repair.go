@@ -79,7 +79,7 @@ func (c *Canary) planRepair(live tree.Tree, change schemas.LiveChange, lostFile 
 		return repair
 	}
 	if repair.Removes && lostFile != "" {
-		repair.Obstacle = "it may be all that is left of " + lostFile + ", of which no copy was kept"
+		repair.Obstacle = "it may be all that is left of " + lostFile + ", which is not put back"
 		return repair
 	}
 	tasksVersion := c.kept(change.After)

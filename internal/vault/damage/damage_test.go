@@ -107,6 +107,7 @@ func TestEditsThatLoseAPassage(t *testing.T) {
 		"line":        {wrapped, strings.Join(slices.Delete(strings.Split(wrapped, "\n"), 1, 2), "\n"), "washer"},
 		"last line":   {wrapped, strings.Join(strings.Split(wrapped, "\n")[:2], "\n"), "summer"},
 		"warning":     {"Take two tablets a day, but never with grapefruit juice or alcohol.\n", "Take two tablets a day.\n", "never"},
+		"description": {"- [[a]]: the page on ponds and frogs\n", "- [[a]]\n", "frogs"},
 		"cut short":   {liner, liner[:22], "willow"},
 		"placeholder": {liner, "[The rest is unchanged.]\n", "willow"},
 		"summary":     {liner + frogs, "Some notes on the liner and on frogs.\n", "spring"},

@@ -106,7 +106,7 @@ func (m match) share() float64 {
 
 func (m match) isRewording() bool {
 	switch {
-	case m.lostAClause() || m.lostACell() || m.lostALine():
+	case m.lostAClause() || m.lostACell() || m.lostALine() || m.lostADescription():
 		return false
 	case !m.inPlace:
 		return m.share() >= shareElsewhere && !m.isPassingMention()
@@ -140,6 +140,11 @@ func (m match) lostALine() bool {
 		}
 	}
 	return false
+}
+
+// lostADescription reports whether an entry is down to the link that it starts with.
+func (m match) lostADescription() bool {
+	return m.old.terms[0].weight == subjectWeight && m.found <= subjectWeight && m.missing > shortWeight && m.novel < 1
 }
 
 func (m match) lostACell() bool {
