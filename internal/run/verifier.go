@@ -119,7 +119,7 @@ func (v *verifier) askAgain(ctx context.Context, earlier []*schemas.Trial, maySp
 			continue
 		}
 		if ctx.Err() != nil || !maySpend(spent) {
-			return nil
+			return nil //nolint:nilerr // An interruption is an orderly stop.
 		}
 		usage, fault, err := v.askAbout(ctx, trial.Slot)
 		if err != nil {
