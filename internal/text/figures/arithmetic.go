@@ -4,6 +4,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 )
 
 // Among many figures some pair gives almost any result, so only the few nearest in the note count as its working.
@@ -125,7 +126,8 @@ func isRate(f Figure, amounts []float64) bool {
 
 // isRatio is for a percentage, a fraction, or "2.5 times".
 func (j *judge) isRatio(f Figure, near func([]Figure) []Figure) bool {
-	isMultiple := slices.Contains([]string{"times", "x"}, firstWord(ahead(j.text, f.End)))
+	after := strings.Replace(ahead(j.text, f.End), "×", "x ", 1)
+	isMultiple := slices.Contains([]string{"times", "x"}, firstWord(after))
 	if f.unit.measure != share && f.form != asFraction && !isMultiple {
 		return false
 	}

@@ -78,6 +78,7 @@ func TestInnocentNotesAreNotQueried(t *testing.T) {
 		"The press was about £2,300, or £2.3k. Juice keeps for roughly six months, at 39 °F. We had nearly 100 kg.",
 		"The press cost £2,340 and the crates £415, so £2,755 in all.\n\nThat £2,755 is spent.",
 		"The trees gave 96 kg and the old row 41 kg, which is 55 kg less, or 43% as much.",
+		"It was 96 kg against 41: 55 kg more, or 2.3× as much.",
 		"We need 6 nets at £35, so £210.",
 		"| Press | £2,340 |\n| Crates | £415 |\n| Net | £35 |\n| Total | £2,790 |",
 	} {
@@ -107,6 +108,7 @@ func TestInventedFiguresAreQueried(t *testing.T) {
 		"The trees gave 96 g.":                     "96 g?",
 		"The press cost £2,300.":                   "£2,300?",
 		"It all cost £2,755.":                      "£2,755?",
+		"It was planted in 2030.":                  "2030?",
 		"Five neighbours helped.":                  "Five?",
 		"A third of them were bruised.":            "A third?",
 		"- 2040-01-02 Read.\n- 2033-01-02 Bought.": "2033-01-02?",

@@ -48,7 +48,7 @@ func Judge(note Note, sources func() []*Sources) []Query {
 		isGiven := j.inSome(func(s *Sources) bool { return s.gives(f, text) })
 		switch {
 		case isGiven && len(f.values) > 0 && f.form != inPassing:
-			j.stated[f.unit.measure] = append(j.stated[f.unit.measure], f)
+			j.noteStated(f)
 		case !isGiven && isClaim(f):
 			open = append(open, f)
 		}
@@ -74,6 +74,17 @@ type judge struct {
 	workedOut []Figure
 }
 
+// noteStated also takes a bare number in the unit that a source gives it, as in "12 weeks against 30".
+func (j *judge) noteStated(f Figure) {
+	j.stated[f.unit.measure] = append(j.stated[f.unit.measure], f)
+	for _, s := range j.sources {
+		if u, hasUnit := s.unitOf[f.values[0]]; hasUnit && f.unit.measure == "" {
+			f.unit = u
+			j.stated[u.measure] = append(j.stated[u.measure], f)
+		}
+	}
+}
+
 func (j *judge) inSome(test func(*Sources) bool) bool { return slices.ContainsFunc(j.sources, test) }
 
 func (j *judge) support(f Figure) Support {
@@ -83,7 +94,7 @@ func (j *judge) support(f Figure) Support {
 	case len(f.values) == 0:
 		return Unsourced
 	}
-	support := max(j.asRounding(f), j.asArithmetic(f), j.asCount(f))
+	support := max(j.asRounding(f), j.asArithmetic(f), j.asCount(f), j.asYear(f))
 	if support == Sound && !slices.ContainsFunc(j.workedOut, f.equals) && len(j.workedOut) < longestColumn {
 		j.workedOut = append(j.workedOut, f)
 	}
@@ -117,6 +128,16 @@ func (j *judge) asStamp(f Figure) Support {
 	}
 	j.today = f.dates[0]
 	return Sound
+}
+
+// asYear is for a year next to a source's, which "last autumn" or "next spring" may have meant.
+func (j *judge) asYear(f Figure) Support {
+	year := int(f.values[0])
+	isNext := func(s *Sources) bool { return s.dates[date{year: year - 1}] || s.dates[date{year: year + 1}] }
+	if f.unit.measure == "" && isYear(f.values[0]) && j.inSome(isNext) {
+		return Doubtful
+	}
+	return Unsourced
 }
 
 // asCount is for a small number in words, which the writer may have got by counting. That is unlikely where a

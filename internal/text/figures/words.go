@@ -15,6 +15,9 @@ var (
 	scales = map[string]float64{"dozen": 12, "hundred": 100, "thousand": 1e3, "million": 1e6, "billion": 1e9}
 	// impliedAmounts are words that stand for a figure.
 	impliedAmounts = map[string]Figure{
+		"daily":     {values: []float64{1}, unit: units["day"]},
+		"weekly":    {values: []float64{1}, unit: units["week"]},
+		"yearly":    {values: []float64{1}, unit: units["year"]},
 		"fortnight": {values: []float64{2}, unit: units["week"]},
 		"decade":    {values: []float64{10}, unit: units["year"]},
 		"century":   {values: []float64{100}, unit: units["year"]},
