@@ -32,7 +32,7 @@ func Read(dir string) (*Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Outcome{Run: run, Result: resultOf(run.Manifest, trials)}, nil
+	return &Outcome{Run: run, Result: ResultOf(run.Manifest, trials)}, nil
 }
 
 // Renderers shows the result in each format.

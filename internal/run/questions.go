@@ -10,8 +10,8 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// resultOf gives the gate's result, with what became of the fixtures' questions.
-func resultOf(manifest *schemas.Manifest, trials []*schemas.Trial) *schemas.Result {
+// ResultOf gives the gate's result, with what became of the fixtures' questions.
+func ResultOf(manifest *schemas.Manifest, trials []*schemas.Trial) *schemas.Result {
 	result := gate.Decide(manifest, trials)
 	noteUnasked(result, manifest)
 	if manifest.Verifier != "" {

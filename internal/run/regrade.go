@@ -40,7 +40,7 @@ func (o *Outcome) Regrade(suiteDir string, messages io.Writer) error {
 		return err
 	}
 	ownVerdict := o.Result.Verdict
-	o.Result = resultOf(&r.manifest, trials)
+	o.Result = ResultOf(&r.manifest, trials)
 	r.annotate(o.Result, ownVerdict)
 	return nil
 }
