@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/vault/glob"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
@@ -61,7 +60,7 @@ func (t *trial) isContract(name string) bool {
 	if path.Dir(name) != "." {
 		return false
 	}
-	same, _ := tree.Same(t.Before[fixtures.Contract], t.Before[name]) // One that cannot be read is not the same.
+	same, _ := tree.Same(t.Before[schemas.Contract], t.Before[name]) // One that cannot be read is not the same.
 	return same
 }
 
