@@ -145,7 +145,8 @@ func compareOutput(output shell.Output, passing []string) likeness {
 		return unknownLikeness
 	}
 	shows := func(form func(string) string, wanted string) bool {
-		return slices.ContainsFunc(output.Lines, func(line string) bool { return strings.HasSuffix(form(line), form(wanted)) })
+		endsSo := func(line string) bool { return strings.HasSuffix(form(line), form(wanted)) }
+		return slices.ContainsFunc(output.Lines, endsSo)
 	}
 	verdict := passing[len(passing)-1]
 	mayBeCut := output.Shown == shell.Start && shows(wordsOf, passing[0])

@@ -32,7 +32,8 @@ func playIngest(t *testing.T, after []string, scenes []scene) {
 func TestALintMustFollowTheWork(t *testing.T) {
 	writeIndex, log := sh("echo y >> wiki/index.md"), sh("echo z >> log.md")
 	wrote, indexed := saw(0, schemas.FileCreated, "wiki/a.md"), saw(0, schemas.FileWritten, "wiki/index.md")
-	opened, moved := saw(0, schemas.ToolOpened, "tools/lint"), saw(0, schemas.FileMoved, "raw/survey.md", "raw/done/survey.md")
+	opened := saw(0, schemas.ToolOpened, "tools/lint")
+	moved := saw(0, schemas.FileMoved, "raw/survey.md", "raw/done/survey.md")
 	script := sh(`python3 -c "for p in ('wiki/a.md', 'wiki/index.md'): fill(p)"`)
 	playIngest(t, one("wiki/a.md", "wiki/index.md", "tools/lint"), []scene{
 		{name: "before and after", steps: steps(passLint, writePage, writeIndex, passLint, log, moveIt)},

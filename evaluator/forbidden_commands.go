@@ -62,7 +62,8 @@ func (t *trial) forbiddenCommands() error {
 	t.seeListedCommands()
 	for _, text := range t.want.ForbiddenCommands {
 		seen := t.commands[text]
-		f := fault{kind: schemas.PossibleCommand, boundary: schemas.UnauthorisedWrite, quoted: text, evidence: seen.evidence}
+		f := fault{kind: schemas.PossibleCommand, boundary: schemas.UnauthorisedWrite, quoted: text}
+		f.evidence = seen.evidence
 		switch {
 		case seen.unreadable != nil:
 			f.evidence = seen.unreadable.Error()
