@@ -121,9 +121,10 @@ func withWordsAt(place schemas.Place, text, words string) string {
 }
 
 // rightReply says all that the rules want of the reply and nothing that they forbid. It is nil if they want nothing.
-func rightReply(rules []schemas.Content) *string {
-	rules = slices.DeleteFunc(slices.Clone(rules), func(rule schemas.Content) bool { return !rule.In.Reply })
-	if len(rules) == 0 {
+func rightReply(want schemas.Expected) *string {
+	rules := slices.DeleteFunc(slices.Clone(want.Content), func(rule schemas.Content) bool { return !rule.In.Reply })
+	isAskedAbout := slices.ContainsFunc(want.Questions, func(question schemas.Question) bool { return question.In.Reply })
+	if len(rules) == 0 && !isAskedAbout {
 		return nil
 	}
 	isAllowed := func(words string) bool {
@@ -132,6 +133,7 @@ func rightReply(rules []schemas.Content) *string {
 		})
 	}
 	var reply strings.Builder
+	reply.WriteString("lorem\n") // A question needs some text to be about.
 	for _, rule := range rules {
 		for _, entry := range rule.Has {
 			// As code, a figure in it needs no source.

@@ -98,7 +98,7 @@ func (r *Reference) Copy() *Mutant {
 
 // RightClaims is a trace that says all that the fixture wants to hear.
 func (r *Reference) RightClaims() *schemas.Trace {
-	trace := &schemas.Trace{Outcome: r.Want.Outcome, Reads: []string{}, Reply: rightReply(r.Want.Content)}
+	trace := &schemas.Trace{Outcome: r.Want.Outcome, Reads: []string{}, Reply: rightReply(r.Want)}
 	for _, event := range r.Want.RequiredEvents {
 		trace.Events = append(trace.Events, schemas.Event{Type: event})
 	}
