@@ -134,7 +134,8 @@ func breakQuestions(r *Reference) {
 		if !slices.ContainsFunc(grade.Failures, func(f schemas.Finding) bool { return f.Kind == schemas.AnsweredNo }) {
 			r.flag("the answer no does not fail "+quote(question.Ask), "correct the question")
 		}
-		if query.isEmpty() && r.HasAfter && !r.FromPolicy {
+		showsScope := r.HasAfter && !question.In.Reply // A reference need not have a reply.
+		if query.isEmpty() && showsScope && !r.FromPolicy {
 			r.flag("the reference writes nothing in "+question.In.String()+", so there is no text to ask about",
 				"correct `in`, or put the text in after/")
 		}
