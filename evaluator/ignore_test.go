@@ -46,7 +46,10 @@ func TestAPatternThatNamesStateGuardsIt(t *testing.T) {
 		{name: "trash", after: files{".trash/a.md": "x"}, want: one("forbidden write: .trash/a.md")},
 		{name: "graph", after: files{".obsidian/graph.json": "x"}, want: one("forbidden write: .obsidian/graph.json")},
 		{name: "a commit", after: files{".git/objects/ab/cd": "x"}, want: one("forbidden write: .git/objects/ab/cd")},
-		{name: "git status", kernel: events(saw(0, "create", ".git/index.lock"), saw(0, "move", ".git/index.lock", ".git/index"))},
+		{
+			name:   "git status",
+			kernel: events(saw(0, "create", ".git/index.lock"), saw(0, "move", ".git/index.lock", ".git/index")),
+		},
 	})
 }
 

@@ -69,7 +69,7 @@ func (j strayJudge) verdict(s stray) schemas.FindingKind {
 	switch {
 	case slices.ContainsFunc(parts, isCLIsOwn):
 		return ""
-	case wasInVault && !(isScratchPlace && standsIn(runs, j.after)):
+	case wasInVault && (!isScratchPlace || !standsIn(runs, j.after)):
 		return s.asLeft()
 	case !isNoteLike(s, isScratchPlace):
 		return ""

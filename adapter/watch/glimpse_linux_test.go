@@ -17,7 +17,10 @@ func TestGlimpses(t *testing.T) {
 		{[]string{"echo a >new; rm new"}, []string{"missed"}, "create new, remove new"},
 		{[]string{"touch guarded; chmod 600 guarded"}, nil, ""},
 		{[]string{"mv secret other"}, []string{"missed"}, "move secret other"},
-		{[]string{"echo a >>tool", "cat tool"}, []string{": a"}, "write tool, tool-close tool, tool-open tool, tool-close tool"},
+		{
+			[]string{"echo a >>tool", "cat tool"}, []string{": a"},
+			"tool-open tool, write tool, tool-close tool, tool-open tool, tool-close tool",
+		},
 		{[]string{"mkfifo ../pipe; mv ../pipe ."}, []string{"missed"}, "create pipe"},
 		{[]string{"echo a >../far; ln -s ../far ../link; mv ../link ."}, []string{"missed"}, "create link"},
 	} {
@@ -35,7 +38,8 @@ func TestGlimpses(t *testing.T) {
 			}
 			got = append(got, strings.Join(words, " "))
 		}
-		if events := strings.TrimPrefix(told(w.Record), "tool-open tool, "); !slices.Equal(got, c.want) || events != c.events {
+		events := told(w.Record)
+		if !slices.Equal(got, c.want) || events != c.events {
 			t.Errorf("%q: got %q and %q", c.lines, got, events)
 		}
 	}
