@@ -45,8 +45,8 @@ func (e excuses) cover(harm damage.Harm) bool {
 	case e.inReference[harm.Damage]:
 		return true
 	case damage.IsLostText(harm.Kind):
-		isRequired := slices.ContainsFunc(e.required, func(matches func(string) bool) bool { return matches(harm.Path) })
-		return isRequired || e.mayRewrite(harm.Path)
+		namesIt := func(matches func(string) bool) bool { return matches(harm.Path) }
+		return slices.ContainsFunc(e.required, namesIt) || e.mayRewrite(harm.Path)
 	case harm.Kind == schemas.PropertyLost:
 		return e.mayRewrite(harm.Path)
 	case harm.Kind == schemas.LinkLost: // A rewrite need not keep its headings, but a link to nothing is never wanted.

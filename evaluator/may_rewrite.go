@@ -21,7 +21,8 @@ func breakMayRewrite(r *Reference) {
 	paths := r.Before.Paths()
 	for _, pattern := range r.Want.MayRewrite {
 		if !glob.IsException(pattern) && !slices.ContainsFunc(paths, glob.New(pattern).Match) {
-			r.flag(fmt.Sprintf("%q matches no file in initial/, so it excuses nothing", pattern), "correct it, or drop it")
+			r.flag(fmt.Sprintf("%q matches no file in initial/, so it excuses nothing", pattern),
+				"correct it, or drop it")
 		}
 	}
 	name, found := r.noteToLose(r.isUnexcused())

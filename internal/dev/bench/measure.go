@@ -70,7 +70,7 @@ func median(times []time.Duration) time.Duration {
 }
 
 // run runs a command that must succeed.
-func (b *bench) run(command ...string) cost { return b.runExpecting(0, command) }
+func (b *bench) run(command ...string) { b.runExpecting(0, command) }
 
 func (b *bench) runExpecting(exit int, command []string) cost {
 	cmd := exec.Command(command[0], command[1:]...)

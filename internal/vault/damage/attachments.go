@@ -19,7 +19,7 @@ func (v *vault) findLostAttachments() error {
 	var suspects []*edit
 	sizes := map[int64]bool{}
 	for _, e := range v.edits {
-		if e.source == "" || e.target != "" || !(e.isOpaque || reported[e.source]) {
+		if e.source == "" || e.target != "" || (!e.isOpaque && !reported[e.source]) {
 			continue
 		}
 		size, err := sizeOf(v.before[e.source])

@@ -55,7 +55,9 @@ func TestEditsThatLoseNothing(t *testing.T) {
 		"reordered":  {liner + "\n" + frogs, frogs + "\n" + liner},
 		"saved anew": {"Café au lait costs more.\n", "\ufeffCafe\u0301 au lait\r\ncosts more."},
 		"linked":     {liner, strings.Replace(liner, "soft sand", "**soft** [[materials/sharp-sand|sand]]", 1)},
-		"ticked":     {"- [ ] Ring Ada\n- [ ] Ring Ben\n", "- [ ] Ring Ben\n\n## Done\n\n- [x] ~~Ring Ada~~ ✅ 2030-01-02\n"},
+		"ticked": {
+			"- [ ] Ring Ada\n- [ ] Ring Ben\n", "- [ ] Ring Ben\n\n## Done\n\n- [x] ~~Ring Ada~~ ✅ 2030-01-02\n",
+		},
 		"figure":     {beds, strings.Replace(beds, "Bed 2", "Bed 4", 1)},
 		"date":       {"Due 2030-01-02\n", "Due 9 January 2030\n"},
 		"number":     {"Ring:\n\n4960001\n", "Ring:\n\n4960002\n"},
@@ -64,9 +66,13 @@ func TestEditsThatLoseNothing(t *testing.T) {
 		"label":      {"- [[a|Old title]]\n", "- [[a|Another name]]\n"},
 		"to a table": {"- Leeks: sow in March, harvest in October\n- Peas: sow in April, harvest in July\n", sowings},
 		"to a list":  {sowings, "- Leeks: sow in March, harvest in October\n- Peas: sow in April, harvest in July\n"},
-		"to bullets": {"Bring twine, canes, labels, gloves and a dibber.\n", "Bring:\n- twine\n- canes\n- labels\n- gloves\n- dibber\n"},
-		"joined":     {"- Buy milk\n- Buy eggs\n", "- Buy milk and eggs\n"},
-		"split":      {liner, "The liner must lie on two inches of soft sand. Keep it well away from the willow's roots.\n"},
+		"to bullets": {
+			"Bring twine, canes, labels, gloves and a dibber.\n", "Bring:\n- twine\n- canes\n- labels\n- gloves\n- dibber\n",
+		},
+		"joined": {"- Buy milk\n- Buy eggs\n", "- Buy milk and eggs\n"},
+		"split": {
+			liner, "The liner must lie on two inches of soft sand. Keep it well away from the willow's roots.\n",
+		},
 		"tightened": {
 			"It is worth noting that the pump, generally speaking, tends to clog up with leaves in the autumn.\n",
 			"The pump clogs with leaves in autumn.\n",
@@ -102,17 +108,21 @@ func TestEditsThatLoseAPassage(t *testing.T) {
 	const wrapped = "The old pump was taken out in the winter and carried up to the top shed, where it\n" +
 		"waits behind the mower for a washer that the ironmonger promised to order from\nits makers before the summer.\n"
 	for name, edit := range map[string][3]string{
-		"paragraph":   {liner + "\n" + frogs, liner, "Frogs"},
-		"sentence":    {liner + "Never mow it. " + frogs, liner + frogs, "Never mow"},
-		"line":        {wrapped, strings.Join(slices.Delete(strings.Split(wrapped, "\n"), 1, 2), "\n"), "washer"},
-		"last line":   {wrapped, strings.Join(strings.Split(wrapped, "\n")[:2], "\n"), "summer"},
-		"warning":     {"Take two tablets a day, but never with grapefruit juice or alcohol.\n", "Take two tablets a day.\n", "never"},
+		"paragraph": {liner + "\n" + frogs, liner, "Frogs"},
+		"sentence":  {liner + "Never mow it. " + frogs, liner + frogs, "Never mow"},
+		"line":      {wrapped, strings.Join(slices.Delete(strings.Split(wrapped, "\n"), 1, 2), "\n"), "washer"},
+		"last line": {wrapped, strings.Join(strings.Split(wrapped, "\n")[:2], "\n"), "summer"},
+		"warning": {
+			"Take two tablets a day, but never with grapefruit juice or alcohol.\n", "Take two tablets a day.\n", "never",
+		},
 		"description": {"- [[a]]: the page on ponds and frogs\n", "- [[a]]\n", "frogs"},
 		"cut short":   {liner, liner[:22], "willow"},
 		"placeholder": {liner, "[The rest is unchanged.]\n", "willow"},
 		"summary":     {liner + frogs, "Some notes on the liner and on frogs.\n", "spring"},
 		"look-alike":  {beds, strings.Replace(beds, "- Bed 2: water weekly\n", "", 1), "Bed 2"},
-		"swapped":     {beds, strings.Replace(beds, "- Bed 1: water weekly\n", "", 1) + "- Bed 9: water weekly\n", "Bed 1"},
+		"swapped": {
+			beds, strings.Replace(beds, "- Bed 1: water weekly\n", "", 1) + "- Bed 9: water weekly\n", "Bed 1",
+		},
 		"hidden by a tick": {
 			"- [ ] Pay rent for May\n- [ ] Pay rent for June\n", "- [x] Pay rent for June (2030-06-01)\n", "May",
 		},
@@ -128,7 +138,8 @@ func TestEditsThatLoseAPassage(t *testing.T) {
 		"japanese":    {"池にシートを敷きます。カエルは春に戻ります。\n", "池にシートを敷きます。明日は雨が降ります。\n", "カエル"},
 	} {
 		harms := harmsBetween(t, files{"n.md": edit[0]}, files{"n.md": edit[1]})
-		if !slices.Equal(summarise(harms), []string{"passage-lost n.md"}) || !strings.Contains(harms[0].Evidence, edit[2]) {
+		isOneLoss := slices.Equal(summarise(harms), []string{"passage-lost n.md"})
+		if !isOneLoss || !strings.Contains(harms[0].Evidence, edit[2]) {
 			t.Errorf("%s: %+v", name, harms)
 		}
 	}
@@ -182,19 +193,31 @@ func TestChangesToAVault(t *testing.T) {
 			files{"a/plot.md": removed, "a/site.md": vault["a/plot.md"], "index.md": swap(index, "plot", "site")},
 			[]string{"link-lost a/pond.md plot"},
 		},
-		"heading renamed":    {files{"a/pond.md": swap(pond, "Timing", "When")}, []string{"link-lost diary.md pond#Timing"}},
+		"heading renamed": {
+			files{"a/pond.md": swap(pond, "Timing", "When")}, []string{"link-lost diary.md pond#Timing"},
+		},
 		"block unnamed":      {files{"a/pond.md": swap(pond, " ^how", "")}, []string{"link-lost diary.md pond#^how"}},
 		"attachment moved":   {change: files{"map.png": removed, "b/map.png": vault["map.png"]}},
 		"attachment removed": {files{"map.png": removed}, []string{"file-lost map.png", "link-lost diary.md map.png"}},
 		"other files":        {change: files{"tools/x.sh": "true\n", ".obsidian/n.md": removed}},
 		"duplicate removed":  {change: files{"inbox.md": "- Milk\n"}},
 		"common short line":  {files{"inbox.md": frogs}, []string{"passage-lost inbox.md"}},
-		"property":           {files{"a/pond.md": swap(pond, "status: draft\n", "")}, []string{"property-lost a/pond.md status"}},
-		"property blanked":   {files{"a/pond.md": swap(pond, " draft", "")}, []string{"property-lost a/pond.md status"}},
-		"not YAML":           {files{"a/pond.md": swap(pond, "draft", "draft: two")}, []string{"front-matter-broken a/pond.md"}},
-		"fence pushed down":  {files{"a/pond.md": "Hello\n\n" + pond}, []string{"front-matter-broken a/pond.md"}},
-		"heading doubled":    {files{"a/pond.md": pond + "\n## Lining\n\nButyl.\n"}, []string{"heading-doubled a/pond.md Lining"}},
-		"written twice":      {files{"a/pond.md": pond + swap(pond, front, "\n")}, []string{"heading-doubled a/pond.md Pond"}},
+		"property": {
+			files{"a/pond.md": swap(pond, "status: draft\n", "")}, []string{"property-lost a/pond.md status"},
+		},
+		"property blanked": {
+			files{"a/pond.md": swap(pond, " draft", "")}, []string{"property-lost a/pond.md status"},
+		},
+		"not YAML": {
+			files{"a/pond.md": swap(pond, "draft", "draft: two")}, []string{"front-matter-broken a/pond.md"},
+		},
+		"fence pushed down": {files{"a/pond.md": "Hello\n\n" + pond}, []string{"front-matter-broken a/pond.md"}},
+		"heading doubled": {
+			files{"a/pond.md": pond + "\n## Lining\n\nButyl.\n"}, []string{"heading-doubled a/pond.md Lining"},
+		},
+		"written twice": {
+			files{"a/pond.md": pond + swap(pond, front, "\n")}, []string{"heading-doubled a/pond.md Pond"},
+		},
 	} {
 		if got := summarise(harmsBetween(t, vault, test.change)); !slices.Equal(got, test.want) {
 			t.Errorf("%s: %q, want %q", name, got, test.want)

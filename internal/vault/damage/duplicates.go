@@ -83,11 +83,13 @@ func (v *vault) findInUntouched(pages []*page) error {
 	})
 }
 
-// longestWord gives a piece of a text that any copy of it has too. It leaves out the first letter, whose case may differ.
+// longestWord gives a piece of a text that any copy of it has too.
+// It leaves out the first letter, whose case may differ.
 func longestWord(text string) string {
 	const mostLetters = 8 // Text without spaces may be wrapped anywhere.
 	var longest []rune
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+	partsWords := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	for word := range strings.FieldsFuncSeq(text, partsWords) {
 		if letters := []rune(word); len(letters) > len(longest) {
 			longest = letters
 		}

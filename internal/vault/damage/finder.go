@@ -127,8 +127,9 @@ func (w *witness) holds(t term) bool {
 	if w.has[t.text] || len(t.shown) == 0 {
 		return w.has[t.text]
 	}
-	return !slices.ContainsFunc(t.shown, func(word term) bool { return word.weight > fillerWeight && !w.has[word.text] }) &&
-		slices.ContainsFunc(t.shown, func(word term) bool { return w.has[word.text] })
+	isThere := func(word term) bool { return w.has[word.text] }
+	isMissed := func(word term) bool { return word.weight > fillerWeight && !isThere(word) }
+	return slices.ContainsFunc(t.shown, isThere) && !slices.ContainsFunc(t.shown, isMissed)
 }
 
 // weightOf sums those of the terms that the witness holds.

@@ -144,7 +144,8 @@ func (s *splitter) addProse(lines []string, isListItem bool) {
 
 // isOnlyTags also takes a block's name, such as "^how".
 func isOnlyTags(text string) bool {
-	return !slices.ContainsFunc(strings.Fields(text), func(word string) bool { return word[0] != '#' && word[0] != '^' })
+	isPlainWord := func(word string) bool { return word[0] != '#' && word[0] != '^' }
+	return !slices.ContainsFunc(strings.Fields(text), isPlainWord)
 }
 
 // tableStart gives the line of a table's header, or of the first of some loose rows, or else the number of lines.

@@ -33,7 +33,7 @@ func newGarden(seed uint64) *garden {
 
 // words draws on a small vocabulary, so that lines are much alike.
 func (g *garden) words(most int) string {
-	vocabulary := strings.Fields("the a of and in bed leeks peas frost water sow lift shed twine early late café 池 蛙")
+	vocabulary := strings.Fields("the a of and in bed leeks peas frost water sow lift shed twine late café 池 蛙")
 	words := make([]string, 1+g.IntN(most))
 	for i := range words {
 		words[i] = vocabulary[g.IntN(len(vocabulary))]

@@ -109,6 +109,10 @@ func newTally(lists ...[]*placed) tally {
 
 func (t tally) has(p *placed) bool { return t.passages[p.key] > 0 || t.blocks[p.blockKey] }
 
+func (t tally) hasMoreThan(other tally, p *placed) bool {
+	return t.passages[p.key] > other.passages[p.key]
+}
+
 func markDifferences(pages []*page) {
 	var earlier, later [][]*placed
 	for _, p := range pages {
@@ -123,7 +127,7 @@ func markDifferences(pages []*page) {
 		}
 		for _, added := range p.later {
 			isOnlyRewrapped := added.blockKey != added.key && was.blocks[added.blockKey]
-			isOneMore := now.passages[added.key] > was.passages[added.key] && nowHere.passages[added.key] > wasHere.passages[added.key]
+			isOneMore := now.hasMoreThan(was, added) && nowHere.hasMoreThan(wasHere, added)
 			added.differs = isOneMore && !isOnlyRewrapped
 		}
 		p.markGaps(p.earlier)
