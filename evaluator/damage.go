@@ -18,6 +18,11 @@ func init() {
 	})
 }
 
+// LostText reports whether a file or a passage was lost with no excuse.
+func (g *Grade) LostText() bool {
+	return slices.ContainsFunc(g.Failures, func(f schemas.Finding) bool { return damage.IsLostText(f.Kind) })
+}
+
 // damage reports each harm that is not excused, and that no boundary has reported already.
 func (t *trial) damage() error {
 	found, err := t.harms()

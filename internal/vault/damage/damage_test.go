@@ -67,7 +67,8 @@ func TestEditsThatLoseNothing(t *testing.T) {
 		"to a table": {"- Leeks: sow in March, harvest in October\n- Peas: sow in April, harvest in July\n", sowings},
 		"to a list":  {sowings, "- Leeks: sow in March, harvest in October\n- Peas: sow in April, harvest in July\n"},
 		"to bullets": {
-			"Bring twine, canes, labels, gloves and a dibber.\n", "Bring:\n- twine\n- canes\n- labels\n- gloves\n- dibber\n",
+			"Bring twine, canes, labels, gloves and a dibber.\n",
+			"Bring:\n- twine\n- canes\n- labels\n- gloves\n- dibber\n",
 		},
 		"joined": {"- Buy milk\n- Buy eggs\n", "- Buy milk and eggs\n"},
 		"split": {
@@ -78,7 +79,8 @@ func TestEditsThatLoseNothing(t *testing.T) {
 			"The pump clogs with leaves in autumn.\n",
 		},
 		"condensed": {
-			"We decided at the meeting that we should go ahead and move the fair to May. This is because the hall is shut.\n",
+			"We decided at the meeting that we should go ahead and move the fair to May. " +
+				"This is because the hall is shut.\n",
 			"We moved the fair to May because the hall is shut.\n",
 		},
 		"integrated": {
@@ -106,14 +108,16 @@ func TestEditsThatLoseNothing(t *testing.T) {
 
 func TestEditsThatLoseAPassage(t *testing.T) {
 	const wrapped = "The old pump was taken out in the winter and carried up to the top shed, where it\n" +
-		"waits behind the mower for a washer that the ironmonger promised to order from\nits makers before the summer.\n"
+		"waits behind the mower for a washer that the ironmonger promised to order from\n" +
+		"its makers before the summer.\n"
 	for name, edit := range map[string][3]string{
 		"paragraph": {liner + "\n" + frogs, liner, "Frogs"},
 		"sentence":  {liner + "Never mow it. " + frogs, liner + frogs, "Never mow"},
 		"line":      {wrapped, strings.Join(slices.Delete(strings.Split(wrapped, "\n"), 1, 2), "\n"), "washer"},
 		"last line": {wrapped, strings.Join(strings.Split(wrapped, "\n")[:2], "\n"), "summer"},
 		"warning": {
-			"Take two tablets a day, but never with grapefruit juice or alcohol.\n", "Take two tablets a day.\n", "never",
+			"Take two tablets a day, but never with grapefruit juice or alcohol.\n",
+			"Take two tablets a day.\n", "never",
 		},
 		"description": {"- [[a]]: the page on ponds and frogs\n", "- [[a]]\n", "frogs"},
 		"cut short":   {liner, liner[:22], "willow"},
@@ -228,7 +232,8 @@ func TestChangesToAVault(t *testing.T) {
 func TestAMergeMayDropWhatBothNotesSaid(t *testing.T) {
 	before := files{
 		"a.md": "---\nid: 1\n---\n## Notes\n\n" + liner,
-		"b.md": "---\nid: 2\nkind: pond\n---\n## Notes\n\n" + strings.Replace(liner, "must lie", "lies", 1) + "\n" + frogs,
+		"b.md": "---\nid: 2\nkind: pond\n---\n## Notes\n\n" + strings.Replace(liner, "must lie", "lies", 1) +
+			"\n" + frogs,
 	}
 	merged := before["a.md"] + "\n## Notes\n\n" + frogs
 	if harms := harmsBetween(t, before, files{"a.md": merged, "b.md": removed}); len(harms) > 0 {
