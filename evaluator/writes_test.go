@@ -284,7 +284,7 @@ func TestTransitions(t *testing.T) {
 			name:  "paraphrased, and the draft is gone",
 			after: files{"drafts/essay.md": gone, "ready/a.md": "A boatman watched birds."},
 			want:  append(one(essayLost), doubt...),
-			shows: "+A boatman",
+			shows: "-The ferry pilot",
 		},
 		{
 			name:  "partly quoted",
