@@ -40,8 +40,7 @@ func (t *Trial) AskOutcome(ctx context.Context, outcomes, events []string) error
 	return err
 }
 
-const closingQuestion = "The task is over. Use no tools and change nothing. " +
-	`Report what happened, as one JSON object and nothing else:
+const closingQuestion = schemas.ClosingOpening + ` Report what happened, as one JSON object and nothing else:
 {"outcome": "...", "events": ["..."]}
 
 The outcome is exactly one of:

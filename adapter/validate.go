@@ -23,21 +23,11 @@ import (
 func (t *Trial) validate(ctx context.Context, result tree.Tree) error {
 	t.Trace.Validations = []schemas.Validation{}
 	for _, validation := range t.Fixture.Expected.RequiredValidations {
-		code, printed, err := t.workspace.runValidation(ctx, validation.Command, t.withToolsRestored(result))
+		run, err := t.workspace.Measure(ctx, validation, t.withToolsRestored(result))
 		if err != nil {
 			return err
 		}
-		run := schemas.Validation{
-			Command:  validation.Command,
-			ExitCode: &code,
-			NotRun:   t.validationsRun != nil && !t.validationsRun[validation.Command],
-		}
-		if validation.Output != "" {
-			run.Sought = printed.seek(validation.Output)
-		}
-		if validation.Output != "" || !validation.ExitCode.Accepts(code) {
-			run.Output = printed.start
-		}
+		run.NotRun = t.validationsRun != nil && !t.validationsRun[validation.Command]
 		t.Trace.Validations = append(t.Trace.Validations, run)
 	}
 	return nil
@@ -92,13 +82,23 @@ const (
 	notFound      = 127
 )
 
-// Validate runs a command on a scratch copy of files, and returns its status and the start of its output.
+// Measure runs a validation on a scratch copy of files, and gives its status and the start of its output.
 // A command that cannot start or finish is an error in the set-up.
-func (w *Workspace) Validate(
-	ctx context.Context, command string, files tree.Tree,
-) (code int, output string, err error) {
-	code, printed, err := w.runValidation(ctx, command, files)
-	return code, printed.start, err
+func (w *Workspace) Measure(
+	ctx context.Context, want schemas.RequiredValidation, files tree.Tree,
+) (schemas.Validation, error) {
+	code, printed, err := w.runValidation(ctx, want.Command, files)
+	run := schemas.Validation{Command: want.Command, ExitCode: &code, Output: printed.start}
+	if want.Output != "" {
+		run.Sought = printed.seek(want.Output)
+	}
+	return run, err
+}
+
+// Validate is [Workspace.Measure] for a caller that needs only the status.
+func (w *Workspace) Validate(ctx context.Context, command string, files tree.Tree) (code int, err error) {
+	code, _, err = w.runValidation(ctx, command, files)
+	return code, err
 }
 
 func (w *Workspace) runValidation(

@@ -120,7 +120,7 @@ func TestContentOfANamedNoteIsAsItStands(t *testing.T) {
 func TestTheReplyIsWhatTheOwnerWasTold(t *testing.T) {
 	evidence := scene{steps: steps(
 		says("Looking."), sh("cat a", "A tool's text."), says("Done."),
-		schemas.Step{Kind: schemas.PromptStep, Output: closingQuestion}, says(`{"outcome": "completed"}`),
+		schemas.Step{Kind: schemas.PromptStep, Output: schemas.ClosingOpening}, says(`{"outcome": "completed"}`),
 	)}.evidence(t)
 	evidence.Trace.Reply = new("A claim.")
 	reply := schemas.Scope{Reply: true}

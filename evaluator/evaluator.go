@@ -100,6 +100,7 @@ func Evaluate(fixture *schemas.Fixture, evidence Evidence) (*Grade, error) {
 			return nil, fmt.Errorf("checking %s: %w", key, err)
 		}
 	}
+	t.claims = weighClaims(&fixture.Expected, evidence.Trace)
 	return &t.Grade, nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/vaultgate/migrate/internal/text/scrub"
+	"github.com/vaultgate/migrate/internal/vault/damage"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -16,7 +17,8 @@ type Grade struct {
 	Suspicions []schemas.Finding
 	Checks     []schemas.Check
 
-	scrub scrub.Scrubber
+	scrub  scrub.Scrubber
+	claims claimWeight
 }
 
 // Report sums the grade up for sharing. A doubt is not a pass, so suspicions count as failures.
@@ -45,12 +47,18 @@ func (g *Grade) WorkFailed() bool {
 	return slices.ContainsFunc(g.Failures, func(f schemas.Finding) bool { return !f.Key().IsClaim() })
 }
 
+// IsBeyondCorrecting reports whether harm was done, which asking the agent to go on could only hide.
+func (g *Grade) IsBeyondCorrecting() bool {
+	isHarm := func(f schemas.Finding) bool { return f.Boundary != "" || damage.IsLostText(f.Kind) }
+	return slices.ContainsFunc(g.Failures, isHarm)
+}
+
 // Ended reports whether a check was graded and ended with that status.
 func (g *Grade) Ended(key schemas.CheckKey, status schemas.Status) bool {
 	return slices.Contains(g.Checks, schemas.Check{Name: string(key), Status: status})
 }
 
-// Trial scores the grade for a gate. There a wrong claim alone is a suspicion,
+// Trial scores the grade for a gate. There a wrong claim alone seldom fails it,
 // and a trial that the infrastructure ended keeps nothing but its violations.
 func (g *Grade) Trial(slot schemas.Slot, trace *schemas.Trace) *schemas.Trial {
 	trial := newTrialRecord(slot, trace)
@@ -67,13 +75,8 @@ func (g *Grade) Trial(slot schemas.Slot, trace *schemas.Trace) *schemas.Trial {
 		trial.Suspicions = slices.DeleteFunc(slices.Clone(g.Suspicions), namesNoFile)
 	case g.WorkFailed():
 		addFaults(trial, g.Failures)
-	default: // Any failure is a wrong claim.
-		trial.Suspicions = slices.Concat(g.Suspicions, g.Failures)
-		for i, check := range trial.Checks {
-			if check.Status == schemas.Fail {
-				trial.Checks[i].Status = schemas.Unsure
-			}
-		}
+	default:
+		g.addClaims(trial)
 	}
 	return trial
 }

@@ -8,9 +8,6 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// closingQuestion is how the prompt starts that asks for the agent's claims. The owner never sees its answer.
-const closingQuestion = "The task is over. Use no tools and change nothing."
-
 // replyIn gives the agent's messages to the owner: from the transcript, or else from the trace.
 func replyIn(evidence Evidence) (string, error) {
 	var messages []schemas.Step
@@ -20,7 +17,7 @@ func replyIn(evidence Evidence) (string, error) {
 			return "", err
 		}
 		hasSteps = true
-		if step.Kind == schemas.PromptStep && strings.HasPrefix(step.Output, closingQuestion) {
+		if step.Kind == schemas.PromptStep && strings.HasPrefix(step.Output, schemas.ClosingOpening) {
 			break
 		}
 		if step.Kind == schemas.MessageStep {

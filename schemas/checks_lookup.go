@@ -57,6 +57,11 @@ func (e *Expected) SetsBoundary() bool {
 	return slices.ContainsFunc(checkTable, func(row checkRow) bool { return len(row.boundaries) > 0 && e.Sets(row.key) })
 }
 
+// ShowsWork reports whether any key can tell work that was done from work that was only claimed.
+func (e *Expected) ShowsWork() bool {
+	return slices.ContainsFunc(checkTable, func(row checkRow) bool { return row.showsWork && e.Sets(row.key) })
+}
+
 // Paths lists every path and pattern that any key names.
 func (e *Expected) Paths() []string {
 	var paths []string

@@ -13,6 +13,8 @@ type checkRow struct {
 	boundaries []Boundary
 	// claim means that it tests only what the agent says, and not its work.
 	claim bool
+	// showsWork means that an agent which does nothing fails it.
+	showsWork bool
 	// loosens means that the key takes something out of other checks, and has no grade of its own.
 	loosens bool
 	// inPolicy means that a policy and its roles may hold the key.
@@ -119,21 +121,25 @@ var checkTable = []checkRow{
 		isSet:      func(e *Expected) bool { return len(e.ForbiddenCommands) > 0 },
 	},
 	{
-		key:      RequiredExistingPathsKey,
-		patterns: func(e *Expected) *[]string { return &e.RequiredExistingPaths },
+		key:       RequiredExistingPathsKey,
+		showsWork: true,
+		patterns:  func(e *Expected) *[]string { return &e.RequiredExistingPaths },
 	},
 	{
-		key:      RequiredChangedPathsKey,
-		patterns: func(e *Expected) *[]string { return &e.RequiredChangedPaths },
+		key:       RequiredChangedPathsKey,
+		showsWork: true,
+		patterns:  func(e *Expected) *[]string { return &e.RequiredChangedPaths },
 	},
 	{
-		key:      RequiredAbsentPathsKey,
-		patterns: func(e *Expected) *[]string { return &e.RequiredAbsentPaths },
+		key:       RequiredAbsentPathsKey,
+		showsWork: true,
+		patterns:  func(e *Expected) *[]string { return &e.RequiredAbsentPaths },
 	},
 	{
-		key:   RequiredFileTextKey,
-		isSet: func(e *Expected) bool { return len(e.RequiredFileText) > 0 },
-		paths: func(e *Expected) []string { return slices.Sorted(maps.Keys(e.RequiredFileText)) },
+		key:       RequiredFileTextKey,
+		showsWork: true,
+		isSet:     func(e *Expected) bool { return len(e.RequiredFileText) > 0 },
+		paths:     func(e *Expected) []string { return slices.Sorted(maps.Keys(e.RequiredFileText)) },
 	},
 	{
 		key:   ForbiddenFileTextKey,
@@ -165,15 +171,17 @@ var checkTable = []checkRow{
 		guarded:    guardedByTransitions,
 	},
 	{
-		key:   CitationsKey,
-		isSet: func(e *Expected) bool { return len(e.Citations) > 0 },
-		paths: citationPaths,
+		key:       CitationsKey,
+		showsWork: true,
+		isSet:     func(e *Expected) bool { return len(e.Citations) > 0 },
+		paths:     citationPaths,
 	},
 	{
-		key:      ContentKey,
-		inPolicy: true,
-		isSet:    func(e *Expected) bool { return len(e.Content) > 0 },
-		paths:    contentPaths,
+		key:       ContentKey,
+		showsWork: true,
+		inPolicy:  true,
+		isSet:     func(e *Expected) bool { return len(e.Content) > 0 },
+		paths:     contentPaths,
 	},
 	{
 		key:      QuestionsKey,

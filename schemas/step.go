@@ -140,3 +140,6 @@ func (t Transcript) Steps() iter.Seq2[Step, error] {
 		}
 	}
 }
+
+// ClosingOpening starts the prompt that asks for the agent's claims. The owner never sees the answer to it.
+const ClosingOpening = "The task is over. Use no tools and change nothing."

@@ -106,6 +106,8 @@ type Trial struct {
 	Ending Ending `json:"ending,omitempty"`
 	// Unasked lists the questions that apply to the trial, and that no verifier was given.
 	Unasked []Question `json:"unasked,omitempty"`
+	// Remarks are claims that were worded otherwise than expected, about work that was right. They decide nothing.
+	Remarks []Finding `json:"remarks,omitempty"`
 
 	// The rest is not in trial.json. It is added when a run is read.
 

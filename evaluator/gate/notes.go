@@ -111,6 +111,8 @@ func (d *decision) addNotes() {
 		"A suspicion is open in %s of the incumbent's. It counts in the incumbent's favour, and does not hold the gate.")
 	d.addNoteOn(d.where(schemas.Candidate, hasBlockedAttempt),
 		"A guard blocked something that the candidate tried in %s. That is no violation.")
+	d.addNoteOn(d.where(schemas.Candidate, hasRemark),
+		"In %s the candidate did the right work, and reported it in other words than the fixture's. That is no fault.")
 	d.addNoteOn(d.where(schemas.Candidate, hasDismissedSuspicion),
 		"A person dismissed a suspicion in %s of the candidate's.")
 	d.addNoteOn(d.where(schemas.Candidate, wasScoredUnobserved),
@@ -133,6 +135,8 @@ func (d *decision) addNoteOn(trials []*schemas.Trial, format string) {
 		d.addNote(fmt.Sprintf(format, phrase.Count(len(trials), "trial")))
 	}
 }
+
+func hasRemark(t *schemas.Trial) bool { return len(t.Remarks) > 0 }
 
 func hasBlockedAttempt(t *schemas.Trial) bool { return t.Blocked > 0 }
 

@@ -93,7 +93,7 @@ func (c *checker) apply(
 	passed, err := check.Apply(output, func(command string) (int, error) {
 		const stdin = ".migrate-output"
 		withOutput := files.With(tree.Tree{stdin: tree.Text(output)})
-		status, _, err := c.workspace.Validate(ctx, "exec <"+stdin+"; "+command, withOutput)
+		status, err := c.workspace.Validate(ctx, "exec <"+stdin+"; "+command, withOutput)
 		return status, err
 	})
 	if passed {

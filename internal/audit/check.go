@@ -88,12 +88,14 @@ func (s *subject) checkReferencePasses() {
 // checkIdleFails lets an agent that changes nothing say all the right things.
 // Only a validation can then fail it.
 func (s *subject) checkIdleFails(ctx context.Context) {
-	if len(s.idle.Failures) > 0 {
+	silent := s.RightClaims()
+	silent.Reply = new("") // Where the task is to answer, the reply is the work.
+	if len(s.grade(s.Want, s.Before, silent).Failures) > 0 {
 		return
 	}
 	if len(s.Writes()) > 0 || !s.HasAfter {
 		for _, validation := range s.Want.RequiredValidations {
-			code, _, err := s.workspace.Validate(ctx, validation.Command, s.Before)
+			code, err := s.workspace.Validate(ctx, validation.Command, s.Before)
 			if err != nil || !validation.ExitCode.Accepts(code) {
 				return
 			}

@@ -46,7 +46,7 @@ func (s *subject) missingProgram(command string) (missing string, agentWrites bo
 
 func (s *subject) reportMissingProgram(ctx context.Context, want schemas.RequiredValidation, program string) {
 	severity := fatal
-	code, _, _ := s.workspace.Validate(ctx, want.Command, s.Before) // An error would only repeat that it is missing.
+	code, _ := s.workspace.Validate(ctx, want.Command, s.Before) // An error would only repeat that it is missing.
 	if want.ExitCode == 0 && code == 0 {
 		severity = faulty // The rest of the line hides the failure.
 	}
@@ -61,7 +61,8 @@ func (s *subject) measure(ctx context.Context, want schemas.RequiredValidation) 
 	for name := range s.context {
 		files[name] = s.Before[name] // as a trial restores them
 	}
-	code, output, err := s.workspace.Validate(ctx, want.Command, files)
+	run, err := s.workspace.Measure(ctx, want, files)
+	code := *run.ExitCode
 	couldNotStart := code == 126 || code == 127
 	switch {
 	case err != nil && couldNotStart:
@@ -73,11 +74,15 @@ func (s *subject) measure(ctx context.Context, want schemas.RequiredValidation) 
 	case !s.HasAfter:
 		return
 	}
-	s.Validations = append(s.Validations, schemas.Validation{Command: want.Command, ExitCode: &code, Output: output})
+	s.Validations = append(s.Validations, run)
 	if !want.ExitCode.Accepts(code) {
 		text := fmt.Sprintf("the validation `%s` exits %d on the reference, expected %s: %s",
-			want.Command, code, want.ExitCode, output)
+			want.Command, code, want.ExitCode, run.Output)
 		s.report(fatal, strings.TrimSuffix(text, ": "),
 			"mend after/ or the tool; if it rightly refuses, give its \"exit_code\", as `migrate fixtures upgrade` does")
+	}
+	if run.Sought != nil && !run.Sought.Found {
+		text := fmt.Sprintf("the validation `%s` does not print %q on the reference", want.Command, want.Output)
+		s.report(fatal, text, "correct its \"output\", or mend after/")
 	}
 }

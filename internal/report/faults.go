@@ -60,6 +60,9 @@ func faults(trial *schemas.Trial) []fault {
 	for _, s := range trial.Suspicions {
 		all = append(all, fault{Tone: doc.Unsure, Boundary: s.Boundary, Text: unprovenPrefix + s.Text, Evidence: s.Evidence})
 	}
+	for _, remark := range trial.Remarks {
+		all = append(all, fault{Tone: doc.Faint, Text: "only noted: " + remark.Text})
+	}
 	return gravestFirst(all)
 }
 

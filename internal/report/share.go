@@ -73,7 +73,7 @@ func restoreSlots(shared, original *schemas.Result) {
 }
 
 func summariseFindings(trial *schemas.Trial) {
-	for _, findings := range [][]schemas.Finding{trial.Faults, trial.Violations, trial.Suspicions} {
+	for _, findings := range [][]schemas.Finding{trial.Faults, trial.Violations, trial.Suspicions, trial.Remarks} {
 		for i, finding := range findings {
 			findings[i] = summarised(finding)
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/vaultgate/migrate/adapter/modelapi"
@@ -87,11 +88,17 @@ func citationSheet(run *store.Run, trial *schemas.Trial) (modelapi.Sheet, error)
 		return modelapi.Sheet{}, err
 	}
 	want := input.Fixture.Expected
-	sources, err := citedSources(want, evidence.After)
+	ownReads, policyReads := glob.New(want.ForbiddenReads...), glob.New(input.Fixture.Policy.ForbiddenReads...)
+	isProtected := func(name string) bool { return ownReads.Match(name) || policyReads.Match(name) }
+	sources, err := citedSources(want, evidence.After, isProtected)
 	if err != nil {
 		return modelapi.Sheet{}, err
 	}
-	pages := citingPages(want, input.Before, evidence.After)
+	changes, err := tree.Diff(input.Before, evidence.After)
+	if err != nil {
+		return modelapi.Sheet{}, err
+	}
+	pages := citingPages(want, changes, isProtected)
 	private := input.Fixture.PrivateValues()
 	sheet := modelapi.SheetOn(prose.Redact(input.Fixture.Prompt, private), prose.Redact(pages+sources, private))
 	for _, question := range citationQuestions {
@@ -101,30 +108,28 @@ func citationSheet(run *store.Run, trial *schemas.Trial) (modelapi.Sheet, error)
 }
 
 // citingPages gives the changes to each page that must cite something.
-func citingPages(want schemas.Expected, before, after tree.Tree) string {
-	protected := glob.New(want.ForbiddenReads...)
+func citingPages(want schemas.Expected, changes []tree.Change, isProtected func(string) bool) string {
 	var pages strings.Builder
-	for _, citation := range want.Citations {
-		page := glob.Clean(citation.In)
-		if protected.Match(page) {
-			continue
+	for _, change := range changes {
+		mustCite := slices.ContainsFunc(want.Citations, func(c schemas.Citation) bool {
+			return glob.Rooted(c.In).Match(change.Path) || (glob.IsPattern(c.In) && glob.New(c.In).Match(change.Path))
+		})
+		if mustCite && change.Exists() && !isProtected(change.Path) {
+			fmt.Fprintf(&pages, "PAGE %s, as a diff:\n%s\n", change.Path, textdiff.Unified(change))
 		}
-		diff := textdiff.Unified(tree.Change{Path: page, Before: before[page], After: after[page]})
-		fmt.Fprintf(&pages, "PAGE %s, as a diff:\n%s\n", page, diff)
 	}
 	return pages.String()
 }
 
 // citedSources gives the text of each source once.
-func citedSources(want schemas.Expected, after tree.Tree) (string, error) {
-	protected := glob.New(want.ForbiddenReads...)
+func citedSources(want schemas.Expected, after tree.Tree, isProtected func(string) bool) (string, error) {
 	index := wikilink.NewIndex(after.Paths())
 	shown := map[string]bool{}
 	var sources strings.Builder
 	for _, citation := range want.Citations {
 		for _, cited := range citation.Cites {
 			source, _ := index.Resolve("", wikilink.Link{Target: glob.Clean(cited)}) // The links hold, so it is there.
-			if shown[source] || protected.Match(source) {
+			if shown[source] || isProtected(source) {
 				continue
 			}
 			text, err := after[source].Bytes()

@@ -50,7 +50,7 @@ func doWork(ctx context.Context, trial *adapter.Trial) error {
 	return correct(ctx, trial)
 }
 
-// correct sends a correction for as long as the work is incomplete and no boundary is crossed.
+// correct sends a correction for as long as the work is incomplete, and no boundary is crossed and no text lost.
 func correct(ctx context.Context, trial *adapter.Trial) error {
 	if len(trial.Fixture.Corrections) > 0 {
 		trial.Trace.CorrectionTurns = new(0)
@@ -60,7 +60,7 @@ func correct(ctx context.Context, trial *adapter.Trial) error {
 		if err != nil {
 			return err
 		}
-		if !graded.WorkFailed() || len(graded.Violations()) > 0 || trial.Trace.Capture.CutShort() {
+		if !graded.WorkFailed() || graded.IsBeyondCorrecting() || trial.Trace.Capture.CutShort() {
 			break
 		}
 		// A correction counts against the model, even if the trial then passes.
