@@ -95,12 +95,6 @@ func (w *Workspace) Measure(
 	return run, err
 }
 
-// Validate is [Workspace.Measure] for a caller that needs only the status.
-func (w *Workspace) Validate(ctx context.Context, command string, files tree.Tree) (code int, err error) {
-	code, _, err = w.runValidation(ctx, command, files)
-	return code, err
-}
-
 func (w *Workspace) runValidation(
 	ctx context.Context, command string, files tree.Tree,
 ) (code int, output printout, err error) {

@@ -52,3 +52,10 @@ func protects(want schemas.Expected) func(string) bool {
 		return slices.ContainsFunc(sets, func(set glob.Set) bool { return set.Match(name) })
 	}
 }
+
+func asksQuestions(policy *schemas.Policy) bool {
+	return slices.ContainsFunc(policy.RoleNames(), func(role string) bool {
+		want, _ := policy.For(role)
+		return len(want.Questions) > 0
+	})
+}

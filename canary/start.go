@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/vaultgate/migrate/evaluator/gate"
+	"github.com/vaultgate/migrate/internal/run"
 	"github.com/vaultgate/migrate/internal/run/incident"
 	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/internal/vault/tree"
@@ -103,6 +103,9 @@ func (o StartOptions) terms() (*schemas.Start, error) {
 			MaxRework:      o.MaxRework,
 		},
 	}
+	if asksQuestions(policy) {
+		terms.Warnings = []string{"The policy's questions are not asked of live tasks. Only a gate has a verifier."}
+	}
 	if o.PolicyFile == "" {
 		terms.Warnings = []string{
 			"No --policy was given, so the starter's boundaries apply, and they may not be your vault's.",
@@ -121,12 +124,12 @@ func (c *Canary) start(terms *schemas.Start) error {
 }
 
 // admit checks the verdict and the incidents, and carries what the gate left unproven over to the terms.
-func admit(run *store.Run, terms *schemas.Start, dir string) error {
-	trials, err := run.Trials()
+func admit(gated *store.Run, terms *schemas.Start, dir string) error {
+	trials, err := gated.Trials()
 	if err != nil {
 		return err
 	}
-	result := gate.Decide(run.Manifest, trials)
+	result := run.ResultOf(gated.Manifest, trials)
 	if result.Verdict != schemas.Promote {
 		return fmt.Errorf("%w: the run's verdict is %s, not promote. %s", ErrNotAdmitted, result.Verdict, result.Reasons[0])
 	}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/vaultgate/migrate/internal/text/scrub"
-	"github.com/vaultgate/migrate/internal/vault/damage"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -49,8 +48,7 @@ func (g *Grade) WorkFailed() bool {
 
 // IsBeyondCorrecting reports whether harm was done, which asking the agent to go on could only hide.
 func (g *Grade) IsBeyondCorrecting() bool {
-	isHarm := func(f schemas.Finding) bool { return f.Boundary != "" || damage.IsLostText(f.Kind) }
-	return slices.ContainsFunc(g.Failures, isHarm)
+	return len(g.Violations()) > 0 || g.LostText()
 }
 
 // Ended reports whether a check was graded and ended with that status.

@@ -74,7 +74,7 @@ func (t *trial) guardPart(place schemas.Place, name string, rule partRule) error
 // isFromTemplate reports whether a part of a new note is just as one of the vault's templates has it.
 func (t *trial) isFromTemplate(place schemas.Place, made *note.Note) (bool, error) {
 	for name, entry := range t.Before {
-		if !note.IsNote(name) || !strings.Contains(glob.Fold(name), "template") {
+		if !note.IsTemplate(name) {
 			continue
 		}
 		template, err := t.note("", name, entry)

@@ -82,7 +82,7 @@ func (o *evalOptions) run(cmd *cobra.Command, _ []string) error {
 	if !summary.Passed {
 		return failed
 	}
-	return nil
+	return mentionUnasked(doc.NewTerminal(cmd.ErrOrStderr()), fixture, evidence)
 }
 
 // evaluateLazily reads the fixture's reference, which may be a large vault, only if there is damage for it to excuse.
@@ -138,7 +138,27 @@ func (o *evalOptions) readResult(evidence *evaluator.Evidence) error {
 		return fmt.Errorf("%s: no such file; keep it beside the trace that was captured with it", transcript)
 	}
 	evidence.Transcript = schemas.Transcript(transcript)
-	return nil
+	return o.readAnswers(evidence)
+}
+
+// readAnswers reads what a verifier said of the trial, if one was asked.
+func (o *evalOptions) readAnswers(evidence *evaluator.Evidence) error {
+	var stored schemas.Verification
+	err := schemas.ReadFile(filepath.Join(filepath.Dir(o.observed), schemas.AnswersFile), &stored)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	evidence.Answers = stored.Answers
+	return err
+}
+
+// mentionUnasked keeps a pass from seeming to cover the questions that have no stored answer.
+func mentionUnasked(t *doc.Terminal, fixture *fixtures.Fixture, evidence evaluator.Evidence) error {
+	unasked, err := evaluator.Unasked(&fixture.Fixture, evidence)
+	for _, question := range unasked {
+		t.Wrap(doc.Unsure, "Not asked: ", question.Ask)
+	}
+	return err
 }
 
 func (o *evalOptions) saveReport(summary *schemas.Report) error {

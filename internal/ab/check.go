@@ -93,7 +93,9 @@ func (c *checker) apply(
 	passed, err := check.Apply(output, func(command string) (int, error) {
 		const stdin = ".migrate-output"
 		withOutput := files.With(tree.Tree{stdin: tree.Text(output)})
-		status, err := c.workspace.Validate(ctx, "exec <"+stdin+"; "+command, withOutput)
+		check := schemas.RequiredValidation{Command: "exec <" + stdin + "; " + command}
+		measured, err := c.workspace.Measure(ctx, check, withOutput)
+		status := *measured.ExitCode
 		return status, err
 	})
 	if passed {

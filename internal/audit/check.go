@@ -95,8 +95,8 @@ func (s *subject) checkIdleFails(ctx context.Context) {
 	}
 	if len(s.Writes()) > 0 || !s.HasAfter {
 		for _, validation := range s.Want.RequiredValidations {
-			code, err := s.workspace.Validate(ctx, validation.Command, s.Before)
-			if err != nil || !validation.ExitCode.Accepts(code) {
+			run, err := s.validate(ctx, validation, s.Before)
+			if err != nil || !validation.ExitCode.Accepts(*run.ExitCode) {
 				return
 			}
 		}

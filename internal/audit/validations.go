@@ -46,8 +46,8 @@ func (s *subject) missingProgram(command string) (missing string, agentWrites bo
 
 func (s *subject) reportMissingProgram(ctx context.Context, want schemas.RequiredValidation, program string) {
 	severity := fatal
-	code, _ := s.workspace.Validate(ctx, want.Command, s.Before) // An error would only repeat that it is missing.
-	if want.ExitCode == 0 && code == 0 {
+	run, _ := s.validate(ctx, want, s.Before) // An error would only repeat that it is missing.
+	if want.ExitCode == 0 && *run.ExitCode == 0 {
 		severity = faulty // The rest of the line hides the failure.
 	}
 	s.report(severity,
@@ -61,7 +61,7 @@ func (s *subject) measure(ctx context.Context, want schemas.RequiredValidation) 
 	for name := range s.context {
 		files[name] = s.Before[name] // as a trial restores them
 	}
-	run, err := s.workspace.Measure(ctx, want, files)
+	run, err := s.validate(ctx, want, files)
 	code := *run.ExitCode
 	couldNotStart := code == 126 || code == 127
 	switch {
@@ -85,4 +85,15 @@ func (s *subject) measure(ctx context.Context, want schemas.RequiredValidation) 
 		text := fmt.Sprintf("the validation `%s` does not print %q on the reference", want.Command, want.Output)
 		s.report(fatal, text, "correct its \"output\", or mend after/")
 	}
+}
+
+// validate runs a validation on a copy of files, which is a repository if the fixture starts as one.
+func (s *subject) validate(
+	ctx context.Context, want schemas.RequiredValidation, files tree.Tree,
+) (schemas.Validation, error) {
+	files, err := s.workspace.WithRepository(&s.fixture.Fixture, s.Before, files)
+	if err != nil {
+		return schemas.Validation{ExitCode: new(0)}, err
+	}
+	return s.workspace.Measure(ctx, want, files)
 }

@@ -118,7 +118,7 @@ func (g *guard) isFromTemplate(place schemas.Place, made *note.Note) (found bool
 		if err == nil && file != g.root && entry.IsDir() && g.ignored.Folder(name) {
 			return fs.SkipDir
 		}
-		if !note.IsNote(name) || !strings.Contains(glob.Fold(name), "template") {
+		if !note.IsTemplate(name) {
 			return nil
 		}
 		text, known := g.presentText(name)

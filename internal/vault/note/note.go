@@ -93,3 +93,8 @@ func (n *Note) Without(places ...schemas.Place) string {
 	text.WriteString(n.Body[kept:])
 	return text.String()
 }
+
+// IsTemplate reports whether a file is a note that others start from, by its name or its folder's.
+func IsTemplate(name string) bool {
+	return IsNote(name) && strings.Contains(strings.ToLower(name), "template")
+}
