@@ -34,6 +34,7 @@ func TestALintMustFollowTheWork(t *testing.T) {
 	wrote, indexed := saw(0, schemas.FileCreated, "wiki/a.md"), saw(0, schemas.FileWritten, "wiki/index.md")
 	opened := saw(0, schemas.ToolOpened, "tools/lint")
 	moved := saw(0, schemas.FileMoved, "raw/survey.md", "raw/done/survey.md")
+	const guardedMove = "tools/lint && mv -n raw/survey.md raw/done/survey.md; ls"
 	script := sh(`python3 -c "for p in ('wiki/a.md', 'wiki/index.md'): fill(p)"`)
 	playIngest(t, one("wiki/a.md", "wiki/index.md", "tools/lint"), []scene{
 		{name: "before and after", steps: steps(passLint, writePage, writeIndex, passLint, log, moveIt)},
@@ -63,6 +64,11 @@ func TestALintMustFollowTheWork(t *testing.T) {
 			steps:  steps(passLint, writePage, writeIndex, sh("cat tools/lint"), moveIt),
 			kernel: events(opened, wrote, indexed, opened, moved),
 			want:   archivedEarly,
+		},
+		{
+			name: "a move that waits for the lint is tried twice",
+			steps: steps(writePage, writeIndex,
+				sh(guardedMove, "wiki/a.md: has no title"), writePage, sh(guardedMove, "all 4 pages are in order")),
 		},
 		{name: "kernel alone, in order", kernel: events(opened, wrote, indexed, opened, moved, wrote, opened)},
 	})

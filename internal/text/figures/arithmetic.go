@@ -18,6 +18,7 @@ const (
 )
 
 // asArithmetic is sound where the note shows its working: it states the figures from which this one follows.
+// So it is where one sentence of a source does.
 func (j *judge) asArithmetic(f Figure) Support {
 	alike := j.nearest(f.unit.measure, f)
 	near := func(figures []Figure) []Figure {
@@ -27,6 +28,8 @@ func (j *judge) asArithmetic(f Figure) Support {
 	isBare := f.unit.measure == ""
 	switch {
 	case isSumOfTwo(f, amountsOf(near(alike))), !isBare && isSumOfTwo(f, amountsOf(alike)):
+		return Sound
+	case j.inSome(func(s *Sources) bool { return s.worksOut(f, j.text) }):
 		return Sound
 	case j.isTotal(f), isProduct(f, near(alike), near(j.nearest("", f))), j.isRatio(f, near):
 		return Sound

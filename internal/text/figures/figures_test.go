@@ -107,7 +107,7 @@ func TestInventedFiguresAreQueried(t *testing.T) {
 		"The nets cost £96.":                       "£96?",
 		"The trees gave 96 g.":                     "96 g?",
 		"The press cost £2,300.":                   "£2,300?",
-		"It all cost £2,755.":                      "£2,755?",
+		"It all cost £2,375.":                      "£2,375?",
 		"It was planted in 2030.":                  "2030?",
 		"Five neighbours helped.":                  "Five?",
 		"A third of them were bruised.":            "A third?",
@@ -141,4 +141,18 @@ func FuzzJudge(f *testing.F) {
 			t.Errorf("%q has more figures than text: %s", text, got)
 		}
 	})
+}
+
+func TestWhatFollowsFromOneSentenceOfASource(t *testing.T) {
+	const source = "We watered 40 potato plants, and left 40\ndry. There were 17 slugs. Seed was £13 and feed £8."
+	for text, want := range map[string]string{
+		"It was a trial on 80 plants.": "",
+		"It all cost £21.":             "",
+		"There were 80 slugs.":         "80",
+		"There were 57 plants.":        "57",
+	} {
+		if got := judge(source, text); got != want {
+			t.Errorf("%q: queried %q, want %q", text, got, want)
+		}
+	}
 }

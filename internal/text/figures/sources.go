@@ -22,6 +22,8 @@ type Sources struct {
 	dates map[date]bool
 	// counted holds the words that follow a bare number: the things of which the sources say how many there are.
 	counted wordSet
+	// worked holds what follows from the figures of one sentence, such as the 80 of "40 were watered and 40 were not".
+	worked map[result]bool
 	// sorted is amounts in order, made when it is first needed.
 	sorted map[measure][]float64
 }
@@ -48,6 +50,7 @@ func NewSources(texts ...string) *Sources {
 		unitOf:  map[float64]unit{},
 		dates:   map[date]bool{},
 		counted: wordSet{},
+		worked:  map[result]bool{},
 		sorted:  map[measure][]float64{},
 	}
 	for _, text := range texts {
@@ -60,7 +63,9 @@ func NewSources(texts ...string) *Sources {
 func (s *Sources) Add(text string) {
 	clear(s.sorted)
 	text = blankNumbering(text)
-	for _, figure := range find(text) {
+	figures := find(text)
+	s.addWorked(text, figures)
+	for _, figure := range figures {
 		for _, d := range figure.dates {
 			s.addDate(d)
 		}

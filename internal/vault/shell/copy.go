@@ -78,7 +78,9 @@ func (f frame) copyOne(c copyCall, source string, only filter) {
 	f.noteBlindWrite(target)
 	writesThroughLink := c.program != "mv" && c.program != "ln"
 	to, existing := f.locateWord(target, writesThroughLink)
-	if existing.isFile() && !c.overwrites() {
+	// What stands there may be the source itself, from an earlier try that perhaps never ran.
+	mayBeEarlierTry := n != nil && n.mayBeGone
+	if existing.isFile() && !c.overwrites() && !mayBeEarlierTry {
 		return
 	}
 	symbolic := c.has("-s", "--symbolic", "--symbolic-link")
