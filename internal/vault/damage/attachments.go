@@ -4,11 +4,32 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/vaultgate/migrate/internal/vault/note"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
+
+// attachmentTypes are pictures, recordings and documents, which are kept as they are and not edited.
+var attachmentTypes = strings.Fields(`.avif .bmp .gif .heic .jpeg .jpg .png .svg .tif .tiff .webp
+	.flac .m4a .mkv .mov .mp3 .mp4 .ogg .wav .webm .doc .docx .epub .odt .pdf .pptx .xls .xlsx .zip`)
+
+// takeOverwrite takes an attachment that was replaced, or any other file that was emptied, as one that is gone.
+func (v *vault) takeOverwrite(change tree.Change) error {
+	if change.Before.Kind != tree.File {
+		return nil
+	}
+	size, err := sizeOf(change.After)
+	if err != nil || (size > 0 && !slices.Contains(attachmentTypes, extensionOf(change.Path))) {
+		return err
+	}
+	onlyGrew, err := tree.Extends(change.Before, change.After)
+	if !onlyGrew {
+		v.edits = append(v.edits, &edit{source: change.Path, was: note.Parse(""), now: note.Parse(""), isOpaque: true})
+	}
+	return err
+}
 
 // findLostAttachments goes by bytes. It also takes back the loss of any other file that has an exact copy.
 func (v *vault) findLostAttachments() error {

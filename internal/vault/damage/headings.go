@@ -18,7 +18,7 @@ func (v *vault) findDoubledHeadings() error {
 		}
 	}
 	for _, e := range v.edits {
-		if e.isComparable() {
+		if e.isComparable() && note.IsNote(e.source) {
 			v.findDoubledIn(e, givenUp)
 		}
 	}

@@ -17,6 +17,8 @@ import (
 type linker struct {
 	source, target string
 	was, now       []wikilink.Link
+	// edit is nil for a note whose text was not changed.
+	edit *edit
 }
 
 // address is where a link says that it leads.
@@ -100,7 +102,7 @@ func (v *vault) linkersAtRisk() ([]linker, error) {
 		if e.isComparable() && lostAnAnchor(e) {
 			names[wikilink.Name(e.source)] = true
 		}
-		l := linker{source: e.source, target: e.target, was: linksOf(e.was), now: linksOf(e.now)}
+		l := linker{source: e.source, target: e.target, was: linksOf(e.was), now: linksOf(e.now), edit: e}
 		if len(l.was)+len(l.now) > 0 {
 			linkers = append(linkers, l)
 		}
@@ -115,9 +117,9 @@ func (v *vault) linkersAtRisk() ([]linker, error) {
 	return linkers, nil
 }
 
-func linksOf(n *note.Note) []wikilink.Link {
-	return wikilink.Parse([]byte("---\n" + n.Front + "---\n" + n.Body))
-}
+func linksOf(n *note.Note) []wikilink.Link { return wikilink.Parse([]byte(wholeText(n))) }
+
+func wholeText(n *note.Note) string { return "---\n" + n.Front + "---\n" + n.Body }
 
 func (v *vault) untouchedLinkers(names map[string]bool) ([]linker, error) {
 	var linkers []linker

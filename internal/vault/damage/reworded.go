@@ -36,6 +36,7 @@ func findReworded(pages []*page) {
 			window := added.window(s.old, lead)
 			if compare(s.old, window).isRewording() {
 				s.old.stands = true
+				lead.isRewording = true
 				claim(s.old, window)
 				break
 			}

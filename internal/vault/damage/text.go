@@ -27,7 +27,9 @@ type placed struct {
 	ordinal int
 	// stands means that an old passage that differs has been found again in other words, or in another note.
 	stands bool
-	terms  []term
+	// isRewording means that an old passage has been found in this new one.
+	isRewording bool
+	terms       []term
 }
 
 // gap is one side of a passage that did not change, or the start or the end of a note.
@@ -47,6 +49,8 @@ func (v *vault) findLostText() error {
 	markDifferences(pages)
 	v.excuseMentionsOfGoneFiles(pages)
 	findReworded(pages)
+	findRespelt(pages)
+	findDroppedAddresses(pages)
 	findRepeated(pages)
 	if err := v.findInUntouched(pages); err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"errors"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -142,12 +143,19 @@ func (v *vault) takeChange(change tree.Change, moves Moves) error {
 	}
 	if isRemoval(change) {
 		v.gone[source] = e.target
-	} else if !note.IsNote(change.Path) {
-		return nil
+	} else if !isCompared(change.Path) {
+		return v.takeOverwrite(change)
 	}
 	v.edits = append(v.edits, e)
 	return v.readBothSides(e)
 }
+
+// isCompared reports whether a file's passages are compared when it is edited. Those of scripts and settings are not.
+func isCompared(name string) bool {
+	return note.IsNote(name) || slices.Contains([]string{".txt", ".csv", ".tsv"}, extensionOf(name))
+}
+
+func extensionOf(name string) string { return strings.ToLower(path.Ext(name)) }
 
 func (v *vault) readBothSides(e *edit) error {
 	was, wasTooLarge, err := read(v.before[e.source])
