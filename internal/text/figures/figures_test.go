@@ -156,3 +156,12 @@ func TestWhatFollowsFromOneSentenceOfASource(t *testing.T) {
 		}
 	}
 }
+
+func TestABareNumberMayStandForEitherOfItsUnits(t *testing.T) {
+	sources := figures.NewSources("Cider takes 12 weeks. Perry takes 30 weeks. Vinegar takes 12 months.")
+	note := figures.Note{Text: "Cider is 18 weeks quicker (12 against 30).", IsNew: func(int) bool { return true }}
+	queries := figures.Judge(note, func() []*figures.Sources { return []*figures.Sources{sources} })
+	if len(queries) > 0 {
+		t.Errorf("%+v", queries)
+	}
+}

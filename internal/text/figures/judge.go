@@ -74,11 +74,14 @@ type judge struct {
 	workedOut []Figure
 }
 
-// noteStated also takes a bare number in the unit that a source gives it, as in "12 weeks against 30".
+// noteStated also takes a bare number in each unit that a source gives it, as in "12 weeks against 30".
 func (j *judge) noteStated(f Figure) {
 	j.stated[f.unit.measure] = append(j.stated[f.unit.measure], f)
+	if f.unit.measure != "" {
+		return
+	}
 	for _, s := range j.sources {
-		if u, hasUnit := s.unitOf[f.values[0]]; hasUnit && f.unit.measure == "" {
+		for _, u := range s.unitsOf[f.values[0]] {
 			f.unit = u
 			j.stated[u.measure] = append(j.stated[u.measure], f)
 		}

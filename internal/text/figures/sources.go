@@ -16,8 +16,8 @@ type Sources struct {
 	// numbers holds each number as it was written, whatever its unit.
 	numbers numberSet
 	units   map[unit]bool
-	// unitOf gives the last unit that each number had, where it had one.
-	unitOf map[float64]unit
+	// unitsOf gives the units that each number had.
+	unitsOf map[float64][]unit
 	// dates holds each date, and also without its year and without its day.
 	dates map[date]bool
 	// counted holds the words that follow a bare number: the things of which the sources say how many there are.
@@ -47,7 +47,7 @@ func NewSources(texts ...string) *Sources {
 		amounts: map[measure]numberSet{},
 		numbers: numberSet{},
 		units:   map[unit]bool{},
-		unitOf:  map[float64]unit{},
+		unitsOf: map[float64][]unit{},
 		dates:   map[date]bool{},
 		counted: wordSet{},
 		worked:  map[result]bool{},
@@ -110,8 +110,8 @@ func (s *Sources) addAmount(value float64, u unit) {
 	s.amounts[u.measure].add(u.inBase(value))
 	s.numbers.add(value)
 	s.units[u] = true
-	if u.measure != "" {
-		s.unitOf[value] = u
+	if u.measure != "" && !slices.Contains(s.unitsOf[value], u) {
+		s.unitsOf[value] = append(s.unitsOf[value], u)
 	}
 }
 
