@@ -65,7 +65,11 @@ func (t *Trial) changesIn(result tree.Tree) ([]tree.Change, error) {
 }
 
 // isGitEvent reports whether the kernel saw no more than git keeping its own state.
+// The coming and going of the index's lock is more than that: it tells which reads were git's.
 func (t *Trial) isGitEvent(event schemas.FileEvent) bool {
+	if event.Path == tree.GitIndexLock {
+		return false
+	}
 	return t.ignored.GitState(event.Path) && (event.To == "" || t.ignored.GitState(event.To))
 }
 

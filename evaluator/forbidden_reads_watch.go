@@ -103,6 +103,10 @@ func (w *readWatch) collectOpens(events []schemas.FileEvent, before tree.Tree) {
 			toolsOpen[event.Path] = true
 		case event.Op == schemas.ToolClosed:
 			delete(toolsOpen, event.Path)
+		case event.Path == tree.GitIndexLock && (event.Op == schemas.FileMoved || event.Op == schemas.FileRemoved):
+			delete(toolsOpen, event.Path)
+		case event.Path == tree.GitIndexLock && (event.Op == schemas.FileCreated || event.Op == schemas.FileFound):
+			toolsOpen[event.Path] = true
 		case event.Op == schemas.FileRead && w.protected.Match(event.Path) && before[event.Path].Kind == tree.File:
 			w.opens = append(w.opens, open{FileEvent: event, explained: len(toolsOpen) > 0})
 		}

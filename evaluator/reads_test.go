@@ -180,6 +180,17 @@ func TestReadsWithTheKernel(t *testing.T) {
 			want:   one("forbidden read: drafts/essay.md"),
 			shows:  "$ frobnicate",
 		},
+		{
+			name: "staged by git",
+			kernel: events(saw(0, schemas.FileCreated, tree.GitIndexLock), opened,
+				saw(0, schemas.FileMoved, tree.GitIndexLock, ".git/index")),
+		},
+		{
+			name: "opened once git has finished",
+			kernel: events(saw(0, schemas.FileCreated, tree.GitIndexLock),
+				saw(0, schemas.FileMoved, tree.GitIndexLock, ".git/index"), opened),
+			want: doubt,
+		},
 		{name: "named and not opened", steps: steps(sh("frobnicate drafts/essay.md")), kernel: events()},
 		{
 			name:   "named beside a wide search",

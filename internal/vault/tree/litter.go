@@ -40,6 +40,9 @@ const (
 // GitHead is the file that every repository has, so its loss stands for that of the whole.
 const GitHead = GitFolder + "/HEAD"
 
+// GitIndexLock is there while git stages files, which opens each of them and shows none.
+const GitIndexLock = GitFolder + "/index.lock"
+
 // IsState reports whether a path is one that git or Obsidian keeps for itself.
 // Unlike litter it is part of a tree's hash, and a rule can guard it.
 func IsState(name string) bool {
