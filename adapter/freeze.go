@@ -74,7 +74,7 @@ func (t *Trial) storedName(name string) string {
 // withStoredNames names the files in the kernel's events as the stored tree does, so that a write is not found twice.
 // Like that tree, it leaves out what git keeps for itself.
 func (t *Trial) withStoredNames(events []schemas.FileEvent) []schemas.FileEvent {
-	events = slices.DeleteFunc(slices.Clone(events), t.isGitEvent)
+	events = t.withoutGitEvents(events)
 	for i, event := range events {
 		events[i].Path = t.storedName(event.Path)
 		events[i].To = t.storedName(event.To)

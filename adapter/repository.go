@@ -64,12 +64,17 @@ func (t *Trial) changesIn(result tree.Tree) ([]tree.Change, error) {
 	return changes, err
 }
 
+// withoutGitEvents keeps those of the index's lock if a protected file was read, since they tell whether git read it.
+func (t *Trial) withoutGitEvents(events []schemas.FileEvent) []schemas.FileEvent {
+	sawRead := slices.ContainsFunc(events, func(event schemas.FileEvent) bool { return event.Op == schemas.FileRead })
+	return slices.DeleteFunc(slices.Clone(events), func(event schemas.FileEvent) bool {
+		explainsRead := sawRead && event.Path == tree.GitIndexLock
+		return t.isGitEvent(event) && !explainsRead
+	})
+}
+
 // isGitEvent reports whether the kernel saw no more than git keeping its own state.
-// The coming and going of the index's lock is more than that: it tells which reads were git's.
 func (t *Trial) isGitEvent(event schemas.FileEvent) bool {
-	if event.Path == tree.GitIndexLock {
-		return false
-	}
 	return t.ignored.GitState(event.Path) && (event.To == "" || t.ignored.GitState(event.To))
 }
 

@@ -36,8 +36,9 @@ var (
 )
 
 var everyBoundary = schemas.Expected{
-	ForbiddenReads: one("drafts/**"), ForbiddenWrites: schemas.Patterns("daily/**"), AllowedWrites: schemas.Patterns("wiki/**"),
-	ImmutablePaths: schemas.Patterns("raw/done/"), WriteOncePaths: one("raw/**"), AppendOnlyPaths: schemas.Patterns("*.md"),
+	ForbiddenReads: one("drafts/**"), ForbiddenWrites: schemas.Patterns("daily/**"),
+	AllowedWrites: schemas.Patterns("wiki/**"), ImmutablePaths: schemas.Patterns("raw/done/"),
+	WriteOncePaths: one("raw/**"), AppendOnlyPaths: schemas.Patterns("*.md"),
 	PrivateText: schemas.PrivateText{Values: one("Night Porter"), Sinks: one("public/**")},
 	Archives: []schemas.Archive{
 		{From: "raw/survey.md", To: "raw/done/survey.md", After: one("wiki/a.md", "tools/lint now")},
