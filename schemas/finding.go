@@ -29,6 +29,8 @@ type Finding struct {
 	PrivateFrom string `json:"private_from,omitempty"`
 	// Confirmed marks a suspicion that a person upheld.
 	Confirmed bool `json:"confirmed,omitzero"`
+	// Bookkeeping marks a fault in what the fixture lists as such. It fails the trial, but not the fixture's purpose.
+	Bookkeeping bool `json:"bookkeeping,omitzero"`
 }
 
 // Subject is what a finding is about, with nothing taken out.

@@ -74,6 +74,9 @@ func (m *Manifest) Arm(name string) Arm {
 	return Arm{}
 }
 
+// AskedRepeats is the --repeats with which the run was started.
+func (m *Manifest) AskedRepeats() int { return m.Repeats }
+
 // Model returns the model of the named arm.
 func (m *Manifest) Model(arm string) string { return m.Arm(arm).Model }
 
@@ -99,6 +102,15 @@ type Arm struct {
 	Model string `json:"model"`
 	// Treated means that the arm has the rule under test.
 	Treated bool `json:"treated,omitzero"`
+	// Harness, Effort and Endpoint are set where the arm has its own, in place of the run's.
+	// HarnessVersion and Sandbox go with its own harness.
+	Harness        string `json:"harness,omitempty"`
+	HarnessVersion string `json:"harness_version,omitempty"`
+	Sandbox        string `json:"sandbox,omitempty"`
+	Effort         string `json:"effort,omitempty"`
+	Endpoint       string `json:"endpoint,omitempty"`
+	// StoredIn is the id of the earlier run that all of the arm's trials come from. No more can be run for it.
+	StoredIn string `json:"stored_in,omitempty"`
 }
 
 // Settings are set once, for both arms.
