@@ -40,6 +40,8 @@ type Result struct {
 	// Verifier is nil in a run that has none.
 	Verifier *VerifierResult   `json:"verifier,omitzero"`
 	Unasked  []UnaskedQuestion `json:"unasked,omitempty"`
+	// Differences is empty where the arms differ only in their model.
+	Differences []Difference `json:"differences,omitempty"`
 }
 
 func (*Result) schemaName() string { return "result" }

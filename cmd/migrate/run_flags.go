@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/vaultgate/migrate/adapter/harnesses"
 	"github.com/vaultgate/migrate/internal/run"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -20,10 +19,7 @@ const (
 
 // registerComparison adds the flags that say what a gate, or a run of imports, compares.
 func registerComparison(flags *pflag.FlagSet, spec *run.Spec) {
-	flags.StringVar(&spec.Harness, "harness", "", "the agent CLI's `name`: "+strings.Join(harnesses.Names(), ", "))
-	suggest(flags, "harness", harnesses.Names()...)
-	flags.StringVar(&spec.Incumbent, "incumbent", "", "the `model` that you use now")
-	flags.StringVar(&spec.Candidate, "candidate", "", "the `model` that you might switch to")
+	registerArms(flags, spec)
 	registerSuite(flags, &spec.Sources)
 	flags.IntVar(&spec.Repeats, "repeats", 3, "trials for each fixture and arm")
 }
