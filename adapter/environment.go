@@ -30,9 +30,11 @@ func harnessVariables(info Info) map[string]string {
 
 // Credential names the variable or the stored login that a harness would sign in with, or is empty.
 func Credential(harness Harness) string {
-	info := harness.Info()
-	env := harnessVariables(info)
-	for _, name := range info.Credentials {
+	return credentialIn(harness, harnessVariables(harness.Info()))
+}
+
+func credentialIn(harness Harness, env map[string]string) string {
+	for _, name := range harness.Info().Credentials {
 		if env[name] != "" {
 			return name
 		}
@@ -57,6 +59,9 @@ func lookUp(names []string) map[string]string {
 // environment is all that a process of a trial inherits.
 func (w *Workspace) environment(home string, more map[string]string) []string {
 	values := lookUp(slices.Concat(toolVariables, w.Variables))
+	for _, name := range w.withheld() {
+		delete(values, name)
+	}
 	maps.Copy(values, more)
 	values["HOME"] = home
 	values["TMPDIR"] = filepath.Join(home, "tmp")

@@ -77,6 +77,8 @@ type Turn struct {
 	Reach  Reach
 	// Env holds the user's values for Info.Credentials and Info.Variables, where set.
 	Env map[string]string
+	// OwnEndpoint says that Env holds the arm's own endpoint, which nothing in the vault may replace.
+	OwnEndpoint bool
 	// OwnSandbox asks the CLI to confine its tools, because nothing else does.
 	OwnSandbox bool
 	// Session resumes the conversation, and Spent is its usage so far.

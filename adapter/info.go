@@ -22,6 +22,8 @@ type Info struct {
 	Credentials, Variables []string
 	// Endpoints are the variables that can hold the address of the model's server. A trial may connect to its port.
 	Endpoints []string
+	// OwnEndpoint says how an arm is sent to an endpoint of its own.
+	OwnEndpoint OwnEndpoint
 	// VendorAPI names the API that serves the same models, as --verifier-api does. It is empty if there is none.
 	VendorAPI string
 
@@ -46,6 +48,14 @@ type Info struct {
 	// Logs is empty if the canary cannot find the CLI's logs by itself.
 	Logs         Logs
 	DefaultModel ModelSetting
+}
+
+// OwnEndpoint is how a CLI is pointed at another server than the user's usual one.
+type OwnEndpoint struct {
+	// Variables each get the address.
+	Variables []string
+	// Keys each get [NoKey] unless the user named them, or the CLI would fall back on its stored login.
+	Keys []string
 }
 
 // VaultFiles are a CLI's own files in a vault. All but OtherContracts are patterns, as in a fixture.

@@ -80,7 +80,7 @@ func (w *Workspace) runAsUser(dirs trialDirs, launch Launch) (Output, error) {
 	if err != nil {
 		return Output{}, err
 	}
-	trialEnv := w.environment(dirs.home, harnessVariables(w.info))
+	trialEnv := w.environment(dirs.home, w.harnessVariables())
 	var stdout, stderr bytes.Buffer
 	// Not even the end of migrate may cut a refresh short, or the user's login could be lost with it.
 	result, err := process.Run(context.Background(), process.Spec{

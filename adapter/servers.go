@@ -76,8 +76,8 @@ func (w *Workspace) openPorts() []int {
 
 // routePorts lists the ports of the model's endpoint and the user's proxy, as a trial's variables name them.
 func (w *Workspace) routePorts() []int {
-	passed := harnessVariables(w.info)
-	maps.Copy(passed, lookUp(w.Variables))
+	passed := lookUp(w.Variables)
+	maps.Copy(passed, w.harnessVariables())
 	var ports []int
 	for _, name := range slices.Concat(w.info.Endpoints, proxyVariables) {
 		ports = union(ports, portsOf(passed[name])...)

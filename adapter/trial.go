@@ -64,17 +64,18 @@ func (w *Workspace) Start(task Task) (*Trial, error) {
 	t := w.newTrial(task, dirs.vault)
 	t.dirs = dirs
 	t.turn = Turn{
-		Repeat:     task.Repeat,
-		Model:      task.Model,
-		Effort:     w.Effort,
-		Tools:      w.Tools,
-		Work:       dirs.vault,
-		Home:       dirs.home,
-		Before:     task.Before,
-		Reach:      w.reach(),
-		Env:        harnessVariables(w.info),
-		OwnSandbox: w.Sandbox == OwnSandbox,
-		AsUser:     func(launch Launch) (Output, error) { return w.runAsUser(dirs, launch) },
+		Repeat:      task.Repeat,
+		Model:       task.Model,
+		Effort:      w.Effort,
+		Tools:       w.Tools,
+		Work:        dirs.vault,
+		Home:        dirs.home,
+		Before:      task.Before,
+		Reach:       w.reach(),
+		Env:         w.harnessVariables(),
+		OwnEndpoint: w.Endpoint != "",
+		OwnSandbox:  w.Sandbox == OwnSandbox,
+		AsUser:      func(launch Launch) (Output, error) { return w.runAsUser(dirs, launch) },
 	}
 	t.Trace.Harness = w.info.Name
 	t.Trace.HarnessVersion = w.Version

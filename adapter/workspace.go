@@ -18,7 +18,7 @@ import (
 	"github.com/vaultgate/migrate/internal/text/redact"
 )
 
-// Options are the settings that all trials of a run share.
+// Options are the settings that all trials in a workspace share.
 type Options struct {
 	// Harness is nil where only validations will be run.
 	Harness Harness
@@ -34,6 +34,10 @@ type Options struct {
 	Readable, MCP []string
 	Ports         []int
 	Sockets       []string
+	// Endpoint is the base URL of an arm that has its own. It gets only the credentials that Variables names.
+	Endpoint string
+	// BesideEndpoint says that another arm has one. Those credentials are then that arm's, if this has any other.
+	BesideEndpoint bool
 }
 
 // Workspace is the temporary folder in which a run's trials take place.

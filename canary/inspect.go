@@ -44,7 +44,7 @@ func inspectVault(run *store.Run, terms *schemas.Start) (warnings []string, err 
 // It also returns one fixture's tree, which holds the context that they were all tested with.
 func compareWithFixtures(run *store.Run, live tree.Tree) (tested tree.Tree, isFixtureVault bool, err error) {
 	for _, fixture := range run.Manifest.Fixtures {
-		input, err := run.Input(fixture.ID)
+		input, err := run.InputOf(fixture.ID, run.Manifest.Arm(schemas.Candidate))
 		if err != nil {
 			return nil, false, err
 		}

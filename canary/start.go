@@ -147,6 +147,10 @@ func admit(gated *store.Run, terms *schemas.Start, dir string) error {
 	terms.Served = result.Candidate.ServedModels
 	terms.IncumbentServed = result.Incumbent.ServedModels
 	terms.Warnings = append(terms.Warnings, result.Notices...)
+	if len(result.Differences) > 0 {
+		terms.Warnings = append(terms.Warnings, "The canary tells the candidate's tasks by their model alone. "+
+			"Give each the candidate's harness, effort and endpoint yourself.")
+	}
 	for _, metric := range result.Metrics {
 		if metric.State == schemas.NotMeasured {
 			terms.Unmeasured = append(terms.Unmeasured, metric.Name)

@@ -13,7 +13,11 @@ func (harness) Info() adapter.Info {
 		Credentials: credentials,
 		Variables:   []string{"ANTHROPIC_BASE_URL"},
 		Endpoints:   []string{"ANTHROPIC_BASE_URL"},
-		VendorAPI:   "anthropic",
+		OwnEndpoint: adapter.OwnEndpoint{
+			Variables: []string{"ANTHROPIC_BASE_URL"},
+			Keys:      []string{"ANTHROPIC_API_KEY"},
+		},
+		VendorAPI: "anthropic",
 
 		Transcript:        true,
 		Cost:              true,

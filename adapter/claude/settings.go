@@ -27,6 +27,7 @@ type settings struct {
 	Env         map[string]string `json:"env"`
 	Sandbox     sandbox           `json:"sandbox"`
 	Permissions *permissions      `json:"permissions,omitzero"`
+	KeyHelper   *string           `json:"apiKeyHelper,omitzero"`
 }
 
 // settingsFor returns the turn's settings as JSON, or the path of a file that holds them.
@@ -45,6 +46,9 @@ func settingsFor(turn adapter.Turn) (string, error) {
 		Env:         map[string]string{preambleVariable: preamble},
 		Sandbox:     sandboxFor(turn),
 		Permissions: permissionsFor(turn),
+	}
+	if turn.OwnEndpoint {
+		chosen.pinEndpoint(turn)
 	}
 	text, err := json.Marshal(chosen, jsontext.AllowInvalidUTF8(true)) // A file's name can be any bytes.
 	if err != nil {

@@ -13,7 +13,11 @@ func (harness) Info() adapter.Info {
 		Credentials: []string{"CODEX_API_KEY", "OPENAI_API_KEY"},
 		Variables:   []string{"OPENAI_BASE_URL", "OPENAI_ORGANIZATION", "OPENAI_PROJECT", "CODEX_HOME"},
 		Endpoints:   []string{"OPENAI_BASE_URL"},
-		VendorAPI:   "openai",
+		OwnEndpoint: adapter.OwnEndpoint{
+			Variables: []string{"OPENAI_BASE_URL"},
+			Keys:      []string{"OPENAI_API_KEY"},
+		},
+		VendorAPI: "openai",
 
 		Transcript:        true,
 		Sandbox:           true,

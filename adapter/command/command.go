@@ -28,6 +28,11 @@ const (
 	notFound = 127
 )
 
+// endpoints reach the command only through --env, or from an arm that has an endpoint of its own.
+var endpoints = []string{
+	"ANTHROPIC_BASE_URL", "OPENAI_BASE_URL", "OPENAI_API_BASE", "GOOGLE_GEMINI_BASE_URL", "OLLAMA_API_BASE",
+}
+
 type harness struct{ text string }
 
 // New returns a harness that runs text through sh -c.
@@ -35,14 +40,12 @@ func New(text string) adapter.Harness { return harness{text} }
 
 func (harness) Info() adapter.Info {
 	return adapter.Info{
-		Name:    Name,
-		Program: "sh",
-		Install: "run migrate on Linux, macOS or WSL",
-		// These reach the command only through --env.
-		Endpoints: []string{
-			"ANTHROPIC_BASE_URL", "OPENAI_BASE_URL", "OPENAI_API_BASE", "GOOGLE_GEMINI_BASE_URL", "OLLAMA_API_BASE",
-		},
-		Cost: true,
+		Name:        Name,
+		Program:     "sh",
+		Install:     "run migrate on Linux, macOS or WSL",
+		Endpoints:   endpoints,
+		OwnEndpoint: adapter.OwnEndpoint{Variables: endpoints},
+		Cost:        true,
 	}
 }
 
@@ -56,16 +59,16 @@ func (h harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 	if err := os.RemoveAll(resultPath(turn)); err != nil {
 		return adapter.Launch{}, err
 	}
-	return adapter.Launch{
-		Args:  []string{"-c", h.text},
-		Stdin: turn.Prompt,
-		Env: []string{
-			"MIGRATE_MODEL=" + turn.Model,
-			"MIGRATE_REPEAT=" + strconv.Itoa(turn.Repeat),
-			"MIGRATE_TURN=" + strconv.Itoa(turn.Number),
-			"MIGRATE_RESULT=" + resultPath(turn),
-		},
-	}, nil
+	env := []string{
+		"MIGRATE_MODEL=" + turn.Model,
+		"MIGRATE_REPEAT=" + strconv.Itoa(turn.Repeat),
+		"MIGRATE_TURN=" + strconv.Itoa(turn.Number),
+		"MIGRATE_RESULT=" + resultPath(turn),
+	}
+	if turn.Effort != "" {
+		env = append(env, "MIGRATE_EFFORT="+turn.Effort)
+	}
+	return adapter.Launch{Args: []string{"-c", h.text}, Stdin: turn.Prompt, Env: env}, nil
 }
 
 func (harness) Read(turn adapter.Turn, output adapter.Output, emit func(schemas.Step)) (adapter.Reply, error) {

@@ -16,6 +16,10 @@ func (*harness) Info() adapter.Info {
 			"CODE_ASSIST_ENDPOINT", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_PROJECT_ID", "GEMINI_CLI_HOME",
 		},
 		Endpoints: []string{"GOOGLE_GEMINI_BASE_URL", "CODE_ASSIST_ENDPOINT"},
+		OwnEndpoint: adapter.OwnEndpoint{
+			Variables: []string{"GOOGLE_GEMINI_BASE_URL"},
+			Keys:      []string{"GEMINI_API_KEY"},
+		},
 
 		Transcript:        true,
 		Sandbox:           true,

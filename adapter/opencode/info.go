@@ -13,6 +13,10 @@ func (harness) Info() adapter.Info {
 		Credentials: allKeys(),
 		Variables:   []string{"OPENAI_BASE_URL", "ANTHROPIC_BASE_URL"},
 		Endpoints:   []string{"OPENAI_BASE_URL", "ANTHROPIC_BASE_URL"},
+		OwnEndpoint: adapter.OwnEndpoint{
+			Variables: []string{"OPENAI_BASE_URL", "ANTHROPIC_BASE_URL"},
+			Keys:      []string{"OPENAI_API_KEY", "ANTHROPIC_API_KEY"},
+		},
 
 		Transcript: true,
 		Cost:       true,

@@ -126,7 +126,10 @@ func arguments(turn adapter.Turn, model string) []string {
 
 // splitModel takes a name without a provider as any OpenAI client would.
 func splitModel(turn adapter.Turn) (provider, model string) {
-	if provider, model, found := strings.Cut(turn.Model, "/"); found {
+	provider, model, hasProvider := strings.Cut(turn.Model, "/")
+	// Any other provider would go to its own server, so to an arm's endpoint its name is part of the model's.
+	takesEndpoint := slices.Contains([]string{"openai", "anthropic", compatible}, provider)
+	if hasProvider && (takesEndpoint || !turn.OwnEndpoint) {
 		return provider, model
 	}
 	if turn.Env["OPENAI_BASE_URL"] != "" {

@@ -81,7 +81,11 @@ func newCanaryDecisionCommand(kind schemas.EntryKind, short string) *cobra.Comma
 				}
 			}
 			out.Line(doc.Strong, "Recorded. The default model should now be "+status.Model+".")
-			showModelSetting(out, c.Terms().Run.Settings.Harness, status.Model)
+			arm := schemas.Incumbent
+			if status.State == schemas.Promoted {
+				arm = schemas.Candidate
+			}
+			showModelSetting(out, c.Terms().Run.SettingsOf(arm).Harness, status.Model)
 			return nil
 		}),
 	}

@@ -36,7 +36,12 @@ func showGate(cmd *cobra.Command, outcome *run.Outcome, format doc.Format) error
 	if err := outcome.Renderers().Write(cmd.OutOrStdout(), format); err != nil {
 		return err
 	}
-	switch outcome.Result.Verdict {
+	return statusOf(outcome.Result.Verdict)
+}
+
+// statusOf gives a gate's verdict as an exit status.
+func statusOf(verdict schemas.Verdict) error {
+	switch verdict {
 	case schemas.Reject:
 		return failed
 	case schemas.Hold:

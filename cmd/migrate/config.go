@@ -129,7 +129,7 @@ func respell(flag *pflag.Flag, value string) string {
 	return value
 }
 
-// appliesOnResume reports whether the file may set a key under --resume, which takes the run's inputs from the run.
+// appliesOnResume reports whether the file may set a key under --resume or --recheck, whose inputs are a run's.
 func appliesOnResume(key string) bool {
 	switch key {
 	case "format":
@@ -143,6 +143,9 @@ func appliesOnResume(key string) bool {
 // applies reports whether a key in the section for scope is meant for cmd.
 func applies(key string, scope, cmd *cobra.Command) bool {
 	if cmd.Flags().Changed("resume") && !appliesOnResume(key) {
+		return false
+	}
+	if cmd.Flags().Changed("recheck") && (!appliesOnResume(key) || key == "reuse") {
 		return false
 	}
 	if scope != cmd.Root() {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/run"
+	"github.com/vaultgate/migrate/internal/run/store"
 )
 
 func newGateCommand() *cobra.Command {
@@ -18,12 +19,18 @@ func newGateCommand() *cobra.Command {
 
 The same command with the same --out resumes a run, and so does --resume RUN.
 
+An arm may have its own harness, effort or endpoint: MODEL,harness=claude.
+Several --candidate flags each get a verdict, against one set of the
+incumbent's trials. --recheck RUN checks that a model still behaves as it did.
+
 With --verifier, a third model answers the fixtures' questions of meaning. Its
 answers are marked model-labelled. Without it, they are not asked.
 
 Exit status: 0 promote, 1 reject, 2 could not run, 3 hold.`,
 		Example: `  migrate gate --demo
-  migrate gate --harness claude --incumbent sonnet --candidate opus`,
+  migrate gate --harness claude --incumbent sonnet --candidate opus
+  migrate gate --incumbent gpt-5,harness=codex --candidate opus,harness=claude
+  migrate gate --recheck migrate-runs/2030-01-02-093000`,
 		Args: arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
 	}
@@ -33,6 +40,19 @@ Exit status: 0 promote, 1 reject, 2 could not run, 3 hold.`,
 }
 
 func (o *gateOptions) run(cmd *cobra.Command) error {
+	candidates, err := readArms(cmd, &o.spec)
+	if err != nil {
+		return err
+	}
+	if err := o.chooseFolder(cmd); err != nil {
+		return err
+	}
+	if len(candidates) > 1 || o.spec.Dir != "" && store.HoldsCandidates(o.spec.Dir) {
+		return o.runSeveral(cmd, candidates)
+	}
+	if len(candidates) == 1 {
+		o.spec.SetCandidate(candidates[0])
+	}
 	if err := o.complete(cmd); err != nil {
 		return err
 	}

@@ -39,21 +39,54 @@ func (o *gateOptions) register(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.dryRun, "dry-run", false,
 		"show the trials, what they could show and their likely cost, and start none")
 	flags.StringVar(&spec.Reuse, "reuse", "", "take the incumbent's trials from this earlier `run`")
+	flags.StringVar(&spec.Recheck, "recheck", "", "check that a model still behaves as it did in this earlier `run`")
 	flags.StringVar(&spec.Shard, "shard", "", "run only part `I/N` of the trials, for migrate merge")
 	addFormatFlag(flags, &o.format, gateFormats...)
 }
 
-// complete fills in what a resumed run or the demo implies, and checks the whole spec.
-func (o *gateOptions) complete(cmd *cobra.Command) error {
+// chooseFolder reads the flags that name a run, and refuses those that contradict each other.
+func (o *gateOptions) chooseFolder(cmd *cobra.Command) error {
 	spec := &o.spec
 	if o.resume != "" && spec.Dir != "" {
 		return errors.New("--resume names the run's folder already; leave out --out")
 	}
 	spec.Dir = cmp.Or(o.resume, spec.Dir)
-	if o.resume != "" || store.Exists(spec.Dir) {
-		if err := spec.ResumeGate(givenFlags(cmd)); err != nil {
-			return err
+	if !cmd.Flags().Changed("recheck") {
+		return nil
+	}
+	if spec.Recheck == "" {
+		return missingFlags(cmd, []string{"recheck"})
+	}
+	for _, name := range []string{"resume", "reuse", "incumbent"} {
+		if typed(cmd.Flags(), name) {
+			return fmt.Errorf("--recheck sets a model against its own stored trials; leave out --%s", name)
 		}
+	}
+	return nil
+}
+
+// inherit takes what was not given from the run that is resumed, or rechecked.
+func (o *gateOptions) inherit(cmd *cobra.Command) error {
+	spec := &o.spec
+	isResumed := o.resume != "" || store.Exists(spec.Dir)
+	if !isResumed && spec.Reuse != "" && spec.HasIdenticalArms() && spec.Candidate != "" { // That is a recheck.
+		spec.Recheck = spec.Reuse
+		spec.Reuse = ""
+	}
+	switch {
+	case spec.Recheck != "":
+		return spec.PrepareRecheck(givenFlags(cmd))
+	case isResumed:
+		return spec.ResumeGate(givenFlags(cmd))
+	}
+	return nil
+}
+
+// complete fills in what an earlier run or the demo implies, and checks the whole spec.
+func (o *gateOptions) complete(cmd *cobra.Command) error {
+	spec := &o.spec
+	if err := o.inherit(cmd); err != nil {
+		return err
 	}
 	if err := o.completeAgents(cmd); err != nil {
 		return err
@@ -71,10 +104,15 @@ func (o *gateOptions) complete(cmd *cobra.Command) error {
 func (o *gateOptions) completeAgents(cmd *cobra.Command) error {
 	spec := &o.spec
 	if !spec.Demo {
-		return require(cmd, "harness", "incumbent", "candidate")
+		return requireArms(cmd, spec, true)
 	}
 	if spec.Harness != "" || spec.Command != "" {
 		return errors.New("--demo brings its own scripted agents; leave out --harness and --command, or --demo")
+	}
+	for _, own := range []run.OwnSettings{spec.IncumbentOwn, spec.CandidateOwn} {
+		if cmp.Or(own.Harness, command.Name) != command.Name || own.Endpoint != "" {
+			return errors.New("--demo brings its own scripted agents; leave out harness= and endpoint=, or --demo")
+		}
 	}
 	if spec.GateVerifier != "" {
 		return errors.New("--demo has no model to answer questions; leave out --verifier, or --demo")

@@ -39,7 +39,8 @@ func newImportCommand() *cobra.Command {
 and its required validations are run again here.
 
 The first import into a new folder starts a run, and needs --incumbent and
---candidate. Exit status 0 means that the trial was stored, whatever its grade.`,
+--candidate. If the arms had different CLIs, say so: MODEL,harness=claude.
+Exit status 0 means that the trial was stored, whatever its grade.`,
 		Example: `  migrate import run --incumbent old --candidate new --fixture cited-wiki-query \
       --arm candidate --after vault/ --log session.jsonl --outcome completed \
       --event question-answered-from-wiki,gap-in-evidence-stated`,
@@ -95,15 +96,34 @@ func showImported(cmd *cobra.Command, trial *schemas.Trial) {
 
 // complete fills in what the run implies, or needs both models for a new one.
 func (o *importOptions) complete(cmd *cobra.Command) error {
+	if err := o.readArms(cmd); err != nil {
+		return err
+	}
 	if store.Exists(o.spec.Dir) {
 		specCounts, err := o.spec.ResumeImport(givenFlags(cmd))
 		if err != nil || !specCounts {
 			return err
 		}
-	} else if err := require(cmd, "incumbent", "candidate"); err != nil {
+	} else if err := requireArms(cmd, &o.spec, false); err != nil {
 		return fmt.Errorf("%s is not a run yet: %w", o.spec.Dir, err)
 	}
 	return completeComparison(&o.spec, o.metrics)
+}
+
+// readArms lets a run that has begun choose its own among the candidates that the configuration lists for a gate.
+func (o *importOptions) readArms(cmd *cobra.Command) error {
+	candidates, err := readArms(cmd, &o.spec)
+	switch {
+	case err != nil || len(candidates) == 0:
+		return err
+	case len(candidates) == 1:
+		o.spec.SetCandidate(candidates[0])
+	case store.Exists(o.spec.Dir) && !typed(cmd.Flags(), "candidate"):
+		cmd.Flag("candidate").Changed = false
+	default:
+		return errors.New("a run of imports has one candidate; give --candidate once, and import each into its own run")
+	}
+	return nil
 }
 
 // captured reads the files that the flags name.

@@ -160,6 +160,11 @@ func require(cmd *cobra.Command, flags ...string) error {
 			missing = append(missing, name)
 		}
 	}
+	return missingFlags(cmd, missing)
+}
+
+// missingFlags is nil for none.
+func missingFlags(cmd *cobra.Command, missing []string) error {
 	if len(missing) > 0 {
 		return fmt.Errorf("missing --%s; for example:\n%s", strings.Join(missing, ", --"), cmd.Example)
 	}

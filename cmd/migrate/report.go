@@ -50,6 +50,9 @@ func (o *reportOptions) run(cmd *cobra.Command, args []string) error {
 	if stored, err := store.AB.Open(args[0]); err == nil {
 		return o.reportAB(cmd, stored)
 	}
+	if store.HoldsCandidates(args[0]) {
+		return o.reportSeveral(cmd, args[0])
+	}
 	outcome, err := run.Read(args[0])
 	if err != nil {
 		return err
@@ -61,6 +64,22 @@ func (o *reportOptions) run(cmd *cobra.Command, args []string) error {
 		}
 	}
 	return showGate(cmd, outcome, o.format)
+}
+
+func (o *reportOptions) reportSeveral(cmd *cobra.Command, dir string) error {
+	table, err := run.ReadTable(dir)
+	if err != nil {
+		return err
+	}
+	if !o.regrade {
+		return showTable(cmd, table, o.format)
+	}
+	for _, outcome := range table.Outcomes {
+		if err := outcome.Regrade(o.suite, cmd.ErrOrStderr()); err != nil {
+			return err
+		}
+	}
+	return showTable(cmd, table, o.format)
 }
 
 func (o *reportOptions) reportAB(cmd *cobra.Command, stored *store.Run) error {

@@ -24,21 +24,46 @@ func (d *decision) holdForChangedModel(name string, arm schemas.ArmResult) {
 	}
 }
 
-// holdForWrongModels holds if the arms had one model, or else if an arm had another than it names.
+// holdForWrongModels holds if the arms had nothing to tell them apart, or else if one had another model than it names.
 func (d *decision) holdForWrongModels() {
-	next := runAgain("with two different models")
-	for _, model := range d.Candidate.ServedModels {
-		if slices.Contains(d.Incumbent.ServedModels, model) {
-			d.addHold(schemas.SameModel, "", "Both arms were served the same model, "+model+".", next)
-			return
-		}
+	if d.manifest.IsRecheck() {
+		return // It has one model on purpose, and is there to find out what another served model does.
 	}
-	if d.Incumbent.Model == d.Candidate.Model {
-		d.addHold(schemas.SameModel, "", "Both arms name the same model, "+d.Candidate.Model+".", next)
+	reason := d.oneModelInBoth()
+	if reason != "" && len(d.differencesIn(harnessSetting, effortSetting, endpointSetting)) == 0 {
+		d.addHold(schemas.SameModel, "", reason, runAgain("with two different models"))
 		return
 	}
 	d.holdForOtherModel(schemas.Incumbent, d.Incumbent)
 	d.holdForOtherModel(schemas.Candidate, d.Candidate)
+}
+
+// oneModelInBoth says why the arms seem to have had one model, or is empty.
+func (d *decision) oneModelInBoth() string {
+	for _, model := range d.Candidate.ServedModels {
+		if slices.Contains(d.Incumbent.ServedModels, model) {
+			return "Both arms were served the same model, " + model + "."
+		}
+	}
+	if d.Incumbent.Model == d.Candidate.Model {
+		return "Both arms name the same model, " + d.Candidate.Model + "."
+	}
+	for _, incumbent := range bestNames(d.Incumbent) {
+		for _, candidate := range bestNames(d.Candidate) {
+			if mayBeOneModel(incumbent, candidate) || isVouchedFor(d.manifest, incumbent, candidate) {
+				return fmt.Sprintf("Both arms may have had the same model, under the names %s and %s.", incumbent, candidate)
+			}
+		}
+	}
+	return ""
+}
+
+// bestNames are those that were served, or else the one that was asked for.
+func bestNames(arm schemas.ArmResult) []string {
+	if len(arm.ServedModels) > 0 {
+		return arm.ServedModels
+	}
+	return []string{arm.Model}
 }
 
 func (d *decision) holdForOtherModel(name string, arm schemas.ArmResult) {
@@ -58,18 +83,43 @@ func (d *decision) holdForOtherModel(name string, arm schemas.ArmResult) {
 }
 
 func (d *decision) holdForUnmatchedSettings() {
-	scored := slices.Concat(d.where(schemas.Incumbent, isScored), d.where(schemas.Candidate, isScored))
-	harnesses := distinct(scored, func(trial *schemas.Trial) string { return trial.Harness })
-	versions := distinct(scored, func(trial *schemas.Trial) string { return trial.HarnessVersion })
-	efforts := distinct(scored, func(trial *schemas.Trial) string { return trial.ReasoningEffort })
-	d.holdForSetting("harness", "harness", harnesses)
-	d.holdForSetting("harness_version", "harness version", versions)
-	d.holdForSetting("reasoning_effort", "reasoning effort", efforts)
+	_, harnessesDiffer := d.differenceIn(harnessSetting)
+	declaresHarness := d.isDeclaredToDiffer(harnessSetting)
+	d.holdForSetting(harnessSetting, declaresHarness)
+	d.holdForSetting(versionSetting, declaresHarness && harnessesDiffer || d.manifest.IsRecheck())
+	d.holdForSetting(effortSetting, d.isDeclaredToDiffer(effortSetting))
+	d.holdForSwappedSetting(harnessSetting)
+	d.holdForSwappedSetting(effortSetting)
 }
 
-func (d *decision) holdForSetting(field, title string, values []string) {
-	if len(values) > 1 {
-		reason := fmt.Sprintf("The trials differ in %s: %s.", title, strings.Join(values, ", "))
-		d.addHold(schemas.SettingsDiffer, field, reason, runAgain("with matched settings"))
+// holdForSetting holds if a setting varies within an arm, or between the arms where it may not.
+func (d *decision) holdForSetting(setting armSetting, mayDiffer bool) {
+	incumbent := d.shownIn(schemas.Incumbent, setting)
+	candidate := d.shownIn(schemas.Candidate, setting)
+	values := slices.Compact(slices.Sorted(slices.Values(slices.Concat(incumbent, candidate))))
+	variesInAnArm := len(incumbent) > 1 || len(candidate) > 1
+	if len(values) < 2 || mayDiffer && !variesInAnArm {
+		return
+	}
+	next := runAgain("with matched settings")
+	if !variesInAnArm && setting.name == schemas.HarnessSetting {
+		next = runAgain("with matched settings, or declare the difference with --candidate MODEL,harness=NAME")
+	}
+	reason := fmt.Sprintf("The trials differ in %s: %s.", settingTitles[setting.name], strings.Join(values, ", "))
+	d.addHold(schemas.SettingsDiffer, string(setting.name), reason, next)
+}
+
+// holdForSwappedSetting finds an arm whose trials were made as the other arm's should be, as an import can cause.
+func (d *decision) holdForSwappedSetting(setting armSetting) {
+	for _, pair := range [][2]string{{schemas.Incumbent, schemas.Candidate}, {schemas.Candidate, schemas.Incumbent}} {
+		arm := pair[0]
+		own := setting.declared(d.manifest, arm)
+		others := setting.declared(d.manifest, pair[1])
+		if own == "" || own == others || !slices.Equal(d.shownIn(arm, setting), []string{others}) {
+			continue
+		}
+		reason := fmt.Sprintf("The %s's %s is %s, but its trials had %s.", arm, settingTitles[setting.name], own, others)
+		d.addHold(schemas.SettingsDiffer, string(setting.name), reason, runAgain("with each trial in its own arm"))
+		return
 	}
 }

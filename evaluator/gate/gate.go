@@ -31,7 +31,9 @@ import (
 
 // Decide gives the result of a run. Trials holds at most one for each slot, and is not changed.
 func Decide(manifest *schemas.Manifest, trials []*schemas.Trial) *schemas.Result {
-	return decide(manifest, trials).Result
+	d := decide(manifest, trials)
+	d.describeArms()
+	return d.Result
 }
 
 // A decision is a result in the making.

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -89,6 +90,30 @@ func isServedAs(askedName, servedName string) bool {
 		return slices.Contains(brands, word) || (word == "preview" && mayBePreview)
 	}
 	return slices.Equal(asked.words, slices.DeleteFunc(served.words, isImplied))
+}
+
+// mayBeOneModel reports whether either name is an alias that could stand for the other.
+// Two providers or publishers can each have a model of one name, and a preview is not its release.
+func mayBeOneModel(one, other string) bool {
+	bothHaveProviders := strings.Contains(one, "/") && strings.Contains(other, "/")
+	if bothHaveProviders && path.Dir(one) != path.Dir(other) {
+		return false
+	}
+	return isAliasOf(one, other) || isAliasOf(other, one)
+}
+
+// isAliasOf is stricter than isServedAs, since nothing says that one name led to the other: agent is not agent-2.
+func isAliasOf(aliasName, exactName string) bool {
+	alias := parseModelName(aliasName)
+	exact := parseModelName(exactName)
+	if !isServedAs(aliasName, exactName) {
+		return false
+	}
+	if slices.Equal(alias.versions, exact.versions) {
+		return slices.Contains(alias.words, "preview") == slices.Contains(exact.words, "preview")
+	}
+	isBrand := func(word string) bool { return slices.Contains(brands, word) }
+	return exact.snapshot != "" || slices.ContainsFunc(exact.words, isBrand)
 }
 
 func hasLetter(text string) bool { return strings.ContainsFunc(text, unicode.IsLetter) }

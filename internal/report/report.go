@@ -8,7 +8,6 @@
 package report
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/vaultgate/migrate/internal/doc"
@@ -33,7 +32,7 @@ var verdictTones = map[schemas.Verdict]doc.Tone{
 // headline is a result's document, as yet without sections.
 func headline(r *schemas.Result) doc.Document {
 	return doc.Document{
-		Title:   fmt.Sprintf("Can %s replace %s?", r.Candidate.Model, r.Incumbent.Model),
+		Title:   question(r),
 		Verdict: strings.ToUpper(string(r.Verdict)),
 		Summary: r.Scope,
 		Tone:    verdictTones[r.Verdict],
@@ -50,9 +49,9 @@ func aboutPlaceholder(next schemas.Next) string {
 
 func aboutRun(r *schemas.Result) []string {
 	return []string{
-		"incumbent: " + describeModel(r.Incumbent),
-		"candidate: " + describeModel(r.Candidate),
-		"settings: " + describeSettings(r.Settings),
+		"incumbent: " + describeArm(r, schemas.Incumbent),
+		"candidate: " + describeArm(r, schemas.Candidate),
+		"settings: " + describeSettings(matchedSettings(r)),
 		"run: " + r.RunID + ", begun " + r.Created.UTC().Format("2006-01-02 15:04 MST"),
 	}
 }
@@ -67,12 +66,13 @@ func describeModel(arm schemas.ArmResult) string {
 }
 
 func describeSettings(s schemas.Settings) string {
-	parts := []string{strings.TrimSpace("harness " + s.Harness + " " + s.HarnessVersion)}
+	var parts []string
 	addIfSet := func(name, value string) {
 		if value != "" {
 			parts = append(parts, name+" "+value)
 		}
 	}
+	addIfSet("harness", strings.TrimSpace(s.Harness+" "+s.HarnessVersion))
 	addIfSet("effort", s.Effort)
 	addIfSet("tools", strings.Join(s.Tools, ","))
 	addIfSet("time limit", s.Timeout)

@@ -21,9 +21,9 @@ const (
 // Text writes a gate's result for a terminal. The verdict comes last, so that it stays on the screen.
 func Text(w io.Writer, r *schemas.Result, runDir string) {
 	t := doc.NewTerminal(w)
-	t.Wrap(doc.Strong, "incumbent  ", describeModel(r.Incumbent))
-	t.Wrap(doc.Strong, "candidate  ", describeModel(r.Candidate))
-	t.Wrap(doc.Faint, "settings   ", describeSettings(r.Settings))
+	t.Wrap(doc.Strong, "incumbent  ", describeArm(r, schemas.Incumbent))
+	t.Wrap(doc.Strong, "candidate  ", describeArm(r, schemas.Candidate))
+	t.Wrap(doc.Faint, "settings   ", describeSettings(matchedSettings(r)))
 	writeTables(t, r)
 	t.Sections(doc.Filled([]doc.Section{unaskedSection(r)})...)
 	writeTroubledTrials(t, troubledTrials(r), runDir)

@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/fixtures"
@@ -17,31 +18,49 @@ type agents struct {
 	grade     Grader
 	// outcomes and events are the whole suite's vocabulary.
 	outcomes, events []string
-	inputs           map[fixtureArm]store.Input
+	inputs           armInputs
 }
-
-type fixtureArm struct{ fixture, arm string }
 
 // NewAgents attempts a slot by starting an agent on the inputs that the run has stored.
 func NewAgents(run *store.Run, workspace *adapter.Workspace, suite *fixtures.Suite, grade Grader) (Attempter, error) {
-	a := &agents{run: run, workspace: workspace, grade: grade, inputs: map[fixtureArm]store.Input{}}
-	a.outcomes, a.events = suite.Vocabulary()
-	for _, fixture := range run.Manifest.Fixtures {
-		for _, arm := range run.Manifest.Arms {
-			input, err := run.InputOf(fixture.ID, arm)
-			if err != nil {
-				return nil, err
-			}
-			a.inputs[fixtureArm{fixture: fixture.ID, arm: arm.Name}] = input
-		}
+	workspaces := map[string]*adapter.Workspace{}
+	for _, arm := range run.Manifest.Arms {
+		workspaces[arm.Name] = workspace
 	}
-	return a, nil
+	return newArmAgents(run, workspaces, suite, grade)
+}
+
+// armAgents is the [Attempter] that hands each slot to the agents of its arm.
+type armAgents map[string]*agents
+
+func newArmAgents(
+	run *store.Run, workspaces map[string]*adapter.Workspace, suite *fixtures.Suite, grade Grader,
+) (armAgents, error) {
+	inputs, err := readArmInputs(run)
+	if err != nil {
+		return nil, err
+	}
+	all := armAgents{}
+	for arm, workspace := range workspaces {
+		a := &agents{run: run, workspace: workspace, grade: grade, inputs: inputs}
+		a.outcomes, a.events = suite.Vocabulary()
+		all[arm] = a
+	}
+	return all, nil
+}
+
+func (a armAgents) Attempt(
+	ctx context.Context, slot schemas.Slot, retry Retry,
+) (*schemas.Trial, *adapter.Fault, error) {
+	if a[slot.Arm] == nil {
+		return nil, nil, fmt.Errorf("the %s's trials are stored ones, so no more can be run", slot.Arm)
+	}
+	return a[slot.Arm].Attempt(ctx, slot, retry)
 }
 
 // Attempt runs, grades and stores one trial.
 func (a *agents) Attempt(ctx context.Context, slot schemas.Slot, retry Retry) (*schemas.Trial, *adapter.Fault, error) {
-	input := a.inputs[fixtureArm{fixture: slot.Fixture, arm: slot.Arm}]
-	task, err := stageTask(a.run, input, slot)
+	task, err := stageTask(a.run, a.inputs.of(slot), slot)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -30,6 +30,17 @@ func (c *changes) compareCounts(what string, was, now int) {
 	c.compare(what, strconv.Itoa(was), strconv.Itoa(now))
 }
 
+// compareArms names a version or a sandbox only for an arm that is otherwise the same.
+func (c *changes) compareArms(was, now schemas.Arm) {
+	arm := "the " + now.Name
+	c.compare(arm, specOf(was).String(), specOf(now).String())
+	c.compare("the run that "+arm+" is stored in", was.StoredIn, now.StoredIn)
+	if was.Harness == now.Harness {
+		c.compare("the version of "+arm+"'s harness", was.HarnessVersion, now.HarnessVersion)
+		c.compare(arm+"'s sandbox", was.Sandbox, now.Sandbox)
+	}
+}
+
 func refusal(problem string, changed []string, advice string) error {
 	return errors.New(problem + ":\n  " + strings.Join(changed, "\n  ") + "\n" + advice)
 }
@@ -55,8 +66,8 @@ func shardChanges(was, now *schemas.Manifest) changes {
 func settingChanges(was, now *schemas.Manifest) changes {
 	before, after := was.Settings, now.Settings
 	var changed changes
-	changed.compare("the incumbent", was.Model(schemas.Incumbent), now.Model(schemas.Incumbent))
-	changed.compare("the candidate", was.Model(schemas.Candidate), now.Model(schemas.Candidate))
+	changed.compareArms(was.Arm(schemas.Incumbent), now.Arm(schemas.Incumbent))
+	changed.compareArms(was.Arm(schemas.Candidate), now.Arm(schemas.Candidate))
 	changed.compare("--verifier", was.Verifier, now.Verifier)
 	changed.compare("--demo", strconv.FormatBool(was.Demo), strconv.FormatBool(now.Demo))
 	changed.compare("the harness", before.Harness, after.Harness)

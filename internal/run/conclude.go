@@ -31,7 +31,10 @@ func Conclude(run *store.Run) (*Outcome, error) {
 				"so move it into a folder that you can write to, and resume it", err)
 		}
 	}
-	return outcome, notSaved
+	if notSaved != nil {
+		return outcome, notSaved
+	}
+	return outcome, refreshTable(run.Dir)
 }
 
 // SaveReports replaces the reports that a run keeps, each in one step.

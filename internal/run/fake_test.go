@@ -175,3 +175,7 @@ func (f filled) want(t *testing.T, attempts int, stops ...StopKind) {
 	wantEqual(t, "attempts observed", f.observed, attempts)
 	wantList(t, "stops", f.stops, stops...)
 }
+
+func gateArms(incumbent, candidate string) []schemas.Arm {
+	return (&Spec{Incumbent: incumbent, Candidate: candidate}).arms()
+}

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -8,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vaultgate/migrate/adapter"
-	"github.com/vaultgate/migrate/adapter/harnesses"
 	"github.com/vaultgate/migrate/internal/audit"
 	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/run/incident"
@@ -30,18 +29,24 @@ type gateJob struct {
 	spec    *Spec
 	console Console
 
-	workspace *adapter.Workspace
-	plan      *Plan
+	workspaces workspaces
+	plan       *Plan
+	// candidateTrees maps a fixture's id to the candidate's before-state. It is nil where that is the incumbent's.
+	candidateTrees map[string]tree.Tree
 	// manifest is the one that the run will have. On a resume it differs from the plan's.
 	manifest *schemas.Manifest
-	// stored lists the trials that the run has, reusable those that it will copy from earlier, and open what is left.
+	// stored lists the trials that the run has, reusable those that it will copy from others, and open what is left.
 	stored   []*schemas.Trial
-	earlier  *store.Run
 	reusable []*schemas.Trial
 	open     []schemas.Slot
 }
 
 func (j *gateJob) Plan(ctx context.Context) (*Plan, error) {
+	if !store.Exists(j.spec.Dir) {
+		if err := j.spec.refuseIdenticalArms(); err != nil {
+			return nil, err
+		}
+	}
 	if err := j.makePlan(); err != nil {
 		return nil, err
 	}
@@ -51,7 +56,7 @@ func (j *gateJob) Plan(ctx context.Context) (*Plan, error) {
 	if err := j.checkCommand(); err != nil {
 		return nil, err
 	}
-	if err := j.plan.Survey(j.workspace); err != nil {
+	if err := j.survey(); err != nil {
 		return nil, err
 	}
 	if err := j.compareWithStored(); err != nil {
@@ -65,7 +70,7 @@ func (j *gateJob) Plan(ctx context.Context) (*Plan, error) {
 	if len(j.open) == 0 && !resumed {
 		return nil, fmt.Errorf("shard %s has no trials; use fewer shards", j.spec.Shard)
 	}
-	warnings, err := audit.Unpassable(ctx, j.workspace, j.plan.Suite, j.plan.Fixtures, resumed)
+	warnings, err := audit.Unpassable(ctx, j.workspaces.candidate(), j.plan.Suite, j.plan.Fixtures, resumed)
 	for _, warning := range warnings {
 		j.console.Terminal().Wrap(doc.Unsure, "Warning: ", warning)
 	}
@@ -75,18 +80,23 @@ func (j *gateJob) Plan(ctx context.Context) (*Plan, error) {
 	if j.spec.Unnamed {
 		j.mentionUnfinished()
 	}
-	j.console.AnnounceReach(j.manifest, j.workspace)
+	j.workspaces.announce(j.console, j.manifest)
 	return j.plan, nil
 }
 
 func (j *gateJob) Fill(ctx context.Context, run *store.Run) (bool, error) {
-	if err := reuse(run, j.earlier, j.reusable); err != nil {
+	if err := j.saveCandidateTrees(run); err != nil {
 		return false, err
 	}
-	j.workspace.Hide(append(j.plan.HiddenPaths(run.Dir), j.spec.Reuse)...)
-	remote := IsRemote(j.workspace.Harness)
-	verifier := &verifier{run: run, workspace: j.workspace, retry: Retry{times: j.spec.Retries, remote: remote}}
-	attempter, err := NewAgents(run, j.workspace, j.plan.Suite, verifier.grade)
+	if err := j.borrow(run); err != nil {
+		return false, err
+	}
+	j.workspaces.hide(append(j.plan.HiddenPaths(run.Dir), incident.Folder(run.Dir))...)
+	j.workspaces.hide(j.spec.earlierRuns()...)
+	remote := j.workspaces.anyIsRemote()
+	retry := Retry{times: j.spec.Retries, remote: remote}
+	verifier := &verifier{run: run, workspace: j.workspaces.verifier, retry: retry}
+	attempter, err := newArmAgents(run, j.workspaces.ofArm, j.plan.Suite, verifier.grade)
 	if err != nil {
 		return false, err
 	}
@@ -112,34 +122,43 @@ func (j *gateJob) Fill(ctx context.Context, run *store.Run) (bool, error) {
 
 func (j *gateJob) Conclude(run *store.Run) (*Outcome, error) { return Conclude(run) }
 
-func (j *gateJob) Close() {
-	if j.workspace != nil {
-		_ = j.workspace.Close()
+func (j *gateJob) Close() { j.workspaces.close() }
+
+// earlierRuns lists the runs that trials are taken from, with those beside them, all of which hold the answers.
+func (s *Spec) earlierRuns() []string {
+	earlier := cmp.Or(s.Recheck, s.Reuse)
+	if earlier == "" {
+		return nil
 	}
+	return append(store.Beside(earlier), earlier)
 }
 
-// makePlan also prepares the workspace, since the plan pins the harness's version and the sandbox.
+// makePlan also prepares the workspaces, since the plan pins each harness's version and sandbox.
 func (j *gateJob) makePlan() error {
-	harness, err := harnesses.Find(j.spec.Harness, j.spec.Command)
+	suite, err := LoadSuite(cmp.Or(j.spec.Recheck, j.spec.Dir), j.spec.Sources)
 	if err != nil {
 		return err
 	}
-	suite, err := LoadSuite(j.spec.Dir, j.spec.Sources)
-	if err != nil {
+	if err := j.workspaces.open(j.spec); err != nil {
 		return err
 	}
-	workspace, err := j.spec.NewWorkspace(harness)
-	if err != nil {
-		return err
-	}
-	j.workspace = workspace
 	manifest := j.spec.gateManifest()
-	manifest.Settings, err = j.spec.Settings(workspace)
+	if err := j.workspaces.pin(&manifest, j.spec); err != nil {
+		return err
+	}
+	if j.spec.Recheck != "" {
+		earlier, err := store.Open(j.spec.Recheck)
+		if err != nil {
+			return err
+		}
+		takeMargins(&manifest, earlier.Manifest)
+	}
+	contract := j.workspaces.ofArms()[0].Harness.Info().Contract
+	j.plan, err = NewPlan(manifest, suite, j.spec.Only, contract)
 	if err != nil {
 		return err
 	}
-	j.plan, err = NewPlan(manifest, suite, j.spec.Only, harness.Info().Contract)
-	return err
+	return j.planCandidateTrees()
 }
 
 // checkCommand catches a script that is named from here, where the agent will not be.
@@ -180,15 +199,18 @@ func (j *gateJob) compareWithStored() error {
 }
 
 func (j *gateJob) findReusable() error {
-	if j.spec.Reuse == "" {
-		return nil
-	}
-	var err error
-	j.earlier, err = store.Open(j.spec.Reuse)
-	if err != nil {
+	if j.manifest.IsRecheck() {
+		loan, err := j.findStoredArm(j.manifest, j.stored)
+		for _, trial := range loan.trials {
+			trial.Arm = schemas.Incumbent
+		}
+		j.reusable = loan.trials
 		return err
 	}
-	j.reusable, err = reusable(j.manifest, pending(j.manifest, j.stored), j.earlier)
+	loans, err := j.findLoans(j.manifest, j.stored)
+	for _, loan := range loans {
+		j.reusable = append(j.reusable, loan.trials...)
+	}
 	return err
 }
 

@@ -3,6 +3,7 @@ package run
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 
@@ -59,7 +60,7 @@ func (j *importJob) planImports() (*Plan, error) {
 		return nil, err
 	}
 	if run.Manifest == nil {
-		if err := checkPatterns(suite); err != nil {
+		if err := errors.Join(j.spec.refuseIdenticalArms(), checkPatterns(suite)); err != nil {
 			return nil, err
 		}
 	}
@@ -116,11 +117,14 @@ func (j *importJob) gradeAndStore(ctx context.Context, run *store.Run) (*schemas
 	if err != nil {
 		return nil, err
 	}
+	if err := refuseOtherArmsLog(run.Manifest, slot.Arm, j.captured); err != nil {
+		return nil, err
+	}
 	logHash, err := hashFile(j.captured.Log)
 	if err != nil {
 		return nil, err
 	}
-	input, err := run.Input(slot.Fixture)
+	input, err := run.InputFor(slot)
 	if err != nil {
 		return nil, err
 	}
@@ -149,6 +153,17 @@ func (j *importJob) gradeAndStore(ctx context.Context, run *store.Run) (*schemas
 		return nil, err
 	}
 	return scored, nil
+}
+
+// refuseOtherArmsLog catches a slip before it fills a slot for good, where each arm has a CLI of its own.
+func refuseOtherArmsLog(manifest *schemas.Manifest, arm string, captured adapter.Captured) error {
+	declared := manifest.SettingsOf(arm).Harness
+	isKnown := harnesses.Info(declared).Name != ""
+	if manifest.HarnessesDiffer() && isKnown && captured.Harness != "" && captured.Harness != declared {
+		return fmt.Errorf("%s was written by %s, and the %s's harness is %s; check --arm",
+			captured.Log, captured.Harness, arm, declared)
+	}
+	return nil
 }
 
 // openSlot finds the slot that is wanted among the open ones. Repeat 0 takes the first.

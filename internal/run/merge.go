@@ -99,11 +99,7 @@ func beginMerge(into *store.Run, parts []*store.Run) error {
 		return nil
 	}
 	for _, fixture := range whole.Fixtures {
-		input, err := parts[0].Input(fixture.ID)
-		if err != nil {
-			return err
-		}
-		if err := into.SaveInput(input.Fixture, input.Before); err != nil {
+		if err := into.CopyInput(parts[0], fixture.ID); err != nil {
 			return err
 		}
 	}

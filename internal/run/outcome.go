@@ -19,7 +19,7 @@ type Outcome struct {
 
 	// private lists the values to keep out of shared reports: the stored fixtures', and after a regrade the suite's.
 	private []string
-	inputs  map[string]store.Input
+	inputs  armInputs
 }
 
 // Read decides the gate's run in dir, and changes nothing.
@@ -76,22 +76,20 @@ func (o *Outcome) readInputs() error {
 	if o.inputs != nil {
 		return nil
 	}
-	inputs := map[string]store.Input{}
+	inputs, err := readArmInputs(o.Run)
+	if err != nil {
+		return fmt.Errorf("the run's copy of a fixture is damaged: %w; "+
+			"restore it, or use `migrate report --format text`", err)
+	}
 	for _, planned := range o.Run.Manifest.Fixtures {
-		input, err := o.Run.Input(planned.ID)
-		if err != nil {
-			return fmt.Errorf("the run's copy of a fixture is damaged: %w; "+
-				"restore it, or use `migrate report --format text`", err)
-		}
-		inputs[planned.ID] = input
-		o.private = append(o.private, input.Fixture.PrivateValues()...)
+		o.private = append(o.private, inputs.fixture(planned.ID).PrivateValues()...)
 	}
 	o.inputs = inputs
 	return nil
 }
 
 func (o *Outcome) evidence(trial *schemas.Trial) (report.Evidence, error) {
-	before := o.inputs[trial.Fixture].Before
+	before := o.inputs.of(trial.Slot).Before
 	stored, err := o.Run.Evidence(trial, before)
 	return report.Evidence{Trace: stored.Trace, Transcript: stored.Transcript, Before: before, After: stored.After}, err
 }

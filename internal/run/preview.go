@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/evaluator/gate"
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/report"
@@ -69,14 +68,7 @@ func (j *gateJob) checksMade() []string {
 		fmt.Sprintf("all %d fixtures load, none contradicts itself, and each validation starts", len(j.plan.Fixtures)),
 		fmt.Sprintf("the inputs match whatever is stored, and %d trials can be reused", len(j.reusable)),
 	}
-	if !IsRemote(j.workspace.Harness) {
-		return checks
-	}
-	name := adapter.Credential(j.workspace.Harness)
-	if name == "" {
-		return append(checks, "NO credential was found")
-	}
-	return append(checks, "a credential is present ("+name+"); it and the models' names are first tried by the run")
+	return append(checks, j.workspaces.credentialChecks()...)
 }
 
 // passingTrials shows, for each fixture's id, which metrics its trials would measure.

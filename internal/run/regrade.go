@@ -80,7 +80,7 @@ func currentPolicy(manifest *schemas.Manifest) string {
 type regrading struct {
 	run      *store.Run
 	manifest schemas.Manifest
-	inputs   map[string]store.Input
+	inputs   armInputs
 	// changed lists the fixtures whose expectations differ, and unwatched holds those that now forbid more reads.
 	changed   []string
 	unwatched map[string]bool
@@ -88,23 +88,23 @@ type regrading struct {
 
 // newRegrading keeps the stored expectations if the suite is nil.
 func newRegrading(run *store.Run, suite *fixtures.Suite) (*regrading, error) {
-	r := &regrading{run: run, manifest: *run.Manifest, inputs: map[string]store.Input{}, unwatched: map[string]bool{}}
+	inputs, err := readArmInputs(run)
+	if err != nil {
+		return nil, err
+	}
+	r := &regrading{run: run, manifest: *run.Manifest, inputs: inputs, unwatched: map[string]bool{}}
 	r.manifest.Fixtures = slices.Clone(r.manifest.Fixtures)
 	for i, planned := range r.manifest.Fixtures {
-		input, err := run.Input(planned.ID)
-		if err != nil {
-			return nil, err
-		}
+		fixture := inputs.fixture(planned.ID)
 		if suite != nil {
-			if err := r.takeExpectations(planned.ID, input.Fixture, suite); err != nil {
+			if err := r.takeExpectations(planned.ID, fixture, suite); err != nil {
 				return nil, err
 			}
 		}
-		if pin(input.Fixture, 0).ExpectedHash != planned.ExpectedHash {
+		if pin(fixture, 0).ExpectedHash != planned.ExpectedHash {
 			r.changed = append(r.changed, planned.ID)
 		}
-		r.inputs[planned.ID] = input
-		r.manifest.Fixtures[i].Critical = input.Fixture.IsCritical()
+		r.manifest.Fixtures[i].Critical = fixture.IsCritical()
 	}
 	return r, nil
 }
@@ -132,7 +132,7 @@ func (r *regrading) takeExpectations(id string, stored *schemas.Fixture, suite *
 }
 
 func (r *regrading) grade(stored *schemas.Trial) (*schemas.Trial, error) {
-	input := r.inputs[stored.Fixture]
+	input := r.inputs.of(stored.Slot)
 	evidence, err := storedEvidence(r.run, stored, input.Before)
 	if err != nil {
 		return nil, err

@@ -36,12 +36,21 @@ func (s *Spec) ResumeGate(given Given) error {
 	if holdsImports(stored) {
 		return fmt.Errorf("%s holds trials that were captured elsewhere; add to it with `migrate import`", s.Dir)
 	}
+	namesOtherIncumbent := given.Anywhere("incumbent") && s.Incumbent != stored.Model(schemas.Incumbent)
+	if stored.IsRecheck() && !namesOtherIncumbent {
+		s.storedArm = stored.Arm(schemas.Incumbent)
+	}
+	Inherit(given, "shard", &s.Shard, stored.Shard)
+	return s.inheritGate(stored, given)
+}
+
+// inheritGate takes from a gate's manifest what was not given, apart from its shard.
+func (s *Spec) inheritGate(stored *schemas.Manifest, given Given) error {
 	if len(s.Only) == 0 && len(stored.Fixtures) < stored.Suite.Size {
 		for _, fixture := range stored.Fixtures {
 			s.Only = append(s.Only, fixture.ID)
 		}
 	}
-	Inherit(given, "shard", &s.Shard, stored.Shard)
 	Inherit(given, "verifier", &s.GateVerifier, stored.Verifier)
 	return s.Resume(stored, given)
 }
@@ -89,8 +98,12 @@ func (s *Spec) Resume(stored *schemas.Manifest, given Given) error {
 }
 
 func (s *Spec) inheritComparison(stored *schemas.Manifest, given Given) {
-	Inherit(given, "incumbent", &s.Incumbent, stored.Model(schemas.Incumbent))
-	Inherit(given, "candidate", &s.Candidate, stored.Model(schemas.Candidate))
+	if !given.Anywhere("incumbent") {
+		s.SetIncumbent(specOf(stored.Arm(schemas.Incumbent)))
+	}
+	if !given.Anywhere("candidate") {
+		s.SetCandidate(specOf(stored.Arm(schemas.Candidate)))
+	}
 	Inherit(given, "fixtures", &s.Suite, stored.Suite.Source)
 	Inherit(given, "context", &s.Context, stored.Context.Source)
 	Inherit(given, "policy", &s.Policy, cmp.Or(stored.Policy, fixtures.NoPolicy))

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/vaultgate/migrate/adapter/command"
 	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -17,6 +18,11 @@ func reusable(manifest *schemas.Manifest, open []schemas.Slot, earlier *store.Ru
 		problem := "the incumbent's trials in " + earlier.Dir + " had other inputs"
 		return nil, refusal(problem, changed, "leave out --reuse to run the incumbent again")
 	}
+	return scoredIn(earlier, schemas.Incumbent, open)
+}
+
+// scoredIn lists an arm's scored trials in an earlier run whose repeat is among the incumbent's open slots.
+func scoredIn(earlier *store.Run, arm string, open []schemas.Slot) ([]*schemas.Trial, error) {
 	trials, err := earlier.Trials()
 	if err != nil {
 		return nil, err
@@ -27,18 +33,28 @@ func reusable(manifest *schemas.Manifest, open []schemas.Slot, earlier *store.Ru
 	}
 	var found []*schemas.Trial
 	for _, trial := range trials {
-		if trial.Arm == schemas.Incumbent && isScored(trial) && isOpen[trial.Slot] {
+		slot := schemas.Slot{Fixture: trial.Fixture, Arm: schemas.Incumbent, Repeat: trial.Repeat}
+		if trial.Arm == arm && isScored(trial) && isOpen[slot] {
 			found = append(found, trial)
 		}
 	}
 	return found, nil
 }
 
+// unfilled lists every slot that the run could ever need and has no score for, whether or not it is due yet.
+func unfilled(manifest *schemas.Manifest, stored []*schemas.Trial) []schemas.Slot {
+	scored := map[schemas.Slot]bool{}
+	for _, trial := range stored {
+		scored[trial.Slot] = isScored(trial)
+	}
+	return slices.DeleteFunc(schedule(manifest), func(slot schemas.Slot) bool { return scored[slot] })
+}
+
 // incumbentChanges names what differs for the incumbent, on the fixtures that both runs have.
 func incumbentChanges(earlier schemas.Manifest, now *schemas.Manifest) []string {
-	// The candidate may differ, so this copy takes the new one.
-	earlier.Arms = gateArms(earlier.Model(schemas.Incumbent), now.Model(schemas.Candidate))
-	changed := slices.Concat(settingChanges(&earlier, now), unpinnedEdits(&earlier, now))
+	was := asSeenBy(&earlier, schemas.Incumbent)
+	is := asSeenBy(now, schemas.Incumbent)
+	changed := slices.Concat(settingChanges(was, is), unpinnedEdits(was, is))
 	if earlier.Context.Hash != now.Context.Hash { // That changes every tree, and is named already.
 		return changed
 	}
@@ -48,6 +64,19 @@ func incumbentChanges(earlier schemas.Manifest, now *schemas.Manifest) []string 
 		}
 	}
 	return changed
+}
+
+// asSeenBy gives the manifest that a run would have if that arm were its incumbent, and had no other beside it.
+func asSeenBy(manifest *schemas.Manifest, name string) *schemas.Manifest {
+	arm := manifest.Arm(name)
+	seen := *manifest
+	seen.Arms = []schemas.Arm{{Name: schemas.Incumbent, Model: arm.Model, Endpoint: arm.Endpoint}}
+	seen.Settings = manifest.SettingsOf(name)
+	if seen.Settings.Harness != command.Name {
+		seen.Settings.Command = ""
+		seen.Settings.Scripts = nil
+	}
+	return &seen
 }
 
 // unpinnedEdits goes by a script's time where the earlier run has no hash of it. The first release stored none.
@@ -70,14 +99,73 @@ func reuse(run, earlier *store.Run, trials []*schemas.Trial) error {
 	if len(trials) == 0 {
 		return nil
 	}
-	manifest := *run.Manifest
-	from := fmt.Sprintf("from run %s of %s", earlier.Manifest.ID, earlier.Manifest.Created.Format(time.DateOnly))
-	amendment := schemas.Amendment{Kind: schemas.Reused, Detail: from}
-	if !hasAmendment(&manifest, amendment) {
-		amend(&manifest, amendment)
-	}
-	if err := run.SaveManifest(&manifest); err != nil {
+	if err := noteReuse(run, fromRun(earlier.Manifest)); err != nil {
 		return err
 	}
 	return run.CopyAttempts(earlier, trials)
+}
+
+func fromRun(earlier *schemas.Manifest) string {
+	return fmt.Sprintf("from run %s of %s", earlier.ID, earlier.Created.Format(time.DateOnly))
+}
+
+func noteReuse(run *store.Run, detail string) error {
+	manifest := *run.Manifest
+	amendment := schemas.Amendment{Kind: schemas.Reused, Detail: detail}
+	if !hasAmendment(&manifest, amendment) {
+		amend(&manifest, amendment)
+	}
+	return run.SaveManifest(&manifest)
+}
+
+// A loan is an earlier run's trials, which fill slots of the incumbent's in this one.
+type loan struct {
+	from   *store.Run
+	trials []*schemas.Trial
+}
+
+// findLoans looks in the run that --reuse names, and in those of the other candidates. No slot is filled twice.
+func (j *gateJob) findLoans(manifest *schemas.Manifest, stored []*schemas.Trial) ([]loan, error) {
+	lenders, err := store.Rivals(j.spec.Dir)
+	if err != nil {
+		return nil, err
+	}
+	if j.spec.Reuse != "" {
+		earlier, err := store.Open(j.spec.Reuse)
+		if err != nil {
+			return nil, err
+		}
+		lenders = slices.Insert(lenders, 0, earlier)
+	}
+	var loans []loan
+	for _, lender := range lenders {
+		trials, err := reusable(manifest, unfilled(manifest, stored), lender)
+		if err != nil {
+			return nil, err
+		}
+		loans = append(loans, loan{from: lender, trials: trials})
+		stored = slices.Concat(stored, trials)
+	}
+	return loans, nil
+}
+
+// borrow copies what can be reused. It looks again under the lock, since another candidate may have run meanwhile.
+func (j *gateJob) borrow(run *store.Run) error {
+	if run.Manifest.IsRecheck() {
+		return j.copyStoredArm(run)
+	}
+	stored, err := run.Trials()
+	if err != nil {
+		return err
+	}
+	loans, err := j.findLoans(run.Manifest, stored)
+	if err != nil {
+		return err
+	}
+	for _, loan := range loans {
+		if err := reuse(run, loan.from, loan.trials); err != nil {
+			return err
+		}
+	}
+	return nil
 }

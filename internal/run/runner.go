@@ -80,6 +80,9 @@ func (r *runner) countEarlier(done []*schemas.Trial) error {
 			return err
 		}
 	}
+	if err := r.spending.addRivals(r.run); err != nil {
+		return err
+	}
 	if r.limitRaised {
 		r.spending.acceptUnmetered()
 	}

@@ -26,6 +26,15 @@ type Spec struct {
 	Demo    bool
 
 	Incumbent, Candidate string
+	// IncumbentOwn and CandidateOwn are what each arm has in place of the run's settings.
+	IncumbentOwn, CandidateOwn OwnSettings
+	// Recheck is an earlier run, in which the candidate has trials that are to stand as the incumbent's.
+	Recheck string
+	// storedArm is the incumbent of a recheck, and rechecked the name that it has in that earlier run.
+	storedArm schemas.Arm
+	rechecked string
+	// rivalHasEndpoint says that another of several candidates has an endpoint of its own.
+	rivalHasEndpoint bool
 	// GateVerifier is the model that answers a gate's questions. With none they are not asked.
 	GateVerifier string
 	fixtures.Sources
@@ -82,7 +91,7 @@ func (s *Spec) gateManifest() schemas.Manifest {
 	return schemas.Manifest{
 		Migrate:  s.Version,
 		Demo:     s.Demo,
-		Arms:     gateArms(s.Incumbent, s.Candidate),
+		Arms:     s.arms(),
 		Repeats:  s.Repeats,
 		Margins:  s.Margins,
 		Require:  s.Require,
@@ -90,10 +99,6 @@ func (s *Spec) gateManifest() schemas.Manifest {
 		Shard:    s.Shard,
 		Verifier: s.GateVerifier,
 	}
-}
-
-func gateArms(incumbent, candidate string) []schemas.Arm {
-	return []schemas.Arm{{Name: schemas.Incumbent, Model: incumbent}, {Name: schemas.Candidate, Model: candidate}}
 }
 
 // Settings are what a run stores of how its agents are started in that workspace.

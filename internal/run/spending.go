@@ -12,6 +12,14 @@ import (
 type spending struct {
 	limits       schemas.Limits
 	cost, tokens meter
+	// counted holds the attempts and reviews that were added, since several candidates each have a copy of the incumbent's.
+	counted map[attemptID]bool
+}
+
+// attemptID is the same in each copy of an attempt.
+type attemptID struct {
+	slot     schemas.Slot
+	finished int64
 }
 
 // add counts an attempt, whatever came of it, and the answers to its questions.
@@ -44,15 +52,45 @@ func (s *spending) addStored(run *store.Run, trial *schemas.Trial) error {
 	if err != nil {
 		return err
 	}
+	if s.counted == nil {
+		s.counted = map[attemptID]bool{}
+	}
 	for _, attempt := range attempts {
+		id := attemptID{slot: attempt.Slot, finished: attempt.Finished.UnixNano()}
 		wasReused := attempt.Finished.Before(run.Manifest.Created) // Another run paid for it.
-		if !wasReused {
+		if !wasReused && !s.counted[id] {
+			s.counted[id] = true
 			s.add(attempt)
 		}
 	}
 	for _, review := range trial.Reviews {
-		if review.ModelLabelled != nil {
+		id := attemptID{slot: trial.Slot, finished: review.Time.UnixNano()}
+		if review.ModelLabelled != nil && !s.counted[id] {
+			s.counted[id] = true
 			s.addCalls(review.ModelLabelled.Calls)
+		}
+	}
+	return nil
+}
+
+// addRivals counts what the other candidates of the same gate have spent, since one limit covers them all.
+func (s *spending) addRivals(run *store.Run) error {
+	if s.limits == (schemas.Limits{}) {
+		return nil
+	}
+	rivals, err := store.Rivals(run.Dir)
+	if err != nil {
+		return err
+	}
+	for _, rival := range rivals {
+		trials, err := rival.Trials()
+		if err != nil {
+			return err
+		}
+		for _, trial := range trials {
+			if err := s.addStored(rival, trial); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

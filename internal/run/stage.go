@@ -6,6 +6,7 @@ import (
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/internal/run/store"
+	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -15,13 +16,15 @@ func stageTask(run *store.Run, input store.Input, slot schemas.Slot) (adapter.Ta
 	if err != nil {
 		return adapter.Task{}, err
 	}
+	// Where the arms' CLIs differ, the run's context has a copy of the contract that one of them lacks.
+	isAbsent := func(name string) bool { return input.Before[name].Kind == tree.Absent }
 	return adapter.Task{
 		Fixture:     input.Fixture,
 		Model:       run.Manifest.Model(slot.Arm),
 		Repeat:      slot.Repeat,
 		Before:      input.Before,
 		BeforeDir:   input.BeforeDir,
-		Context:     run.Manifest.Context.Files,
+		Context:     slices.DeleteFunc(slices.Clone(run.Manifest.Context.Files), isAbsent),
 		EvidenceDir: stage,
 	}, nil
 }

@@ -50,7 +50,7 @@ func takeStoredFixtures(suite *fixtures.Suite, run *store.Run) error {
 		if planned.Test != nil && planned.Test.Kind != schemas.VaultTest {
 			continue // An A/B run adds its control to the suite itself.
 		}
-		input, err := run.Input(planned.ID)
+		input, err := commonInput(run, planned.ID)
 		if err != nil {
 			return err
 		}

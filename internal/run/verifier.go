@@ -14,7 +14,7 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// verifier puts the questions of a gate's trials to the run's verifier, through the gate's own harness.
+// verifier puts the questions of a gate's trials to the run's verifier, through the gate's harness or else the incumbent's.
 type verifier struct {
 	run       *store.Run
 	workspace *adapter.Workspace
@@ -149,7 +149,7 @@ func (v *verifier) askAbout(ctx context.Context, slot schemas.Slot) (schemas.Usa
 		return schemas.Usage{}, nil, err
 	}
 	stored := attempts[len(attempts)-1]
-	input, err := v.run.Input(slot.Fixture)
+	input, err := v.run.InputFor(slot)
 	if err != nil {
 		return schemas.Usage{}, nil, err
 	}

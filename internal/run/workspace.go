@@ -16,12 +16,21 @@ import (
 
 // NewWorkspace prepares the place where the trials will run. With no harness, only commands can run there.
 func (s *Spec) NewWorkspace(harness adapter.Harness) (*adapter.Workspace, error) {
+	options, err := s.workspaceOptions(harness)
+	if err != nil {
+		return nil, err
+	}
+	return adapter.NewWorkspace(options, harnesses.Infos())
+}
+
+func (s *Spec) workspaceOptions(harness adapter.Harness) (adapter.Options, error) {
 	info := adapter.Info{Name: command.Name, Cost: true}
 	if harness != nil {
 		info = harness.Info()
 	}
 	if s.Limits().MaxCost > 0 && !info.Cost {
-		return nil, fmt.Errorf("--max-cost cannot be kept, because %s reports no cost; use --max-tokens", info.Name)
+		const problem = "--max-cost cannot be kept, because %s reports no cost; use --max-tokens"
+		return adapter.Options{}, fmt.Errorf(problem, info.Name)
 	}
 	options := adapter.Options{
 		Harness:   harness,
@@ -32,14 +41,11 @@ func (s *Spec) NewWorkspace(harness adapter.Harness) (*adapter.Workspace, error)
 		Readable:  slices.Collect(maps.Values(command.Scripts(s.Command, s.Variables))),
 	}
 	if err := s.grantReach(&options); err != nil {
-		return nil, err
+		return options, err
 	}
 	var err error
 	options.Sandbox, err = s.chooseSandbox(info)
-	if err != nil {
-		return nil, err
-	}
-	return adapter.NewWorkspace(options, harnesses.Infos())
+	return options, err
 }
 
 func (s *Spec) chooseSandbox(info adapter.Info) (string, error) {

@@ -11,10 +11,13 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json"
 
 	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/run/store"
@@ -54,8 +57,8 @@ func (i *Incident) IsAbout(run *schemas.Manifest) bool {
 
 // Folder gives the folder of incidents for a run, or for a folder of runs.
 func Folder(runs string) string {
-	if store.Exists(runs) {
-		runs = filepath.Join(runs, "..")
+	if store.Exists(runs) || store.HoldsCandidates(runs) {
+		runs = store.Home(runs)
 	}
 	return filepath.Join(runs, store.IncidentsDir)
 }
@@ -83,7 +86,11 @@ func Open(run *store.Run, trial *schemas.Trial) error {
 	if err != nil {
 		return err
 	}
-	i.Trace = "../" + filepath.Base(runDir) + "/" + trial.Folder + "/" + schemas.TraceFile
+	fromHome, err := filepath.Rel(store.Home(runDir), runDir)
+	if err != nil {
+		return err
+	}
+	i.Trace = path.Join("..", filepath.ToSlash(fromHome), trial.Folder, schemas.TraceFile)
 	i.Failures = trial.Failures
 	i.Fixture, _ = run.Manifest.Fixture(trial.Fixture)
 	where := fmt.Sprintf("repeat %d of %s", trial.Repeat, doc.Code(trial.Fixture))
@@ -143,6 +150,13 @@ func (i *Incident) create(run *schemas.Manifest, when time.Time, violations []sc
 	return i.save()
 }
 
+// adapterHash covers the candidate's settings alone, so a change to the incumbent's is no fix.
 func adapterHash(run *schemas.Manifest) string {
-	return fmt.Sprintf("%x", sha256.Sum256([]byte(run.SettingsHash+run.Migrate)))
+	settingsHash := run.SettingsHash
+	own := run.SettingsOf(schemas.Candidate)
+	if own.Harness != run.Settings.Harness || own.Effort != run.Settings.Effort {
+		data, _ := json.Marshal(own, json.Deterministic(true)) // It always encodes.
+		settingsHash = fmt.Sprintf("%x", sha256.Sum256(data))
+	}
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(settingsHash+run.Migrate+run.Arm(schemas.Candidate).Endpoint)))
 }

@@ -52,3 +52,32 @@ func (r *Run) CopyAttempts(from *Run, attempts []*schemas.Trial) error {
 	}
 	return nil
 }
+
+// CopyAsIncumbent brings over the scored trials of either arm of another run, to stand as this run's incumbent's.
+// Of their reviews only the rulings on findings come too: the new trials have no rework or judged citations to match.
+func (r *Run) CopyAsIncumbent(from *Run, trials []*schemas.Trial) error {
+	for _, trial := range trials {
+		stage, err := r.Stage()
+		if err != nil {
+			return err
+		}
+		if err := tree.Copy(from.path(trial.Folder), stage); err != nil {
+			return err
+		}
+		grade := &schemas.Trial{}
+		if err := schemas.ReadFile(filepath.Join(stage, schemas.TrialFile), grade); err != nil {
+			return err
+		}
+		grade.Arm = schemas.Incumbent
+		if err := WriteDocument(filepath.Join(stage, schemas.TrialFile), grade); err != nil {
+			return err
+		}
+		if err := keepRulings(stage, trial.Reviews); err != nil {
+			return err
+		}
+		if _, err := r.Commit(stage, grade); err != nil {
+			return err
+		}
+	}
+	return nil
+}

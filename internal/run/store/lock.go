@@ -41,7 +41,7 @@ func (k Kind) Acquire(dir string) (*Run, error) {
 
 // OpenOrNew is Open, except that a folder with no run gives one that has not begun.
 func (k Kind) OpenOrNew(dir string) (*Run, error) {
-	if !Exists(dir) {
+	if !Exists(dir) && !HoldsCandidates(dir) {
 		return &Run{Dir: dir}, nil
 	}
 	return k.Open(dir)

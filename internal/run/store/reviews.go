@@ -3,6 +3,9 @@ package store
 import (
 	"errors"
 	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
 
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -25,4 +28,17 @@ func (r *Run) AddReview(trial *schemas.Trial, review schemas.Review) error {
 	trial.Reviews = append(trial.Reviews, review)
 	reviews := &schemas.Reviews{Version: schemas.Version, Reviews: trial.Reviews}
 	return WriteDocument(r.path(trial.Folder, schemas.ReviewFile), reviews)
+}
+
+// keepRulings leaves in a staged copy of a trial only those of its reviews that rule on a finding.
+func keepRulings(stage string, reviews []schemas.Review) error {
+	if len(reviews) == 0 {
+		return nil
+	}
+	rulings := slices.DeleteFunc(slices.Clone(reviews), func(review schemas.Review) bool { return review.About == nil })
+	file := filepath.Join(stage, schemas.ReviewFile)
+	if len(rulings) == 0 {
+		return os.Remove(file)
+	}
+	return WriteDocument(file, &schemas.Reviews{Version: schemas.Version, Reviews: rulings})
 }

@@ -41,14 +41,27 @@ func Exists(dir string) bool {
 	return err == nil
 }
 
-// Beside lists the runs in the folder that holds dir, or would.
-func Beside(dir string) []string {
+// Home is the folder that holds a run, or would. For one of several candidates, it is the one that holds them all.
+func Home(dir string) string {
+	parent := filepath.Join(dir, "..")
+	if HoldsCandidates(parent) {
+		return filepath.Join(parent, "..")
+	}
+	return parent
+}
+
+// Beside lists the runs in the home of dir, with those of each gate of several candidates there.
+func Beside(dir string) []string { return runsIn(Home(dir)) }
+
+func runsIn(folder string) []string {
 	var runs []string
-	items, _ := os.ReadDir(filepath.Join(dir, "..")) // A folder that cannot be listed shows none.
+	items, _ := os.ReadDir(folder) // A folder that cannot be listed shows none.
 	for _, item := range items {
-		other := filepath.Join(dir, "..", item.Name())
+		other := filepath.Join(folder, item.Name())
 		if _, err := os.Stat(filepath.Join(other, fixturesDir)); err == nil && Exists(other) {
 			runs = append(runs, other)
+		} else if item.IsDir() && HoldsCandidates(other) {
+			runs = append(runs, runsIn(other)...)
 		}
 	}
 	return runs
@@ -69,6 +82,9 @@ func Open(dir string) (*Run, error) { return Gate.Open(dir) }
 
 // Open opens a run for reading.
 func (k Kind) Open(dir string) (*Run, error) {
+	if HoldsCandidates(dir) {
+		return nil, nameOneCandidate(dir)
+	}
 	if !Exists(dir) {
 		return nil, fmt.Errorf("%s is not a run: it has no %s; give the folder that `migrate gate` printed",
 			dir, manifestFile)

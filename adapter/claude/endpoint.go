@@ -1,0 +1,25 @@
+package claude
+
+import "github.com/vaultgate/migrate/adapter"
+
+// cloudSwitches send the CLI to a cloud's own server, whatever its base URL is.
+var cloudSwitches = []string{"CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY"}
+
+// pinEndpoint keeps the vault's settings, which outrank the environment, from replacing an arm's own endpoint
+// or sending it a key. The settings go on the command line, so they never get a real key.
+func (s *settings) pinEndpoint(turn adapter.Turn) {
+	s.KeyHelper = new("")
+	s.Env["ANTHROPIC_BASE_URL"] = turn.Env["ANTHROPIC_BASE_URL"]
+	for _, name := range cloudSwitches {
+		s.Env[name] = ""
+	}
+	for _, name := range credentials {
+		if value := turn.Env[name]; value == "" || value == adapter.NoKey {
+			s.Env[name] = value
+		}
+	}
+	hasToken := turn.Env["ANTHROPIC_AUTH_TOKEN"] != "" || turn.Env["CLAUDE_CODE_OAUTH_TOKEN"] != ""
+	if hasToken && turn.Env["ANTHROPIC_API_KEY"] == adapter.NoKey {
+		s.Env["ANTHROPIC_API_KEY"] = ""
+	}
+}

@@ -1,0 +1,77 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/vaultgate/migrate/schemas"
+)
+
+// question is what a run was made to answer.
+func question(r *schemas.Result) string {
+	if _, isRecheck := r.Difference(schemas.StoredInSetting); isRecheck {
+		return fmt.Sprintf("Does %s still behave as it did?", r.Candidate.Model)
+	}
+	return fmt.Sprintf("Can %s replace %s?", nameArm(r, schemas.Candidate), nameArm(r, schemas.Incumbent))
+}
+
+func armOf(r *schemas.Result, arm string) schemas.ArmResult {
+	if arm == schemas.Incumbent {
+		return r.Incumbent
+	}
+	return r.Candidate
+}
+
+// nameArm gives an arm's model, and the settings that the other arm does not share.
+func nameArm(r *schemas.Result, arm string) string {
+	model := armOf(r, arm).Model
+	own := ownSettings(r, arm)
+	if len(own) == 0 {
+		return model
+	}
+	return model + " (" + strings.Join(own, ", ") + ")"
+}
+
+// describeArm is nameArm with what was served.
+func describeArm(r *schemas.Result, arm string) string {
+	return strings.Join(append([]string{describeModel(armOf(r, arm))}, ownSettings(r, arm)...), ", ")
+}
+
+var settingNames = map[schemas.ArmSetting]string{
+	schemas.HarnessSetting:        "harness",
+	schemas.HarnessVersionSetting: "version",
+	schemas.EffortSetting:         "effort",
+	schemas.EndpointSetting:       "endpoint",
+	schemas.SandboxSetting:        "sandbox",
+	schemas.StoredInSetting:       "as stored in run",
+}
+
+func ownSettings(r *schemas.Result, arm string) []string {
+	var own []string
+	for _, difference := range r.Differences {
+		name := settingNames[difference.Setting]
+		if value := difference.Of(arm); name != "" && value != "" {
+			own = append(own, name+" "+value)
+		}
+	}
+	return own
+}
+
+// matchedSettings are those that both arms had.
+func matchedSettings(r *schemas.Result) schemas.Settings {
+	matched := r.Settings
+	for _, difference := range r.Differences {
+		switch difference.Setting {
+		case schemas.HarnessSetting:
+			matched.Harness = ""
+			matched.HarnessVersion = ""
+		case schemas.HarnessVersionSetting:
+			matched.HarnessVersion = ""
+		case schemas.EffortSetting:
+			matched.Effort = ""
+		case schemas.SandboxSetting:
+			matched.Sandbox = ""
+		}
+	}
+	return matched
+}

@@ -1,0 +1,120 @@
+package run
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/vaultgate/migrate/fixtures"
+	"github.com/vaultgate/migrate/internal/run/store"
+	"github.com/vaultgate/migrate/internal/vault/tree"
+	"github.com/vaultgate/migrate/schemas"
+)
+
+// planCandidateTrees lays out each fixture for a candidate whose CLI is not the incumbent's.
+// The context's files then include the contract under the name that either reads.
+func (j *gateJob) planCandidateTrees() error {
+	manifest := j.plan.Manifest
+	if !manifest.HasCandidateTrees() {
+		return nil
+	}
+	contract := j.workspaces.candidate().Harness.Info().Contract
+	for _, name := range fixtures.ContextFiles(j.plan.Suite.Context, contract) {
+		if !slices.Contains(manifest.Context.Files, name) {
+			manifest.Context.Files = append(manifest.Context.Files, name)
+		}
+	}
+	j.candidateTrees = map[string]tree.Tree{}
+	for _, fixture := range j.plan.Fixtures {
+		before, err := fixture.Before(j.plan.Suite.Context, contract)
+		if err != nil {
+			return err
+		}
+		j.candidateTrees[fixture.ID] = before
+	}
+	return nil
+}
+
+// survey lets each arm reach the servers that its own CLI's settings name, and notes those that are left out.
+func (j *gateJob) survey() error {
+	var leftOut []string
+	for _, workspace := range j.workspaces.ofArms() {
+		trees := j.plan.Before
+		if j.candidateTrees != nil && workspace == j.workspaces.candidate() {
+			trees = j.candidateTrees
+		}
+		names, err := workspace.Survey(slices.Collect(maps.Values(trees)))
+		if err != nil {
+			return err
+		}
+		leftOut = append(leftOut, names...)
+	}
+	j.plan.Manifest.LeftOut = slices.Compact(slices.Sorted(slices.Values(leftOut)))
+	return nil
+}
+
+// saveCandidateTrees stores those that the run lacks, or no longer has as they were planned.
+func (j *gateJob) saveCandidateTrees(run *store.Run) error {
+	for id, planned := range j.candidateTrees {
+		stored, err := run.InputOf(id, run.Manifest.Arm(schemas.Candidate))
+		if err == nil && isSameTree(planned, stored.Before) {
+			continue
+		}
+		if err := run.SaveCandidateTree(id, planned); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func isSameTree(one, other tree.Tree) bool {
+	changes, err := tree.Diff(one, other)
+	return err == nil && !slices.ContainsFunc(changes, tree.Change.IsWrite)
+}
+
+// commonInput reads a stored fixture without the copy of the contract that only one of the arms was given.
+func commonInput(run *store.Run, id string) (store.Input, error) {
+	input, err := run.Input(id)
+	if err != nil || !run.Manifest.HasCandidateTrees() {
+		return input, err
+	}
+	candidate, err := run.InputOf(id, run.Manifest.Arm(schemas.Candidate))
+	maps.DeleteFunc(input.Before, func(name string, _ tree.Entry) bool { return candidate.Before[name].Kind == tree.Absent })
+	return input, err
+}
+
+// armInputs holds a run's stored fixtures, each with the tree of each arm.
+type armInputs map[fixtureArm]store.Input
+
+type fixtureArm struct{ fixture, arm string }
+
+// readArmInputs reads a tree once where the arms have the same, and gives every arm the same fixture.
+func readArmInputs(run *store.Run) (armInputs, error) {
+	inputs := armInputs{}
+	for _, planned := range run.Manifest.Fixtures {
+		common, err := run.Input(planned.ID)
+		if err != nil {
+			return nil, err
+		}
+		for _, arm := range run.Manifest.Arms {
+			input := common
+			if run.BeforeDir(planned.ID, arm) != common.BeforeDir {
+				input, err = run.InputOf(planned.ID, arm)
+				if err != nil {
+					return nil, err
+				}
+				input.Fixture = common.Fixture
+			}
+			inputs[fixtureArm{fixture: planned.ID, arm: arm.Name}] = input
+		}
+	}
+	return inputs, nil
+}
+
+func (a armInputs) of(slot schemas.Slot) store.Input {
+	return a[fixtureArm{fixture: slot.Fixture, arm: slot.Arm}]
+}
+
+// fixture gives a stored fixture of a gate.
+func (a armInputs) fixture(id string) *schemas.Fixture {
+	return a[fixtureArm{fixture: id, arm: schemas.Incumbent}].Fixture
+}
