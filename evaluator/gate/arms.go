@@ -50,7 +50,7 @@ func (d *decision) oneModelInBoth() string {
 	}
 	for _, incumbent := range bestNames(d.Incumbent) {
 		for _, candidate := range bestNames(d.Candidate) {
-			if mayBeOneModel(incumbent, candidate) || isVouchedFor(d.manifest, incumbent, candidate) {
+			if mayBeOneModel(incumbent, candidate) {
 				return fmt.Sprintf("Both arms may have had the same model, under the names %s and %s.", incumbent, candidate)
 			}
 		}

@@ -24,17 +24,9 @@ func OtherModels(manifest *schemas.Manifest, asked string, served []string) []st
 
 // countsAs reports whether the served model is the one asked for, going by their names or by a person's word.
 func countsAs(manifest *schemas.Manifest, asked, served string) bool {
-	return isServedAs(asked, served) || declaresAlias(manifest, schemas.Alias{Asked: asked, Served: served})
-}
-
-// isVouchedFor reports whether a person has said that the two names are one model, whichever was asked for.
-func isVouchedFor(manifest *schemas.Manifest, one, other string) bool {
-	return declaresAlias(manifest, schemas.Alias{Asked: one, Served: other}) ||
-		declaresAlias(manifest, schemas.Alias{Asked: other, Served: one})
-}
-
-func declaresAlias(manifest *schemas.Manifest, alias schemas.Alias) bool {
-	return slices.ContainsFunc(manifest.Amendments, func(a schemas.Amendment) bool { return a.Alias == alias })
+	alias := schemas.Alias{Asked: asked, Served: served}
+	declaresAlias := func(amendment schemas.Amendment) bool { return amendment.Alias == alias }
+	return isServedAs(asked, served) || slices.ContainsFunc(manifest.Amendments, declaresAlias)
 }
 
 // AliasNotice is what a report says of an amendment that declares an alias.

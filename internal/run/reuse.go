@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/vaultgate/migrate/adapter/command"
+	"github.com/vaultgate/migrate/adapter/harnesses"
 	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -72,7 +72,7 @@ func asSeenBy(manifest *schemas.Manifest, name string) *schemas.Manifest {
 	seen := *manifest
 	seen.Arms = []schemas.Arm{{Name: schemas.Incumbent, Model: arm.Model, Endpoint: arm.Endpoint}}
 	seen.Settings = manifest.SettingsOf(name)
-	if seen.Settings.Harness != command.Name {
+	if harnesses.Info(seen.Settings.Harness).Name != "" { // Any --command was the other arm's.
 		seen.Settings.Command = ""
 		seen.Settings.Scripts = nil
 	}

@@ -182,7 +182,8 @@ func TestClaudeTimedOutTrialHasItsCost(t *testing.T) {
 	const priced = "claude-sonnet-5-6"
 	w := newWorld(t, claudeCLI,
 		model.Script{Model: priced, Prompt: prompt, Steps: []model.Step{model.Shell("tail -f /dev/null")}})
-	w.flags = []string{"--candidate", priced, "--timeout", "15s"}
+	w.candidate = priced
+	w.flags = []string{"--timeout", "15s"}
 	w.gate(t, "reject")
 	trial := w.trial(t)
 	if trial.Faults[0].Kind != schemas.TimedOut || trial.CostUSD == nil || trial.Unmetered != (schemas.Unmetered{}) {

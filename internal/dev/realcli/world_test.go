@@ -52,11 +52,13 @@ type world struct {
 	server *model.Server
 	// flags are added to the gate's.
 	flags []string
+	// incumbent and candidate are the values of those flags.
+	incumbent, candidate string
 }
 
 // newWorld scripts both arms to do good work, unless one of scripts matches first.
 func newWorld(t *testing.T, cli cli, scripts ...model.Script) world {
-	w := world{cli: cli, dir: t.TempDir()}
+	w := world{cli: cli, dir: t.TempDir(), incumbent: incumbent, candidate: candidate}
 	w.server = model.Start(t, append(scripts,
 		onPrompt(`"outcome"`, model.Say(`{"outcome": "completed", "events": ["note_closed"]}`)),
 		model.Script{Prompt: prompt, Steps: goodWork},
@@ -83,7 +85,7 @@ func (w world) env() []string {
 func (w world) start(t *testing.T) (stdout []byte, stderr string, exitCode int) {
 	t.Helper()
 	command := exec.CommandContext(t.Context(), "migrate", "gate", "--harness", w.cli.name,
-		"--incumbent", incumbent, "--candidate", candidate,
+		"--incumbent", w.incumbent, "--candidate", w.candidate,
 		"--fixtures", w.path("suite"), "--context", w.path("context"),
 		"--repeats", "1", "--out", w.path("run"), "--format", "json")
 	command.Args = append(command.Args, w.flags...)
