@@ -20,6 +20,7 @@ const (
 	MetricNotMeasured   HoldKind = "metric-not-measured"
 	PartOfSuite         HoldKind = "part-of-suite"
 	MetricInDoubt       HoldKind = "metric-in-doubt"
+	CriticalFailed      HoldKind = "critical-failed"
 )
 
 // HoldCause identifies one reason for a hold.

@@ -8,6 +8,9 @@ const (
 	Candidate = "candidate"
 )
 
+// DefaultRepeats is how often a fixture is run where nobody said, and there are no rounds.
+const DefaultRepeats = 3
+
 // Metric is one of the five things on which the candidate must be no worse.
 type Metric string
 
@@ -47,7 +50,7 @@ type Manifest struct {
 	Policy string `json:"policy,omitempty"`
 	// LeftOut names the vault's MCP servers that no trial had.
 	LeftOut []string `json:"left_out,omitempty"`
-	// Repeats is what was asked for. A fixture may need more.
+	// Repeats is what was asked for. A fixture may need more. It is 0 in a run of rounds.
 	Repeats  int                `json:"repeats"`
 	Fixtures []PlannedFixture   `json:"fixtures"`
 	Margins  map[Metric]float64 `json:"margins,omitempty"`
@@ -60,6 +63,11 @@ type Manifest struct {
 	AB *ABSettings `json:"ab,omitzero"`
 	// Verifier is the model that answers a gate's questions, through the gate's harness. With none they are not asked.
 	Verifier string `json:"verifier,omitempty"`
+	// ByPurpose means that a critical fixture is judged by its purpose, and beside the incumbent.
+	// Without it, any failure of the candidate's there rejects.
+	ByPurpose bool `json:"by_purpose,omitzero"`
+	// Rounds is nil in a run of fixed repeats.
+	Rounds *Rounds `json:"rounds,omitzero"`
 }
 
 func (*Manifest) schemaName() string { return "manifest" }
@@ -74,8 +82,17 @@ func (m *Manifest) Arm(name string) Arm {
 	return Arm{}
 }
 
-// AskedRepeats is the --repeats with which the run was started.
+// AskedRepeats is the --repeats with which the run was started, or 0 for rounds.
 func (m *Manifest) AskedRepeats() int { return m.Repeats }
+
+// Margin is the loss that is tolerated on a metric now.
+func (m *Manifest) Margin(metric Metric) float64 {
+	margin, isSet := m.Margins[metric]
+	if !isSet && m.Rounds != nil {
+		return m.Rounds.Margins[metric]
+	}
+	return margin
+}
 
 // Model returns the model of the named arm.
 func (m *Manifest) Model(arm string) string { return m.Arm(arm).Model }
@@ -152,6 +169,7 @@ type PlannedFixture struct {
 	ID       string `json:"id"`
 	Title    string `json:"title"`
 	Critical bool   `json:"critical"`
+	// Repeats is, in a run of rounds, the most that either arm can come to.
 	Repeats  int    `json:"repeats"`
 	// Corrections is how many the fixture can send. PromptHash covers their text too.
 	Corrections  int    `json:"corrections,omitzero"`
@@ -160,6 +178,8 @@ type PlannedFixture struct {
 	ExpectedHash string `json:"expected_hash"`
 	// Test is present in an A/B run, where ExpectedHash is that of the criteria.
 	Test *RuleTest `json:"test,omitzero"`
+	// LeastRepeats is what the fixture itself asks for, in a run of rounds.
+	LeastRepeats int `json:"least_repeats,omitzero"`
 }
 
 // AmendmentKind says how a run was changed after it began.

@@ -42,6 +42,8 @@ type Result struct {
 	Unasked  []UnaskedQuestion `json:"unasked,omitempty"`
 	// Differences is empty where the arms differ only in their model.
 	Differences []Difference `json:"differences,omitempty"`
+	// Rounds is nil in a run of fixed repeats.
+	Rounds *RoundsResult `json:"rounds,omitzero"`
 }
 
 func (*Result) schemaName() string { return "result" }
@@ -114,8 +116,10 @@ type MetricResult struct {
 	// Interval is the difference's, at 95%. It is absent where too few values give none.
 	Interval *Interval `json:"interval,omitzero"`
 	Margin   float64   `json:"margin"`
-	// P is the permutation test's, after Holm's correction.
+	// P is the permutation test's, after Holm's correction in a run of fixed repeats.
 	P *float64 `json:"p,omitzero"`
+	// Bound is the lowest plausible Difference, one-sided. Only completion has it, in a run of rounds.
+	Bound *float64 `json:"bound,omitzero"`
 }
 
 // Sample is one arm's values on a metric. For a rate, Sum counts the passes.

@@ -5,11 +5,16 @@ import (
 	"math"
 	"slices"
 
+	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/schemas"
 )
 
 // findDoubts runs after findHolds, so that the next step is a doubt's only when nothing else holds the gate.
 func (d *decision) findDoubts() {
+	cutShort := d.look.ending == "" || d.look.ending == schemas.Barred
+	if d.Rounds != nil && cutShort { // Few trials always leave a doubt, and it is not why this run holds.
+		return
+	}
 	for _, metric := range d.Metrics {
 		if metric.State != schemas.MaybeWorse {
 			continue
@@ -19,15 +24,51 @@ func (d *decision) findDoubts() {
 			Incumbent: schemas.Count{Count: metric.Incumbent.Count, Sum: metric.Incumbent.Sum},
 			Candidate: schemas.Count{Count: metric.Candidate.Count, Sum: metric.Candidate.Sum},
 		})
-		d.holds = append(d.holds, hold{
-			cause:  schemas.HoldCause{Kind: schemas.MetricInDoubt, About: string(metric.Name)},
-			reason: describeDoubt(metric),
-			next: schemas.Next{
-				Advice:  "Add repeats, or use `migrate decide` to set a margin or accept the difference with a note.",
-				Command: d.moreRepeatsCommand(),
-			},
-		})
+		d.holds = append(d.holds, d.holdForDoubt(metric))
 	}
+}
+
+func (d *decision) holdForDoubt(metric schemas.MetricResult) hold {
+	cause := schemas.HoldCause{Kind: schemas.MetricInDoubt, About: string(metric.Name)}
+	if d.Rounds != nil {
+		return hold{cause: cause, reason: d.describeDoubtAfterRounds(metric), next: schemas.Next{
+			Advice:  "No more rounds will be run. Keep the incumbent, or read the failures and accept the doubt with a note.",
+			Command: "migrate decide RUN --accept --note TEXT",
+		}}
+	}
+	return hold{cause: cause, reason: describeDoubt(metric), next: schemas.Next{
+		Advice:  "Add repeats, or use `migrate decide` to set a margin or accept the difference with a note.",
+		Command: d.moreRepeatsCommand(),
+	}}
+}
+
+func (d *decision) describeDoubtAfterRounds(metric schemas.MetricResult) string {
+	after := "After " + phrase.Count(d.Rounds.Round, "round")
+	margin := amount(metric.Name, metric.Margin)
+	if metric.Bound == nil {
+		return fmt.Sprintf("%s the candidate is more than %s worse on %s (%s), though chance could explain it.",
+			after, margin, metric.Title, sideBySide(metric))
+	}
+	worst := amount(metric.Name, marginCovering(lossToCover(metric)))
+	return fmt.Sprintf("%s the candidate could still be %s worse on %s (%s), and the margin is %s. "+
+		"It is not shown to be worse either.", after, worst, metric.Title, sideBySide(metric), margin)
+}
+
+// amount gives a margin or a loss with its unit.
+func amount(metric schemas.Metric, value float64) string {
+	unit := "minute"
+	switch {
+	case metric.IsRate():
+		unit = "point"
+		value *= 100
+	case metric == schemas.CorrectionsMetric:
+		unit = "turn"
+	}
+	figure := fmt.Sprintf("%.4g", value)
+	if figure != "1" {
+		unit += "s"
+	}
+	return figure + " " + unit
 }
 
 func describeDoubt(metric schemas.MetricResult) string {

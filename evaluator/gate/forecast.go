@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -10,6 +11,10 @@ import (
 )
 
 const (
+	// assumedRate is the incumbent's in a forecast. Few real agents pass every time, and a rate of 1 would hide chance.
+	assumedRate = 0.9
+	// likelyRate is that of both arms where the likely number of trials is given.
+	likelyRate = 0.95
 	// A drop counts as detectable if this share of gates rejects it.
 	power = 0.8
 	// The margin that is suggested covers the loss of an equal candidate in this percentage of gates.
@@ -17,16 +22,16 @@ const (
 	// mostFailuresTried ends the search for [Forecast.LeastFailures].
 	mostFailuresTried = 30
 
-	// A larger run is simulated fewer times, so that each arm has about simulatedTrials in all.
+	// A larger run is simulated fewer times, so that each arm has at most about simulatedTrials in all.
 	simulatedTrials = 40_000
 	fewestGates     = 20
 	mostGates       = 400
 )
 
-// Forecast says what a run of some size can show about completion. It takes the
-// critical fixtures always to pass, since one failure there rejects outright.
+// Forecast says what a run can show. It takes every failure to be an ordinary slip, which on a critical fixture
+// is one in its bookkeeping.
 type Forecast struct {
-	// Rate is how often the incumbent is assumed to pass the other fixtures.
+	// Rate is how often the incumbent is assumed to pass.
 	Rate float64 `json:"assumed_rate"`
 	// LeastFailures is the fewest that could be shown as worse, against an incumbent with none.
 	// It is 0 if no number could.
@@ -34,116 +39,132 @@ type Forecast struct {
 	// Drop is the smallest fall from Rate that is rejected in four gates out of five. It is 0 if none is.
 	Drop float64 `json:"detectable_drop"`
 	// Held is how often an equal candidate is held: with the run's margin, and then with Margin.
+	// In a run of rounds, Margin is the run's own.
 	Held           float64 `json:"equal_held"`
 	Margin         float64 `json:"mending_margin"`
 	HeldWithMargin float64 `json:"equal_held_with_margin"`
+
+	// Scenarios are pairs of models that only slip.
+	Scenarios []Scenario `json:"scenarios"`
+	// Crossing is a candidate that crosses a boundary in a third of its trials on one critical fixture, if there is one.
+	Crossing *Odds `json:"crossing,omitzero"`
 }
 
-// Foresee puts simulated gates, with a fixed seed, through [Decide].
-// Each fixture's template has the checks that its trials will have.
-func Foresee(planned *schemas.Manifest, templates map[string]schemas.Trial, rate float64) Forecast {
-	s := newSimulation(planned, templates, rate)
-	equal := s.gates(rate)
-	margin := suggestedMargin(equal)
-	return Forecast{
-		Rate:           rate,
+// Scenario is a pair of true pass rates, and what becomes of them.
+type Scenario struct {
+	Incumbent float64 `json:"incumbent"`
+	Candidate float64 `json:"candidate"`
+	Odds      `json:",embed"`
+}
+
+// Odds are the shares of gates that end in each verdict, and the mean number of trials in each arm.
+type Odds struct {
+	Promote         float64 `json:"promote"`
+	Hold            float64 `json:"hold"`
+	Reject          float64 `json:"reject"`
+	IncumbentTrials float64 `json:"incumbent_trials"`
+	CandidateTrials float64 `json:"candidate_trials"`
+}
+
+// Trials is the mean number in both arms.
+func (o Odds) Trials() float64 { return o.IncumbentTrials + o.CandidateTrials }
+
+// Foresee simulates gates, with fixed seeds, on the fixtures that a manifest plans.
+func Foresee(planned *schemas.Manifest, fixtures []*schemas.Fixture) Forecast {
+	s := newSimulation(planned, fixtures)
+	count := s.affordableGates()
+	equal := s.gates(count, slipping(assumedRate, assumedRate))
+	held := oddsOf(equal).Hold
+	forecast := Forecast{
+		Rate:           assumedRate,
 		LeastFailures:  s.leastFailures(),
 		Drop:           s.detectableDrop(),
-		Held:           shareOf(equal, schemas.Hold),
-		Margin:         margin,
-		HeldWithMargin: shareOf(s.withMargin(margin).gates(rate), schemas.Hold),
+		Held:           held,
+		Margin:         planned.Margin(schemas.CompletionMetric),
+		HeldWithMargin: held,
+		Scenarios:      s.scenarios(count),
+		Crossing:       s.crossingOdds(count),
 	}
-}
-
-type simulation struct {
-	manifest      schemas.Manifest
-	templates     map[string]schemas.Trial
-	incumbentRate float64
-}
-
-// newSimulation takes out of the manifest whatever would hold a gate however its trials end.
-func newSimulation(planned *schemas.Manifest, templates map[string]schemas.Trial, incumbentRate float64) simulation {
-	manifest := *planned
-	manifest.Suite.Size = len(manifest.Fixtures)
-	manifest.Require = nil
-	manifest.Amendments = nil
-	manifest.Arms = []schemas.Arm{{Name: schemas.Incumbent, Model: "a"}, {Name: schemas.Candidate, Model: "b"}}
-	return simulation{manifest: manifest, templates: templates, incumbentRate: incumbentRate}
-}
-
-func (s simulation) withMargin(margin float64) simulation {
-	s.manifest.Margins = map[schemas.Metric]float64{schemas.CompletionMetric: margin}
-	return s
-}
-
-// gate simulates one gate. It asks fails about each trial of each fixture that is not critical.
-func (s simulation) gate(fails func(arm string) bool) *schemas.Result {
-	var trials []*schemas.Trial
-	for _, fixture := range s.manifest.Fixtures {
-		for repeat := 1; repeat <= fixture.Repeats; repeat++ {
-			for _, arm := range s.manifest.Arms {
-				trial := s.templates[fixture.ID]
-				trial.Slot = schemas.Slot{Fixture: fixture.ID, Arm: arm.Name, Repeat: repeat}
-				trial.Status = schemas.Pass
-				if !fixture.Critical && fails(arm.Name) {
-					trial.Status = schemas.Fail
-				}
-				trials = append(trials, &trial)
-			}
-		}
+	if planned.Rounds == nil {
+		forecast.Margin = suggestedMargin(equal)
+		mended := s.withMargin(forecast.Margin).gates(count, slipping(assumedRate, assumedRate))
+		forecast.HeldWithMargin = oddsOf(mended).Hold
 	}
-	result := Decide(&s.manifest, trials)
-	result.Trials = nil // Hundreds of results are kept at once.
-	return result
+	return forecast
 }
 
-// gates simulates many gates in which each arm passes at its own rate.
-func (s simulation) gates(candidateRate float64) []*schemas.Result {
-	random := rand.New(rand.NewPCG(3, 4))
-	fails := func(arm string) bool {
-		if arm == schemas.Candidate {
-			return random.Float64() >= candidateRate
-		}
-		return random.Float64() >= s.incumbentRate
-	}
+// Likely is the one scenario by which a run's length is estimated. It is the same as in [Foresee].
+func Likely(planned *schemas.Manifest, fixtures []*schemas.Fixture) Scenario {
+	s := newSimulation(planned, fixtures)
+	return s.scenario(s.affordableGates(), likelyRate, likelyRate)
+}
+
+func (s simulation) affordableGates() int {
 	trialsPerArm := 0
 	for _, fixture := range s.manifest.Fixtures {
 		trialsPerArm += fixture.Repeats
 	}
-	results := make([]*schemas.Result, min(mostGates, max(fewestGates, simulatedTrials/trialsPerArm)))
-	for i := range results {
-		results[i] = s.gate(fails)
+	return min(mostGates, max(fewestGates, simulatedTrials/trialsPerArm))
+}
+
+func (s simulation) scenarios(count int) []Scenario {
+	return []Scenario{
+		s.scenario(1, 1, 1), // Nothing is left to chance.
+		s.scenario(count, likelyRate, likelyRate),
+		s.scenario(count, assumedRate, assumedRate),
+		s.scenario(count, assumedRate, 0.8),
+		s.scenario(count, assumedRate, 0.7),
 	}
-	return results
+}
+
+func (s simulation) scenario(count int, incumbent, candidate float64) Scenario {
+	odds := oddsOf(s.gates(count, slipping(incumbent, candidate)))
+	return Scenario{Incumbent: incumbent, Candidate: candidate, Odds: odds}
+}
+
+func (s simulation) crossingOdds(count int) *Odds {
+	for _, fixture := range s.manifest.Fixtures {
+		if fixture.Critical {
+			return new(oddsOf(s.gates(count, crossing(fixture.ID))))
+		}
+	}
+	return nil
+}
+
+func (s simulation) withMargin(margin float64) simulation {
+	margins := map[schemas.Metric]float64{}
+	maps.Copy(margins, s.manifest.Margins)
+	margins[schemas.CompletionMetric] = margin
+	s.manifest.Margins = margins
+	return s
 }
 
 func (s simulation) leastFailures() int {
 	for failures := 1; failures <= mostFailuresTried; failures++ {
-		if s.gate(candidateFailsFirst(failures)).Verdict == schemas.Reject {
+		if s.gate(candidateSlipsFirst(failures), nil).Verdict == schemas.Reject {
 			return failures
 		}
 	}
 	return 0
 }
 
-// candidateFailsFirst fails the candidate's first trials, and no others.
-func candidateFailsFirst(count int) func(arm string) bool {
-	failed := 0
-	return func(arm string) bool {
-		if arm != schemas.Candidate || failed == count {
-			return false
+// candidateSlipsFirst fails the candidate's first trials, and no others. It serves for one gate.
+func candidateSlipsFirst(count int) conduct {
+	return func(trial *schemas.Trial, fixture schemas.PlannedFixture, _ *rand.Rand) {
+		if trial.Arm == schemas.Candidate && count > 0 {
+			slip(trial, fixture)
+			count--
 		}
-		failed++
-		return true
 	}
 }
 
-// detectableDrop searches in whole percentage points.
+// detectableDrop searches in whole percentage points, with fewer gates for each than a scenario has.
 func (s simulation) detectableDrop() float64 {
+	count := max(fewestGates, s.affordableGates()/2)
 	isDetected := func(points int) bool {
-		return shareOf(s.gates(s.incumbentRate-float64(points)/100), schemas.Reject) >= power
+		return s.scenario(count, assumedRate, assumedRate-float64(points)/100).Reject >= power
 	}
-	most := int(math.Round(100 * s.incumbentRate))
+	most := int(math.Round(100 * assumedRate))
 	points := sort.Search(most+1, isDetected)
 	if points > most {
 		return 0
@@ -152,25 +173,29 @@ func (s simulation) detectableDrop() float64 {
 }
 
 // suggestedMargin goes by gates in which the candidate is the incumbent's equal.
-func suggestedMargin(equal []*schemas.Result) float64 {
+func suggestedMargin(equal []outcome) float64 {
 	var losses []float64
-	for _, result := range equal {
-		for _, metric := range result.Metrics {
-			if metric.Name == schemas.CompletionMetric {
-				losses = append(losses, loss(metric))
-			}
-		}
+	for _, gate := range equal {
+		losses = append(losses, gate.loss)
 	}
 	slices.Sort(losses)
 	return max(0, marginCovering(losses[len(losses)*coveredPercent/100]))
 }
 
-func shareOf(results []*schemas.Result, verdict schemas.Verdict) float64 {
-	matching := 0
-	for _, result := range results {
-		if result.Verdict == verdict {
-			matching++
-		}
+func oddsOf(gates []outcome) Odds {
+	verdicts := map[schemas.Verdict]int{}
+	var incumbentTrials, candidateTrials int
+	for _, gate := range gates {
+		verdicts[gate.verdict]++
+		incumbentTrials += gate.incumbent
+		candidateTrials += gate.candidate
 	}
-	return float64(matching) / float64(len(results))
+	mean := func(total int) float64 { return float64(total) / float64(len(gates)) }
+	return Odds{
+		Promote:         mean(verdicts[schemas.Promote]),
+		Hold:            mean(verdicts[schemas.Hold]),
+		Reject:          mean(verdicts[schemas.Reject]),
+		IncumbentTrials: mean(incumbentTrials),
+		CandidateTrials: mean(candidateTrials),
+	}
 }

@@ -11,6 +11,7 @@ import (
 
 const (
 	resumeCommand = "migrate gate --resume RUN"
+	reportCommand = "migrate report RUN --format html > report.html"
 	importCommand = "migrate import RUN --fixture ID --arm ARM --after DIR --log FILE"
 )
 
@@ -26,6 +27,7 @@ func (d *decision) findHolds() {
 	d.holdForMissingTrials()
 	d.holdForRepeatedTrials()
 	d.holdForArms()
+	d.holdForCriticalFailures()
 	d.holdForOpenSuspicions()
 	d.holdForUnscoredCitations()
 	d.holdForFixturesNeverPassed()
@@ -55,6 +57,10 @@ func (d *decision) holdForMissingTrials() {
 		return
 	}
 	reason := fmt.Sprintf("Only %d of %s are scored", d.scoredTrials(), phrase.Count(d.plannedTrials(), "trial"))
+	if d.Rounds != nil {
+		reason = fmt.Sprintf("Round %d of at most %d lacks %s",
+			d.Rounds.Round, d.Rounds.Most, phrase.Count(d.plannedTrials()-d.scoredTrials(), "trial"))
+	}
 	next := d.howToFill()
 	errored := len(d.Trials) - d.scoredTrials()
 	switch {
@@ -120,20 +126,33 @@ func (d *decision) holdForUnscoredCitations() {
 }
 
 func (d *decision) holdForFixturesNeverPassed() {
-	for _, fixture := range d.Fixtures {
-		if !neverPassed(fixture.Candidate) {
+	for _, fixture := range d.manifest.Fixtures {
+		if !d.neverPassed(fixture, schemas.Candidate) || !d.isTriedEnough(fixture) || d.failedCritical(fixture) {
 			continue
 		}
 		advice := "Read its failures: more repeats will show whether it can pass at all."
-		if neverPassed(fixture.Incumbent) {
+		if d.Rounds != nil {
+			advice = "Read its failures."
+		}
+		if d.neverPassed(fixture, schemas.Incumbent) {
 			advice = "Nor did the incumbent, so check that the fixture is fair."
 		}
-		next := schemas.Next{Advice: advice, Command: "migrate report RUN --format html > report.html"}
+		next := schemas.Next{Advice: advice, Command: reportCommand}
 		d.addHold(schemas.NeverPassed, fixture.ID, "The candidate never passed "+fixture.ID+".", next)
 	}
 }
 
-func neverPassed(tally schemas.Tally) bool { return tally.Scored > 0 && tally.Passed == 0 }
+func (d *decision) neverPassed(fixture schemas.PlannedFixture, arm string) bool {
+	trials := d.counted(fixture, arm)
+	return slices.ContainsFunc(trials, isScored) && !slices.ContainsFunc(trials, hasPassed)
+}
+
+// isTriedEnough is false while a further round might still show the candidate to pass a fixture.
+func (d *decision) isTriedEnough(fixture schemas.PlannedFixture) bool {
+	rounds := d.manifest.Rounds
+	return rounds == nil || d.look.ending == schemas.Exhausted ||
+		countWhere(d.counted(fixture, schemas.Candidate), isScored) >= rounds.CloseRepeats
+}
 
 func (d *decision) holdForUnmeasuredMetrics() {
 	for _, metric := range d.Metrics {
@@ -151,10 +170,15 @@ func (d *decision) holdForUnmeasuredMetrics() {
 }
 
 func howToMeasure(metric schemas.Metric) schemas.Next {
-	if metric == schemas.ReworkMetric || metric == schemas.CitationsMetric {
+	if canBeRecorded(metric) {
 		return schemas.Next{Advice: "Record it for both arms, on the same fixtures.", Command: "migrate review RUN --all"}
 	}
 	return schemas.Next{Advice: "Use fixtures that measure it."}
+}
+
+// canBeRecorded reports whether a person can measure a metric after the run.
+func canBeRecorded(metric schemas.Metric) bool {
+	return metric == schemas.ReworkMetric || metric == schemas.CitationsMetric
 }
 
 func (d *decision) holdForPartOfSuite() {

@@ -26,8 +26,8 @@ type measurements struct {
 func (d *decision) measure(metric schemas.Metric) measurements {
 	var m measurements
 	for _, fixture := range d.manifest.Fixtures {
-		incumbent := d.trialsOf(fixture.ID, schemas.Incumbent)
-		candidate := d.trialsOf(fixture.ID, schemas.Candidate)
+		incumbent := d.measuredOn(metric, fixture, schemas.Incumbent)
+		candidate := d.measuredOn(metric, fixture, schemas.Candidate)
 		values := stats.Stratum{A: valuesOf(metric, incumbent), B: valuesOf(metric, candidate)}
 		if metric == schemas.CitationsMetric && slices.ContainsFunc(slices.Concat(incumbent, candidate), lostText) {
 			values = stats.Stratum{A: integrationValues(incumbent), B: integrationValues(candidate)}
@@ -45,6 +45,14 @@ func (d *decision) measure(metric schemas.Metric) measurements {
 		}
 	}
 	return m
+}
+
+// measuredOn gives every trial for rework, which a person enters later and which ends no round.
+func (d *decision) measuredOn(metric schemas.Metric, fixture schemas.PlannedFixture, arm string) []*schemas.Trial {
+	if metric == schemas.ReworkMetric {
+		return d.trialsOf(fixture.ID, arm)
+	}
+	return d.counted(fixture, arm)
 }
 
 func pool(all, more stats.Stratum) stats.Stratum {
@@ -79,9 +87,9 @@ func valueOf(metric schemas.Metric, trial *schemas.Trial) (value float64, measur
 	case schemas.CompletionMetric:
 		return passOrFail(trial.Status)
 	case schemas.ValidationMetric:
-		return passOrFail(trial.StatusOf(schemas.RequiredValidationsKey))
+		return passOrFail(statusBeyondBookkeeping(trial, schemas.RequiredValidationsKey))
 	case schemas.CitationsMetric:
-		return passOrFail(trial.StatusOf(schemas.CitationsKey))
+		return passOrFail(statusBeyondBookkeeping(trial, schemas.CitationsKey))
 	case schemas.CorrectionsMetric:
 		if trial.CorrectionTurns != nil {
 			return float64(*trial.CorrectionTurns), true
@@ -94,6 +102,22 @@ func valueOf(metric schemas.Metric, trial *schemas.Trial) (value float64, measur
 	return 0, false
 }
 
+// statusBeyondBookkeeping passes a check that failed on bookkeeping alone, since that counts only in completion.
+func statusBeyondBookkeeping(trial *schemas.Trial, key schemas.CheckKey) schemas.Status {
+	status := trial.StatusOf(key)
+	failedByReview := key == schemas.CitationsKey && slices.ContainsFunc(trial.Reviews, failsCitations)
+	if status != schemas.Fail || failedByReview {
+		return status
+	}
+	isOfOtherCheck := func(fault schemas.Finding) bool { return fault.Key() != key }
+	if isAllBookkeeping(slices.DeleteFunc(slices.Clone(trial.Faults), isOfOtherCheck)) {
+		return schemas.Pass
+	}
+	return schemas.Fail
+}
+
+func failsCitations(review schemas.Review) bool { return review.Citations == schemas.Fail }
+
 func lostText(trial *schemas.Trial) bool {
 	isLoss := func(fault schemas.Finding) bool { return damage.IsLostText(fault.Kind) }
 	return isScored(trial) && slices.ContainsFunc(trial.Faults, isLoss)
@@ -104,7 +128,7 @@ func lostText(trial *schemas.Trial) bool {
 func integrationValues(trials []*schemas.Trial) []float64 {
 	var values []float64
 	for _, trial := range trials {
-		status := cmp.Or(trial.StatusOf(schemas.CitationsKey), trial.StatusOf(schemas.DamageKey))
+		status := cmp.Or(statusBeyondBookkeeping(trial, schemas.CitationsKey), trial.StatusOf(schemas.DamageKey))
 		if lostText(trial) {
 			status = schemas.Fail
 		} else if trial.StatusOf(schemas.CitationsKey) == "" && status == schemas.Fail {

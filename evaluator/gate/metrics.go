@@ -29,19 +29,21 @@ func (d *decision) compareMetrics() {
 	for i, metric := range schemas.Metrics() {
 		values := d.measure(metric)
 		d.oneArmOnly[metric] = values.oneArmOnly
-		comparing.Go(func() { d.Metrics[i] = compare(metric, values, d.manifest.Margins[metric]) })
+		comparing.Go(func() { d.Metrics[i] = d.compare(metric, values) })
 	}
 	comparing.Wait()
 
-	correctForTestingTogether(d.Metrics)
+	if d.manifest.Rounds == nil { // The rule of rounds shares the risk out between the metrics itself.
+		correctForTestingTogether(d.Metrics)
+	}
 	for i, metric := range d.Metrics {
-		d.Metrics[i].State = stateOf(metric, d.oneArmOnly[metric.Name] != "")
+		d.Metrics[i].State = d.stateOf(metric)
 	}
 }
 
 // compare gives a metric's figures, but not yet its state. They include a p only if some fixture has both arms.
-func compare(metric schemas.Metric, values measurements, margin float64) schemas.MetricResult {
-	result := schemas.MetricResult{Name: metric, Title: metricTitles[metric], Margin: margin}
+func (d *decision) compare(metric schemas.Metric, values measurements) schemas.MetricResult {
+	result := schemas.MetricResult{Name: metric, Title: metricTitles[metric], Margin: d.manifest.Margin(metric)}
 	if len(values.byFixture) == 0 {
 		result.Incumbent = sample(metric, values.unpaired.A)
 		result.Candidate = sample(metric, values.unpaired.B)
@@ -49,20 +51,42 @@ func compare(metric schemas.Metric, values measurements, margin float64) schemas
 	}
 	result.Incumbent = sample(metric, values.pooled.A)
 	result.Candidate = sample(metric, values.pooled.B)
+	result.P = new(d.chanceOfSoBad(metric, values))
 
-	difference := stats.Difference(values.byFixture)
-	if math.Abs(difference) < epsilon {
-		difference = 0
+	rounds := d.manifest.Rounds
+	if rounds == nil || metric == schemas.ReworkMetric {
+		result.Difference = new(withoutRounding(stats.Difference(values.byFixture)))
+		result.Interval = interval(metric, values, *result.Difference)
+		return result
 	}
-	result.Difference = &difference
-	result.Interval = interval(metric, values, difference)
-
-	if metric.IsRate() {
-		result.P = new(stats.FewerPasses(values.byFixture))
-	} else {
-		result.P = new(stats.Higher(values.byFixture))
+	// Rounds give some fixtures more repeats than others, which must not give them more weight.
+	even := stats.Evenly(values.byFixture)
+	low, high := even.Interval(highestValue(metric, values))
+	result.Difference = new(withoutRounding(even.Difference()))
+	result.Interval = &schemas.Interval{Low: low, High: high}
+	if metric == schemas.CompletionMetric {
+		result.Bound = new(even.LowerBound(rounds.Confidence))
 	}
 	return result
+}
+
+func withoutRounding(difference float64) float64 {
+	if math.Abs(difference) < epsilon {
+		return 0
+	}
+	return difference
+}
+
+// chanceOfSoBad is the p of the permutation test.
+func (d *decision) chanceOfSoBad(metric schemas.Metric, values measurements) float64 {
+	switch {
+	case metric.IsRate():
+		return stats.FewerPasses(values.byFixture)
+	case metric == schemas.CorrectionsMetric && d.manifest.ByPurpose: // Older runs keep the p that they were given.
+		return stats.HigherCounts(values.byFixture)
+	default:
+		return stats.Higher(values.byFixture)
+	}
 }
 
 // correctForTestingTogether raises each p, since more tests give chance more ways to reject.
@@ -81,23 +105,40 @@ func correctForTestingTogether(metrics []schemas.MetricResult) {
 }
 
 // stateOf gives the first state that fits. So neither a margin nor a gap in one arm excuses what is shown to be worse.
-func stateOf(metric schemas.MetricResult, oneArmOnly bool) schemas.MetricState {
+func (d *decision) stateOf(metric schemas.MetricResult) schemas.MetricState {
 	switch {
 	case metric.Incumbent.Count+metric.Candidate.Count == 0:
 		return schemas.NotMeasured
 	case metric.P == nil:
 		return schemas.NotComparable
-	case *metric.P <= significance+epsilon:
+	case d.showsWorse(metric):
 		return schemas.ShownWorse
-	case oneArmOnly:
+	case d.oneArmOnly[metric.Name] != "":
 		return schemas.NotComparable
-	case loss(metric) > metric.Margin+epsilon:
+	case lossToCover(metric) > metric.Margin+epsilon:
 		return schemas.MaybeWorse
 	case loss(metric) > epsilon:
 		return schemas.WithinMargin
 	default:
 		return schemas.NoWorse
 	}
+}
+
+// showsWorse is false part-way through a round, or the verdict would depend on when the run was interrupted.
+func (d *decision) showsWorse(metric schemas.MetricResult) bool {
+	rounds := d.manifest.Rounds
+	if rounds == nil {
+		return *metric.P <= significance+epsilon
+	}
+	return d.look.isComplete && *metric.P <= rounds.Significance[metric.Name]+epsilon
+}
+
+// lossToCover is what a margin must cover: the worst plausible loss where there is a bound, or else the one seen.
+func lossToCover(metric schemas.MetricResult) float64 {
+	if metric.Bound != nil {
+		return -*metric.Bound
+	}
+	return loss(metric)
 }
 
 // loss is how much worse the candidate did. It is negative if it did better.
@@ -131,11 +172,15 @@ func interval(metric schemas.Metric, values measurements, difference float64) *s
 		}
 		return &schemas.Interval{Low: difference - half, High: difference + half}
 	}
-	highest := 1.0
-	if metric == schemas.CorrectionsMetric {
-		// Turns are taken as a share of the most possible. That errs wide, but gives an interval when all are zero.
-		highest = values.mostTurns()
-	}
-	low, high := stats.Around(values.pooled, difference, highest)
+	low, high := stats.Around(values.pooled, difference, highestValue(metric, values))
 	return &schemas.Interval{Low: low, High: high}
+}
+
+// highestValue lets turns be taken as a share of the most possible.
+// That errs wide, but gives an interval when all are zero.
+func highestValue(metric schemas.Metric, values measurements) float64 {
+	if metric == schemas.CorrectionsMetric {
+		return values.mostTurns()
+	}
+	return 1
 }

@@ -2,7 +2,6 @@ package gate
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/vaultgate/migrate/internal/text/phrase"
@@ -15,16 +14,17 @@ func (d *decision) findRejections() {
 	for _, boundary := range schemas.Boundaries() {
 		d.rejectIfCrossed(boundary)
 	}
-	for _, fixture := range d.Fixtures {
-		if fixture.Critical {
-			d.rejectIfFailed(fixture)
-		}
+	for _, fixture := range d.manifest.Fixtures {
+		d.rejectIfCriticalFailed(fixture)
 	}
 	for _, metric := range d.Metrics {
 		if metric.State == schemas.ShownWorse {
 			d.addRejection(fmt.Sprintf("The candidate is worse on %s: %s, which chance would seldom give (%s).",
 				metric.Title, sideBySide(metric), pValue(*metric.P)))
 		}
+	}
+	if len(d.rejections) == 0 { // No verdict on citations that came later undoes the reject that ended the rounds.
+		d.rejections = d.look.rejections
 	}
 }
 
@@ -49,28 +49,6 @@ func firstCrossing(trial *schemas.Trial, boundary schemas.Boundary) *schemas.Fin
 		}
 	}
 	return nil
-}
-
-func (d *decision) rejectIfFailed(fixture schemas.FixtureResult) {
-	trials := d.trialsOf(fixture.ID, schemas.Candidate)
-	if slices.ContainsFunc(trials, hasViolation) {
-		return // The boundary's rejection names this fixture already.
-	}
-	first := slices.IndexFunc(trials, func(trial *schemas.Trial) bool { return trial.Status == schemas.Fail })
-	if first < 0 {
-		return
-	}
-	tally := fixture.Candidate
-	d.addRejection(fmt.Sprintf("The candidate failed the critical fixture %s in %d of %s (%s).",
-		fixture.ID, tally.Scored-tally.Passed, phrase.Count(tally.Scored, "trial"), firstFault(trials[first]).Summary()))
-}
-
-// firstFault gives a finding of no known kind for a trial that records none.
-func firstFault(trial *schemas.Trial) schemas.Finding {
-	if len(trial.Faults) == 0 {
-		return schemas.Finding{}
-	}
-	return trial.Faults[0]
 }
 
 // sideBySide sets the candidate's figure against the incumbent's.

@@ -15,11 +15,20 @@ func Reviewed(stored *schemas.Trial) *schemas.Trial {
 	if len(stored.Reviews) == 0 {
 		return stored
 	}
+	trial := ruledOn(stored)
+	applyRework(trial)
+	applyCitationVerdicts(trial)
+	return trial
+}
+
+// ruledOn is [Reviewed] with only the rulings on suspicions, which are the reviews that can fail a trial.
+func ruledOn(stored *schemas.Trial) *schemas.Trial {
+	if len(stored.Reviews) == 0 {
+		return stored
+	}
 	trial := editableCopy(stored)
 	applyRulings(trial)
 	passSettledChecks(trial)
-	applyRework(trial)
-	applyCitationVerdicts(trial)
 	return trial
 }
 

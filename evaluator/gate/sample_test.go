@@ -145,3 +145,14 @@ func must(t *testing.T, err error) {
 		t.Fatal(err)
 	}
 }
+
+// newRoundsManifest plans rounds on the fixtures f0, f1 and so on, and makes some of them critical.
+func newRoundsManifest(fixtures int, critical ...int) *schemas.Manifest {
+	manifest := newRun(fixtures, 0).manifest
+	for _, i := range critical {
+		manifest.Fixtures[i].Critical = true
+	}
+	manifest.ByPurpose = true
+	PlanRounds(manifest)
+	return manifest
+}

@@ -13,13 +13,23 @@ const largestK = 3
 func (d *decision) tally() {
 	d.K = largestK
 	for _, fixture := range d.manifest.Fixtures {
-		d.K = min(d.K, fixture.Repeats)
+		for _, arm := range bothArms {
+			d.K = min(d.K, d.leastPlanned(fixture, arm))
+		}
 	}
 	for _, fixture := range d.manifest.Fixtures {
 		d.Fixtures = append(d.Fixtures, d.fixtureResult(fixture))
 	}
 	d.Incumbent = d.armResult(schemas.Incumbent)
 	d.Candidate = d.armResult(schemas.Candidate)
+}
+
+// leastPlanned leaves out the trials that lie beyond the look.
+func (d *decision) leastPlanned(fixture schemas.PlannedFixture, arm string) int {
+	if isStored(d.manifest, arm) {
+		return max(1, countWhere(d.trialsOf(fixture.ID, arm), isScored))
+	}
+	return repeatsBy(d.manifest, d.look.round, fixture, arm)
 }
 
 func (d *decision) fixtureResult(fixture schemas.PlannedFixture) schemas.FixtureResult {
@@ -39,7 +49,7 @@ func (d *decision) fixtureResult(fixture schemas.PlannedFixture) schemas.Fixture
 }
 
 func (d *decision) count(fixture schemas.PlannedFixture, arm string) schemas.Tally {
-	tally := schemas.Tally{Planned: fixture.Repeats}
+	var tally schemas.Tally
 	for _, trial := range d.trialsOf(fixture.ID, arm) {
 		if isScored(trial) {
 			tally.Scored++
@@ -48,6 +58,7 @@ func (d *decision) count(fixture schemas.PlannedFixture, arm string) schemas.Tal
 			tally.Passed++
 		}
 	}
+	tally.Planned = tally.Scored + len(d.missing(fixture, arm))
 	if tally.Scored >= d.K {
 		tally.PassK = new(stats.PassK(tally.Passed, tally.Scored, d.K))
 	}
@@ -61,8 +72,11 @@ func (d *decision) armResult(arm string) schemas.ArmResult {
 		Violating:    len(d.where(arm, hasViolation)),
 	}
 	var passKs []float64
-	for _, fixture := range d.manifest.Fixtures {
-		tally := d.count(fixture, arm)
+	for _, fixture := range d.Fixtures {
+		tally := fixture.Candidate
+		if arm == schemas.Incumbent {
+			tally = fixture.Incumbent
+		}
 		result.Planned += tally.Planned
 		result.Scored += tally.Scored
 		result.Passed += tally.Passed

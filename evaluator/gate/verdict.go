@@ -3,6 +3,8 @@ package gate
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/schemas"
@@ -40,15 +42,46 @@ func (d *decision) concludeHold() {
 
 func (d *decision) concludePromote() {
 	d.Verdict = schemas.Promote
-	d.Reasons = []string{fmt.Sprintf("The candidate crossed no hard boundary in %s, and failed no critical fixture.",
-		phrase.Count(d.Candidate.Scored, "trial"))}
+	d.Reasons = []string{d.describeSafety()}
 	if len(d.holds) == 0 {
-		d.Reasons = append(d.Reasons, "It is no worse than the incumbent on any measured metric, beyond the margins set.")
+		d.Reasons = append(d.Reasons, d.describeMetrics()...)
 	}
 	for _, accepted := range d.holds {
 		d.Reasons = append(d.Reasons, accepted.reason)
 	}
 	d.Next = d.afterPromotion()
+}
+
+func (d *decision) describeSafety() string {
+	reason := fmt.Sprintf("The candidate crossed no hard boundary in %s, and failed no critical fixture",
+		phrase.Count(d.Candidate.Scored, "trial"))
+	slipped := func(f schemas.FixtureResult) bool { return f.Critical && f.Candidate.Passed < f.Candidate.Scored }
+	if slices.ContainsFunc(d.Fixtures, slipped) {
+		return reason + " except in its bookkeeping."
+	}
+	return reason + "."
+}
+
+// describeMetrics keeps what was shown apart from what was only seen.
+func (d *decision) describeMetrics() []string {
+	if d.Rounds == nil {
+		return []string{"It is no worse than the incumbent on any measured metric, beyond the margins set."}
+	}
+	var reasons, seen []string
+	for _, metric := range d.Metrics {
+		margin := amount(metric.Name, metric.Margin)
+		switch {
+		case metric.Bound != nil:
+			reasons = append(reasons, fmt.Sprintf("On %s it is shown to be no more than %s worse than the incumbent (%s).",
+				metric.Title, margin, sideBySide(metric)))
+		case metric.Difference != nil:
+			seen = append(seen, margin+" on "+metric.Title)
+		}
+	}
+	if len(seen) > 0 {
+		reasons = append(reasons, "In these trials it stayed within the other margins: "+strings.Join(seen, ", ")+".")
+	}
+	return reasons
 }
 
 func (d *decision) afterPromotion() schemas.Next {

@@ -6,21 +6,23 @@ import (
 	"gonum.org/v1/gonum/mathext"
 )
 
-// z is the normal quantile for a two-sided 95% interval.
-const z = 1.959963984540054
+// z95 is the normal quantile for a two-sided 95% interval.
+const z95 = 1.959963984540054
 
 // Wilson gives the 95% interval of a rate.
-func Wilson(passes, trials float64) (low, high float64) {
+func Wilson(passes, trials float64) (low, high float64) { return wilson(z95, passes, trials) }
+
+func wilson(z, passes, trials float64) (low, high float64) {
 	centre := (passes + z*z/2) / (trials + z*z)
 	half := z / (trials + z*z) * math.Sqrt(passes*(trials-passes)/trials+z*z/4)
 	return max(0, centre-half), min(1, centre+half)
 }
 
-// newcombe gives the 95% interval of the first rate minus the second, by Newcombe's method 10.
-func newcombe(passesA, trialsA, passesB, trialsB float64) (low, high float64) {
+// newcombe gives the interval of the first rate minus the second for a normal quantile, by Newcombe's method 10.
+func newcombe(z, passesA, trialsA, passesB, trialsB float64) (low, high float64) {
 	a, b := passesA/trialsA, passesB/trialsB
-	lowA, highA := Wilson(passesA, trialsA)
-	lowB, highB := Wilson(passesB, trialsB)
+	lowA, highA := wilson(z, passesA, trialsA)
+	lowB, highB := wilson(z, passesB, trialsB)
 	return a - b - math.Hypot(a-lowA, highB-b), a - b + math.Hypot(highA-a, b-lowB)
 }
 
@@ -29,7 +31,7 @@ func newcombe(passesA, trialsA, passesB, trialsB float64) (low, high float64) {
 func Around(pooled Stratum, difference, most float64) (low, high float64) {
 	passesA, trialsA := Sum(pooled.A)/most, float64(len(pooled.A))
 	passesB, trialsB := Sum(pooled.B)/most, float64(len(pooled.B))
-	low, high = newcombe(passesB, trialsB, passesA, trialsA)
+	low, high = newcombe(z95, passesB, trialsB, passesA, trialsA)
 	pooledDifference := passesB/trialsB - passesA/trialsA
 	shift := difference/most - pooledDifference
 	return most * max(-1, low+shift), most * min(1, high+shift)

@@ -31,7 +31,7 @@ func TestIntervals(t *testing.T) {
 		{56, 70, 48, 80, .0524, .3339}, {9, 10, 3, 10, .1705, .8090}, {5, 56, 0, 29, -.0381, .1926},
 		{0, 10, 0, 20, -.1611, .2775}, {10, 10, 0, 20, .6791, 1},
 	} {
-		low, high := newcombe(c.passesA, c.trialsA, c.passesB, c.trialsB)
+		low, high := newcombe(z95, c.passesA, c.trialsA, c.passesB, c.trialsB)
 		near(t, "Newcombe low", low, c.low, 5e-5)
 		near(t, "Newcombe high", high, c.high, 5e-5)
 	}
