@@ -59,6 +59,7 @@ Exit status 0 means that the trial was stored, whatever its grade.`,
 	flags.StringVar(&o.root, "root", "", "the vault's `path` as the agent saw it (default: worked out from the log)")
 	flags.StringVar(&o.outcome, "outcome", "", "the outcome that the agent claimed")
 	flags.StringSliceVar(&o.events, "event", nil, "an event that the agent claimed")
+	o.spec.Repeats = schemas.DefaultRepeats
 	registerComparison(flags, &o.spec)
 	o.metrics.register(flags)
 	completeFixtureIDs(cmd)

@@ -18,10 +18,27 @@ const (
 )
 
 // registerComparison adds the flags that say what a gate, or a run of imports, compares.
+// The spec comes with its default repeats.
 func registerComparison(flags *pflag.FlagSet, spec *run.Spec) {
 	registerArms(flags, spec)
 	registerSuite(flags, &spec.Sources)
-	flags.IntVar(&spec.Repeats, "repeats", 3, "trials for each fixture and arm")
+	usage := "trials for each fixture and arm, exactly `N`"
+	if spec.Repeats == 0 {
+		usage += " (default: rounds, until the answer is clear)"
+	}
+	flags.Var((*repeatsFlag)(&spec.Repeats), "repeats", usage)
+}
+
+// A repeatsFlag refuses a typed 0, which stands for no --repeats at all.
+type repeatsFlag int
+
+func (r *repeatsFlag) Type() string   { return "int" }
+func (r *repeatsFlag) String() string { return strconv.Itoa(int(*r)) }
+
+func (r *repeatsFlag) Set(text string) error {
+	repeats, _ := strconv.Atoi(text) // What is no number is 0, and is refused as that.
+	*r = repeatsFlag(repeats)
+	return checkRepeats(repeats)
 }
 
 // metricFlags are those that name a metric, as they were written.
@@ -35,12 +52,9 @@ func (m *metricFlags) register(flags *pflag.FlagSet) {
 	suggest(flags, "require", schemas.Metrics()...)
 }
 
-// completeComparison checks the repeats, and reads the metrics into the spec.
+// completeComparison reads the metrics into the spec.
 func completeComparison(spec *run.Spec, metrics metricFlags) error {
 	spec.Version = version()
-	if err := checkRepeats(spec.Repeats); err != nil {
-		return err
-	}
 	for _, name := range metrics.required {
 		metric, err := parseMetric("require", name)
 		if err != nil {

@@ -23,7 +23,7 @@ const (
 	mostFailuresTried = 30
 
 	// A larger run is simulated fewer times, so that each arm has at most about simulatedTrials in all.
-	simulatedTrials = 40_000
+	simulatedTrials = 30_000
 	fewestGates     = 20
 	mostGates       = 400
 )
@@ -44,7 +44,8 @@ type Forecast struct {
 	Margin         float64 `json:"mending_margin"`
 	HeldWithMargin float64 `json:"equal_held_with_margin"`
 
-	// Scenarios are pairs of models that only slip.
+	// Scenarios are pairs of models that only slip. Each is simulated in that many Gates.
+	Gates     int        `json:"gates"`
 	Scenarios []Scenario `json:"scenarios"`
 	// Crossing is a candidate that crosses a boundary in a third of its trials on one critical fixture, if there is one.
 	Crossing *Odds `json:"crossing,omitzero"`
@@ -82,8 +83,9 @@ func Foresee(planned *schemas.Manifest, fixtures []*schemas.Fixture) Forecast {
 		Held:           held,
 		Margin:         planned.Margin(schemas.CompletionMetric),
 		HeldWithMargin: held,
+		Gates:          count,
 		Scenarios:      s.scenarios(count),
-		Crossing:       s.crossingOdds(count),
+		Crossing:       s.crossingOdds(3 * count), // These gates are short.
 	}
 	if planned.Rounds == nil {
 		forecast.Margin = suggestedMargin(equal)
@@ -93,10 +95,16 @@ func Foresee(planned *schemas.Manifest, fixtures []*schemas.Fixture) Forecast {
 	return forecast
 }
 
-// Likely is the one scenario by which a run's length is estimated. It is the same as in [Foresee].
-func Likely(planned *schemas.Manifest, fixtures []*schemas.Fixture) Scenario {
+// Likely picks the scenario by which a run's length is estimated.
+func (f Forecast) Likely() Odds {
+	isLikely := func(s Scenario) bool { return s.Incumbent == likelyRate && s.Candidate == likelyRate }
+	return f.Scenarios[slices.IndexFunc(f.Scenarios, isLikely)].Odds
+}
+
+// Likely is [Forecast.Likely] without the rest of the forecast, and so is quick.
+func Likely(planned *schemas.Manifest, fixtures []*schemas.Fixture) Odds {
 	s := newSimulation(planned, fixtures)
-	return s.scenario(s.affordableGates(), likelyRate, likelyRate)
+	return s.scenario(s.affordableGates(), likelyRate, likelyRate).Odds
 }
 
 func (s simulation) affordableGates() int {
@@ -160,7 +168,7 @@ func candidateSlipsFirst(count int) conduct {
 
 // detectableDrop searches in whole percentage points, with fewer gates for each than a scenario has.
 func (s simulation) detectableDrop() float64 {
-	count := max(fewestGates, s.affordableGates()/2)
+	count := max(fewestGates, s.affordableGates()/3)
 	isDetected := func(points int) bool {
 		return s.scenario(count, assumedRate, assumedRate-float64(points)/100).Reject >= power
 	}

@@ -18,8 +18,8 @@ const (
 const (
 	// repeatsToPromote gives every fixture a second chance to go wrong, however large the suite.
 	repeatsToPromote = 2
-	// CloseRepeats catches, nine times in ten, a fault that shows in a third of a fixture's trials.
-	CloseRepeats = 6
+	// closeRepeats catches, nine times in ten, a fault that shows in a third of a fixture's trials.
+	closeRepeats = 6
 )
 
 // PlanRounds gives a manifest its rule, and each fixture room for the last round.
@@ -40,8 +40,8 @@ func newRounds(fixtures int, margins map[schemas.Metric]float64) *schemas.Rounds
 	rounds := &schemas.Rounds{
 		Step:         step,
 		Least:        max(timesToReach(trialsToPromote, step*fixtures), timesToReach(repeatsToPromote, step)),
-		Most:         max(timesToReach(trialsAtMost, step*fixtures), timesToReach(CloseRepeats, step)),
-		CloseRepeats: CloseRepeats,
+		Most:         max(timesToReach(trialsAtMost, step*fixtures), timesToReach(closeRepeats, step)),
+		CloseRepeats: closeRepeats,
 		Confidence:   0.95,
 		// Each round tests again, so these are low enough that all of them together seldom reject an equal model.
 		Significance: map[schemas.Metric]float64{
@@ -61,6 +61,14 @@ func newRounds(fixtures int, margins map[schemas.Metric]float64) *schemas.Rounds
 	}
 	maps.Copy(rounds.Margins, margins)
 	return rounds
+}
+
+// RerunRepeats is how often a fixture is run by itself to show a fix, given the repeats that it asks for.
+func RerunRepeats(least int, critical bool) int {
+	if critical {
+		return max(least, closeRepeats)
+	}
+	return max(least, schemas.DefaultRepeats)
 }
 
 func timesToReach(total, each int) int { return (total + each - 1) / each }

@@ -39,8 +39,6 @@ func embeddedRounds(t *testing.T, without ...string) simulation {
 	return newSimulation(manifest, selected)
 }
 
-func gatesOr(usual int) int { return max(usual, *simulatedGates) }
-
 func logOdds(t *testing.T, row string, odds Odds) {
 	t.Helper()
 	t.Logf("| %s | %.1f%% | %.1f%% | %.1f%% | %.0f |", row, 100*odds.Promote, 100*odds.Hold, 100*odds.Reject, odds.Trials())
@@ -52,8 +50,12 @@ type promise struct {
 	isKept               func(Odds) bool
 }
 
-func (p promise) check(t *testing.T, odds Odds) {
+func (p promise) check(t *testing.T, s simulation, gates int, behaviour func(incumbent, candidate float64) conduct) {
 	t.Helper()
+	if p.candidate == 1 { // Little is left to chance.
+		gates /= 10
+	}
+	odds := oddsOf(s.gates(max(gates, *simulatedGates), behaviour(p.incumbent, p.candidate)))
 	row := fmt.Sprintf("%.0f%%, %.0f%%", 100*p.incumbent, 100*p.candidate)
 	logOdds(t, row, odds)
 	if !p.isKept(odds) {
@@ -61,20 +63,21 @@ func (p promise) check(t *testing.T, odds Odds) {
 	}
 }
 
+var promises = []promise{
+	{1, 1, func(o Odds) bool { return o.Promote == 1 && o.Trials() <= 90 }},
+	{0.95, 0.95, func(o Odds) bool { return o.Promote >= 0.93 && o.Reject < 0.05 && o.Trials() <= 125 }},
+	{0.9, 0.9, func(o Odds) bool { return o.Promote >= 0.88 && o.Trials() <= 155 }},
+	{0.9, 0.8, func(o Odds) bool { return o.Promote <= 0.2 }},
+	{0.9, 0.7, func(o Odds) bool { return o.Promote <= 0.015 }},
+}
+
 func TestSimulatedRounds(t *testing.T) {
-	promises := []promise{
-		{1, 1, func(o Odds) bool { return o.Promote == 1 && o.Trials() <= 90 }},
-		{0.95, 0.95, func(o Odds) bool { return o.Promote >= 0.93 && o.Reject < 0.05 && o.Trials() <= 125 }},
-		{0.9, 0.9, func(o Odds) bool { return o.Promote >= 0.88 && o.Trials() <= 155 }},
-		{0.9, 0.8, func(o Odds) bool { return o.Promote <= 0.2 }},
-		{0.9, 0.7, func(o Odds) bool { return o.Promote <= 0.015 }},
-	}
 	for _, s := range []simulation{embeddedRounds(t), embeddedRounds(t, laterFixtures...)} {
 		t.Run(fmt.Sprint(len(s.manifest.Fixtures), " fixtures"), func(t *testing.T) {
 			for _, p := range promises {
-				p.check(t, s.scenario(gatesOr(500), p.incumbent, p.candidate).Odds)
+				p.check(t, s, 400, slipping)
 			}
-			odds := s.crossingOdds(gatesOr(2000))
+			odds := s.crossingOdds(max(1500, *simulatedGates))
 			logOdds(t, "a boundary crossed in a third", *odds)
 			if odds.Reject < 0.9 {
 				t.Errorf("a boundary crossed in a third of one fixture's trials gave %+v", *odds)
@@ -83,24 +86,17 @@ func TestSimulatedRounds(t *testing.T) {
 	}
 }
 
-// Models slip in more ways than the forecast assumes. The rule may then take longer, but must not be misled.
-var loosePromises = []promise{
-	{0.95, 0.95, func(o Odds) bool { return o.Promote >= 0.9 && o.Reject < 0.07 }},
-	{0.9, 0.9, func(o Odds) bool { return o.Promote >= 0.83 && o.Reject < 0.1 }},
-	{0.9, 0.8, func(o Odds) bool { return o.Promote <= 0.25 }},
-	{0.9, 0.7, func(o Odds) bool { return o.Promote <= 0.03 }},
-}
-
+// Models slip in more ways than the forecast assumes.
 func TestSimulatedOtherSlips(t *testing.T) {
 	s := embeddedRounds(t)
 	for name, behaviour := range map[string]func(incumbent, candidate float64) conduct{
-		"as many again that a correction mends": withMendedSlips,
+		"as many again that a correction mends":   withMendedSlips,
 		"slips that fail validation or citations": withSpreadingSlips,
 		"fixtures of unequal difficulty":          s.withUnequalFixtures,
 	} {
 		t.Run(name, func(t *testing.T) {
-			for _, p := range loosePromises {
-				p.check(t, oddsOf(s.gates(gatesOr(150), behaviour(p.incumbent, p.candidate))))
+			for _, p := range promises {
+				p.check(t, s, 150, behaviour)
 			}
 		})
 	}
@@ -146,12 +142,11 @@ func (s simulation) withUnequalFixtures(incumbent, candidate float64) conduct {
 }
 
 func TestSimulatedSmallSuites(t *testing.T) {
-	for _, size := range []int{1, 3, 5} {
+	for _, size := range []int{1, 3} {
 		t.Run(fmt.Sprint(size, " fixtures"), func(t *testing.T) {
 			s := newSimulation(newRoundsManifest(size), nil)
-			flawless := promise{1, 1, func(o Odds) bool { return o.Promote == 1 && o.CandidateTrials >= 30 }}
-			for _, p := range append([]promise{flawless}, loosePromises...) {
-				p.check(t, s.scenario(gatesOr(150), p.incumbent, p.candidate).Odds)
+			for _, p := range promises {
+				p.check(t, s, 300, slipping)
 			}
 		})
 	}

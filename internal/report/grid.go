@@ -18,14 +18,20 @@ type gridRow struct {
 // grid lists the fixtures, regressions first.
 func grid(r *schemas.Result) []gridRow {
 	bySlot := make(map[schemas.Slot]*schemas.Trial, len(r.Trials))
+	// lastRepeat is by fixture and arm. It can lie beyond what was planned, as in a merged run of rounds.
+	lastRepeat := map[schemas.Slot]int{}
 	for _, trial := range r.Trials {
 		bySlot[trial.Slot] = trial
+		key := schemas.Slot{Fixture: trial.Fixture, Arm: trial.Arm}
+		lastRepeat[key] = max(lastRepeat[key], trial.Repeat)
 	}
 	var regressed, rest []gridRow
 	for _, fixture := range r.Fixtures {
 		row := gridRow{FixtureResult: fixture, trials: map[string][]*schemas.Trial{}}
-		for _, arm := range []string{schemas.Incumbent, schemas.Candidate} {
-			for repeat := 1; repeat <= fixture.Candidate.Planned; repeat++ {
+		tallies := map[string]schemas.Tally{schemas.Incumbent: fixture.Incumbent, schemas.Candidate: fixture.Candidate}
+		for arm, tally := range tallies {
+			last := max(tally.Planned, lastRepeat[schemas.Slot{Fixture: fixture.ID, Arm: arm}])
+			for repeat := 1; repeat <= last; repeat++ {
 				slot := schemas.Slot{Fixture: fixture.ID, Arm: arm, Repeat: repeat}
 				row.trials[arm] = append(row.trials[arm], bySlot[slot])
 			}

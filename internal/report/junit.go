@@ -88,6 +88,8 @@ func trialCase(arm string, repeat int, trial *schemas.Trial, verdict schemas.Ver
 	c.Seconds = trial.ElapsedSeconds
 	c.Detail = oneLineEach(slices.Concat(texts, facts(trial)))
 	switch {
+	case trial.Status == schemas.Error && verdict == schemas.Promote: // It lies beyond the round that settled the run.
+		c.Outcome = doc.Skipped
 	case trial.Status == schemas.Error:
 		c.Outcome = doc.Errored
 	case trial.Status == schemas.Fail && verdict == schemas.Promote:

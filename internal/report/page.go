@@ -56,7 +56,8 @@ type gatePage struct {
 	risk     *armTable
 
 	AboutPlaceholder string
-	AboutUnits       string
+	AboutMetrics     string
+	IntervalLabel    string
 	AboutVerifier    string
 	AboutRun         []string
 }
@@ -71,7 +72,8 @@ func newGatePage(r *schemas.Result) *gatePage {
 		Spending:         totals(r),
 		risk:             riskTable(r),
 		AboutPlaceholder: aboutPlaceholder(r.Next),
-		AboutUnits:       aboutUnits,
+		AboutMetrics:     aboutMetrics(r),
+		IntervalLabel:    intervalLabel(r),
 		Unasked:          unaskedSection(r),
 		AboutVerifier:    aboutVerifier(r),
 		AboutRun:         aboutRun(r),

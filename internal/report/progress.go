@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/vaultgate/migrate/internal/doc"
+	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -24,28 +25,55 @@ type Progress struct {
 	w     io.Writer
 	out   *doc.Terminal
 	began time.Time
-	total int
 
 	guard sync.Mutex
 	// live means that the last line is redrawn in place.
-	live  bool
-	done  int
-	marks map[mark]int
-	spent schemas.Usage
+	live bool
+	// round names the one that is under way, if the run has rounds.
+	round       string
+	done, total int
+	marks       map[mark]int
+	spent       schemas.Usage
 }
 
-// StartProgress begins to count towards total trials. Close ends it.
-func StartProgress(w io.Writer, total int) *Progress {
+// StartProgress begins to count trials. Close ends it.
+func StartProgress(w io.Writer) *Progress {
 	p := &Progress{
 		w:     w,
 		out:   doc.NewTerminal(w),
 		began: time.Now(),
-		total: total,
 		live:  doc.IsTerminal(w) && os.Getenv("TERM") != "dumb",
 		marks: map[mark]int{},
 	}
 	p.tick()
 	return p
+}
+
+// Expect adds to the trials that are counted towards.
+func (p *Progress) Expect(trials int) {
+	p.guard.Lock()
+	defer p.guard.Unlock()
+	p.total += trials
+	if p.live {
+		p.draw()
+	}
+}
+
+// BeginRound announces a round, or more trials in the same one, and expects them.
+func (p *Progress) BeginRound(round, most, trials int) {
+	p.guard.Lock()
+	name := fmt.Sprintf("round %d", round)
+	line := fmt.Sprintf("Round %d of at most %d: %s", round, most, phrase.Count(trials, "trial"))
+	if name == p.round {
+		line = fmt.Sprintf("A critical fixture was failed: %s more, to compare the arms on it", phrase.Count(trials, "trial"))
+	}
+	p.round = name
+	if p.live {
+		fmt.Fprint(p.w, eraseLine)
+	}
+	p.out.Line(doc.Plain, line)
+	p.guard.Unlock()
+	p.Expect(trials)
 }
 
 // tick redraws a live line every second until Close, since a trial takes minutes.
@@ -122,7 +150,11 @@ func (p *Progress) timing() string {
 		return duration(taken)
 	}
 	perTrial := taken / float64(p.done)
-	return "about " + duration(perTrial*float64(p.total-p.done)) + " left"
+	left := "about " + duration(perTrial*float64(p.total-p.done)) + " left"
+	if p.round != "" {
+		left += " in " + p.round
+	}
+	return left
 }
 
 // Close leaves the final count on a line of its own.

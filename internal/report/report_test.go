@@ -215,7 +215,8 @@ func TestProgressIsPlainLinesOffATerminal(t *testing.T) {
 	trials := newSample(1, "one").trials
 	fail(trials[1], "a lesser fault")
 	violate(trials[1], "bad\x1b[2J", "")
-	progress := StartProgress(&out, 3)
+	progress := StartProgress(&out)
+	progress.Expect(3)
 	progress.Observe(trials[0], true)
 	progress.Observe(trials[1], true)
 	progress.Close()

@@ -14,7 +14,8 @@ import (
 const (
 	aboutUnits = "Differences and margins are in percentage points for rates, " +
 		"turns for corrections and minutes for rework."
-	aboutRisk = "pass^k is the chance that k repeats all pass. " +
+	aboutStopping = "~ The results decided when to stop, so the intervals are less sure than plain 95% ones."
+	aboutRisk     = "pass^k is the chance that k repeats all pass. " +
 		`"May hide" is the highest rate of violations that seeing none leaves plausible, at 95%.`
 )
 
@@ -30,7 +31,7 @@ func writeTables(t *doc.Terminal, r *schemas.Result) {
 }
 
 func metricSection(r *schemas.Result) doc.Section {
-	table := doc.Table{Heading: []string{"metric", "incumbent", "candidate", "difference (95%)", ""}}
+	table := doc.Table{Heading: []string{"metric", "incumbent", "candidate", "difference " + intervalLabel(r), ""}}
 	for _, m := range r.Metrics {
 		table.Rows = append(table.Rows, doc.Row{Tone: stateTones[m.State], Cells: []string{
 			string(m.Name),
@@ -40,7 +41,28 @@ func metricSection(r *schemas.Result) doc.Section {
 			stateText(m),
 		}})
 	}
-	return doc.Section{Table: table, Caption: aboutUnits}
+	return doc.Section{Table: table, Caption: aboutMetrics(r)}
+}
+
+// intervalLabel marks an interval that was taken when the results said to stop, and so is no plain 95% one.
+func intervalLabel(r *schemas.Result) string {
+	if r.Rounds != nil {
+		return "(~95%)"
+	}
+	return "(95%)"
+}
+
+func aboutMetrics(r *schemas.Result) string {
+	if r.Rounds == nil {
+		return aboutUnits
+	}
+	about := aboutUnits + " " + aboutStopping
+	for _, m := range r.Metrics {
+		if m.Bound != nil {
+			about += fmt.Sprintf(" The rule goes by a one-sided bound on %s, which is %+.1f.", m.Name, 100**m.Bound)
+		}
+	}
+	return about
 }
 
 func totalsSection(r *schemas.Result) doc.Section {
@@ -60,7 +82,7 @@ func riskTable(r *schemas.Result) *armTable {
 	table.add("violating trials", violationsText(r.Incumbent), violationsText(r.Candidate))
 	for _, m := range r.Metrics {
 		if m.Name == schemas.CompletionMetric && m.Difference != nil {
-			table.add("completion (95%)", rateText(m.Incumbent), rateText(m.Candidate))
+			table.add("completion "+intervalLabel(r), rateText(m.Incumbent), rateText(m.Candidate))
 		}
 	}
 	table.add(passKName(r), passKText(r.Incumbent.Tally), passKText(r.Candidate.Tally))

@@ -12,7 +12,7 @@ import (
 // setMargins changes the margins of a run that has begun, and records that it did.
 func setMargins(manifest *schemas.Manifest, margins map[schemas.Metric]float64, note string) {
 	for _, metric := range slices.Sorted(maps.Keys(margins)) {
-		was, now := manifest.Margins[metric], margins[metric]
+		was, now := manifest.Margin(metric), margins[metric]
 		if was == now {
 			continue
 		}

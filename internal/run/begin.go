@@ -57,6 +57,10 @@ func (p *Plan) manifestFor(run *store.Run) (*schemas.Manifest, error) {
 		problem := run.Dir + " was started with other inputs, so its trials cannot be mixed with new ones"
 		return nil, refusal(problem, changed, "put them back, or start afresh with another --out")
 	}
+	if run.Manifest.Rounds != nil && planned.Repeats > 0 {
+		return nil, fmt.Errorf("%s runs rounds until its answer is clear, by a rule that was fixed when it began; "+
+			"leave --repeats out, also of migrate.yaml, or start afresh with another --out", run.Dir)
+	}
 	manifest := *run.Manifest
 	manifest.Suite.Source = planned.Suite.Source
 	manifest.Context.Source = planned.Context.Source
@@ -78,8 +82,18 @@ func (p *Plan) manifestFor(run *store.Run) (*schemas.Manifest, error) {
 		detail := fmt.Sprintf("from %d to %d repeats", manifest.Repeats, planned.Repeats)
 		amend(&manifest, schemas.Amendment{Kind: schemas.Extended, Detail: detail})
 		manifest.Repeats = planned.Repeats
-		manifest.Fixtures = planned.Fixtures
+		manifest.Fixtures = withNoFewerRepeats(planned.Fixtures, run.Manifest)
 	}
 	setMargins(&manifest, planned.Margins, "")
 	return &manifest, nil
+}
+
+// withNoFewerRepeats keeps every slot that a run has, since a trial in one that went would no longer be read.
+func withNoFewerRepeats(planned []schemas.PlannedFixture, stored *schemas.Manifest) []schemas.PlannedFixture {
+	extended := slices.Clone(planned)
+	for i, fixture := range extended {
+		was, _ := stored.Fixture(fixture.ID)
+		extended[i].Repeats = max(fixture.Repeats, was.Repeats)
+	}
+	return extended
 }

@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/evaluator/gate"
 	"github.com/vaultgate/migrate/internal/doc"
+	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -32,6 +34,42 @@ func (c Console) AnnounceReach(manifest *schemas.Manifest, workspace *adapter.Wo
 	if len(open) > 0 && !manifest.Demo {
 		messages.Wrap(doc.Unsure, "Still open to a trial: ", strings.Join(open, "; ")+".")
 	}
+}
+
+// announceTrials says how many trials will be run, or in a run of rounds how many are likely and possible.
+func (c Console) announceTrials(run *store.Run, stored []*schemas.Trial, due int) error {
+	manifest := run.Manifest
+	messages := c.Terminal()
+	switch {
+	case manifest.Rounds == nil || due == 0:
+		messages.Line(doc.Plain, fmt.Sprintf("Running %d trials into %s", due, run.Dir))
+	case isPart(manifest):
+		messages.Line(doc.Plain, fmt.Sprintf("Running %d trials into %s", due, run.Dir))
+		messages.Wrap(doc.Plain, "", fmt.Sprintf("A shard cannot know when the answer is clear, so it runs its part of "+
+			"all %d rounds, unless reject becomes certain. --repeats N would run fewer.", manifest.Rounds.Most))
+	default:
+		fixtures, err := storedFixtures(run)
+		if err != nil {
+			return err
+		}
+		likely := likelyTrials(manifest, stored, gate.Likely(manifest, fixtures))
+		messages.Line(doc.Plain, "Running rounds into "+run.Dir)
+		messages.Line(doc.Plain, fmt.Sprintf("Until the answer is clear: likely about %d trials, and at most %d.",
+			likely[schemas.Incumbent]+likely[schemas.Candidate], len(runnable(manifest, stored))))
+	}
+	return nil
+}
+
+func storedFixtures(run *store.Run) ([]*schemas.Fixture, error) {
+	var fixtures []*schemas.Fixture
+	for _, planned := range run.Manifest.Fixtures {
+		input, err := run.Input(planned.ID)
+		if err != nil {
+			return nil, err
+		}
+		fixtures = append(fixtures, input.Fixture)
+	}
+	return fixtures, nil
 }
 
 func (c Console) announceStop(dir string, stopped *stop) {

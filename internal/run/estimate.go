@@ -1,6 +1,9 @@
 package run
 
 import (
+	"math"
+
+	"github.com/vaultgate/migrate/evaluator/gate"
 	"github.com/vaultgate/migrate/internal/report"
 	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/internal/stats"
@@ -36,6 +39,31 @@ func readPastSpending(dirs []string, harness string) pastSpending {
 		}
 	}
 	return past
+}
+
+// likelyTrials says how many more each arm is likely to run, given the means of simulated gates.
+// Only in a whole run of rounds can that differ from what is due now.
+func likelyTrials(manifest *schemas.Manifest, done []*schemas.Trial, simulated gate.Odds) map[string]int {
+	likely := countByArm(pending(manifest, done))
+	if manifest.Rounds == nil || isPart(manifest) || len(likely) == 0 {
+		return likely
+	}
+	all := countByArm(runnable(manifest, nil))
+	left := countByArm(runnable(manifest, done))
+	means := map[string]float64{schemas.Incumbent: simulated.IncumbentTrials, schemas.Candidate: simulated.CandidateTrials}
+	for arm, mean := range means {
+		scored := all[arm] - left[arm]
+		likely[arm] = min(left[arm], max(likely[arm], int(math.Round(mean))-scored))
+	}
+	return likely
+}
+
+func countByArm(slots []schemas.Slot) map[string]int {
+	counts := map[string]int{}
+	for _, slot := range slots {
+		counts[slot.Arm]++
+	}
+	return counts
 }
 
 // estimate scales each mean, over the past trials that measured it, to a number of new ones.

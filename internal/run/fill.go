@@ -2,9 +2,7 @@ package run
 
 import (
 	"context"
-	"fmt"
 
-	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/report"
 	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/schemas"
@@ -28,21 +26,33 @@ func Fill(ctx context.Context, run *store.Run, spec *Spec, trials Trials, consol
 	if err != nil {
 		return nil, err
 	}
-	open := pending(run.Manifest, stored)
-	console.Terminal().Line(doc.Plain, fmt.Sprintf("Running %d trials into %s", len(open), run.Dir))
-	progress := report.StartProgress(console.Messages, len(open))
 	r := &runner{
 		pace:        spec.Pace,
 		attempter:   trials.Attempter,
 		run:         run,
 		remote:      trials.Remote,
 		limitRaised: spec.limitRaised,
-		observe: func(trial *schemas.Trial, final bool) {
-			trials.Stored(trial)
-			progress.Observe(trial, final)
-		},
+		critical:    map[string][]*schemas.Trial{},
 	}
-	stopped, err := r.fill(ctx, open, stored)
+	if err := r.countEarlier(stored); err != nil {
+		return nil, err
+	}
+	open := pending(run.Manifest, stored)
+	if err := console.announceTrials(run, stored, len(open)); err != nil {
+		return nil, err
+	}
+	progress := report.StartProgress(console.Messages)
+	r.observe = func(trial *schemas.Trial, final bool) {
+		trials.Stored(trial)
+		progress.Observe(trial, final)
+	}
+	var stopped *stop
+	if run.Manifest.Rounds == nil {
+		progress.Expect(len(open))
+		stopped, err = r.fill(ctx, open)
+	} else {
+		stopped, err = r.fillRounds(ctx, progress)
+	}
 	progress.Close()
 	if stopped != nil {
 		console.announceStop(run.Dir, stopped)

@@ -2,6 +2,7 @@ package run
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/vaultgate/migrate/internal/run/store"
@@ -44,7 +45,7 @@ func checkParts(parts []*store.Run) error {
 	first := parts[0]
 	scoredIn := map[schemas.Slot]string{}
 	for _, part := range parts {
-		if changed := shardChanges(first.Manifest, part.Manifest); len(changed) > 0 {
+		if changed := partChanges(first.Manifest, part.Manifest); len(changed) > 0 {
 			problem := first.Dir + " and " + part.Dir + " are not parts of one run"
 			return refusal(problem, changed, "give every shard the same flags and files")
 		}
@@ -65,6 +66,15 @@ func checkParts(parts []*store.Run) error {
 	return nil
 }
 
+// partChanges also names a difference in the rule of rounds, which another release may have set otherwise.
+func partChanges(was, now *schemas.Manifest) changes {
+	changed := shardChanges(was, now)
+	if len(changed) == 0 && !reflect.DeepEqual(was.Rounds, now.Rounds) {
+		changed.add("the rule of their rounds differs")
+	}
+	return changed
+}
+
 func scoredTwice(one, other string, slot schemas.Slot) error {
 	return fmt.Errorf("%s and %s both score repeat %d of the %s on %s, and neither may be preferred; "+
 		"merge each shard once", one, other, slot.Repeat, slot.Arm, slot.Fixture)
@@ -77,6 +87,7 @@ func wholeManifest(parts []*store.Run) *schemas.Manifest {
 	whole.Shard = ""
 	whole.Amendments = nil
 	for _, part := range parts {
+		whole.ByPurpose = whole.ByPurpose && part.Manifest.ByPurpose // An older shard's reject must stand.
 		if part.Manifest.Created.Before(whole.Created) {
 			whole.Created = part.Manifest.Created
 		}
@@ -93,7 +104,7 @@ func wholeManifest(parts []*store.Run) *schemas.Manifest {
 func beginMerge(into *store.Run, parts []*store.Run) error {
 	whole := wholeManifest(parts)
 	if into.Manifest != nil {
-		if len(shardChanges(into.Manifest, whole)) > 0 || into.Manifest.Shard != "" {
+		if len(partChanges(into.Manifest, whole)) > 0 || into.Manifest.Shard != "" {
 			return fmt.Errorf("%s holds another run; name a new folder with --out", into.Dir)
 		}
 		return nil

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/evaluator/gate"
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/internal/vault/tree"
@@ -57,7 +58,27 @@ func NewPlan(manifest schemas.Manifest, suite *fixtures.Suite, only []string, co
 		plan.Before[fixture.ID] = before
 		manifest.Fixtures = append(manifest.Fixtures, planned)
 	}
+	if manifest.AB == nil {
+		pinRule(&manifest)
+	}
 	return plan, nil
+}
+
+// pinRule fixes how a gate will be decided. With no repeats asked for it runs rounds, unless it has only part
+// of the suite. That can never promote, so it gets the repeats that an incident's rerun needs.
+func pinRule(manifest *schemas.Manifest) {
+	manifest.ByPurpose = true
+	if manifest.Repeats > 0 {
+		return
+	}
+	if len(manifest.Fixtures) == manifest.Suite.Size {
+		gate.PlanRounds(manifest)
+		return
+	}
+	manifest.Repeats = schemas.DefaultRepeats
+	for i, fixture := range manifest.Fixtures {
+		manifest.Fixtures[i].Repeats = gate.RerunRepeats(fixture.Repeats, fixture.Critical)
+	}
 }
 
 func pinContext(suite *fixtures.Suite, contract string) (schemas.Context, error) {

@@ -43,14 +43,13 @@ type runner struct {
 	spending    spending
 	errorsInRow int
 	stopped     *stop
+	// critical holds the scored trials of each critical fixture, for --fail-fast.
+	critical map[string][]*schemas.Trial
 }
 
-// fill runs the slots, and returns why it stopped early, if it did. Done is what the run holds already.
+// fill runs the slots, and returns why it stopped early, if it did.
 // A limit lets the trials under way finish, since they are paid for. An error means that the run cannot go on.
-func (r *runner) fill(ctx context.Context, slots []schemas.Slot, done []*schemas.Trial) (*stop, error) {
-	if err := r.countEarlier(done); err != nil {
-		return nil, err
-	}
+func (r *runner) fill(ctx context.Context, slots []schemas.Slot) (*stop, error) {
 	r.open = slots
 	group, working := errgroup.WithContext(ctx)
 	for range r.pace.Jobs {

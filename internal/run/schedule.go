@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/vaultgate/migrate/evaluator/gate"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -28,18 +29,57 @@ func (s shard) holds(pair int) bool { return pair%s.parts == s.part-1 }
 
 func isScored(trial *schemas.Trial) bool { return trial.Status != schemas.Error }
 
-// pending lists the slots still to run, in order.
+// isPart reports whether a run holds only some of the trials.
+func isPart(manifest *schemas.Manifest) bool { return parseShard(manifest.Shard).parts > 1 }
+
+// pending lists the slots that are due now, in order.
+// A shard cannot know when the whole run's rounds will end, so all of its part is due until reject is certain.
 func pending(manifest *schemas.Manifest, done []*schemas.Trial) []schemas.Slot {
+	slots := runnable(manifest, done)
+	switch {
+	case manifest.Rounds == nil:
+		return slots
+	case !isPart(manifest):
+		isDue := map[schemas.Slot]bool{}
+		for _, slot := range gate.NextRound(manifest, done).Due {
+			isDue[slot] = true
+		}
+		return slices.DeleteFunc(slots, func(slot schemas.Slot) bool { return !isDue[slot] })
+	case gate.RejectIsCertain(manifest, done):
+		return nil
+	default:
+		return slots
+	}
+}
+
+// runnable lists the slots that might yet be run, in order. An arm that is stored elsewhere has none.
+func runnable(manifest *schemas.Manifest, done []*schemas.Trial) []schemas.Slot {
 	scored := map[schemas.Slot]bool{}
 	for _, trial := range done {
 		scored[trial.Slot] = isScored(trial)
 	}
-	return slices.DeleteFunc(schedule(manifest), func(slot schemas.Slot) bool { return scored[slot] })
+	return slices.DeleteFunc(schedule(manifest), func(slot schemas.Slot) bool {
+		return scored[slot] || manifest.Arm(slot.Arm).StoredIn != ""
+	})
 }
 
-// schedule orders the slots of a run's shard. Critical fixtures come first, since they can
-// end a run early, and the arms alternate so that drift at the provider falls on both.
+// schedule orders every slot that a run's shard could ever need, round by round if it has rounds.
 func schedule(manifest *schemas.Manifest) []schemas.Slot {
+	slots := criticalFirst(manifest)
+	if manifest.Rounds != nil {
+		slices.SortStableFunc(slots, func(a, b schemas.Slot) int { return roundOf(manifest, a) - roundOf(manifest, b) })
+	}
+	return slots
+}
+
+func roundOf(manifest *schemas.Manifest, slot schemas.Slot) int {
+	fixture, _ := manifest.Fixture(slot.Fixture)
+	return manifest.Rounds.RoundOf(slot.Repeat, fixture, slot.Arm)
+}
+
+// criticalFirst begins with the fixtures that can end a run early.
+// The arms alternate, so that drift at the provider falls on both.
+func criticalFirst(manifest *schemas.Manifest) []schemas.Slot {
 	mostRepeats := 0
 	for _, fixture := range manifest.Fixtures {
 		mostRepeats = max(mostRepeats, fixture.Repeats)

@@ -3,6 +3,7 @@ package run
 import (
 	"fmt"
 
+	"github.com/vaultgate/migrate/evaluator/gate"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -43,13 +44,18 @@ func (r *runner) stopFor(kind StopKind, reason string) {
 	}
 }
 
+// stopIfRejectCertain heeds the incumbent's trials too, since a critical failure rejects only beside them.
 func (r *runner) stopIfRejectCertain(trial *schemas.Trial) {
-	if !r.pace.FailFast || trial.Arm != schemas.Candidate {
+	if !r.pace.FailFast || !isScored(trial) {
 		return
 	}
+	evidence := []*schemas.Trial{trial}
 	fixture, _ := r.run.Manifest.Fixture(trial.Fixture)
-	failedCritical := fixture.Critical && trial.Status == schemas.Fail
-	if failedCritical || len(trial.Violations) > 0 {
+	if fixture.Critical {
+		evidence = append(r.critical[fixture.ID], trial)
+		r.critical[fixture.ID] = evidence
+	}
+	if gate.RejectIsCertain(r.run.Manifest, evidence) {
 		r.stopFor(RejectCertain, "--fail-fast: reject is certain")
 	}
 }

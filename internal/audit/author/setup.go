@@ -25,7 +25,6 @@ context: %q
 
 # Keys under a command's name are for that command alone.
 gate:
-  repeats: 3
   # jobs: 4
   # timeout: 10m
   # margin:

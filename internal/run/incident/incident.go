@@ -19,6 +19,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/vaultgate/migrate/evaluator/gate"
 	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/internal/text/textfile"
@@ -92,9 +93,27 @@ func Open(run *store.Run, trial *schemas.Trial) error {
 	}
 	i.Trace = path.Join("..", filepath.ToSlash(fromHome), trial.Folder, schemas.TraceFile)
 	i.Failures = trial.Failures
-	i.Fixture, _ = run.Manifest.Fixture(trial.Fixture)
+	i.Fixture = fixtureToRerun(run.Manifest, trial)
 	where := fmt.Sprintf("repeat %d of %s", trial.Repeat, doc.Code(trial.Fixture))
 	return i.create(run.Manifest, trial.Finished, trial.Violations, where)
+}
+
+// fixtureToRerun has the repeats that a rerun must pass. A slip in bookkeeping is no critical failure.
+func fixtureToRerun(run *schemas.Manifest, failed *schemas.Trial) schemas.PlannedFixture {
+	fixture, _ := run.Fixture(failed.Fixture)
+	if run.ByPurpose && !gate.FailsPurpose(failed) {
+		fixture.Critical = false
+	}
+	fixture.Repeats = repeatsToPass(run, fixture)
+	return fixture
+}
+
+// repeatsToPass does not ask for all that the last round could have come to.
+func repeatsToPass(run *schemas.Manifest, fixture schemas.PlannedFixture) int {
+	if run.Rounds == nil {
+		return fixture.Repeats
+	}
+	return gate.RerunRepeats(fixture.LeastRepeats, fixture.Critical)
 }
 
 func (i *Incident) followOverruling(stillFails bool) error {

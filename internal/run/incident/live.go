@@ -1,6 +1,7 @@
 package incident
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"time"
@@ -32,7 +33,7 @@ func (i *Incident) createLive(run *schemas.Manifest, when time.Time, violations 
 		return nil
 	}
 	i.Trace = "../ledger.jsonl"
-	i.Fixture = schemas.PlannedFixture{ID: i.ID, Repeats: run.Repeats}
+	i.Fixture = schemas.PlannedFixture{ID: i.ID, Repeats: cmp.Or(run.Repeats, schemas.DefaultRepeats)}
 	for _, violation := range violations {
 		i.Failures = append(i.Failures, violation.Text)
 	}

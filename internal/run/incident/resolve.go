@@ -68,7 +68,7 @@ func (i *Incident) checkRerun(fix string, rerun *schemas.Manifest, result *schem
 	if err := changed.checkFix(fix); err != nil {
 		return nil, err
 	}
-	if err := i.checkPasses(result, max(i.Fixture.Repeats, fixture.Repeats)); err != nil {
+	if err := i.checkPasses(result, max(i.Fixture.Repeats, repeatsToPass(rerun, fixture))); err != nil {
 		return nil, err
 	}
 	return changed.inputs, nil
@@ -140,6 +140,10 @@ func (i *Incident) checkPasses(result *schemas.Result, needed int) error {
 			return errors.New("the rerun is older than the failure; run the fixture again")
 		}
 		passes++
+	}
+	if passes < needed && result.Rounds != nil {
+		return fmt.Errorf("the rerun passed %d times, and %d are needed; run the gate with --fixture %s --repeats %[2]d",
+			passes, needed, i.Fixture.ID)
 	}
 	if passes < needed {
 		return fmt.Errorf("the rerun passed %d times, and %d are needed; resume it with --repeats %[2]d", passes, needed)
