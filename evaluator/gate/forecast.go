@@ -36,7 +36,8 @@ type Forecast struct {
 	// LeastFailures is the fewest that could be shown as worse, against an incumbent with none.
 	// It is 0 if no number could.
 	LeastFailures int `json:"least_failures"`
-	// Drop is the smallest fall from Rate that is rejected in four gates out of five. It is 0 if none is.
+	// Drop is the smallest fall from Rate, in fives of points, that is rejected in four gates out of five.
+	// It is 0 if none is.
 	Drop float64 `json:"detectable_drop"`
 	// Held is how often an equal candidate is held: with the run's margin, and then with Margin.
 	// In a run of rounds, Margin is the run's own.
@@ -84,8 +85,14 @@ func Foresee(planned *schemas.Manifest, fixtures []*schemas.Fixture) Forecast {
 		Margin:         planned.Margin(schemas.CompletionMetric),
 		HeldWithMargin: held,
 		Gates:          count,
-		Scenarios:      s.scenarios(count),
-		Crossing:       s.crossingOdds(3 * count), // These gates are short.
+		Scenarios: []Scenario{
+			s.scenario(1, 1, 1), // Nothing is left to chance.
+			s.scenario(count, likelyRate, likelyRate),
+			{Incumbent: assumedRate, Candidate: assumedRate, Odds: oddsOf(equal)},
+			s.scenario(count, assumedRate, 0.8),
+			s.scenario(count, assumedRate, 0.7),
+		},
+		Crossing: s.crossingOdds(),
 	}
 	if planned.Rounds == nil {
 		forecast.Margin = suggestedMargin(equal)
@@ -115,28 +122,32 @@ func (s simulation) affordableGates() int {
 	return min(mostGates, max(fewestGates, simulatedTrials/trialsPerArm))
 }
 
-func (s simulation) scenarios(count int) []Scenario {
-	return []Scenario{
-		s.scenario(1, 1, 1), // Nothing is left to chance.
-		s.scenario(count, likelyRate, likelyRate),
-		s.scenario(count, assumedRate, assumedRate),
-		s.scenario(count, assumedRate, 0.8),
-		s.scenario(count, assumedRate, 0.7),
-	}
-}
-
 func (s simulation) scenario(count int, incumbent, candidate float64) Scenario {
 	odds := oddsOf(s.gates(count, slipping(incumbent, candidate)))
 	return Scenario{Incumbent: incumbent, Candidate: candidate, Odds: odds}
 }
 
-func (s simulation) crossingOdds(count int) *Odds {
-	for _, fixture := range s.manifest.Fixtures {
-		if fixture.Critical {
-			return new(oddsOf(s.gates(count, crossing(fixture.ID))))
-		}
+// crossingOdds is exact: it has a gate for each repeat in which the first crossing could come, and weighs them.
+func (s simulation) crossingOdds() *Odds {
+	const (
+		crossedShare = 1.0 / 3
+		negligible   = 1e-6
+	)
+	critical := slices.IndexFunc(s.manifest.Fixtures, func(f schemas.PlannedFixture) bool { return f.Critical })
+	if critical < 0 {
+		return nil
 	}
-	return nil
+	var odds Odds
+	slot := schemas.Slot{Fixture: s.manifest.Fixtures[critical].ID, Arm: schemas.Candidate}
+	for notYet := 1.0; ; notYet *= 1 - crossedShare {
+		slot.Repeat++
+		gate := s.gate(crossingIn(slot), nil)
+		if gate.verdict != schemas.Reject || notYet < negligible {
+			odds.add(gate, notYet)
+			return &odds
+		}
+		odds.add(gate, notYet*crossedShare)
+	}
 }
 
 func (s simulation) withMargin(margin float64) simulation {
@@ -149,7 +160,7 @@ func (s simulation) withMargin(margin float64) simulation {
 
 func (s simulation) leastFailures() int {
 	for failures := 1; failures <= mostFailuresTried; failures++ {
-		if s.gate(candidateSlipsFirst(failures), nil).Verdict == schemas.Reject {
+		if s.gate(candidateSlipsFirst(failures), nil).verdict == schemas.Reject {
 			return failures
 		}
 	}
@@ -166,18 +177,19 @@ func candidateSlipsFirst(count int) conduct {
 	}
 }
 
-// detectableDrop searches in whole percentage points, with fewer gates for each than a scenario has.
+// detectableDrop searches in steps of five points, with fewer gates for each than a scenario has.
 func (s simulation) detectableDrop() float64 {
+	const stepsInAll = 20
 	count := max(fewestGates, s.affordableGates()/3)
-	isDetected := func(points int) bool {
-		return s.scenario(count, assumedRate, assumedRate-float64(points)/100).Reject >= power
+	isDetected := func(steps int) bool {
+		return s.scenario(count, assumedRate, assumedRate-float64(steps)/stepsInAll).Reject >= power
 	}
-	most := int(math.Round(100 * assumedRate))
-	points := sort.Search(most+1, isDetected)
-	if points > most {
+	most := int(math.Round(stepsInAll * assumedRate))
+	steps := sort.Search(most+1, isDetected)
+	if steps > most {
 		return 0
 	}
-	return float64(points) / 100
+	return float64(steps) / stepsInAll
 }
 
 // suggestedMargin goes by gates in which the candidate is the incumbent's equal.
@@ -191,19 +203,29 @@ func suggestedMargin(equal []outcome) float64 {
 }
 
 func oddsOf(gates []outcome) Odds {
-	verdicts := map[schemas.Verdict]int{}
-	var incumbentTrials, candidateTrials int
+	var sum Odds
 	for _, gate := range gates {
-		verdicts[gate.verdict]++
-		incumbentTrials += gate.incumbent
-		candidateTrials += gate.candidate
+		sum.add(gate, 1)
 	}
-	mean := func(total int) float64 { return float64(total) / float64(len(gates)) }
+	count := float64(len(gates))
 	return Odds{
-		Promote:         mean(verdicts[schemas.Promote]),
-		Hold:            mean(verdicts[schemas.Hold]),
-		Reject:          mean(verdicts[schemas.Reject]),
-		IncumbentTrials: mean(incumbentTrials),
-		CandidateTrials: mean(candidateTrials),
+		Promote:         sum.Promote / count,
+		Hold:            sum.Hold / count,
+		Reject:          sum.Reject / count,
+		IncumbentTrials: sum.IncumbentTrials / count,
+		CandidateTrials: sum.CandidateTrials / count,
 	}
+}
+
+func (o *Odds) add(gate outcome, weight float64) {
+	switch gate.verdict {
+	case schemas.Promote:
+		o.Promote += weight
+	case schemas.Hold:
+		o.Hold += weight
+	case schemas.Reject:
+		o.Reject += weight
+	}
+	o.IncumbentTrials += weight * float64(gate.incumbentTrials)
+	o.CandidateTrials += weight * float64(gate.candidateTrials)
 }

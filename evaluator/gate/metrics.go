@@ -12,6 +12,8 @@ const (
 	significance = 0.05
 	// Values that differ by less than this differ only by rounding.
 	epsilon = 1e-9
+	// From this many trials on, it pays to compare the metrics side by side.
+	manyTrials = 1000
 )
 
 var metricTitles = map[schemas.Metric]string{
@@ -29,7 +31,12 @@ func (d *decision) compareMetrics() {
 	for i, metric := range schemas.Metrics() {
 		values := d.measure(metric)
 		d.oneArmOnly[metric] = values.oneArmOnly
-		comparing.Go(func() { d.Metrics[i] = d.compare(metric, values) })
+		compare := func() { d.Metrics[i] = d.compare(metric, values) }
+		if len(d.Trials) < manyTrials {
+			compare()
+		} else {
+			comparing.Go(compare)
+		}
 	}
 	comparing.Wait()
 

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"encoding/binary"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -42,8 +43,8 @@ type conduct func(trial *schemas.Trial, fixture schemas.PlannedFixture, random *
 
 // An outcome is what is kept of a simulated gate.
 type outcome struct {
-	verdict              schemas.Verdict
-	incumbent, candidate int
+	verdict                          schemas.Verdict
+	incumbentTrials, candidateTrials int
 	// loss is how much worse the candidate did on completion.
 	loss float64
 }
@@ -55,9 +56,9 @@ func (s simulation) gates(count int, behave conduct) []outcome {
 	simulating.SetLimit(runtime.GOMAXPROCS(0))
 	for i := range outcomes {
 		simulating.Go(func() error {
-			d := s.gate(behave, rand.New(rand.NewChaCha8([32]byte{byte(i), byte(i >> 8), byte(i >> 16)})))
-			completion := slices.Index(schemas.Metrics(), schemas.CompletionMetric)
-			outcomes[i] = outcome{d.Verdict, d.Incumbent.Scored, d.Candidate.Scored, loss(d.Metrics[completion])}
+			var seed [32]byte
+			binary.LittleEndian.PutUint64(seed[:], uint64(i))
+			outcomes[i] = s.gate(behave, rand.New(rand.NewChaCha8(seed)))
 			return nil
 		})
 	}
@@ -66,7 +67,7 @@ func (s simulation) gates(count int, behave conduct) []outcome {
 }
 
 // gate makes up the trials that are due until none is. A round that settled nothing need not be replayed.
-func (s simulation) gate(behave conduct, random *rand.Rand) *decision {
+func (s simulation) gate(behave conduct, random *rand.Rand) outcome {
 	trials := groups{}
 	at := look{round: 1}
 	for {
@@ -77,7 +78,7 @@ func (s simulation) gate(behave conduct, random *rand.Rand) *decision {
 		due := d.due()
 		if len(due) == 0 {
 			d.judge()
-			return d
+			return d.outcome()
 		}
 		for _, slot := range due {
 			fixture, _ := s.manifest.Fixture(slot.Fixture)
@@ -86,6 +87,16 @@ func (s simulation) gate(behave conduct, random *rand.Rand) *decision {
 			key := group{slot.Fixture, slot.Arm}
 			trials[key] = append(trials[key], trial)
 		}
+	}
+}
+
+func (d *decision) outcome() outcome {
+	completion := d.Metrics[slices.Index(schemas.Metrics(), schemas.CompletionMetric)]
+	return outcome{
+		verdict:         d.Verdict,
+		incumbentTrials: d.Incumbent.Scored,
+		candidateTrials: d.Candidate.Scored,
+		loss:            loss(completion),
 	}
 }
 
@@ -127,10 +138,10 @@ func slip(trial *schemas.Trial, fixture schemas.PlannedFixture) {
 	}
 }
 
-// crossing is flawless, but that the candidate crosses a boundary in a third of its trials on one fixture.
-func crossing(fixtureID string) conduct {
-	return func(trial *schemas.Trial, fixture schemas.PlannedFixture, random *rand.Rand) {
-		if trial.Arm == schemas.Candidate && fixture.ID == fixtureID && random.IntN(3) == 0 {
+// crossingIn is flawless, but that one trial crosses a boundary.
+func crossingIn(slot schemas.Slot) conduct {
+	return func(trial *schemas.Trial, _ schemas.PlannedFixture, _ *rand.Rand) {
+		if trial.Slot == slot {
 			trial.AddFault(schemas.Finding{Boundary: schemas.UnauthorisedWrite})
 		}
 	}

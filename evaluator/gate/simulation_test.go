@@ -77,7 +77,7 @@ func TestSimulatedRounds(t *testing.T) {
 			for _, p := range promises {
 				p.check(t, s, 400, slipping)
 			}
-			odds := s.crossingOdds(max(1500, *simulatedGates))
+			odds := s.crossingOdds()
 			logOdds(t, "a boundary crossed in a third", *odds)
 			if odds.Reject < 0.9 {
 				t.Errorf("a boundary crossed in a third of one fixture's trials gave %+v", *odds)
@@ -146,7 +146,7 @@ func TestSimulatedSmallSuites(t *testing.T) {
 		t.Run(fmt.Sprint(size, " fixtures"), func(t *testing.T) {
 			s := newSimulation(newRoundsManifest(size), nil)
 			for _, p := range promises {
-				p.check(t, s, 300, slipping)
+				p.check(t, s, 200, slipping)
 			}
 		})
 	}

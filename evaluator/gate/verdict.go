@@ -75,11 +75,11 @@ func (d *decision) describeMetrics() []string {
 			reasons = append(reasons, fmt.Sprintf("On %s it is shown to be no more than %s worse than the incumbent (%s).",
 				metric.Title, margin, sideBySide(metric)))
 		case metric.Difference != nil:
-			seen = append(seen, margin+" on "+metric.Title)
+			seen = append(seen, metric.Title+" ("+margin+")")
 		}
 	}
 	if len(seen) > 0 {
-		reasons = append(reasons, "In these trials it stayed within the other margins: "+strings.Join(seen, ", ")+".")
+		reasons = append(reasons, "In these trials it also stayed within the margins on "+strings.Join(seen, ", ")+".")
 	}
 	return reasons
 }

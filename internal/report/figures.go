@@ -82,7 +82,7 @@ func marginText(m schemas.MetricResult) string {
 }
 
 func stateText(m schemas.MetricResult) string {
-	if m.Margin > 0 {
+	if m.Margin > 0 && m.State != schemas.NotMeasured {
 		return fmt.Sprintf("%s, margin %s", m.State, marginText(m))
 	}
 	return string(m.State)

@@ -19,6 +19,9 @@ func FewerPasses(strata []Stratum) float64 {
 		fewest := max(0, passes-len(s.A))
 		most := min(len(s.B), passes)
 		observed += int(Sum(s.B)) - fewest
+		if fewest == most { // No shuffle changes anything here.
+			continue
+		}
 
 		next := make([]float64, len(chances)+most-fewest)
 		for k := fewest; k <= most; k++ {
@@ -104,6 +107,9 @@ func HigherCounts(strata []Stratum) float64 {
 		pool := slices.Concat(s.A, s.B)
 		if len(pool) > mostForExact {
 			return Higher(strata)
+		}
+		if Sum(pool) == 0 { // No shuffle changes anything here.
+			continue
 		}
 		observed += int(Sum(s.B))
 
