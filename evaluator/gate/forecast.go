@@ -23,7 +23,7 @@ const (
 	mostFailuresTried = 30
 
 	// A larger run is simulated fewer times, so that each arm has at most about simulatedTrials in all.
-	simulatedTrials = 30_000
+	simulatedTrials = 50_000
 	fewestGates     = 20
 	mostGates       = 400
 )

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/vaultgate/migrate/evaluator/gate"
 	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -193,5 +194,23 @@ func TestALiveIncidentFollowsItsViolationsUntilItIsFixed(t *testing.T) {
 	wantFix(guardFix)
 	if _, err := ResolveAll(listed(t, dir, 1), contractFix, "", rerun, passingRerun()); err == nil {
 		t.Error("it was resolved twice")
+	}
+}
+
+func TestAnIncidentAfterRoundsAsksForAFewRepeats(t *testing.T) {
+	for _, c := range []struct {
+		bookkeeping, critical bool
+		repeats               int
+	}{{false, true, 6}, {true, false, 3}} {
+		run := newRun(t)
+		run.Manifest.ByPurpose = true
+		run.Manifest.Fixtures[0].Critical = true
+		gate.PlanRounds(run.Manifest)
+		failure := newTrial(schemas.Candidate, schemas.Fail, failedAt)
+		failure.Faults = []schemas.Finding{{Bookkeeping: c.bookkeeping}}
+		check(t, Open(run, failure))
+		if got := listed(t, run.Dir, 1)[0].Fixture; got.Critical != c.critical || got.Repeats != c.repeats {
+			t.Errorf("with bookkeeping %t, got %+v", c.bookkeeping, got)
+		}
 	}
 }
