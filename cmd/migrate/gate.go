@@ -68,13 +68,16 @@ func (o *gateOptions) run(cmd *cobra.Command) error {
 	return showConcluded(cmd, outcome, o.format)
 }
 
-// preview has no format but text and JSON.
 func (o *gateOptions) preview(ctx context.Context, cmd *cobra.Command) error {
 	preview, err := run.PreviewGate(ctx, &o.spec, newConsole(cmd))
 	if err != nil {
 		return err
 	}
-	text := doc.Infallible(preview.Text)
-	renderers := doc.Renderers{JSON: doc.PlainJSON(preview), Text: text, Markdown: text, JUnit: text, HTML: text}
+	return o.showPreview(cmd, doc.Infallible(preview.Text), doc.PlainJSON(preview))
+}
+
+// showPreview has no format but text and JSON.
+func (o *gateOptions) showPreview(cmd *cobra.Command, text, data doc.Renderer) error {
+	renderers := doc.Renderers{JSON: data, Text: text, Markdown: text, JUnit: text, HTML: text}
 	return renderers.Write(cmd.OutOrStdout(), o.format)
 }

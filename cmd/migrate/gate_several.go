@@ -24,6 +24,13 @@ func (o *gateOptions) runSeveral(cmd *cobra.Command, candidates []run.ArmSpec) e
 	}
 	ctx, stop := interruptible(cmd)
 	defer stop()
+	if o.dryRun {
+		previews, err := run.PreviewSeveral(ctx, o.spec.Dir, specs, newConsole(cmd))
+		if err != nil {
+			return err
+		}
+		return o.showPreview(cmd, doc.Infallible(previews.Text), doc.PlainJSON(previews))
+	}
 	table, err := run.GateSeveral(ctx, o.spec.Dir, specs, newConsole(cmd))
 	if err != nil {
 		return err

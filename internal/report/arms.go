@@ -75,3 +75,20 @@ func matchedSettings(r *schemas.Result) schemas.Settings {
 	}
 	return matched
 }
+
+// describePlannedArms gives the settings of a run that has no result yet: once, or for each arm where they differ.
+func describePlannedArms(manifest *schemas.Manifest) []string {
+	describe := func(arm string) string {
+		text := describeSettings(manifest.SettingsOf(arm))
+		if endpoint := manifest.Arm(arm).Endpoint; endpoint != "" {
+			text += ", endpoint " + endpoint
+		}
+		return text
+	}
+	incumbent := describe(schemas.Incumbent)
+	candidate := describe(schemas.Candidate)
+	if incumbent == candidate {
+		return []string{candidate}
+	}
+	return []string{"incumbent: " + incumbent, "candidate: " + candidate}
+}

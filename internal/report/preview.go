@@ -33,7 +33,7 @@ type Estimate struct {
 
 // Text writes the preview for a terminal.
 func (p Preview) Text(w io.Writer) {
-	checks := append([]string{describeSettings(p.Manifest.Settings)}, p.Checks...)
+	checks := append(describePlannedArms(p.Manifest), p.Checks...)
 	var costs []string
 	for _, estimate := range p.Estimates {
 		costs = append(costs, describeEstimate(estimate))

@@ -78,7 +78,8 @@ func commonInput(run *store.Run, id string) (store.Input, error) {
 		return input, err
 	}
 	candidate, err := run.InputOf(id, run.Manifest.Arm(schemas.Candidate))
-	maps.DeleteFunc(input.Before, func(name string, _ tree.Entry) bool { return candidate.Before[name].Kind == tree.Absent })
+	candidateLacks := func(name string, _ tree.Entry) bool { return candidate.Before[name].Kind == tree.Absent }
+	maps.DeleteFunc(input.Before, candidateLacks)
 	return input, err
 }
 

@@ -60,6 +60,7 @@ func newRivalJobs(dir string, specs []*Spec, console Console) (rivalJobs, error)
 			return nil, fmt.Errorf("--candidate %s is given twice; name each once", spec.candidateArm())
 		}
 		seen[candidate] = true
+		spec.hasRivals = true
 		spec.rivalHasEndpoint = anyHasEndpoint
 		spec.Unnamed = false // What it would say is about one candidate's run.
 		if anyUsesCommand && !spec.usesCommand() {

@@ -12,16 +12,28 @@ import (
 
 // pastSpending is what each earlier scored trial spent, by model: that of its arm, and that of its verifier.
 type pastSpending struct {
-	byAgent, byVerifier map[string][]schemas.Usage
+	byAgent, byVerifier map[ArmSpec][]schemas.Usage
+}
+
+// agentOf is what an arm's price is looked up by.
+func agentOf(manifest *schemas.Manifest, name string) ArmSpec {
+	agent := specOf(manifest.Arm(name))
+	agent.Harness = manifest.SettingsOf(name).Harness
+	agent.Effort = "" // A trial at another effort is a better guide than none.
+	return agent
+}
+
+func verifierOf(manifest *schemas.Manifest) ArmSpec {
+	return ArmSpec{Model: manifest.Verifier, OwnSettings: OwnSettings{Harness: manifest.Settings.Harness}}
 }
 
 // readPastSpending takes no prices from a run that cannot be read, which is no reason to stop.
-func readPastSpending(dirs []string, harness string) pastSpending {
-	past := pastSpending{byAgent: map[string][]schemas.Usage{}, byVerifier: map[string][]schemas.Usage{}}
+func readPastSpending(dirs []string) pastSpending {
+	past := pastSpending{byAgent: map[ArmSpec][]schemas.Usage{}, byVerifier: map[ArmSpec][]schemas.Usage{}}
 	seen := map[int64]bool{} // A merged or reused trial is in several runs.
 	for _, dir := range dirs {
 		run, err := store.Open(dir)
-		if err != nil || run.Manifest.Settings.Harness != harness {
+		if err != nil {
 			continue
 		}
 		trials, _ := run.Trials()
@@ -31,10 +43,11 @@ func readPastSpending(dirs []string, harness string) pastSpending {
 				continue
 			}
 			seen[finished] = true
-			model := run.Manifest.Model(trial.Arm)
-			past.byAgent[model] = append(past.byAgent[model], trial.Usage)
+			agent := agentOf(run.Manifest, trial.Arm)
+			past.byAgent[agent] = append(past.byAgent[agent], trial.Usage)
 			if asked := trial.Verification; asked != nil {
-				past.byVerifier[asked.Model] = append(past.byVerifier[asked.Model], asked.Usage)
+				verifier := verifierOf(run.Manifest)
+				past.byVerifier[verifier] = append(past.byVerifier[verifier], asked.Usage)
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package run
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/vaultgate/migrate/evaluator/gate"
@@ -15,7 +16,29 @@ import (
 func PreviewGate(ctx context.Context, spec *Spec, console Console) (report.Preview, error) {
 	job := &gateJob{spec: spec, console: console}
 	defer job.Close()
-	plan, err := job.Plan(ctx)
+	return job.preview(ctx)
+}
+
+// PreviewSeveral is PreviewGate for the candidates of the gate in dir.
+func PreviewSeveral(ctx context.Context, dir string, specs []*Spec, console Console) (report.Previews, error) {
+	jobs, err := newRivalJobs(dir, specs, console)
+	if err != nil {
+		return report.Previews{}, err
+	}
+	defer jobs.close()
+	var previews []report.Preview
+	for _, job := range jobs {
+		preview, err := job.preview(ctx)
+		if err != nil {
+			return report.Previews{}, err
+		}
+		previews = append(previews, preview)
+	}
+	return report.NewPreviews(previews), nil
+}
+
+func (j *gateJob) preview(ctx context.Context) (report.Preview, error) {
+	plan, err := j.Plan(ctx)
 	if err != nil {
 		return report.Preview{}, explainFullDisk(err)
 	}
@@ -23,30 +46,39 @@ func PreviewGate(ctx context.Context, spec *Spec, console Console) (report.Previ
 	for _, fixture := range plan.Fixtures {
 		selected = append(selected, &fixture.Fixture)
 	}
-	done := slices.Concat(job.stored, job.reusable)
+	done := slices.Concat(j.stored, j.reusable)
 	preview := report.Preview{
-		Manifest: job.manifest,
-		Forecast: gate.Foresee(job.manifest, selected),
-		Checks:   job.checksMade(),
+		Manifest: j.manifest,
+		Forecast: gate.Foresee(j.manifest, selected),
+		Checks:   j.checksMade(),
 	}
-	if len(job.open) > 0 {
-		preview.Trials = runnable(job.manifest, done)
+	if len(j.open) > 0 {
+		preview.Trials = runnable(j.manifest, done)
 	}
-	likely := likelyTrials(job.manifest, done, preview.Forecast.Likely())
+	likely := likelyTrials(j.manifest, done, preview.Forecast.Likely())
 	preview.LikelyTrials = likely[schemas.Incumbent] + likely[schemas.Candidate]
-	past := readPastSpending(append(store.Beside(spec.Dir), spec.Reuse), job.manifest.Settings.Harness)
-	for _, arm := range job.manifest.Arms {
-		preview.Estimates = append(preview.Estimates, estimate(arm, likely[arm.Name], past.byAgent[arm.Model]))
+	past := readPastSpending(slices.Concat(j.spec.runsBeside(), j.spec.earlierRuns()))
+	for _, arm := range j.manifest.Arms {
+		spent := past.byAgent[agentOf(j.manifest, arm.Name)]
+		preview.Estimates = append(preview.Estimates, estimate(arm, likely[arm.Name], spent))
 	}
-	asking := job.countWithQuestions(preview.Trials)
-	if model := job.manifest.Verifier; model != "" {
+	asking := j.countWithQuestions(preview.Trials)
+	if model := j.manifest.Verifier; model != "" {
 		verifier := schemas.Arm{Name: schemas.VerifierRole, Model: model}
-		preview.Verifier = new(estimate(verifier, asking, past.byVerifier[model]))
+		preview.Verifier = new(estimate(verifier, asking, past.byVerifier[verifierOf(j.manifest)]))
 	} else if asking > 0 {
 		preview.Checks = append(preview.Checks,
 			fmt.Sprintf("there is NO --verifier, so the questions of %d trials would not be asked", asking))
 	}
 	return preview, nil
+}
+
+// runsBeside lists the runs that lie beside this one, or would once it and the folder of its rivals are made.
+func (s *Spec) runsBeside() []string {
+	if s.hasRivals {
+		return store.Beside(filepath.Dir(s.Dir))
+	}
+	return store.Beside(s.Dir)
 }
 
 // countWithQuestions counts the slots whose fixture has questions, of its own or from the policy.

@@ -99,11 +99,7 @@ func (j *gateJob) findStoredArm(manifest *schemas.Manifest, stored []*schemas.Tr
 	if err := refuseThinArm(earlier, j.spec.rechecked); err != nil {
 		return loan{}, err
 	}
-	// Nothing is scheduled for a stored arm, so this asks what an ordinary incumbent could need.
-	ordinary := *manifest
-	ordinary.Arms = slices.Clone(manifest.Arms)
-	ordinary.Arms[0].StoredIn = ""
-	trials, err := scoredIn(earlier, j.spec.rechecked, unfilled(&ordinary, stored))
+	trials, err := scoredIn(earlier, j.spec.rechecked, unfilled(manifest, stored))
 	return loan{from: earlier, trials: trials}, err
 }
 

@@ -33,8 +33,8 @@ type Spec struct {
 	// storedArm is the incumbent of a recheck, and rechecked the name that it has in that earlier run.
 	storedArm schemas.Arm
 	rechecked string
-	// rivalHasEndpoint says that another of several candidates has an endpoint of its own.
-	rivalHasEndpoint bool
+	// hasRivals says that the candidate is one of several, and rivalHasEndpoint that any has an endpoint of its own.
+	hasRivals, rivalHasEndpoint bool
 	// GateVerifier is the model that answers a gate's questions. With none they are not asked.
 	GateVerifier string
 	fixtures.Sources

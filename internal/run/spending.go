@@ -12,7 +12,7 @@ import (
 type spending struct {
 	limits       schemas.Limits
 	cost, tokens meter
-	// counted holds the attempts and reviews that were added, since several candidates each have a copy of the incumbent's.
+	// counted holds the attempts and reviews that were added, since each candidate has a copy of the incumbent's.
 	counted map[attemptID]bool
 }
 

@@ -14,7 +14,7 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// verifier puts the questions of a gate's trials to the run's verifier, through the gate's harness or else the incumbent's.
+// verifier puts the questions of a gate's trials to the run's verifier, through the run's own harness.
 type verifier struct {
 	run       *store.Run
 	workspace *adapter.Workspace
