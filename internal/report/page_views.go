@@ -21,8 +21,8 @@ type fixtureView struct {
 type faultLink struct{ Text, TrialID string }
 
 type armView struct {
-	Name, Tally, PassK string
-	Trials             []*trialView
+	Name, Model, Tally, PassK string
+	Trials                    []*trialView
 }
 
 type trialView struct {
@@ -53,8 +53,23 @@ func viewFixture(r *schemas.Result, fixture gridRow) fixtureView {
 	}
 }
 
+// Pairs sets the arms' trials side by side, repeat by repeat. An arm with fewer has a slot that was not run.
+func (f fixtureView) Pairs() [][]*trialView {
+	pairs := make([][]*trialView, max(len(f.Arms[0].Trials), len(f.Arms[1].Trials)))
+	for i := range pairs {
+		for _, arm := range f.Arms {
+			view := viewTrial(schemas.Slot{Fixture: f.ID, Arm: arm.Name, Repeat: i + 1}, arm.Model, nil)
+			if i < len(arm.Trials) {
+				view = arm.Trials[i]
+			}
+			pairs[i] = append(pairs[i], view)
+		}
+	}
+	return pairs
+}
+
 func viewArm(fixture gridRow, arm, model string, tally schemas.Tally) armView {
-	view := armView{Name: arm, Tally: tallyText(tally), PassK: passKText(tally)}
+	view := armView{Name: arm, Model: model, Tally: tallyText(tally), PassK: passKText(tally)}
 	for i, trial := range fixture.trials[arm] {
 		slot := schemas.Slot{Fixture: fixture.ID, Arm: arm, Repeat: i + 1}
 		view.Trials = append(view.Trials, viewTrial(slot, model, trial))

@@ -130,6 +130,9 @@ func (j *gateJob) findLoans(manifest *schemas.Manifest, stored []*schemas.Trial)
 	if err != nil {
 		return nil, err
 	}
+	if len(pending(manifest, stored)) == 0 {
+		lenders = nil // A run that is over keeps its verdict, however far the others go.
+	}
 	if j.spec.Reuse != "" {
 		earlier, err := store.Open(j.spec.Reuse)
 		if err != nil {
