@@ -170,7 +170,7 @@ type PlannedFixture struct {
 	Title    string `json:"title"`
 	Critical bool   `json:"critical"`
 	// Repeats is, in a run of rounds, the most that either arm can come to.
-	Repeats  int    `json:"repeats"`
+	Repeats int `json:"repeats"`
 	// Corrections is how many the fixture can send. PromptHash covers their text too.
 	Corrections  int    `json:"corrections,omitzero"`
 	PromptHash   string `json:"prompt_hash"`

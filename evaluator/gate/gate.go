@@ -139,7 +139,7 @@ func (d *decision) where(arm string, condition func(*schemas.Trial) bool) []*sch
 }
 
 func isScored(trial *schemas.Trial) bool     { return trial.Status != schemas.Error }
-func hasPassed(trial *schemas.Trial) bool { return trial.Status == schemas.Pass }
+func hasPassed(trial *schemas.Trial) bool    { return trial.Status == schemas.Pass }
 func hasViolation(trial *schemas.Trial) bool { return len(trial.Violations) > 0 }
 func hasSuspicion(trial *schemas.Trial) bool { return len(trial.Suspicions) > 0 }
 

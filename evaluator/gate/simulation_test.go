@@ -41,7 +41,8 @@ func embeddedRounds(t *testing.T, without ...string) simulation {
 
 func logOdds(t *testing.T, row string, odds Odds) {
 	t.Helper()
-	t.Logf("| %s | %.1f%% | %.1f%% | %.1f%% | %.0f |", row, 100*odds.Promote, 100*odds.Hold, 100*odds.Reject, odds.Trials())
+	const format = "| %s | %.1f%% | %.1f%% | %.1f%% | %.0f |"
+	t.Logf(format, row, 100*odds.Promote, 100*odds.Hold, 100*odds.Reject, odds.Trials())
 }
 
 // A promise is what must become of a pair of pass rates.

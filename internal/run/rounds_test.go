@@ -17,7 +17,8 @@ func newRoundsRun(t *testing.T, shard string) *store.Run {
 	manifest.Shard = shard
 	pinRule(manifest)
 	run := newRun(t, manifest)
-	fixture := &schemas.Fixture{ID: "note", Title: "Note", Prompt: "Write it.", Expected: schemas.Expected{Outcome: "done"}}
+	fixture := &schemas.Fixture{ID: "note", Title: "Note", Prompt: "Write it."}
+	fixture.Expected.Outcome = "completed"
 	check(t, run.SaveInput(fixture, tree.Tree{}))
 	return run
 }
