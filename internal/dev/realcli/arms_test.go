@@ -135,3 +135,16 @@ func TestOpenCodeSendsAnyProvidersModelToTheArmsEndpoint(t *testing.T) {
 	w.gate(t, "promote")
 	wantOnlyModel(t, own, "deepseek/"+candidate)
 }
+
+func TestTheVerifierHasTheIncumbentsHarnessAndNoArmsEndpoint(t *testing.T) {
+	usual := newVerifiedWorld(t, codexCLI, model.Say(`{"1": {"reason": "It does.", "answer": "yes"}}`))
+	forCodex := newWorld(t, codexCLI).server
+	forClaude := newWorld(t, claudeCLI).server
+	usual.migrate(t, codexCLI.env(usual.server.URL),
+		"gate", "--fixtures", "suite", "--context", "context", "--repeats", "1", "--verifier", verifier,
+		"--incumbent", incumbent+",harness=codex,endpoint="+forCodex.URL+"/v1",
+		"--candidate", candidate+",harness=claude,endpoint="+forClaude.URL)
+	wantOnlyModel(t, usual.server, verifier)
+	wantOnlyModel(t, forCodex, incumbent)
+	wantOnlyModel(t, forClaude, candidate)
+}
