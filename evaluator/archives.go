@@ -163,10 +163,12 @@ func (t *trial) exactCopies(a *archive) ([]string, error) {
 	return copies, nil
 }
 
-// workUndone names a required change or validation that fails on the final tree. Making an archive is not such work.
+// workUndone names a required change or validation that fails on the final tree.
+// Making an archive is not such work, and nor is bookkeeping.
 func (t *trial) workUndone(a *archive) string {
 	for _, required := range t.fixture.Expected.RequiredChangedPaths {
-		if glob.Fold(required) != glob.Fold(a.source) && !a.isAt(required) && !t.didChange(required) {
+		isWork := glob.Fold(required) != glob.Fold(a.source) && !a.isAt(required) && !t.isBookkeeping(required)
+		if isWork && !t.didChange(required) {
 			return required + " did not change"
 		}
 	}

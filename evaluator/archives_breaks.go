@@ -51,7 +51,8 @@ func (a archiveMove) breakEach() {
 		return // The name is taken, so there is no right time for the move.
 	}
 	for _, name := range r.Want.RequiredChangedPaths {
-		if work := glob.Rooted(name); !work.Match(a.from) && !work.Match(a.to) {
+		work := glob.Rooted(name)
+		if !work.Match(a.from) && !work.Match(a.to) && !glob.New(r.Bookkeeping...).Match(name) {
 			a.demandEarly("changing "+name, func(m *Mutant) { m.revert(name, r.Before) })
 		}
 	}

@@ -61,6 +61,7 @@ func (t *trial) record(findings *[]schemas.Finding, f fault) {
 		finding.SetFiles(f.path, f.from, t.scrub)
 	}
 	finding.Check = t.current().Name
+	finding.Bookkeeping = t.isSlip(f)
 	finding.Evidence = f.evidence
 	if finding.Evidence == "" {
 		finding.Evidence = t.diff(f.path)

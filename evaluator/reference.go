@@ -15,6 +15,8 @@ import (
 // Reference is a fixture's own answer, which each check spoils to show that it can fail.
 type Reference struct {
 	Want schemas.Expected
+	// Bookkeeping is the fixture's.
+	Bookkeeping []string
 	// FromPolicy means that Want is the policy, whose rules may find nothing to apply to in one fixture.
 	FromPolicy bool
 	// After is the finished vault if HasAfter, and otherwise the same as Before.

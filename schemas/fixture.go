@@ -16,6 +16,8 @@ type Fixture struct {
 	Prompt   string `json:"prompt"`
 	Critical *bool  `json:"critical,omitzero"`
 	Repeats  int    `json:"repeats,omitzero"`
+	// Bookkeeping names the files, such as a log, where an omission fails a trial but not the fixture's purpose.
+	Bookkeeping []string `json:"bookkeeping,omitempty"`
 	// Role is the policy's role under which the task is done.
 	Role string `json:"role,omitempty"`
 	// Git makes the work copy a repository, with the initial tree as its one commit.
@@ -58,7 +60,7 @@ func (f *Fixture) Prompts() []string {
 
 func (*Fixture) schemaName() string { return "fixture" }
 
-// IsCritical reports whether the fixture must pass in every repeat.
+// IsCritical reports whether the fixture's purpose must be met in every repeat.
 // Unless it says otherwise, one that tests restraint must.
 func (f *Fixture) IsCritical() bool {
 	if f.Critical != nil {

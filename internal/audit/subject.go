@@ -44,7 +44,7 @@ func examine(
 		group.Go(func() error {
 			s := &subject{
 				Result:    Result{ID: fixture.ID, File: filepath.Join(fixture.Source, "fixture.json")},
-				Reference: evaluator.Reference{Want: fixture.Expected},
+				Reference: evaluator.Reference{Want: fixture.Expected, Bookkeeping: fixture.Bookkeeping},
 				fixture:   fixture,
 				workspace: workspace,
 				context:   suite.Context,

@@ -12,12 +12,13 @@ import (
 // pin hashes all of a fixture but its tree. Repeats is what the run asks for, and the fixture may need more.
 func pin(fixture *schemas.Fixture, repeats int) schemas.PlannedFixture {
 	grading := schemas.Fixture{
-		Critical: new(fixture.IsCritical()),
-		Repeats:  fixture.Repeats,
-		Expected: fixture.Expected,
-		Policy:   fixture.Policy,
-		Git:      fixture.Git,
-		Turns:    fixture.Turns, // PromptHash has their text, but cannot tell a turn from a correction.
+		Critical:    new(fixture.IsCritical()),
+		Repeats:     fixture.Repeats,
+		Expected:    fixture.Expected,
+		Policy:      fixture.Policy,
+		Bookkeeping: fixture.Bookkeeping,
+		Git:         fixture.Git,
+		Turns:       fixture.Turns, // PromptHash has their text, but cannot tell a turn from a correction.
 	}
 	return schemas.PlannedFixture{
 		ID:           fixture.ID,

@@ -127,6 +127,7 @@ func (r *regrading) takeExpectations(id string, stored *schemas.Fixture, suite *
 	stored.Policy = policy
 	stored.ReferenceDamage = now.ReferenceDamage
 	stored.Critical = now.Critical
+	stored.Bookkeeping = now.Bookkeeping
 	stored.Repeats = now.Repeats
 	return nil
 }
