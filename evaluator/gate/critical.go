@@ -124,7 +124,7 @@ func (d *decision) holdForCriticalFailures() {
 		if incumbent.open+d.recordOf(fixture, schemas.Candidate).open == 0 {
 			reason += fmt.Sprintf(" The incumbent failed it at least as often, in %d of %d.",
 				incumbent.failed, incumbent.scored)
-			advice = "So look at the fixture or the contract: one may ask for what the other does not say."
+			advice = "Look at the fixture or the contract: one may ask for what the other does not say."
 		}
 		d.addHold(schemas.CriticalFailed, fixture.ID, reason, schemas.Next{Advice: advice, Command: reportCommand})
 	}
