@@ -114,6 +114,10 @@ func (c Candidates) document(dir string) doc.Document {
 		Notices:  c.commonNotices(),
 		Sections: []doc.Section{c.table()},
 	}
+	if c.count(c.Verdict) < len(c.Candidates) {
+		d.Verdict = "MIXED" // The worst verdict would read as if no candidate had done better.
+		d.Tone = verdictTones[schemas.Hold]
+	}
 	isCommon := func(notice string) bool { return slices.Contains(d.Notices, notice) }
 	for _, candidate := range c.Candidates {
 		r := candidate.Result
