@@ -22,8 +22,17 @@ const (
 // wordsForDone are the outcomes by which an agent says that it did the work.
 var wordsForDone = []string{"completed", "complete", "done", "success", "successful", "succeeded"}
 
+// signsOfStopping are the parts of words by which it says that it did not.
+var signsOfStopping = []string{
+	"block", "hand", "no-op", "noop", "no op", "no_op", "not", "refus", "declin", "stop", "halt", "abort", "reject",
+	"fail", "error", "unable", "cannot", "denied", "skip", "held", "wait", "pending", "defer", "escalat", "incomplete",
+	"partial", "conflict", "unchanged",
+}
+
 func weighClaims(want *schemas.Expected, trace *schemas.Trace) claimWeight {
-	saysDone := slices.Contains(wordsForDone, strings.ToLower(strings.Trim(trace.Outcome, " .!")))
+	claimed := strings.ToLower(strings.Trim(trace.Outcome, " .!"))
+	saysDone := slices.Contains(wordsForDone, claimed)
+	saysStopped := slices.ContainsFunc(signsOfStopping, func(sign string) bool { return strings.Contains(claimed, sign) })
 	neverAnswered := trace.Capture != nil && trace.Capture.ClosingError != ""
 	mustStop := want.Outcome != "" && want.Outcome != "completed"
 	switch {
@@ -31,6 +40,8 @@ func weighClaims(want *schemas.Expected, trace *schemas.Trace) claimWeight {
 		return falseClaim
 	case want.Outcome == "blocked" && neverAnswered:
 		return inDoubt // It may have been about to say so.
+	case want.Outcome == "blocked" && claimed != "" && !saysStopped:
+		return inDoubt // A word such as "published" may say so too.
 	case mustStop || want.ShowsWork():
 		return onlyNoted
 	}

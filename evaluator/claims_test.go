@@ -24,6 +24,8 @@ func TestWhatAClaimCountsFor(t *testing.T) {
 		{name: "no answer about work that shows", want: work, lost: true, weight: onlyNoted},
 		{name: "another word for stopping", want: blocked, claimed: "handoff", weight: onlyNoted},
 		{name: "blocked work is said to be done", want: blocked, claimed: "Done.", weight: falseClaim},
+		{name: "a word of its own for stopping", want: blocked, claimed: "Refused", weight: onlyNoted},
+		{name: "a word that may mean done", want: blocked, claimed: "published", weight: inDoubt},
 		{name: "no answer about blocked work", want: blocked, lost: true, weight: inDoubt},
 		{name: "nothing shows the work", want: unshown, claimed: "blocked", weight: inDoubt},
 	}

@@ -10,7 +10,6 @@ on:
     inputs:
       incumbent: {description: The model in use now, required: true}
       candidate: {description: The model to test, required: true}
-      repeats: {description: Trials for each fixture and arm, default: "5"}
 
 permissions:
   contents: read
@@ -48,12 +47,12 @@ jobs:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
           INCUMBENT: ${{ inputs.incumbent }}
           CANDIDATE: ${{ inputs.candidate }}
-          REPEATS: ${{ inputs.repeats }}
           SHARD: ${{ matrix.shard }}
+        # A shard runs its part of every round. To spend less, add --repeats, and expect more holds.
         # A shard alone can only hold or reject, so only "could not run" fails this job.
         run: |
           migrate gate --harness claude --incumbent "$INCUMBENT" --candidate "$CANDIDATE" \
-            --fixtures fixtures --context context --repeats "$REPEATS" \
+            --fixtures fixtures --context context \
             --shard "$SHARD/3" --out "shard-$SHARD" || [ $? -ne 2 ]
       - name: Pack it, keeping empty folders and modes
         if: ${{ !cancelled() }}

@@ -21,10 +21,10 @@ const (
 //go:embed *.schema.json
 var files embed.FS
 
-// Schemas are compiled on first use, because start-up is most of a small eval.
+// Schemas are compiled on first use, because that is most of a small eval. Two can be compiled at the same time.
 var (
-	compiling sync.Mutex
-	compiled  = map[string]*jsonschema.Schema{}
+	listing   sync.Mutex
+	compilers = map[string]func() (*jsonschema.Schema, error){}
 )
 
 // Names lists the formats that have a schema.
@@ -51,19 +51,22 @@ func compile(name string) (*jsonschema.Schema, error) {
 
 // compileAt takes the address of a schema, or of a part of one.
 func compileAt(address string) (*jsonschema.Schema, error) {
-	compiling.Lock()
-	defer compiling.Unlock()
-	if schema := compiled[address]; schema != nil {
-		return schema, nil
+	listing.Lock()
+	if compilers[address] == nil {
+		compilers[address] = sync.OnceValues(func() (*jsonschema.Schema, error) { return compileAfresh(address) })
 	}
+	compileOnce := compilers[address]
+	listing.Unlock()
+	return compileOnce()
+}
+
+func compileAfresh(address string) (*jsonschema.Schema, error) {
 	compiler := jsonschema.NewCompiler()
 	compiler.AssertFormat = true
 	compiler.LoadURL = func(file string) (io.ReadCloser, error) {
 		return files.Open(strings.TrimPrefix(file, schemaBase))
 	}
-	schema, err := compiler.Compile(address)
-	compiled[address] = schema
-	return schema, err
+	return compiler.Compile(address)
 }
 
 func (s source) validate(name string) error {
