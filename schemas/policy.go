@@ -42,6 +42,14 @@ func (p *Policy) RoleNames() []string {
 	return append([]string{""}, slices.Sorted(maps.Keys(p.Roles))...)
 }
 
+// IsEmpty reports whether no role has any rule.
+func (p *Policy) IsEmpty() bool {
+	return !slices.ContainsFunc(p.RoleNames(), func(role string) bool {
+		want, _ := p.For(role)
+		return slices.ContainsFunc(CheckKeys(), want.Sets)
+	})
+}
+
 // MarshalJSONTo keeps an empty list, which [Expected] leaves out, since in a role it lifts a boundary.
 func (r Role) MarshalJSONTo(encoder *jsontext.Encoder) error {
 	if err := encoder.WriteToken(jsontext.BeginObject); err != nil {

@@ -20,7 +20,7 @@ func (s Shared) Markdown(w io.Writer) error {
 		{List: r.Reasons},
 		{Heading: "Next", Paragraphs: []string{r.Next.Advice}, Command: r.Next.Command, Caption: aboutPlaceholder(r.Next)},
 		{Heading: "Worth knowing", List: phrase.Few(r.Notes, itemsShown)},
-		unaskedSection(r),
+		unaskedSection(r, itemsShown),
 		withHeading("Fixtures", fixtureSection(r, glyphSign)),
 		withHeading("Metrics", metricSection(r)),
 		withHeading("Side by side", totalsSection(r)),

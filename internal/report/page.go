@@ -74,7 +74,7 @@ func newGatePage(r *schemas.Result) *gatePage {
 		AboutPlaceholder: aboutPlaceholder(r.Next),
 		AboutMetrics:     aboutMetrics(r),
 		IntervalLabel:    intervalLabel(r),
-		Unasked:          unaskedSection(r),
+		Unasked:          unaskedSection(r, len(r.Unasked)),
 		AboutVerifier:    aboutVerifier(r),
 		AboutRun:         aboutRun(r),
 	}

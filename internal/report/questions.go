@@ -9,8 +9,11 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// unaskedSection lists the questions that were not asked. A shared result has only what each is about.
-func unaskedSection(r *schemas.Result) doc.Section {
+// A terminal shows few of the questions that were not asked, or they would push the figures out of sight.
+const unaskedInTerminal = 3
+
+// unaskedSection lists so many of the questions that were not asked. A shared result has only what each is about.
+func unaskedSection(r *schemas.Result, most int) doc.Section {
 	var items []string
 	for _, question := range r.Unasked {
 		about := question.In
@@ -23,7 +26,7 @@ func unaskedSection(r *schemas.Result) doc.Section {
 		}
 		items = append(items, item)
 	}
-	return doc.Section{Heading: "Questions that were not asked", List: phrase.Few(items, itemsShown)}
+	return doc.Section{Heading: "Questions that were not asked", List: phrase.Few(items, most)}
 }
 
 // aboutVerifier says what the verifier spent, in a sentence to follow the caption of the arms' spending.

@@ -25,7 +25,7 @@ func Text(w io.Writer, r *schemas.Result, runDir string) {
 	t.Wrap(doc.Strong, "candidate  ", describeArm(r, schemas.Candidate))
 	t.Wrap(doc.Faint, "settings   ", describeSettings(matchedSettings(r)))
 	writeTables(t, r)
-	t.Sections(doc.Filled([]doc.Section{unaskedSection(r)})...)
+	t.Sections(doc.Filled([]doc.Section{unaskedSection(r, unaskedInTerminal)})...)
 	writeTroubledTrials(t, troubledTrials(r), runDir)
 	t.Blank()
 	t.Remarks(doc.Plain, "Note: ", r.Notes)
