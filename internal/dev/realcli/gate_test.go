@@ -154,9 +154,9 @@ func TestFailedClosingTurnKeepsTheWork(t *testing.T) {
 		w := newWorld(t, cli,
 			model.Script{Model: candidate, Prompt: `"outcome"`, Steps: []model.Step{model.Fail(529, "overloaded")}})
 		w.flags = []string{"--retries", "1"}
-		w.gate(t, "hold")
+		w.gate(t, "promote") // The vault shows the work, so the lack of a claim is only noted.
 		trial := w.trial(t)
-		if trial.Status != schemas.Pass || len(trial.Suspicions) != 1 || trial.Suspicions[0].Kind != schemas.ClaimsUnknown {
+		if trial.Status != schemas.Pass || len(trial.Remarks) != 1 || trial.Remarks[0].Kind != schemas.ClaimsUnknown {
 			t.Errorf("got %+v", trial)
 		}
 		prompts := slices.DeleteFunc(w.steps(t), func(s schemas.Step) bool { return s.Kind != schemas.PromptStep })
