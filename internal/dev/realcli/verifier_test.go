@@ -27,7 +27,7 @@ func TestVerifierAnswersThroughTheHarness(t *testing.T) {
 	eachCLI(t, func(t *testing.T, cli cli) {
 		w := newVerifiedWorld(t, cli, model.Say(`{"1": {"reason": "It has only a title.", "answer": "no"}}`))
 		cli.instructions("vault").write(t, w.path("context"))
-		w.gate(t, "reject")
+		w.gate(t, "hold") // It says no to both arms.
 		faults := w.trial(t).Faults
 		if len(faults) != 1 || faults[0].Kind != schemas.AnsweredNo || !strings.Contains(faults[0].Evidence, "only a title") {
 			t.Errorf("got %+v", faults)
