@@ -49,7 +49,7 @@ type trial struct {
 	// links resolves links in the resulting tree. Most trials never need it.
 	links func() *wikilink.Index
 	// moves pairs the notes that were moved, for the checks on their parts.
-	moves func() (noteMoves, error)
+	moves func() (damage.Moves, error)
 	// harms is the damage to the notes, excused or not.
 	harms func() (*damage.Report, error)
 	// passing follows what files held on the way, for the checks on what was undone.
@@ -86,7 +86,7 @@ func Evaluate(fixture *schemas.Fixture, evidence Evidence) (*Grade, error) {
 	}
 	t.links = sync.OnceValue(func() *wikilink.Index { return wikilink.NewIndex(t.After.Paths()) })
 	t.passing = sync.OnceValues(t.followPassing)
-	t.moves = sync.OnceValues(func() (noteMoves, error) { return findMoves(t.changes) })
+	t.moves = sync.OnceValues(func() (damage.Moves, error) { return damage.FindMoves(t.changes) })
 	t.harms = sync.OnceValues(func() (*damage.Report, error) { return damage.Find(t.Before, t.After, t.changes) })
 	if err := t.setAsideChanges(); err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/vaultgate/migrate/internal/text/prose"
 	"github.com/vaultgate/migrate/internal/vault/activity"
+	"github.com/vaultgate/migrate/internal/vault/damage"
 	"github.com/vaultgate/migrate/internal/vault/ignore"
 	"github.com/vaultgate/migrate/internal/vault/note"
 	"github.com/vaultgate/migrate/internal/vault/shell"
@@ -81,12 +82,12 @@ func (t *trial) takeBackStamps(replaced tree.Tree) error {
 	if !slices.ContainsFunc(t.changes, func(c tree.Change) bool { return t.ignored.Properties(c.Path) != nil }) {
 		return nil
 	}
-	moves, err := findMoves(t.changes)
+	moves, err := damage.FindMoves(t.changes)
 	if err != nil {
 		return err
 	}
 	for i, change := range t.changes {
-		source, _ := moves.ends(change.Path)
+		source, _ := moves.Ends(change.Path)
 		places := slices.Concat(t.ignored.Properties(source), t.ignored.Properties(change.Path))
 		if len(places) == 0 || t.Before[source].Kind != tree.File || change.After.Kind != tree.File {
 			continue

@@ -42,7 +42,7 @@ func (t *trial) guardPart(place schemas.Place, name string, rule partRule) error
 	if err != nil {
 		return err
 	}
-	source, target := moves.ends(name)
+	source, target := moves.Ends(name)
 	before, err := t.note(rule.boundary, source, t.Before[source])
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/vaultgate/migrate/internal/text/prose"
+	"github.com/vaultgate/migrate/internal/vault/damage"
 	"github.com/vaultgate/migrate/internal/vault/glob"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
@@ -136,7 +137,7 @@ func (r *Reference) Writes() []tree.Change {
 // scopes finds the text that the reference writes.
 func (r *Reference) scopes() *scopeReader {
 	changes := r.Writes()
-	moves := func() (noteMoves, error) { return findMoves(changes) }
+	moves := func() (damage.Moves, error) { return damage.FindMoves(changes) }
 	return newScopeReader(Evidence{Before: r.Before, After: r.After}, changes, moves)
 }
 

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/vaultgate/migrate/internal/text/prose"
+	"github.com/vaultgate/migrate/internal/vault/damage"
 	"github.com/vaultgate/migrate/internal/vault/glob"
 	"github.com/vaultgate/migrate/internal/vault/note"
 	"github.com/vaultgate/migrate/internal/vault/tree"
@@ -33,7 +34,7 @@ func WrittenIn(scope schemas.Scope, evidence Evidence) ([]Written, error) {
 	if err != nil {
 		return nil, err
 	}
-	moves := func() (noteMoves, error) { return findMoves(changes) }
+	moves := func() (damage.Moves, error) { return damage.FindMoves(changes) }
 	writings, err := newScopeReader(evidence, changes, moves).read(scope)
 	if err != nil {
 		return nil, err
@@ -81,7 +82,7 @@ type scopeReader struct {
 	edits func() (map[string]*textEdit, error)
 }
 
-func newScopeReader(evidence Evidence, changes []tree.Change, moves func() (noteMoves, error)) *scopeReader {
+func newScopeReader(evidence Evidence, changes []tree.Change, moves func() (damage.Moves, error)) *scopeReader {
 	edits := sync.OnceValues(func() (map[string]*textEdit, error) {
 		moved, err := moves()
 		if err != nil {

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/vaultgate/migrate/internal/text/prose"
+	"github.com/vaultgate/migrate/internal/vault/damage"
 	"github.com/vaultgate/migrate/internal/vault/note"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 )
@@ -35,12 +36,12 @@ func newTextEdit(before, after tree.Entry) (*textEdit, error) {
 
 // findTextEdits compares each changed file with what it was, under whatever name. A sentence that left one note and
 // arrived in another was moved. One that was copied from a note that still has it was added.
-func findTextEdits(evidence Evidence, changes []tree.Change, moves noteMoves) (map[string]*textEdit, error) {
+func findTextEdits(evidence Evidence, changes []tree.Change, moves damage.Moves) (map[string]*textEdit, error) {
 	edits := map[string]*textEdit{}
 	// gained is how many more times a sentence stands in the changed notes than it did.
 	gained := map[string]int{}
 	for _, change := range changes {
-		source, target := moves.ends(change.Path)
+		source, target := moves.Ends(change.Path)
 		if target != change.Path {
 			continue
 		}
