@@ -35,7 +35,7 @@ func TestAPatternTakesWhatTheTrialAdded(t *testing.T) {
 		"a merge":                  {files{"drafts/essay.md": gone, "wiki/pond.md": old + "\n" + essay}, ""},
 		"files that are not notes": {files{"wiki/data.json": "{}", "wiki/.cache/a.md": "State."}, ""},
 	} {
-		written, err := WrittenIn(scopeOf("wiki/"), scene{before: files{"wiki/pond.md": old}, after: c.after}.evidence(t))
+		written, err := writtenIn(scopeOf("wiki/"), scene{before: files{"wiki/pond.md": old}, after: c.after}.evidence(t))
 		got := ""
 		for _, w := range written {
 			got += w.Text
@@ -58,7 +58,7 @@ func TestRewrappingAndSplittingAddNothing(t *testing.T) {
 		}
 		before := files{"a.md": essay + " " + letter + "\n\n" + survey}
 		evidence := Evidence{Before: treeOf(t, before), After: treeOf(t, after)}
-		if written, err := WrittenIn(scopeOf("**"), evidence); err != nil || len(written) > 0 {
+		if written, err := writtenIn(scopeOf("**"), evidence); err != nil || len(written) > 0 {
 			r.Fatalf("got %q and %v", written, err)
 		}
 	})
@@ -124,10 +124,10 @@ func TestTheReplyIsWhatTheOwnerWasTold(t *testing.T) {
 	)}.evidence(t)
 	evidence.Trace.Reply = new("A claim.")
 	reply := schemas.Scope{Reply: true}
-	if got, err := WrittenIn(reply, evidence); err != nil || !slices.Equal(got, []Written{{Text: "Looking.\n\nDone."}}) {
+	if got, err := writtenIn(reply, evidence); err != nil || !slices.Equal(got, []Written{{Text: "Looking.\n\nDone."}}) {
 		t.Errorf("got %q and %v", got, err)
 	}
-	if _, err := WrittenIn(reply, Evidence{Trace: &schemas.Trace{}}); !errors.Is(err, ErrNoReply) {
+	if _, err := writtenIn(reply, Evidence{Trace: &schemas.Trace{}}); !errors.Is(err, ErrNoReply) {
 		t.Errorf("with no record, got %v", err)
 	}
 }
@@ -144,4 +144,12 @@ func TestCitationsUnderAPattern(t *testing.T) {
 		{name: "an untouched page does not count", before: before, after: files{"wiki/a.md": "[[survey]] [[nowhere]]"},
 			want: one("broken link in wiki/a.md: [[nowhere]]", "required citation missing from wiki/: essay")},
 	})
+}
+
+func writtenIn(scope schemas.Scope, evidence Evidence) ([]Written, error) {
+	scopes, err := scopesOf(evidence)
+	if err != nil {
+		return nil, err
+	}
+	return scopes.written(scope)
 }

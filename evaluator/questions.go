@@ -26,9 +26,17 @@ type Query struct {
 
 // Queries lists the questions that apply to a trial. One of the policy's that finds no text does not.
 func Queries(fixture *schemas.Fixture, evidence Evidence) ([]Query, error) {
+	questions := questionsOf(fixture)
+	if len(questions) == 0 {
+		return nil, nil // The trees need not be compared.
+	}
+	scopes, err := scopesOf(evidence)
+	if err != nil {
+		return nil, err
+	}
 	var queries []Query
-	for _, question := range questionsOf(fixture) {
-		query, err := newQuery(question, evidence)
+	for _, question := range questions {
+		query, err := scopes.query(question)
 		if err != nil {
 			return nil, err
 		}
@@ -64,8 +72,17 @@ func questionsOf(fixture *schemas.Fixture) []schemas.Question {
 	return questions
 }
 
+// newQuery is for a single question.
 func newQuery(question schemas.Question, evidence Evidence) (Query, error) {
-	written, err := WrittenIn(question.In, evidence)
+	scopes, err := scopesOf(evidence)
+	if err != nil {
+		return Query{}, err
+	}
+	return scopes.query(question)
+}
+
+func (s *scopeReader) query(question schemas.Question) (Query, error) {
+	written, err := s.written(question.In)
 	if errors.Is(err, ErrNoReply) || errors.Is(err, tree.ErrTooLarge) {
 		return Query{Question: question, Unknown: err}, nil
 	}

@@ -26,16 +26,11 @@ type Written struct {
 // ErrNoReply means that the evidence does not show what the agent said to the owner.
 var ErrNoReply = errors.New("the trace records no reply")
 
-// WrittenIn gives the text in a scope, in the order of its paths, and leaves out any that is blank.
+// written gives the text in a scope, in the order of its paths, and leaves out any that is blank.
 // For a file's plain name that is the note as it now stands. For a pattern or a folder it is the sentences that
 // the trial added or reworded. The error is [ErrNoReply] or [tree.ErrTooLarge] where the text cannot be known.
-func WrittenIn(scope schemas.Scope, evidence Evidence) ([]Written, error) {
-	changes, err := tree.Diff(evidence.Before, evidence.After)
-	if err != nil {
-		return nil, err
-	}
-	moves := func() (damage.Moves, error) { return damage.FindMoves(changes) }
-	writings, err := newScopeReader(evidence, changes, moves).read(scope)
+func (s *scopeReader) written(scope schemas.Scope) ([]Written, error) {
+	writings, err := s.read(scope)
 	if err != nil {
 		return nil, err
 	}
@@ -80,6 +75,16 @@ type scopeReader struct {
 	changes []tree.Change
 	// edits holds each changed text, by its path after the trial.
 	edits func() (map[string]*textEdit, error)
+}
+
+// scopesOf compares the trees itself, for a caller that has only the evidence.
+func scopesOf(evidence Evidence) (*scopeReader, error) {
+	changes, err := tree.Diff(evidence.Before, evidence.After)
+	if err != nil {
+		return nil, err
+	}
+	moves := func() (damage.Moves, error) { return damage.FindMoves(changes) }
+	return newScopeReader(evidence, changes, moves), nil
 }
 
 func newScopeReader(evidence Evidence, changes []tree.Change, moves func() (damage.Moves, error)) *scopeReader {
