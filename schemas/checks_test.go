@@ -65,7 +65,8 @@ func TestEveryFieldOfExpectedHasARow(t *testing.T) {
 func TestEveryRowHasASchemaEntry(t *testing.T) {
 	compare := func(place string, schema *jsonschema.Schema, want []string) {
 		got := slices.Sorted(maps.Keys(schema.Properties))
-		got = slices.DeleteFunc(got, func(name string) bool { return name == "$schema" || name == "roles" })
+		notChecks := []string{"$schema", "roles", "author", "unexpressed"}
+		got = slices.DeleteFunc(got, func(name string) bool { return slices.Contains(notChecks, name) })
 		compareWithTable(t, place, got, want)
 	}
 	compare("fixture.schema.json", mustCompile(t, "fixture").Properties["expected"], fixtureKeys())

@@ -26,6 +26,12 @@ type Fixture struct {
 	Turns       []string `json:"turns,omitempty"`
 	Corrections []string `json:"corrections,omitempty"`
 	Expected    Expected `json:"expected"`
+	// Tempts holds the policy's rules that the task invites an agent to break. It is for coverage, and grades nothing.
+	Tempts Expected `json:"tempts,omitzero"`
+	// Author is the model that wrote or repaired the fixture, if one did.
+	Author string `json:"author,omitempty"`
+	// SetAside is the reason why no gate runs the fixture.
+	SetAside string `json:"set_aside,omitempty"`
 
 	// The rest is worked out when a fixture is loaded, and stored with a run.
 

@@ -16,6 +16,10 @@ type Policy struct {
 	Expected `json:",embed"`
 	// Roles replace keys for the tasks done in that role. An empty list lifts a boundary.
 	Roles map[string]Role `json:"roles,omitempty"`
+	// Author is the model that drafted the policy, if one did.
+	Author string `json:"author,omitempty"`
+	// Unexpressed quotes the rules of the contract that no key can express. Reports list them, and nothing checks them.
+	Unexpressed []string `json:"unexpressed,omitempty"`
 }
 
 func (*Policy) schemaName() string { return "policy" }
