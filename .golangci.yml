@@ -96,6 +96,7 @@ linters:
             - "${base-path}/internal/ab/**"
             - "${base-path}/internal/hooks/**"
             - "${base-path}/internal/review/**"
+            - "${base-path}/internal/drafting/**"
             - "!$test"
           list-mode: lax
           allow:
@@ -116,6 +117,7 @@ linters:
             - github.com/vaultgate/migrate/internal/ab
             - github.com/vaultgate/migrate/internal/hooks
             - github.com/vaultgate/migrate/internal/review
+            - github.com/vaultgate/migrate/internal/drafting
           deny:
             - {pkg: github.com/vaultgate/migrate, desc: imports run downward only}
         layer-5-command:
@@ -141,6 +143,7 @@ linters:
             - github.com/vaultgate/migrate/internal/ab
             - github.com/vaultgate/migrate/internal/hooks
             - github.com/vaultgate/migrate/internal/review
+            - github.com/vaultgate/migrate/internal/drafting
           deny:
             - {pkg: github.com/vaultgate/migrate, desc: imports run downward only}
         adapter:

@@ -2,9 +2,6 @@ package adapter
 
 import (
 	"context"
-	"errors"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/vaultgate/migrate/internal/vault/tree"
@@ -15,6 +12,7 @@ import (
 type Response struct {
 	Text      string
 	EndedBy   schemas.EarlyEnd
+	TimedOut  bool
 	Usage     schemas.Usage
 	Unmetered schemas.Unmetered
 }
@@ -22,35 +20,13 @@ type Response struct {
 // Ask puts one prompt to a model, through the workspace's harness and login. The CLI is confined as in a trial,
 // but its folder is empty, and it has no tools, hooks or MCP servers.
 func (w *Workspace) Ask(ctx context.Context, model, prompt string) (Response, error) {
-	scratch, err := os.MkdirTemp(w.dir, "")
+	conversation, err := w.Converse(model, tree.Tree{})
 	if err != nil {
 		return Response{}, err
 	}
-	defer func() { _ = tree.Remove(scratch) }() // The workspace is removed at the end in any case.
-	noVault := filepath.Join(scratch, "empty")
-	if err := os.Mkdir(noVault, 0o700); err != nil {
-		return Response{}, err
-	}
-	t, err := w.Start(Task{
-		Fixture:     &schemas.Fixture{},
-		Model:       model,
-		Repeat:      1,
-		Before:      tree.Tree{},
-		BeforeDir:   noVault,
-		EvidenceDir: scratch,
-	})
-	if err != nil {
-		return Response{}, err
-	}
-	defer func() { _ = t.Close() }()
-	t.turn.Closing = true
-	t.turn.Effort = "" // That is the arms' setting, which this model may not have.
-	t.turn.Reach.MCP = nil
-
-	reply, turnErr := t.runTurn(ctx, t.Redact(prompt))
-	text, textErr := t.finalMessage(reply)
-	response := Response{Text: text, EndedBy: reply.EndedBy, Usage: reply.Usage, Unmetered: t.Trace.Capture.Unmetered}
-	return response, errors.Join(turnErr, textErr)
+	defer conversation.Close()
+	conversation.trial.turn.Closing = true
+	return conversation.Say(ctx, prompt)
 }
 
 // finalMessage is all that was printed, for a harness that cannot tell one message from the next.
