@@ -68,6 +68,8 @@ type Manifest struct {
 	ByPurpose bool `json:"by_purpose,omitzero"`
 	// Rounds is nil in a run of fixed repeats.
 	Rounds *Rounds `json:"rounds,omitzero"`
+	// Drafting is nil unless something was spent on the policy or the fixtures just before the run.
+	Drafting *Drafting `json:"drafting,omitzero"`
 }
 
 func (*Manifest) schemaName() string { return "manifest" }

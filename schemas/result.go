@@ -44,6 +44,8 @@ type Result struct {
 	Differences []Difference `json:"differences,omitempty"`
 	// Rounds is nil in a run of fixed repeats.
 	Rounds *RoundsResult `json:"rounds,omitzero"`
+	// Drafting is in neither arm's total.
+	Drafting *Drafting `json:"drafting,omitzero"`
 }
 
 func (*Result) schemaName() string { return "result" }

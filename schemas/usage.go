@@ -13,6 +13,12 @@ type Unmetered struct {
 	Tokens bool `json:"tokens,omitzero"`
 }
 
+// Drafting is what drafting and tryouts spent before a run began.
+type Drafting struct {
+	Usage     `json:",embed"`
+	Unmetered Unmetered `json:"unmetered,omitzero"`
+}
+
 // Plus adds two usages. A value that neither measured stays absent.
 func (u Usage) Plus(other Usage) Usage {
 	return Usage{

@@ -37,12 +37,13 @@ func registerPolicy(flags *pflag.FlagSet, sources *fixtures.Sources) {
 }
 
 // load prefers a folder that was given as an argument to the one that the flag names.
+// It keeps the fixtures that are set aside, since these commands are how one is mended.
 func (o *suiteOptions) load(args ...string) (*fixtures.Suite, error) {
 	sources := o.sources
 	if len(args) > 0 && args[0] != "" {
 		sources.Suite = args[0]
 	}
-	return fixtures.LoadSuite(sources, harnesses.Files())
+	return fixtures.LoadWhole(sources, harnesses.Files())
 }
 
 func newFixturesListCommand() *cobra.Command {
@@ -74,5 +75,11 @@ func showSuite(out *doc.Terminal, suite *fixtures.Suite) {
 		}
 		out.Line(doc.Strong, heading)
 		out.Wrap(doc.Plain, "    ", fixture.Title)
+		if fixture.Author != "" {
+			out.Wrap(doc.Faint, "    ", "model-written, by "+fixture.Author)
+		}
+		if fixture.SetAside != "" {
+			out.Wrap(doc.Unsure, "    ", "set aside: "+fixture.SetAside)
+		}
 	}
 }

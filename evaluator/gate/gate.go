@@ -88,6 +88,7 @@ func newDecision(manifest *schemas.Manifest, trials groups, at look) *decision {
 			Created:  manifest.Created,
 			Demo:     manifest.Demo,
 			Settings: manifest.Settings,
+			Drafting: manifest.Drafting,
 		},
 		manifest: manifest,
 		groups:   trials,

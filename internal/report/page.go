@@ -58,7 +58,7 @@ type gatePage struct {
 	AboutPlaceholder string
 	AboutMetrics     string
 	IntervalLabel    string
-	AboutVerifier    string
+	OtherSpending    string
 	AboutRun         []string
 }
 
@@ -75,7 +75,7 @@ func newGatePage(r *schemas.Result) *gatePage {
 		AboutMetrics:     aboutMetrics(r),
 		IntervalLabel:    intervalLabel(r),
 		Unasked:          unaskedSection(r, len(r.Unasked)),
-		AboutVerifier:    aboutVerifier(r),
+		OtherSpending:    aboutOtherSpending(r),
 		AboutRun:         aboutRun(r),
 	}
 	for _, fixture := range grid(r) {

@@ -38,12 +38,7 @@ func aboutVerifier(r *schemas.Result) string {
 	if verifier.Calls == 0 {
 		return " The verifier, " + verifier.Model + ", was not called."
 	}
-	spent := describeUsage(verifier.Usage)
-	lacksCost := verifier.Unmetered.Cost && cost.isMeasured(verifier.Usage)
-	lacksTokens := verifier.Unmetered.Tokens && tokens.isMeasured(verifier.Usage)
-	if lacksCost || lacksTokens {
-		spent += ", or more"
-	}
+	spent := describeMetered(verifier.Usage, verifier.Unmetered)
 	return fmt.Sprintf(" The verifier, %s, took %s (%s), which neither arm's total includes.",
 		verifier.Model, phrase.Count(verifier.Calls, "call"), spent)
 }

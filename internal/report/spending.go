@@ -86,6 +86,29 @@ func describeUsage(usage schemas.Usage) string {
 	return strings.Join(parts, ", ")
 }
 
+// describeMetered says so if the figures lack part of what was spent.
+func describeMetered(usage schemas.Usage, unmetered schemas.Unmetered) string {
+	lacksCost := unmetered.Cost && cost.isMeasured(usage)
+	lacksTokens := unmetered.Tokens && tokens.isMeasured(usage)
+	if lacksCost || lacksTokens {
+		return describeUsage(usage) + ", or more"
+	}
+	return describeUsage(usage)
+}
+
+// aboutOtherSpending says what neither arm spent, in sentences to follow the caption of the arms' spending.
+func aboutOtherSpending(r *schemas.Result) string {
+	return aboutVerifier(r) + aboutDrafting(r.Drafting)
+}
+
+func aboutDrafting(drafting *schemas.Drafting) string {
+	if drafting == nil {
+		return ""
+	}
+	return " Drafting and tryouts came before the run (" + describeMetered(drafting.Usage, drafting.Unmetered) +
+		"), and are in neither arm's total."
+}
+
 // A total is an expense over each arm's trials.
 type total struct {
 	Name string

@@ -70,7 +70,7 @@ func totalsSection(r *schemas.Result) doc.Section {
 	for _, t := range totals(r) {
 		table.add(t.Name, t.Incumbent.Text, t.Candidate.Text)
 	}
-	return doc.Section{Table: table.Table, Caption: aboutRisk + aboutVerifier(r)}
+	return doc.Section{Table: table.Table, Caption: aboutRisk + aboutOtherSpending(r)}
 }
 
 // riskTable says how the arms behaved, and how well that was observed.

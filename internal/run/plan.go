@@ -128,7 +128,7 @@ func (p *Plan) CheckOutputDir(dir string) error {
 // the fixtures, this run, and what lies beside it.
 func (p *Plan) HiddenPaths(runDir string) []string {
 	hidden := append(store.Beside(runDir), runDir, filepath.Join(runDir, "..", store.IncidentsDir))
-	for _, fixture := range p.Suite.Fixtures {
+	for _, fixture := range p.Suite.All() {
 		hidden = append(hidden, fixture.Source)
 	}
 	// A clone of this project holds the embedded suite.
