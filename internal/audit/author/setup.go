@@ -3,12 +3,9 @@ package author
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 
-	"github.com/vaultgate/migrate/adapter/harnesses"
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/vault/tree"
@@ -30,6 +27,11 @@ gate:
   # margin:
   #   completion: 0.05
 `
+
+// ConfigText is a first configuration file, which names a suite and a context.
+func ConfigText(suiteDir, contextDir string) []byte {
+	return fmt.Appendf(nil, configText, filepath.ToSlash(suiteDir), filepath.ToSlash(contextDir))
+}
 
 // samplesFolder receives the starter suite when the context is a vault's own.
 const samplesFolder = "samples"
@@ -70,7 +72,7 @@ func (s Setup) Write(t *doc.Terminal) error {
 	if err != nil {
 		return err
 	}
-	config := fmt.Appendf(nil, configText, filepath.ToSlash(s.Suite), filepath.ToSlash(contextDir))
+	config := ConfigText(s.Suite, contextDir)
 	return s.writeIfVacant(t, s.Config, "the settings", func() error { return os.WriteFile(s.Config, config, 0o644) })
 }
 
@@ -96,37 +98,16 @@ func (s Setup) takeContext(t *doc.Terminal, dir string) error {
 	if s.Context == "" && tree.Holds(s.Vault, dir) {
 		return fmt.Errorf("./%s would be inside the vault; run this from another folder, or name one with --out", dir)
 	}
-	parts, err := fixtures.ContextParts(s.Files, harnesses.Files())
+	context, parts, err := TakeContext(s.Vault, s.Files)
 	if err != nil {
 		return err
-	}
-	context := tree.Tree{}
-	for name := range parts.Taken {
-		context[name] = s.Files[name]
-	}
-	if !fixtures.HasContract(context, harnesses.Files()) {
-		return fmt.Errorf("%s has no contract that can be copied; "+
-			"--vault names the folder that holds AGENTS.md or CLAUDE.md, with no key in it", s.Vault)
 	}
 	if err := create(dir, context); err != nil {
 		return err
 	}
-	showParts(t, parts)
+	ShowParts(t, parts)
 	t.Blank()
 	t.Wrap(doc.Plain, "", "Wrote the context to "+dir+". Read it first: every agent under test will see it. "+
 		"Copy in any rule or template that was left out.")
 	return nil
-}
-
-func showParts(t *doc.Terminal, parts fixtures.Parts) {
-	names := slices.Sorted(maps.Keys(parts.Taken))
-	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(parts.Taken[a], parts.Taken[b]) })
-	var rows []doc.Row
-	for _, name := range names {
-		rows = append(rows, doc.Row{Cells: []string{parts.Taken[name], name}})
-	}
-	t.Table([]string{"part", "taken"}, rows)
-	for _, name := range slices.Sorted(maps.Keys(parts.Left)) {
-		t.Wrap(doc.Unsure, "Left out ", name+": "+parts.Left[name]+".")
-	}
 }

@@ -1,0 +1,106 @@
+package author
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/vaultgate/migrate/adapter/harnesses"
+	"github.com/vaultgate/migrate/fixtures"
+	"github.com/vaultgate/migrate/internal/doc"
+	"github.com/vaultgate/migrate/internal/text/phrase"
+	"github.com/vaultgate/migrate/internal/vault/glob"
+	"github.com/vaultgate/migrate/internal/vault/tree"
+)
+
+// TakeContext picks a context from the files of the vault in vaultDir. It writes nothing.
+func TakeContext(vaultDir string, vault tree.Tree) (context tree.Tree, parts fixtures.Parts, err error) {
+	clis := harnesses.Files()
+	context, parts, err = fixtures.ContextOf(vault, clis)
+	if err != nil {
+		return nil, parts, fmt.Errorf("cannot read the vault %s: %w; check that you may read its files", vaultDir, err)
+	}
+	if fixtures.HasContract(context, clis) {
+		return context, parts, nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(parts.Left)) {
+		if fixtures.HasContract(tree.Tree{name: vault[name]}, clis) {
+			return nil, parts, fmt.Errorf("%s has no contract that can be copied (%s: %s); "+
+				"make it a plain file with no key in it", vaultDir, name, parts.Left[name])
+		}
+	}
+	return nil, parts, fmt.Errorf("%s has no contract, so there are no rules to test; "+
+		"--vault names the folder that holds AGENTS.md, CLAUDE.md or GEMINI.md", vaultDir)
+}
+
+// ShowParts lists what a context took from a vault, and all that it left out.
+func ShowParts(t *doc.Terminal, parts fixtures.Parts) {
+	var rows []doc.Row
+	taken := byValue(parts.Taken)
+	for _, part := range slices.Sorted(maps.Keys(taken)) {
+		for _, line := range sumUp(taken[part], 1) {
+			rows = append(rows, doc.Row{Cells: []string{part, line}})
+		}
+	}
+	t.Table([]string{"part", "taken"}, rows)
+	if parts.ContractFrom != "" {
+		t.Wrap(doc.Plain, "", fmt.Sprintf("Copied %s to %s too, so that the agent gets it whichever CLI runs.",
+			parts.ContractFrom, fixtures.Contract))
+	}
+	left := byValue(parts.Left)
+	for _, reason := range slices.Sorted(maps.Keys(left)) {
+		t.Wrap(doc.Unsure, "Left out ", strings.Join(left[reason], ", ")+": "+reason+".")
+	}
+	showRest(t, parts.Rest)
+}
+
+func showRest(t *doc.Terminal, rest map[string]int) {
+	var counts []string
+	total := 0
+	for _, folder := range slices.Sorted(maps.Keys(rest)) {
+		counts = append(counts, fmt.Sprintf("%s/ (%d)", cmp.Or(folder, "."), rest[folder]))
+		total += rest[folder]
+	}
+	if total > 0 {
+		t.Wrap(doc.Plain, "Left out ", phrase.Count(total, "other file")+", in "+strings.Join(counts, ", ")+".")
+	}
+}
+
+// byValue lists the names that share each value, in order.
+func byValue(values map[string]string) map[string][]string {
+	names := map[string][]string{}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		names[values[name]] = append(names[values[name]], name)
+	}
+	return names
+}
+
+// More files than this in one folder are given as a count.
+const mostListed = 3
+
+// sumUp gives a line for each file, or one for a folder at that depth which holds many.
+func sumUp(names []string, depth int) []string {
+	folders := map[string]string{}
+	for _, name := range names {
+		folders[name] = name
+		if above := glob.Above(name); len(above) >= depth {
+			folders[name] = above[len(above)-depth]
+		}
+	}
+	var lines []string
+	groups := byValue(folders)
+	for _, folder := range slices.Sorted(maps.Keys(groups)) {
+		files := groups[folder]
+		switch {
+		case len(files) <= mostListed:
+			lines = append(lines, files...)
+		case depth == 1 && strings.HasPrefix(folder, "."):
+			lines = append(lines, sumUp(files, 2)...) // A CLI's folder holds things of several kinds.
+		default:
+			lines = append(lines, fmt.Sprintf("%s/ (%d files)", folder, len(files)))
+		}
+	}
+	return lines
+}
