@@ -15,17 +15,34 @@ import (
 	"github.com/vaultgate/migrate/internal/vault/shell"
 )
 
-const mostJobs = 256
+const (
+	mostJobs           = 256
+	defaultTurnTimeout = 10 * time.Minute
+)
 
 // registerTrials adds the flags that say how trials are run, in a gate and in an A/B run alike.
 func registerTrials(flags *pflag.FlagSet, spec *run.Spec) {
-	flags.StringVar(&spec.Command, "command", "", "the shell `text` that starts the agent, for --harness command")
+	registerCommand(flags, spec)
 	flags.StringVar(&spec.Effort, "effort", "", "the reasoning `level` of both arms (default: the CLI's)")
 	flags.StringSliceVar(&spec.Tools, "tools", nil,
 		"the tools of both arms, by the CLI's `names` (default: its file and shell tools)")
-	flags.DurationVar(&spec.Timeout, "timeout", 10*time.Minute, "the time limit of each turn")
-	flags.StringSliceVar(&spec.Variables, "env", nil, "also pass on the environment variable of this `name`")
+	registerTurns(flags, spec)
+	registerReach(flags, spec)
+	registerPace(flags, spec)
+	registerLimits(flags, spec)
+	flags.StringVar(&spec.Dir, "out", "", "the run's `folder` (default: a new one in "+defaultRuns+"/)")
+}
 
+func registerCommand(flags *pflag.FlagSet, spec *run.Spec) {
+	flags.StringVar(&spec.Command, "command", "", "the shell `text` that starts the agent, for --harness command")
+}
+
+func registerTurns(flags *pflag.FlagSet, spec *run.Spec) {
+	flags.DurationVar(&spec.Timeout, "timeout", defaultTurnTimeout, "the time limit of each turn")
+	flags.StringSliceVar(&spec.Variables, "env", nil, "also pass on the environment variable of this `name`")
+}
+
+func registerReach(flags *pflag.FlagSet, spec *run.Spec) {
 	flags.StringVar(&spec.Sandbox, "sandbox", cmp.Or(os.Getenv("MIGRATE_SANDBOX"), "auto"),
 		"auto (Landlock, else the CLI's own) or off; also $MIGRATE_SANDBOX")
 	restrict(flags, "sandbox", "auto", adapter.NoSandbox)
@@ -34,33 +51,53 @@ func registerTrials(flags *pflag.FlagSet, spec *run.Spec) {
 		"let trials use the vault's MCP server of this `name`; it must work on the trial's own copy")
 	flags.StringArrayVar(&spec.Connectable, "allow-connect", nil,
 		"let the sandboxed agent connect to this local `port`, or the socket at this path")
+}
 
+func registerPace(flags *pflag.FlagSet, spec *run.Spec) {
 	flags.IntVar(&spec.Jobs, "jobs", 4, "trials at a time")
 	flags.IntVar(&spec.Retries, "retries", 2, "further tries after an error that is not the model's")
+}
+
+func registerLimits(flags *pflag.FlagSet, spec *run.Spec) {
 	flags.Float64Var(&spec.MaxCost, "max-cost", 0,
 		"start no trial once the run has cost this many `dollars`; a resume keeps it")
 	flags.Float64Var(&spec.MaxTokens, "max-tokens", 0,
 		"start no trial once the run has used this many `tokens`; a resume keeps it")
-	flags.StringVar(&spec.Dir, "out", "", "the run's `folder` (default: a new one in "+defaultRuns+"/)")
 }
 
 // completeTrials checks those flags, and names a new folder if none was given.
 func completeTrials(cmd *cobra.Command, spec *run.Spec) error {
-	flags := cmd.Flags()
+	if err := checkPace(spec); err != nil {
+		return err
+	}
+	if err := checkLimits(cmd, spec); err != nil {
+		return err
+	}
+	if spec.Dir == "" {
+		spec.Dir = run.NewDir(defaultRuns)
+		spec.Unnamed = !cmd.Flags().Changed("out")
+	}
+	return nil
+}
+
+func checkPace(spec *run.Spec) error {
 	switch {
 	case spec.Jobs < 1 || spec.Jobs > mostJobs:
 		return fmt.Errorf("--jobs must be from 1 to %d", mostJobs)
 	case spec.Timeout <= 0:
 		return errors.New("--timeout must be more than zero, such as 10m")
+	}
+	return nil
+}
+
+func checkLimits(cmd *cobra.Command, spec *run.Spec) error {
+	flags := cmd.Flags()
+	switch {
 	case spec.Retries < 0 || !isZeroOrMore(spec.MaxTokens) || !isZeroOrMore(spec.MaxCost):
 		return errors.New("--retries, --max-tokens and --max-cost cannot be negative")
 	case flags.Changed("max-cost") && spec.MaxCost == 0, flags.Changed("max-tokens") && spec.MaxTokens == 0:
 		return errors.New("a limit of 0 would allow no trial; " +
 			"for no limit leave the flag out, or lift a stored one with inf")
-	}
-	if spec.Dir == "" {
-		spec.Dir = run.NewDir(defaultRuns)
-		spec.Unnamed = !flags.Changed("out")
 	}
 	return nil
 }

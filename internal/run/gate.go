@@ -92,7 +92,7 @@ func (j *gateJob) Fill(ctx context.Context, run *store.Run) (bool, error) {
 		return false, err
 	}
 	j.workspaces.hide(append(j.plan.HiddenPaths(run.Dir), incident.Folder(run.Dir))...)
-	j.workspaces.hide(j.spec.earlierRuns()...)
+	j.workspaces.hide(slices.Concat(j.spec.earlierRuns(), j.spec.Hidden, j.spec.Tryouts)...)
 	remote := j.workspaces.anyIsRemote()
 	retry := Retry{times: j.spec.Retries, remote: remote}
 	verifier := &verifier{run: run, workspace: j.workspaces.verifier, retry: retry}

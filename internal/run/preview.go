@@ -57,7 +57,7 @@ func (j *gateJob) preview(ctx context.Context) (report.Preview, error) {
 	}
 	likely := likelyTrials(j.manifest, done, preview.Forecast.Likely())
 	preview.LikelyTrials = likely[schemas.Incumbent] + likely[schemas.Candidate]
-	past := readPastSpending(slices.Concat(j.spec.runsBeside(), j.spec.earlierRuns()))
+	past := readPastSpending(slices.Concat(j.spec.runsBeside(), j.spec.earlierRuns(), j.spec.Tryouts))
 	for _, arm := range j.manifest.Arms {
 		spent := past.byAgent[agentOf(j.manifest, arm.Name)]
 		preview.Estimates = append(preview.Estimates, estimate(arm, likely[arm.Name], spent))

@@ -70,6 +70,7 @@ func (r *runner) fill(ctx context.Context, slots []schemas.Slot) (*stop, error) 
 func (r *runner) countEarlier(done []*schemas.Trial) error {
 	manifest := r.run.Manifest
 	r.spending.limits = manifest.Limits
+	r.spending.addDrafting(manifest.Drafting)
 	for _, trial := range done {
 		r.stopIfRejectCertain(trial)
 		if manifest.Limits == (schemas.Limits{}) {

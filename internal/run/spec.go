@@ -53,6 +53,13 @@ type Spec struct {
 	Sandbox string
 	// Readable, MCP and Connectable let a trial reach more than its own copy and its model.
 	Readable, MCP, Connectable []string
+	// Hidden lists more folders to keep from every trial, such as the user's own vault.
+	Hidden []string
+
+	// Drafting is what was spent on making the suite, and counts against the limits.
+	Drafting *schemas.Drafting
+	// Tryouts lists the runs in which the incumbent tried the suite. They show what a trial costs.
+	Tryouts []string
 
 	Pace
 	// MaxCost and MaxTokens are 0 for no limit. They are floats, so that infinity can lift a stored one.
@@ -98,6 +105,7 @@ func (s *Spec) gateManifest() schemas.Manifest {
 		Limits:   s.Limits(),
 		Shard:    s.Shard,
 		Verifier: s.GateVerifier,
+		Drafting: s.Drafting,
 	}
 }
 

@@ -103,6 +103,13 @@ func (s *spending) addCalls(calls []schemas.Call) {
 	}
 }
 
+// addDrafting counts what was spent before the run began. Whatever of it was unmetered, its user has been told of.
+func (s *spending) addDrafting(spent *schemas.Drafting) {
+	if spent != nil {
+		s.add(&schemas.Trial{Status: schemas.Error, Usage: spent.Usage})
+	}
+}
+
 // acceptUnmetered keeps the attempts so far from stopping the run just because they cannot be priced.
 func (s *spending) acceptUnmetered() {
 	s.cost.unaccounted = false
