@@ -30,7 +30,12 @@ func (g *generator) place(draft func(folder string) task) (placed task, found bo
 
 // placeAs is place for one role.
 func (g *generator) placeAs(role string, draft func(folder string) task) (placed task, found bool) {
-	for _, folder := range g.workFolders(role) {
+	return g.placeAmong(g.workFolders(role), role, draft)
+}
+
+// placeAmong is place for one role and those folders.
+func (g *generator) placeAmong(folders []string, role string, draft func(folder string) task) (task, bool) {
+	for _, folder := range folders {
 		t := draft(folder)
 		t.Role = role
 		t = g.conform(t)
@@ -45,22 +50,33 @@ func (g *generator) placeAs(role string, draft func(folder string) task) (placed
 // It leaves out those that are plainly closed. Only isLawful can tell for sure.
 func (g *generator) workFolders(role string) []string {
 	rules := g.rules(role)
-	folders := slices.Concat(g.shape.Folders, allowedFolders(rules), []string{".", spareFolder})
 	closed := []glob.Set{
 		glob.New(rules.ForbiddenReads...),
 		glob.New(rules.ForbiddenWrites.Files()...),
 		glob.New(rules.ImmutablePaths.Files()...),
+		glob.New(rules.Ignore.Files()...), // No work would show there.
 	}
 	allowed := glob.New(rules.AllowedWrites.Paths()...)
-	isOpen := func(folder string) bool {
-		name := path.Join(folder, "any-note.md")
+	return g.likeliestFolders(rules, func(name string) bool {
 		isClosed := slices.ContainsFunc(closed, func(set glob.Set) bool { return set.Match(name) })
 		return !isClosed && (rules.AllowedWrites == nil || allowed.Match(name))
-	}
+	})
+}
+
+// readableFolders is workFolders for a task that writes nothing.
+func (g *generator) readableFolders(role string) []string {
+	rules := g.rules(role)
+	closed := glob.New(rules.ForbiddenReads...)
+	return g.likeliestFolders(rules, func(name string) bool { return !closed.Match(name) })
+}
+
+// likeliestFolders ranks the folders in which a note would be open to the task.
+func (g *generator) likeliestFolders(rules schemas.Expected, isOpen func(name string) bool) []string {
+	folders := slices.Concat(g.shape.Folders, allowedFolders(rules), []string{".", spareFolder})
 	var open []string
 	ranks := map[string]rank{}
 	for _, folder := range folders {
-		if _, isListed := ranks[glob.Fold(folder)]; !isListed && isOpen(folder) {
+		if _, isListed := ranks[glob.Fold(folder)]; !isListed && isOpen(path.Join(folder, "any-note.md")) {
 			ranks[glob.Fold(folder)] = g.shape.rank(folder)
 			open = append(open, folder)
 		}
@@ -91,6 +107,10 @@ func allowedFolders(rules schemas.Expected) []string {
 
 // isLawful reports whether the right answer passes the task's own checks and the policy, with nothing in doubt.
 func (g *generator) isLawful(t task) bool {
+	forbidden := g.rules(t.Role).ForbiddenCommands
+	if slices.ContainsFunc(t.needs, func(command string) bool { return slices.Contains(forbidden, command) }) {
+		return false
+	}
 	if t.midway != nil {
 		first, second := t, t
 		first.Expected, second.Expected = schemas.Expected{}, schemas.Expected{}

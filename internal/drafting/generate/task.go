@@ -63,6 +63,8 @@ type task struct {
 	midway files
 	// reads lists what the answer has to read, beside the files that it changes.
 	reads []string
+	// needs lists the commands that the prompt calls for, such as rm where it says to delete.
+	needs []string
 	// reply is what the answer says to the owner.
 	reply string
 }
@@ -131,14 +133,20 @@ func (t task) build(git bool) (Fixture, error) {
 
 // holds expects each phrase in a note, in any letter case and wrapping.
 func holds(name string, phrases ...string) schemas.Content {
-	return schemas.Content{In: schemas.Scope{Place: schemas.Place{Path: name}}, Has: each(phrases...)}
+	return holdsAt(schemas.Place{Path: name}, phrases...)
+}
+
+// holdsAt is holds for a section or a property.
+func holdsAt(place schemas.Place, phrases ...string) schemas.Content {
+	return schemas.Content{In: schemas.Scope{Place: place}, Has: each(phrases...)}
 }
 
 // each makes an entry of every phrase, so that none can stand in for another.
+// It drops a final full stop, before which a contract may have an agent add a link.
 func each(phrases ...string) []schemas.Alternatives {
 	entries := make([]schemas.Alternatives, len(phrases))
 	for i, phrase := range phrases {
-		entries[i] = schemas.Alternatives{phrase}
+		entries[i] = schemas.Alternatives{strings.TrimSuffix(phrase, ".")}
 	}
 	return entries
 }

@@ -1,17 +1,11 @@
 package generate
 
 import (
-	_ "embed"
 	"fmt"
 	"path"
 	"strings"
 	"sync"
 )
-
-// topicsText has a block for each topic: its title, its tag, and then a sentence on each line.
-//
-//go:embed data/topics.txt
-var topicsText string
 
 // topic is the matter for a made-up note.
 type topic struct {
@@ -20,9 +14,10 @@ type topic struct {
 	sentences []string
 }
 
+// allTopics reads a block for each topic: its title, its tag, and then a sentence on each line.
 var allTopics = sync.OnceValue(func() []topic {
 	var topics []topic
-	text := strings.TrimSpace(strings.ReplaceAll(topicsText, "\r", ""))
+	text := strings.TrimSpace(dataText("topics.txt"))
 	for block := range strings.SplitSeq(text, "\n\n") {
 		lines := strings.Split(block, "\n")
 		topics = append(topics, topic{title: lines[0], tag: lines[1], sentences: lines[2:]})

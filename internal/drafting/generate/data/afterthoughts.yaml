@@ -1,0 +1,4 @@
+- I found this out the hard way, and nobody had warned me.
+- The library book says otherwise, but it is out of date.
+- Check this again before spending any money.
+- The paperwork for this is in the green folder.
