@@ -55,3 +55,14 @@ func (r *Report) count(severities ...Severity) int {
 	}
 	return count
 }
+
+// Faults words each problem that fails the check, with its advice.
+func (r Result) Faults() []string {
+	var faults []string
+	for _, problem := range r.Problems {
+		if problem.Severity != warning {
+			faults = append(faults, problem.Text+" (try: "+problem.Try+")")
+		}
+	}
+	return faults
+}
