@@ -108,7 +108,7 @@ func TestFaultyFixtureIsDroppedAlone(t *testing.T) {
 		{`ln -s kiln.md fixtures/bad/initial/raw/link.md`, "must be a plain file"},
 		{`echo x > fixtures/bad/initial/Guide.md`, "would replace a file"},
 		{`echo x > fixtures/bad/initial/raw/CLAUDE.md`, "taken for orders"},
-		{`mkdir fixtures/bad/after/.claude`, "taken for orders"},
+		{`mkdir fixtures/bad/after/.claude; echo {} > fixtures/bad/after/.claude/other.json`, "taken for orders"},
 		{`mkdir fixtures/bad/after/tools; echo x > fixtures/bad/after/tools/json.py`, "not a note or data"},
 		{`yes | head -c 70000 > fixtures/bad/initial/long.md`, "limit of 64 KiB"},
 		{`for i in $(seq 201); do echo x > fixtures/bad/initial/$i.md; done`, "limit of 200"},
