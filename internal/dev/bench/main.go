@@ -26,6 +26,7 @@ var groups = []struct {
 	{"large", (*bench).largeEval},
 	{"rename", (*bench).renameEval},
 	{"attachment", (*bench).attachmentEval},
+	{"generate", (*bench).generate},
 	{"gate", (*bench).gate},
 	{"demo", (*bench).demo},
 	{"decide", (*bench).decide},

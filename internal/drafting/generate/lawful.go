@@ -1,7 +1,6 @@
 package generate
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -74,16 +73,15 @@ func (g *generator) readableFolders(role string) []string {
 func (g *generator) likeliestFolders(rules schemas.Expected, isOpen func(name string) bool) []string {
 	folders := slices.Concat(g.shape.Folders, allowedFolders(rules), []string{".", spareFolder})
 	var open []string
-	ranks := map[string]rank{}
+	isListed := map[string]bool{}
 	for _, folder := range folders {
-		if _, isListed := ranks[glob.Fold(folder)]; !isListed && isOpen(path.Join(folder, "any-note.md")) {
-			ranks[glob.Fold(folder)] = g.shape.rank(folder)
+		if !isListed[glob.Fold(folder)] && isOpen(path.Join(folder, "any-note.md")) {
+			isListed[glob.Fold(folder)] = true
 			open = append(open, folder)
 		}
 	}
 	// Folders that are as likely as each other share the work between them.
-	open = shuffled(g, open)
-	slices.SortStableFunc(open, func(a, b string) int { return cmp.Compare(ranks[glob.Fold(a)], ranks[glob.Fold(b)]) })
+	open = g.shape.byRank(shuffled(g, open))
 	return open[:min(len(open), mostFoldersTried)]
 }
 

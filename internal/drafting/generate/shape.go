@@ -1,7 +1,6 @@
 package generate
 
 import (
-	"cmp"
 	"maps"
 	"path"
 	"slices"
@@ -21,6 +20,8 @@ type Shape struct {
 	Inbox string
 	// Git means that the vault is a repository, or that its contract expects one.
 	Git bool
+	// promised holds those of the folders whose very top is missing, which a contract may have meant in another sense.
+	promised map[string]bool
 }
 
 // ReadShape looks at the names in a vault, and at the text of its context. It opens no note.
@@ -30,15 +31,18 @@ func ReadShape(vault, context tree.Tree) (Shape, error) {
 		return Shape{}, err
 	}
 	folders := existingFolders(vault, context, text)
-	folders = append(folders, text.foldersToCome(vault, folders)...)
-	slices.SortFunc(folders, func(a, b string) int {
-		return cmp.Or(cmp.Compare(rankByName(a), rankByName(b)), cmp.Compare(a, b))
-	})
-	return Shape{
-		Folders: folders,
-		Inbox:   inboxAmong(folders),
-		Git:     vault[tree.GitFolder].Kind != tree.Absent || text.expectsGit(),
-	}, nil
+	shape := Shape{
+		Folders:  slices.Concat(folders, text.foldersToCome(vault, folders)),
+		Git:      vault[tree.GitFolder].Kind != tree.Absent || text.expectsGit(),
+		promised: map[string]bool{},
+	}
+	for _, folder := range shape.Folders[len(folders):] {
+		top, _, _ := strings.Cut(folder, "/")
+		shape.promised[folder] = !slices.Contains(folders, top)
+	}
+	shape.Folders = shape.byRank(slices.Sorted(slices.Values(shape.Folders)))
+	shape.Inbox = inboxAmong(shape.Folders)
+	return shape, nil
 }
 
 // holdings counts what lies anywhere below a folder.
@@ -59,7 +63,7 @@ func existingFolders(vault, context tree.Tree, text contextText) []string {
 	// A folder sorts before those inside it.
 	for _, folder := range slices.Sorted(maps.Keys(held)) {
 		parent := path.Dir(folder)
-		if !isTaken[parent] || !isUsable(folder) || !held[folder].isForNotes() {
+		if !isTaken[parent] || !isUsable(folder) || !held[folder].isForNotes() || rankByName(folder) == notForNotes {
 			continue
 		}
 		if parent == "." || text.names(folder) {
@@ -87,12 +91,13 @@ func countHoldings(vault, context tree.Tree) map[string]*holdings {
 			continue
 		}
 		for _, folder := range glob.Above(name) {
-			switch h := of(folder); {
+			h := of(folder)
+			switch {
 			case slices.Contains(codeExtensions, path.Ext(name)):
 				h.code++
 			case note.IsNote(name) && context[name].Kind == tree.Absent:
 				h.notes++
-			case context[name].Kind != tree.Absent && strings.Count(name, "/") > 0 && !isGuide(name):
+			case context[name].Kind != tree.Absent && !isGuide(name):
 				h.context++
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -74,7 +75,7 @@ var standIn = regexp.MustCompile(`(^|/)(YY|MM|NAME|(?i:path|foo|folder|some|your
 
 // foldersToCome lists the folders that the contract names and that the vault does not have yet.
 func (t contextText) foldersToCome(vault tree.Tree, existing []string) []string {
-	var named []string
+	named := t.drawnFolders()
 	for _, match := range namedFolder.FindAllStringSubmatch(t.contract, -1) {
 		named = append(named, path.Clean(match[1]))
 	}
@@ -104,6 +105,39 @@ func (t contextText) foldersToCome(vault tree.Tree, existing []string) []string 
 		return isInner[glob.Fold(top)]
 	})
 }
+
+// drawnFolder finds a line of a drawn tree that gives a folder, and perhaps a comment on it.
+var drawnFolder = regexp.MustCompile(`^([ │├└─]*)([\pL\pN_][\pL\pN_-]*)/(\s+[#<←—-].*|\s*)$`)
+
+// drawnFolders lists the folders of a tree that the contract draws, in which an indent shows what lies inside what.
+func (t contextText) drawnFolders() []string {
+	type level struct {
+		indent int
+		folder string
+	}
+	var folders []string
+	var above []level
+	for line := range strings.Lines(t.contract) {
+		if strings.HasPrefix(line, "```") {
+			above = nil
+		}
+		match := drawnFolder.FindStringSubmatch(strings.TrimRight(line, "\r\n"))
+		if match == nil {
+			continue
+		}
+		here := level{indent: utf8.RuneCountInString(match[1]), folder: match[2]}
+		above = slices.DeleteFunc(above, func(l level) bool { return l.indent >= here.indent })
+		if len(above) > 0 {
+			here.folder = above[len(above)-1].folder + "/" + here.folder
+		}
+		above = append(above, here)
+		// A tree may start with the vault's own folder, which is no part of a path within it.
+		folders = append(folders, vaultItself.ReplaceAllString(here.folder, ""))
+	}
+	return slices.DeleteFunc(folders, func(folder string) bool { return folder == "" })
+}
+
+var vaultItself = regexp.MustCompile(`(?i)^[^/]*(vault|root|repo)(/|$)`)
 
 var gitCommand = regexp.MustCompile(`\bgit (add|commit|mv|pull|status)\b`)
 

@@ -1,6 +1,7 @@
 package generate
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -13,6 +14,8 @@ const (
 	// general is a folder that, by its name, takes notes on anything.
 	general rank = iota
 	ordinary
+	// promised is an ordinary folder that only the contract knows of.
+	promised
 	// vaultRoot and spare are for a vault with no ordinary folder. They are safer than one that may have its own rules.
 	vaultRoot
 	spare
@@ -28,9 +31,9 @@ var (
 	inboxWords   = strings.Fields("inbox capture unsorted unfiled fleeting")
 	specialWords = strings.Fields(`archive archived raw source clipping processed daily weekly monthly journal diary log
 		calendar people person contact meeting private personal secret public published ready release draft
-		doc example meta metadata system framework output export memory session trash`)
+		doc example meta metadata system framework output export memory memories session trash`)
 	notForNotesWords = strings.Fields(`attachment asset image img media file template tool script bin hook skill
-		agent command src lib test config build dist graph base canvas excalidraw tmp`)
+		agent command src lib test config build dist graph bases canvas excalidraw tmp`)
 )
 
 func rankByName(folder string) rank {
@@ -51,8 +54,20 @@ func (s Shape) rank(folder string) rank {
 		return vaultRoot
 	case folder == spareFolder && !slices.Contains(s.Folders, folder):
 		return spare
+	case s.promised[folder]:
+		return max(promised, rankByName(folder))
 	}
 	return rankByName(folder)
+}
+
+// byRank sorts folders with the likeliest first. Those that are as likely as each other keep their order.
+func (s Shape) byRank(folders []string) []string {
+	ranks := map[string]rank{}
+	for _, folder := range folders {
+		ranks[folder] = s.rank(folder)
+	}
+	slices.SortStableFunc(folders, func(a, b string) int { return cmp.Compare(ranks[a], ranks[b]) })
+	return folders
 }
 
 func hasWord(folder string, words []string) bool {
