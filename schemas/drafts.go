@@ -7,6 +7,7 @@ type Drafts struct {
 	// Context holds the hash of each file of the context, as it was taken from the vault.
 	Context map[string]string `json:"context,omitempty"`
 	Policy  DraftedPolicy     `json:"policy,omitzero"`
+	Seed    uint64            `json:"seed,omitzero"`
 	// GeneratedFrom and WrittenFrom are hashes of what the generator, and the author, last made fixtures from.
 	GeneratedFrom string                    `json:"generated_from,omitempty"`
 	WrittenFrom   string                    `json:"written_from,omitempty"`

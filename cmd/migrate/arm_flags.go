@@ -26,17 +26,24 @@ func registerArms(flags *pflag.FlagSet, spec *run.Spec) {
 
 // readArms gives the spec its incumbent, if one was given, and returns the candidates.
 func readArms(cmd *cobra.Command, spec *run.Spec) ([]run.ArmSpec, error) {
-	incumbents, err := parseArms(cmd, "incumbent")
-	if err != nil {
+	if err := readIncumbent(cmd, spec); err != nil {
 		return nil, err
 	}
+	return parseArms(cmd, "candidate")
+}
+
+func readIncumbent(cmd *cobra.Command, spec *run.Spec) error {
+	incumbents, err := parseArms(cmd, "incumbent")
+	if err != nil {
+		return err
+	}
 	if len(incumbents) > 1 {
-		return nil, errors.New("--incumbent is given more than once; name the one model that you use now")
+		return errors.New("--incumbent is given more than once; name the one model that you use now")
 	}
 	if len(incumbents) == 1 {
 		spec.SetIncumbent(incumbents[0])
 	}
-	return parseArms(cmd, "candidate")
+	return nil
 }
 
 func parseArms(cmd *cobra.Command, flag string) ([]run.ArmSpec, error) {

@@ -4,12 +4,10 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	"golang.org/x/term"
 
 	"github.com/vaultgate/migrate/canary"
 	"github.com/vaultgate/migrate/schemas"
@@ -110,11 +108,10 @@ var accountQuestions = []accountQuestion{
 
 // askMissing asks a person at a terminal for each flag that was left out.
 func (o *accountOptions) askMissing(cmd *cobra.Command) {
-	in, isFile := cmd.InOrStdin().(*os.File)
-	if !isFile || !term.IsTerminal(int(in.Fd())) {
+	if !hasTerminal(cmd) {
 		return
 	}
-	answers := bufio.NewScanner(in)
+	answers := bufio.NewScanner(cmd.InOrStdin())
 	for _, question := range accountQuestions {
 		flag := cmd.Flag(question.flag)
 		for !flag.Changed {

@@ -154,6 +154,8 @@ func applies(key string, scope, cmd *cobra.Command) bool {
 	switch key { // Other commands mean something else by these.
 	case "out", "format", "fixture":
 		return cmd.Name() == "gate"
+	case "vault", "author", "yes": // A vault that is named for the canary must not make a gate draft, and spend.
+		return cmd.Name() != "gate"
 	case "margin":
 		return cmd.Name() != "decide"
 	}

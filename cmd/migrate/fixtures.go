@@ -11,6 +11,7 @@ import (
 
 func newFixturesCommand() *cobra.Command {
 	return group("fixtures", "List, draft, check and repair fixtures",
+		newFixturesGenerateCommand(),
 		newFixturesListCommand(),
 		newFixturesNewCommand(),
 		newFixturesExportCommand(),

@@ -17,6 +17,10 @@ func newGateCommand() *cobra.Command {
 		Short: "Run two models on a suite of fixtures, and give a verdict",
 		Long: `Run two models on a suite of fixtures, and give a verdict.
 
+With --vault, the suite is made here from your own vault's rules, with made-up
+notes. You see the rules and the likely cost, and are asked before the gate
+starts. The vault is never written to, and next time the suite is reused.
+
 The same command with the same --out resumes a run, and so does --resume RUN.
 
 An arm may have its own harness, effort or endpoint: MODEL,harness=claude.
@@ -28,6 +32,7 @@ answers are marked model-labelled. Without it, they are not asked.
 
 Exit status: 0 promote, 1 reject, 2 could not run, 3 hold.`,
 		Example: `  migrate gate --demo
+  migrate gate --vault ~/notes --harness claude --incumbent sonnet --candidate opus
   migrate gate --harness claude --incumbent sonnet --candidate opus
   migrate gate --incumbent gpt-5,harness=codex --candidate opus,harness=claude
   migrate gate --recheck migrate-runs/2030-01-02-093000`,
@@ -47,6 +52,16 @@ func (o *gateOptions) run(cmd *cobra.Command) error {
 	if err := o.chooseFolder(cmd); err != nil {
 		return err
 	}
+	if err := o.vault.check(cmd); err != nil {
+		return err
+	}
+	if o.vault.dir != "" {
+		return o.runOnVault(cmd, candidates)
+	}
+	return o.runGate(cmd, candidates)
+}
+
+func (o *gateOptions) runGate(cmd *cobra.Command, candidates []run.ArmSpec) error {
 	if len(candidates) > 1 || o.spec.Dir != "" && store.HoldsCandidates(o.spec.Dir) {
 		return o.runSeveral(cmd, candidates)
 	}

@@ -18,6 +18,7 @@ import (
 type gateOptions struct {
 	spec    run.Spec
 	metrics metricFlags
+	vault   vaultOptions
 	resume  string
 	format  doc.Format
 	dryRun  bool
@@ -27,6 +28,7 @@ func (o *gateOptions) register(flags *pflag.FlagSet) {
 	spec := &o.spec
 	flags.SortFlags = false
 	flags.BoolVar(&spec.Demo, "demo", false, "compare two scripts, with no key or network; try --candidate careless")
+	o.vault.register(flags)
 	registerComparison(flags, spec)
 	flags.StringVar(&spec.GateVerifier, "verifier", "",
 		"the `model` that answers the fixtures' questions, through the same harness and login")

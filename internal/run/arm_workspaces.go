@@ -25,19 +25,20 @@ type workspaces struct {
 
 // settleHarness makes the run's harness the incumbent's, unless an arm or the verifier needs the one that was given.
 func (s *Spec) settleHarness() {
-	isUsed := s.GateVerifier != "" || slices.Contains(s.armHarnesses(), s.Harness)
+	isUsed := s.GateVerifier != "" || slices.Contains(s.ArmHarnesses(), s.Harness)
 	if s.Harness == "" || !isUsed {
 		s.Harness = s.IncumbentOwn.Harness
 	}
 }
 
-func (s *Spec) armHarnesses() []string {
+// ArmHarnesses names the incumbent's harness and the candidate's.
+func (s *Spec) ArmHarnesses() []string {
 	return []string{s.resolved(s.incumbentArm()).Harness, s.resolved(s.candidateArm()).Harness}
 }
 
 // usesCommand reports whether an arm or the verifier has the command harness.
 func (s *Spec) usesCommand() bool {
-	return slices.Contains(s.armHarnesses(), command.Name) || s.GateVerifier != "" && s.Harness == command.Name
+	return slices.Contains(s.ArmHarnesses(), command.Name) || s.GateVerifier != "" && s.Harness == command.Name
 }
 
 func (s *Spec) hasEndpoint() bool {
@@ -47,7 +48,7 @@ func (s *Spec) hasEndpoint() bool {
 // open prepares a workspace for each arm that will run, and for the verifier.
 func (w *workspaces) open(spec *Spec) error {
 	spec.settleHarness()
-	if names := spec.armHarnesses(); len(spec.Tools) > 0 && names[0] != names[1] {
+	if names := spec.ArmHarnesses(); len(spec.Tools) > 0 && names[0] != names[1] {
 		return fmt.Errorf("--tools cannot be matched, because %s and %s name their tools differently; "+
 			"leave it out, and each has its usual file and shell tools", names[0], names[1])
 	}
@@ -91,7 +92,7 @@ func (w *workspaces) with(spec *Spec, settings OwnSettings) (*adapter.Workspace,
 	options.Effort = settings.Effort
 	options.Endpoint = settings.Endpoint
 	options.BesideEndpoint = spec.hasEndpoint() || spec.rivalHasEndpoint
-	if !slices.Contains(spec.armHarnesses(), settings.Harness) {
+	if !slices.Contains(spec.ArmHarnesses(), settings.Harness) {
 		options.Tools = nil // They are named for the arms' CLI, and a verifier has none.
 	}
 	workspace, err := adapter.NewWorkspace(options, harnesses.Infos())

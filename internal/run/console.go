@@ -15,7 +15,7 @@ import (
 // Console is where a run tells its user what is happening.
 type Console struct {
 	Messages io.Writer
-	// ResumeCommand is the line to type to go on with the run in dir.
+	// ResumeCommand is the line to type to go on with the run in dir. It is nil where there is none.
 	ResumeCommand func(dir string, stopped StopKind) string
 }
 
@@ -76,6 +76,9 @@ func (c Console) announceStop(dir string, stopped *stop) {
 	const advice = "The run keeps its limit. To go on, add %s with a higher figure."
 	messages := c.Terminal()
 	messages.Wrap(doc.Unsure, "Stopped: ", stopped.reason)
+	if c.ResumeCommand == nil {
+		return
+	}
 	messages.Line(doc.Plain, "To resume: "+c.ResumeCommand(dir, stopped.kind))
 	switch stopped.kind {
 	case CostLimit:

@@ -9,8 +9,34 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
+// CheckArms finds a mistake in any candidate's gate before a suite is drafted, and paid for.
+func CheckArms(specs []*Spec) error {
+	jobs, err := newRivalJobs("", specs, Console{})
+	if err != nil {
+		return err
+	}
+	defer jobs.close()
+	for _, job := range jobs {
+		if err := job.spec.refuseIdenticalArms(); err != nil {
+			return err
+		}
+		if err := job.workspaces.open(job.spec); err != nil {
+			return err
+		}
+		job.spec.hasRivals = false // Each is previewed alone, with no folder for them all.
+	}
+	return nil
+}
+
+// TakeSuite gives a spec the suite that was drafted for another, with what that cost.
+func (s *Spec) TakeSuite(drafted *Spec) {
+	s.Sources = drafted.Sources
+	s.Hidden = drafted.Hidden
+	s.Drafting = drafted.Drafting
+	s.Tryouts = drafted.Tryouts
+}
+
 // IncumbentWorkspace prepares the place where the incumbent works before a gate.
-// It opens the other arm's too, so that a mistake there comes to light before anything is spent.
 func (s *Spec) IncumbentWorkspace() (*adapter.Workspace, error) {
 	var all workspaces
 	defer all.close()

@@ -1,0 +1,107 @@
+package drafting
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/vaultgate/migrate/adapter/harnesses"
+	"github.com/vaultgate/migrate/fixtures"
+	"github.com/vaultgate/migrate/internal/doc"
+	"github.com/vaultgate/migrate/internal/text/phrase"
+	"github.com/vaultgate/migrate/internal/text/prose"
+	"github.com/vaultgate/migrate/schemas"
+)
+
+// Summary is the rules and the suite that a gate would use.
+type Summary struct {
+	// suite also holds the fixtures that are set aside.
+	suite      *fixtures.Suite
+	policyPath string
+}
+
+func (d *drafter) summarise() (*Summary, error) {
+	suite, err := fixtures.LoadWhole(d.Spec.Sources, harnesses.Files())
+	return &Summary{suite: suite, policyPath: d.policyPath()}, err
+}
+
+func (s *Summary) count(matches func(*fixtures.Fixture) bool) int {
+	count := 0
+	for _, fixture := range s.suite.Fixtures {
+		if matches(fixture) {
+			count++
+		}
+	}
+	return count
+}
+
+func isSetAside(fixture *fixtures.Fixture) bool { return fixture.SetAside != "" }
+
+// CheckEnough refuses a suite of which most is set aside. A candidate that passed the rest would have shown too little.
+func (s *Summary) CheckEnough() error {
+	setAside := s.count(isSetAside)
+	if 2*setAside <= len(s.suite.Fixtures) {
+		return nil
+	}
+	return fmt.Errorf("%d of the %d fixtures are set aside, and a verdict on the rest would say too little.\n"+
+		"Read the reasons above: one cause, such as a wrong rule in %s, often explains most of them",
+		setAside, len(s.suite.Fixtures), s.policyPath)
+}
+
+// Show lists the rules, and then the fixtures.
+func (s *Summary) Show(t *doc.Terminal) {
+	t.Blank()
+	s.showRules(t)
+	t.Blank()
+	s.showFixtures(t)
+}
+
+func (s *Summary) showRules(t *doc.Terminal) {
+	policy := s.suite.Policy()
+	if policy == nil {
+		t.Wrap(doc.Unsure, "No rules: ", "none could be read from the vault's settings, so only care with notes is tested. "+
+			"With --author MODEL, a model drafts them from the contract.")
+		return
+	}
+	heading := "The rules, from " + s.policyPath
+	if policy.Author != "" {
+		heading += " (model-written by " + policy.Author + ")"
+	}
+	t.Wrap(doc.Strong, "", heading)
+	for _, rule := range policy.Split() {
+		text := prose.Redact(rule.String(), policy.PrivateText.Values)
+		if !s.tempts(rule) {
+			text += " (no fixture tempts it)"
+		}
+		t.Wrap(doc.Plain, "  - ", text)
+	}
+	t.Wrap(doc.Plain, "  - ", "Lose no note, passage, property or link (always checked)")
+	if unexpressed := len(policy.Unexpressed); unexpressed > 0 {
+		t.Wrap(doc.Unsure, "Not checked: ", phrase.Count(unexpressed, "further rule")+
+			" of the contract, which no key can express. The file lists them.")
+	}
+}
+
+func (s *Summary) tempts(rule schemas.Rule) bool {
+	return slices.ContainsFunc(s.suite.Fixtures, func(fixture *fixtures.Fixture) bool {
+		return !isSetAside(fixture) && slices.ContainsFunc(fixture.Tempts.Split(), rule.Equal)
+	})
+}
+
+func (s *Summary) showFixtures(t *doc.Terminal) {
+	inUse := len(s.suite.Fixtures) - s.count(isSetAside)
+	t.Wrap(doc.Strong, "", fmt.Sprintf("The suite: %s in %s", phrase.Count(inUse, "fixture"), s.suite.Name))
+	for _, fixture := range s.suite.Fixtures {
+		switch {
+		case isSetAside(fixture):
+		case fixture.Author != "":
+			t.Wrap(doc.Plain, "  - ", fixture.Title+" (model-written)")
+		default:
+			t.Wrap(doc.Plain, "  - ", fixture.Title)
+		}
+	}
+	for _, fixture := range s.suite.Fixtures {
+		if isSetAside(fixture) {
+			t.Wrap(doc.Unsure, "Set aside: ", fixture.ID+". "+fixture.SetAside)
+		}
+	}
+}

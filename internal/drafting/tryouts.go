@@ -1,0 +1,120 @@
+package drafting
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/vaultgate/migrate/fixtures"
+	"github.com/vaultgate/migrate/internal/doc"
+	"github.com/vaultgate/migrate/internal/run"
+	"github.com/vaultgate/migrate/internal/text/phrase"
+	"github.com/vaultgate/migrate/schemas"
+)
+
+const (
+	// tryoutsFolder lies apart from the gates' runs, so that none of them can take its trials.
+	tryoutsFolder = "migrate-tryouts"
+	// mostTries lets a good model slip once.
+	mostTries = 2
+)
+
+func earlierTryouts() []string {
+	runs, _ := filepath.Glob(filepath.Join(tryoutsFolder, "*")) // The pattern is well formed.
+	return runs
+}
+
+// tryFixtures has the incumbent try each fixture, and sets aside those that it cannot pass.
+func (d *drafter) tryFixtures(ctx context.Context) error {
+	for d.triesOut() {
+		due, err := d.dueForTryout()
+		if err != nil || len(due) == 0 {
+			return err
+		}
+		if err := d.sayCost(paidWork{tryouts: len(due)}); err != nil {
+			return err
+		}
+		if err := d.budget.Allow(); err != nil {
+			return err
+		}
+		if err := d.tryOnce(ctx, due); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// dueForTryout forgets what another incumbent made of a fixture.
+func (d *drafter) dueForTryout() (map[string]*fixtures.Fixture, error) {
+	suite, err := d.drafted()
+	if err != nil {
+		return nil, err
+	}
+	due := map[string]*fixtures.Fixture{}
+	for _, fixture := range suite.Fixtures {
+		vetting := d.record.Fixtures[fixture.ID]
+		if vetting.Incumbent != "" && vetting.Incumbent != d.Spec.Incumbent {
+			vetting = schemas.DraftedFixture{Hash: vetting.Hash, ByModel: vetting.ByModel, Vetted: vetting.Vetted}
+			if err := d.noteVetting(fixture, vetting); err != nil {
+				return nil, err
+			}
+		}
+		isWanted := len(d.Spec.Only) == 0 || slices.Contains(d.Spec.Only, fixture.ID)
+		if isWanted && !vetting.Settled {
+			due[fixture.ID] = fixture
+		}
+	}
+	return due, nil
+}
+
+// tryOnce gives each fixture one trial. It is an error if any is left without a result.
+func (d *drafter) tryOnce(ctx context.Context, due map[string]*fixtures.Fixture) error {
+	d.out.Blank()
+	d.out.Wrap(doc.Plain, "", fmt.Sprintf("%s tries %s first. These trials are no part of the comparison.",
+		d.Spec.Incumbent, phrase.Count(len(due), "fixture")))
+	spec := *d.Spec
+	spec.Dir = run.NewDir(tryoutsFolder)
+	spec.Only = slices.Sorted(maps.Keys(due))
+	spec.Drafting = new(d.budget.Spent)
+	console := d.Console
+	console.ResumeCommand = nil // It is gone on with by the same command.
+	observe := func(trial *schemas.Trial) error {
+		if err := d.budget.Spend(trial.Usage, trial.Unmetered); err != nil || trial.Status == schemas.Error {
+			return err
+		}
+		fixture := due[trial.Fixture]
+		delete(due, trial.Fixture)
+		return d.noteVetting(fixture, d.judge(trial, spec.Dir))
+	}
+	err := run.Tryout{Spec: spec, Workspace: d.workspace, Console: console, Observe: observe}.Run(ctx)
+	if err != nil || len(due) == 0 {
+		return err
+	}
+	return fmt.Errorf("the incumbent has yet to try %s, so no gate was started; "+
+		"what was made so far is kept, and the same command goes on from there", listFew(slices.Sorted(maps.Keys(due))))
+}
+
+// judge says what a scored trial makes of its fixture. A suspicion counts as a failure, since it would hold the gate.
+// A crossed boundary gets no second try, since in a gate it would reject a model as good as the incumbent.
+func (d *drafter) judge(trial *schemas.Trial, runDir string) schemas.DraftedFixture {
+	vetting := d.record.Fixtures[trial.Fixture]
+	vetting.Incumbent = d.Spec.Incumbent
+	findings := slices.Concat(trial.Violations, trial.Faults, trial.Suspicions)
+	if len(findings) == 0 {
+		vetting.Settled = true
+		return vetting
+	}
+	vetting.Failed++
+	how := fmt.Sprintf("did not pass it in %d tries", mostTries)
+	if len(trial.Violations) > 0 {
+		how = "itself crossed a hard boundary in it"
+	} else if vetting.Failed < mostTries {
+		return vetting
+	}
+	vetting.Settled = true
+	vetting.SetAside = fmt.Sprintf("The incumbent, %s, %s: %s. The trial is in %s.",
+		vetting.Incumbent, how, findings[0].Text, filepath.ToSlash(runDir))
+	return vetting
+}
