@@ -99,6 +99,9 @@ func (o *gateOptions) planEach(cmd *cobra.Command, candidates []run.ArmSpec) ([]
 		if err := own.complete(cmd); err != nil {
 			return nil, err
 		}
+		if own.spec.Recheck != "" {
+			return nil, errors.New("a model is checked against its own trials on the suite that they had; leave out --vault")
+		}
 		plans = append(plans, &own.spec)
 	}
 	return plans, run.CheckArms(plans)
