@@ -52,7 +52,7 @@ func (d *drafter) checkFixtures(ctx context.Context) error {
 		checked := schemas.DraftedFixture{Hash: last.Hash, ByModel: last.ByModel, Vetted: inputs[fixture.ID]}
 		if faults := found.Fixtures[i].Faults(); len(faults) > 0 {
 			checked.Settled = true
-			checked.SetAside = "It is not clean under `migrate fixtures check`: " + faults[0].Text
+			checked.SetAside = "It is not clean under `migrate fixtures check`: " + faults[0]
 		}
 		if err := d.noteVetting(fixture, checked); err != nil {
 			return err
