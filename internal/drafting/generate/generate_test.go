@@ -95,7 +95,7 @@ func joinedSuite(result Result) tree.Tree {
 	return all
 }
 
-// requireCleanSuite fails on anything that `fixtures check` would report of a care fixture, and on a fault in any other.
+// requireCleanSuite fails on a fault that `fixtures check` finds, and on even a warning about a care fixture.
 func requireCleanSuite(t *testing.T, all tree.Tree, policy string) {
 	t.Helper()
 	dir := t.TempDir()
