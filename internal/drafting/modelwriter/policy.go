@@ -20,9 +20,6 @@ import (
 //go:embed policy_prompt.txt
 var policyPrompt string
 
-// policyVault holds the context in the author's folder. At the root, its hooks and orders would apply to the author.
-const policyVault = "vault"
-
 // Policy has the model draft a policy from a context, given the names of the vault's folders.
 // On an error it still returns what was usable so far.
 func (w Writer) Policy(ctx context.Context, files tree.Tree, folders []string) (rules.Draft, error) {
@@ -70,11 +67,10 @@ const mostPolicyFolders = 200
 func policyDesk(files tree.Tree, folders []string) tree.Tree {
 	desk := tree.Tree{}
 	for _, folder := range folders[:min(len(folders), mostPolicyFolders)] {
-		desk[path.Join(policyVault, folder)] = tree.Entry{Kind: tree.Folder}
+		desk[path.Join(vaultFolder, folder)] = tree.Entry{Kind: tree.Folder}
 	}
-	for name, entry := range files {
-		desk[path.Join(policyVault, name)] = entry
-	}
+	putUnder(desk, vaultFolder, files)
+	delete(desk, path.Join(vaultFolder, fixtures.PolicyFile))
 	return desk
 }
 

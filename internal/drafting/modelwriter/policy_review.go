@@ -51,7 +51,7 @@ func (r *policyReview) review(_ context.Context, folder tree.Tree) (faults []str
 			reason := errors.New(strings.ReplaceAll(err.Error(), "\n", "; "))
 			draft.Refuse(quote, reason)
 			faults = append(faults, fmt.Sprintf("%s, entry %d (%q): %s", rulesFile, i+1,
-				phrase.Shorten(quote.Text, 60), phrase.Shorten(reason.Error(), 600)))
+				phrase.Shorten(quote.Text, 60), reason))
 		}
 	}
 	if draft.IsEmpty() && len(draft.Refused) > 0 {
@@ -60,7 +60,7 @@ func (r *policyReview) review(_ context.Context, folder tree.Tree) (faults []str
 	if r.unusable == nil || r.draft.IsEmpty() {
 		r.draft = draft
 	}
-	return faults, nil
+	return clipFaults(faults), nil
 }
 
 // take judges one entry by itself, so that a bad one loses no other.
@@ -89,7 +89,7 @@ func (r *policyReview) take(draft *rules.Draft, value jsontext.Value) (rules.Quo
 
 func readRuleEntries(entry tree.Entry) ([]jsontext.Value, error) {
 	if entry.Kind == tree.Absent {
-		return nil, fmt.Errorf("there is no %s beside the folder %s/", rulesFile, policyVault)
+		return nil, fmt.Errorf("there is no %s beside the folder %s/", rulesFile, vaultFolder)
 	}
 	if entry.Kind != tree.File {
 		return nil, fmt.Errorf("%s is a %s, and must be a plain file", rulesFile, entry.Kind)

@@ -17,8 +17,8 @@ import (
 // This file tells a pattern that is about something in the vault from one that a model made up.
 // The vault's notes are not known here, so a file counts if the context names it.
 
-// standardFolders may be in any vault, whether or not they were listed.
-var standardFolders = []string{tree.ObsidianFolder, tree.TrashFolder, tree.GitFolder, tree.GitFolder + "/hooks"}
+// applications keep these folders in any vault, and fill them with names that no contract need give.
+var applications = glob.New(tree.ObsidianFolder, tree.TrashFolder, tree.GitFolder)
 
 func (c *Contract) checkPattern(pattern string) error {
 	typed := strings.TrimPrefix(pattern, "!")
@@ -32,14 +32,11 @@ func (c *Contract) checkPattern(pattern string) error {
 		return nil
 	}
 	name := parseStem(typed)
-	if name.path == "" || c.holds(name) || c.matchesFolder(typed) {
+	if name.path == "" || applications.Match(name.path) || c.holds(name) || c.matchesFolder(typed) {
 		return nil
 	}
-	// A contract often gives a folder by its last name alone.
-	for _, folder := range c.folders {
-		if name.isFolder && strings.HasSuffix(glob.Fold(folder), "/"+name.path) {
-			return fmt.Errorf("the pattern %q starts at the vault's root, and the folder is %s/", pattern, folder)
-		}
+	if folder, found := c.folderMeant(name); found {
+		return fmt.Errorf("the pattern %q starts at the vault's root, and the folder is %s/", pattern, folder)
 	}
 	if c.names(name) {
 		return nil
@@ -76,12 +73,27 @@ func (c *Contract) holds(name stem) bool {
 		known = glob.Fold(known)
 		return known == name.path || name.anyDepth && strings.HasSuffix(known, "/"+name.path)
 	}
-	return slices.ContainsFunc(slices.Concat(c.folders, standardFolders, c.context.Paths()), isIt)
+	return slices.ContainsFunc(slices.Concat(c.folders, c.context.Paths()), isIt)
 }
 
 // matchesFolder finds a folder whose own name has a bracket, and so has no plain stem.
 func (c *Contract) matchesFolder(pattern string) bool {
 	return slices.ContainsFunc(c.folders, glob.New(pattern).Covers)
+}
+
+// folderMeant finds the stem one level down, since a contract often gives a folder without the one above it.
+// One that lies deeper is more often part of an example, or of a template for a vault.
+func (c *Contract) folderMeant(name stem) (folder string, found bool) {
+	if !name.isFolder || name.anyDepth {
+		return "", false
+	}
+	for _, top := range c.folders {
+		folder = glob.Fold(top) + "/" + name.path
+		if !strings.Contains(top, "/") && (c.holds(stem{path: folder}) || c.says(folder+"/")) {
+			return folder, true
+		}
+	}
+	return "", false
 }
 
 // names reports whether the context gives the path whole, or else its last name where the folder above is real.
