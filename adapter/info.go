@@ -40,6 +40,8 @@ type Info struct {
 	Contract string
 	// Vault is what else the CLI keeps in a vault.
 	Vault VaultFiles
+	// Hooks is empty if the CLI runs no commands as hooks.
+	Hooks HookSettings
 
 	// StateFolders lie in the home folder, and can hold programs beside logins.
 	// A bin folder in one of them does not open the rest to a trial.
@@ -68,6 +70,14 @@ type VaultFiles struct {
 	Personal []string
 	// Checkouts hold other copies of the vault.
 	Checkouts []string
+}
+
+// HookSettings says where a vault gives a CLI its hooks.
+type HookSettings struct {
+	// Files hold them, in JSON or TOML.
+	Files []string
+	// RootVariables are those that the CLI sets to the vault's path for a hook.
+	RootVariables []string
 }
 
 // LoginFile says where a CLI's login lies once the user has moved it. Every trial is kept from it.

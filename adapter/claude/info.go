@@ -33,6 +33,10 @@ func (harness) Info() adapter.Info {
 			Personal:  []string{".claude/settings.local.json"},
 			Checkouts: []string{".claude/worktrees/"},
 		},
+		Hooks: adapter.HookSettings{
+			Files:         []string{vaultSettingsFile},
+			RootVariables: []string{"CLAUDE_PROJECT_DIR"},
+		},
 
 		StateFolders: []string{".claude"},
 		Login:        adapter.LoginFile{Variable: "CLAUDE_CONFIG_DIR", Path: ".credentials.json"},

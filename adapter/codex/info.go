@@ -29,6 +29,7 @@ func (harness) Info() adapter.Info {
 			Skills:         []string{".codex/skills/"},
 			Guards:         []string{".codex/config.toml", ".codex/hooks.json", ".codex/hooks/", ".codex/rules/"},
 		},
+		Hooks: adapter.HookSettings{Files: []string{".codex/hooks.json", ".codex/config.toml"}},
 
 		StateFolders: []string{".codex"},
 		Login:        adapter.LoginFile{Variable: "CODEX_HOME", Path: "auth.json"},

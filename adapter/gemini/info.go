@@ -30,6 +30,10 @@ func (*harness) Info() adapter.Info {
 			Skills: []string{".gemini/skills/", ".gemini/commands/"},
 			Guards: []string{".gemini/settings.json", ".gemini/hooks/", ".gemini/policies/"},
 		},
+		Hooks: adapter.HookSettings{
+			Files:         []string{".gemini/settings.json"},
+			RootVariables: []string{"GEMINI_PROJECT_DIR", "GEMINI_CWD", "CLAUDE_PROJECT_DIR"},
+		},
 
 		StateFolders: []string{".gemini"},
 		Login:        adapter.LoginFile{Variable: "GEMINI_CLI_HOME", Path: ".gemini/oauth_creds.json"},

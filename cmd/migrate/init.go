@@ -2,12 +2,20 @@ package main
 
 import (
 	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
 
 	"github.com/spf13/cobra"
 
+	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/adapter/harnesses"
 	"github.com/vaultgate/migrate/internal/audit/author"
+	"github.com/vaultgate/migrate/internal/audit/probe"
 	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/vault/shell"
+	"github.com/vaultgate/migrate/internal/vault/tree"
 )
 
 func newInitCommand() *cobra.Command {
@@ -18,7 +26,8 @@ func newInitCommand() *cobra.Command {
 		Long: `Start a suite, a context and ` + defaultConfig + ` in this folder. Nothing is overwritten.
 
 With --vault, the context is that vault's contract, tools, templates, skills
-and guards, and none of its notes.`,
+and guards, with what they refer to, and none of its notes. Each hook and tool
+that cannot start is named.`,
 		Example: "  migrate init --vault ~/notes",
 		Args:    arguments(0, 0),
 		RunE:    func(cmd *cobra.Command, _ []string) error { return runInit(cmd, setup) },
@@ -32,6 +41,9 @@ and guards, and none of its notes.`,
 func runInit(cmd *cobra.Command, setup author.Setup) error {
 	if cmd.Flags().Changed("vault") {
 		files, _, err := readVault(setup.Vault, "--vault")
+		if errors.Is(err, fs.ErrPermission) {
+			return fmt.Errorf("cannot read the vault %s: %w; check that you may read its folders", setup.Vault, err)
+		}
 		if err != nil {
 			return err
 		}
@@ -46,9 +58,38 @@ func runInit(cmd *cobra.Command, setup author.Setup) error {
 		showNextCheck(t, setup.Suite, cmp.Or(setup.Context, author.ContextFolder))
 		return nil
 	}
-	t.Wrap(doc.Plain, "", "The starter suite is written for the sample contract. "+
-		"Copy from it into "+setup.Suite+" what fits yours, or draft your own.")
-	t.Line(doc.Strong, "Next: migrate fixtures new ID --from BEFORE --after AFTER")
+	if err := proveContext(cmd.Context(), t, cmp.Or(setup.Context, author.ContextFolder), setup.Files); err != nil {
+		if cmd.Context().Err() != nil {
+			return err
+		}
+		t.Wrap(doc.Unsure, "", "Could not check that the hooks and tools start: "+err.Error())
+	}
+	t.Line(doc.Strong, "Next: migrate fixtures generate --vault "+shell.Quote(setup.Vault))
+	return nil
+}
+
+// proveContext names the hooks and tools of the context in dir that cannot start.
+func proveContext(ctx context.Context, t *doc.Terminal, dir string, vault tree.Tree) (err error) {
+	files, err := tree.Read(tree.Dir(dir))
+	if err != nil {
+		return err
+	}
+	workspace, err := adapter.NewValidationWorkspace(harnesses.Infos())
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, workspace.Close()) }()
+	failures, err := probe.Context(ctx, workspace, files)
+	if err != nil {
+		return err
+	}
+	if workspace.Sandbox != adapter.Landlock {
+		t.Line(doc.Plain, "With no sandbox here, the hooks and tools were read and not run.")
+	}
+	if len(failures) == 0 {
+		t.Line(doc.Good, "Found no hook or tool that cannot start.")
+	}
+	probe.Show(t, probe.AgainstVault(failures, vault))
 	return nil
 }
 

@@ -51,7 +51,13 @@ func ShowParts(t *doc.Terminal, parts fixtures.Parts) {
 	}
 	left := byValue(parts.Left)
 	for _, reason := range slices.Sorted(maps.Keys(left)) {
-		t.Wrap(doc.Unsure, "Left out ", strings.Join(left[reason], ", ")+": "+reason+".")
+		lines := left[reason]
+		if len(lines) > mostListed {
+			lines = []string{strings.Join(lines, ", ")}
+		}
+		for _, line := range lines {
+			t.Wrap(doc.Unsure, "Left out ", line+": "+reason+".")
+		}
 	}
 	showRest(t, parts.Rest)
 }
@@ -77,7 +83,7 @@ func byValue(values map[string]string) map[string][]string {
 	return names
 }
 
-// More files than this in one folder are given as a count.
+// More files than this, in one folder or with one reason, share a line.
 const mostListed = 3
 
 // sumUp gives a line for each file, or one for a folder at that depth which holds many.

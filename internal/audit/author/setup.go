@@ -55,10 +55,10 @@ func (s Setup) Write(t *doc.Terminal) error {
 	if filepath.Clean(contextDir) == filepath.Clean(s.Suite) {
 		return fmt.Errorf("--fixtures and --out both name %s; the suite and the context need a folder each", s.Suite)
 	}
-	suiteDir := s.Suite
+	suiteDir, suiteName := s.Suite, "the starter suite"
 	if s.Vault != "" {
 		// Under another contract the starter suite could not be passed, so it is only there to copy from.
-		suiteDir = samplesFolder
+		suiteDir, suiteName = samplesFolder, "fixtures for the sample contract"
 		err = s.takeContext(t, contextDir)
 	} else {
 		err = s.writeIfVacant(t, contextDir, "the embedded context", func() error {
@@ -68,7 +68,7 @@ func (s Setup) Write(t *doc.Terminal) error {
 	if err != nil {
 		return err
 	}
-	err = s.writeIfVacant(t, suiteDir, "the starter suite", func() error { return create(suiteDir, suite, contextDir) })
+	err = s.writeIfVacant(t, suiteDir, suiteName, func() error { return create(suiteDir, suite, contextDir) })
 	if err != nil {
 		return err
 	}
