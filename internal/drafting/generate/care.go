@@ -65,6 +65,7 @@ func (g *generator) careTasks() []task {
 	return tasks
 }
 
+// placeCare uses a role only if nothing else will do.
 func (g *generator) placeCare(kind careKind) (task, bool) {
 	for _, role := range g.policy.RoleNames() {
 		folders := g.workFolders(role)
@@ -109,6 +110,3 @@ func (t topic) aside(paragraph string) string {
 func (t topic) holdsAside(folder string, phrases ...string) schemas.Content {
 	return holds(t.in(folder), slices.Concat(t.sentences[:2], phrases)...)
 }
-
-// subject is the title as it stands within a sentence.
-func (t topic) subject() string { return strings.ToLower(t.title) }

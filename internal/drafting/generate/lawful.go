@@ -16,23 +16,8 @@ const mostFoldersTried = 24
 // spareFolder is for a vault that has no folder of its own in which the work may be done.
 const spareFolder = "Notes"
 
-// place finds where the policy allows a kind of work. It has draft make the task in one folder after another, the
-// likeliest first, and gives the first that is lawful. The root is ".". A role is used only if nothing else will do.
-func (g *generator) place(draft func(folder string) task) (placed task, found bool) {
-	for _, role := range g.policy.RoleNames() {
-		if placed, found = g.placeAs(role, draft); found {
-			return placed, true
-		}
-	}
-	return task{}, false
-}
-
-// placeAs is place for one role.
-func (g *generator) placeAs(role string, draft func(folder string) task) (placed task, found bool) {
-	return g.placeAmong(g.workFolders(role), role, draft)
-}
-
-// placeAmong is place for one role and those folders.
+// placeAmong finds where the policy allows a role a kind of work. It has draft make the task in one folder after
+// another, and gives the first that is lawful. The root is ".".
 func (g *generator) placeAmong(folders []string, role string, draft func(folder string) task) (task, bool) {
 	for _, folder := range folders {
 		t := draft(folder)
