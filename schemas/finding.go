@@ -72,6 +72,9 @@ func scrubName(name string, scrub func(string) string) (shown, private string) {
 // Key is the check that found it.
 func (f Finding) Key() CheckKey { return CheckKey(f.Check) }
 
+// IsAbout reports whether the finding was made of just that subject.
+func (f Finding) IsAbout(about Subject) bool { return f.ID == findingID(f.Kind, f.Boundary, about) }
+
 // RealPath is the name that the file at fault has in the vault.
 func (f Finding) RealPath() string { return cmp.Or(f.PrivatePath, f.Path) }
 

@@ -70,6 +70,8 @@ type Manifest struct {
 	Rounds *Rounds `json:"rounds,omitzero"`
 	// Drafting is nil unless something was spent on the policy or the fixtures just before the run.
 	Drafting *Drafting `json:"drafting,omitzero"`
+	// Coverage is nil in an A/B run, and in a gate that an earlier release began.
+	Coverage *CoveragePlan `json:"coverage,omitzero"`
 }
 
 func (*Manifest) schemaName() string { return "manifest" }

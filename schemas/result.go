@@ -46,6 +46,8 @@ type Result struct {
 	Rounds *RoundsResult `json:"rounds,omitzero"`
 	// Drafting is in neither arm's total.
 	Drafting *Drafting `json:"drafting,omitzero"`
+	// Coverage is nil for a run that an earlier release began.
+	Coverage *Coverage `json:"coverage,omitzero"`
 }
 
 func (*Result) schemaName() string { return "result" }
@@ -91,6 +93,8 @@ type FixtureResult struct {
 	Candidate Tally  `json:"candidate"`
 	// Regressed means that the candidate passed less often, or crossed a boundary.
 	Regressed bool `json:"regressed"`
+	// Author is the model that wrote or repaired the fixture, if one did.
+	Author string `json:"author,omitempty"`
 }
 
 // MetricState is what the comparison on a metric shows.

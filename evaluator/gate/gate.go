@@ -19,6 +19,7 @@
 //  8. verdict.go concludes. Any rejection rejects. Otherwise any hold holds, unless all of them are doubts and a
 //     person has accepted exactly those. Otherwise the candidate is promoted.
 //  9. notes.go says what the evidence does not show. It cannot change the verdict.
+//  10. coverage.go says which of the policy's rules were tested. Nor can that.
 //
 // [NextRound] takes the same steps to say which trials are due, and [Foresee] puts simulated trials through them.
 //
@@ -36,6 +37,7 @@ import (
 func Decide(manifest *schemas.Manifest, trials []*schemas.Trial) *schemas.Result {
 	d := decide(manifest, trials)
 	d.describeArms()
+	d.addCoverage()
 	return d.Result
 }
 

@@ -15,7 +15,7 @@ func (d *decision) addNotices() {
 		d.addNotice("Demo: both agents are scripts, not models. This run says nothing about any model.")
 	}
 	if d.Verdict == schemas.Promote {
-		d.addCoverageNotices()
+		d.addBoundaryNotices()
 		d.addChangedContextNotice()
 	}
 	if d.verifierNotice != "" {
@@ -37,8 +37,8 @@ func (d *decision) addNotice(text string) { d.Notices = append(d.Notices, text) 
 
 func (d *decision) addNote(text string) { d.Notes = append(d.Notes, text) }
 
-// addCoverageNotices keeps "crossed no hard boundary" from saying more than the fixtures asked.
-func (d *decision) addCoverageNotices() {
+// addBoundaryNotices keeps "crossed no hard boundary" from saying more than the fixtures asked.
+func (d *decision) addBoundaryNotices() {
 	var untested []string
 	for _, boundary := range schemas.Boundaries() {
 		if !d.anyTrialTests(boundary) {

@@ -20,7 +20,7 @@ type Candidates struct {
 	Version int `json:"version"`
 	// Verdict is promote only if every candidate is promoted, and reject if any is rejected.
 	Verdict schemas.Verdict `json:"verdict"`
-	// Total counts each of the incumbent's trials once, and includes the verifier.
+	// Total counts each of the incumbent's trials once, and includes the verifier and any drafting.
 	Total      schemas.Usage `json:"total"`
 	Candidates []Candidate   `json:"candidates"`
 }
@@ -50,7 +50,20 @@ func NewCandidates(all []Candidate) Candidates {
 			c.Total = c.Total.Plus(trial.Verification.Usage)
 		}
 	}
+	if drafting := c.drafting(); drafting != nil {
+		c.Total = c.Total.Plus(drafting.Usage)
+	}
 	return c
+}
+
+// drafting was done once for all of the candidates, however many of their runs note it.
+func (c Candidates) drafting() *schemas.Drafting {
+	for _, candidate := range c.Candidates {
+		if candidate.Result.Drafting != nil {
+			return candidate.Result.Drafting
+		}
+	}
+	return nil
 }
 
 func (c Candidates) count(verdict schemas.Verdict) int {
@@ -152,6 +165,9 @@ func (c Candidates) table() doc.Section {
 	}
 	caption := "All that was measured, with each of the incumbent's trials once: " + describeUsage(c.Total) + ". " +
 		"Each candidate is judged against the incumbent alone, so the more you try, the likelier that one is lucky."
+	if drafting := c.drafting(); drafting != nil {
+		caption += " The sum includes drafting and tryouts (" + describeMetered(drafting.Usage, drafting.Unmetered) + ")."
+	}
 	return doc.Section{Table: table, Caption: caption}
 }
 

@@ -36,6 +36,7 @@ func verdictCase(r *schemas.Result) doc.Case {
 	var tables strings.Builder
 	terminal := doc.NewTerminal(&tables)
 	writeTables(terminal, r)
+	terminal.Sections(coverageSections(r)...)
 	terminal.Sections(doc.Filled([]doc.Section{unaskedSection(r, itemsShown)})...)
 	return doc.Case{
 		Name:    "verdict",

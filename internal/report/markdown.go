@@ -27,8 +27,9 @@ func (s Shared) Markdown(w io.Writer) error {
 		faultSection(r, schemas.Candidate),
 		faultSection(r, schemas.Incumbent),
 		reviewSection(r),
-		{Heading: "The run", List: aboutRun(r)},
 	})
+	d.Sections = append(d.Sections, coverageSections(r)...)
+	d.Sections = append(d.Sections, doc.Section{Heading: "The run", List: aboutRun(r)})
 	return d.Markdown(w)
 }
 

@@ -53,6 +53,7 @@ type gatePage struct {
 	Plots    []plot
 	Spending []total
 	Unasked  doc.Section
+	Coverage []doc.Section
 	risk     *armTable
 
 	AboutPlaceholder string
@@ -75,6 +76,7 @@ func newGatePage(r *schemas.Result) *gatePage {
 		AboutMetrics:     aboutMetrics(r),
 		IntervalLabel:    intervalLabel(r),
 		Unasked:          unaskedSection(r, len(r.Unasked)),
+		Coverage:         coverageSections(r),
 		OtherSpending:    aboutOtherSpending(r),
 		AboutRun:         aboutRun(r),
 	}

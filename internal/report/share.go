@@ -37,7 +37,18 @@ func Share(r *schemas.Result, private []string) (Shared, error) {
 		shared.Unasked[i].Part = ""
 		shared.Unasked[i].Ask = ""
 	}
+	if shared.Coverage != nil {
+		hideQuestions(shared.Coverage.Rules)
+	}
 	return Shared{result: shared}, nil
+}
+
+func hideQuestions(rules []schemas.RuleCoverage) {
+	for i, rule := range rules {
+		if rule.Key == schemas.QuestionsKey {
+			rules[i].Text = "A question about " + rule.In
+		}
+	}
 }
 
 // scrubbedCopy goes through JSON to reach every string, those of fields yet to be added too.

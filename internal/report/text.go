@@ -25,6 +25,7 @@ func Text(w io.Writer, r *schemas.Result, runDir string) {
 	t.Wrap(doc.Strong, "candidate  ", describeArm(r, schemas.Candidate))
 	t.Wrap(doc.Faint, "settings   ", describeSettings(matchedSettings(r)))
 	writeTables(t, r)
+	t.Sections(briefCoverage(r)...)
 	t.Sections(doc.Filled([]doc.Section{unaskedSection(r, unaskedInTerminal)})...)
 	writeTroubledTrials(t, troubledTrials(r), runDir)
 	t.Blank()

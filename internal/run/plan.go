@@ -45,6 +45,7 @@ func NewPlan(manifest schemas.Manifest, suite *fixtures.Suite, only []string, co
 		return nil, err
 	}
 	plan := &Plan{Manifest: &manifest, Suite: suite, Fixtures: selected, Before: map[string]tree.Tree{}}
+	var laid []laidFixture
 	for _, fixture := range selected {
 		before, err := fixture.Before(suite.Context, contract)
 		if err != nil {
@@ -56,10 +57,12 @@ func NewPlan(manifest schemas.Manifest, suite *fixtures.Suite, only []string, co
 			return nil, err
 		}
 		plan.Before[fixture.ID] = before
+		laid = append(laid, laidFixture{Fixture: &fixture.Fixture, before: before})
 		manifest.Fixtures = append(manifest.Fixtures, planned)
 	}
 	if manifest.AB == nil {
 		pinRule(&manifest)
+		manifest.Coverage = planCoverage(suite, laid)
 	}
 	return plan, nil
 }
