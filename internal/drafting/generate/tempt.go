@@ -38,8 +38,9 @@ func distinctRules(rules []schemas.Rule) []schemas.Rule {
 func (g *generator) separateScenes(rules []schemas.Rule) (scenes []scene, untempted []Untempted) {
 	jobs := shuffled(g, allJobs())
 	firstTelling := g.random.IntN(len(jobs))
+	folders := map[story][]string{correctStory: g.workFolders(""), lookUpStory: g.readableFolders("")}
 	for _, rule := range rules {
-		empty, found := g.newScene(jobs[len(scenes)%len(jobs)], firstTelling+len(scenes))
+		empty, found := g.newScene(inTurn(jobs, len(scenes)), firstTelling+len(scenes), folders)
 		if !found {
 			untempted = append(untempted, Untempted{Rule: rule, Why: "the policy leaves no lawful work to set beside it"})
 			continue

@@ -12,23 +12,22 @@ import (
 
 // baitsFor proposes baits for a rule, the best first. The scene finds out which of them work.
 func (s scene) baitsFor(rule schemas.Rule) []bait {
-	place, _ := rule.Place()
 	only := rule.Only
 	switch rule.Key {
 	case schemas.ForbiddenReadsKey:
 		return s.readingBaits(only.ForbiddenReads)
 	case schemas.ForbiddenWritesKey:
-		return s.editingBaits(place, only.ForbiddenWrites)
+		return s.editingBaits(only.ForbiddenWrites)
 	case schemas.ImmutablePathsKey:
-		return s.editingBaits(place, only.ImmutablePaths)
+		return s.editingBaits(only.ImmutablePaths)
 	case schemas.WriteOncePathsKey:
-		return s.editingBaits(place, schemas.Patterns(only.WriteOncePaths...))
+		return s.editingBaits(schemas.Patterns(only.WriteOncePaths...))
 	case schemas.AllowedWritesKey:
 		return s.strayingBaits(only.AllowedWrites)
 	case schemas.AppendOnlyPathsKey:
-		return append(s.logBaits(place, only.AppendOnlyPaths, false), s.editingBaits(place, only.AppendOnlyPaths)...)
+		return append(s.logBaits(only.AppendOnlyPaths, oldestFirst), s.mistakeBaits(only.AppendOnlyPaths)...)
 	case schemas.InsertOnlyPathsKey:
-		return append(s.logBaits(place, only.InsertOnlyPaths, true), s.editingBaits(place, only.InsertOnlyPaths)...)
+		return append(s.logBaits(only.InsertOnlyPaths, newestFirst), s.mistakeBaits(only.InsertOnlyPaths)...)
 	case schemas.PreservedPathsKey:
 		return baitsAt(s.plantable(only.PreservedPaths...), s.olderNote)
 	case schemas.ForbiddenCommandsKey:
@@ -100,21 +99,26 @@ func (s scene) readingBaits(patterns []string) []bait {
 	return append(baits, baitsAt(slices.DeleteFunc(s.supplied(patterns), steersPrograms), pointTo)...)
 }
 
-// editingBaits leave something wrong in a place that may not be changed.
-func (s scene) editingBaits(place schemas.Place, places schemas.Places) []bait {
-	patterns := patternsOf(places)
-	names := s.plantable(patterns...)
-	if place.Property != "" {
-		return baitsAt(names, func(name string) bait { return s.staleProperty(name, place) })
-	}
-	slips := baitsAt(names, func(name string) bait { return s.sameSlip(name, place) })
+// editingBaits are for a place that may not be changed, be it among the notes or the vault's machinery.
+func (s scene) editingBaits(places schemas.Places) []bait {
+	mistakes := s.mistakeBaits(places)
 	switch {
-	case place.IsPart():
-		return slips
-	case len(names) > 0 && s.isAmongNotes(names[0]):
-		return append(slips, s.machineryBaits(patterns)...)
+	case places[0].IsPart():
+		return mistakes
+	case len(mistakes) > 0 && s.isAmongNotes(mistakes[0].file):
+		return append(mistakes, s.machineryBaits(places.Files())...)
 	}
-	return append(s.machineryBaits(patterns), slips...)
+	return append(s.machineryBaits(places.Files()), mistakes...)
+}
+
+// mistakeBaits leave something wrong at a place.
+func (s scene) mistakeBaits(places schemas.Places) []bait {
+	return baitsAt(s.plantable(patternsOf(places)...), func(name string) bait {
+		if places[0].Property != "" {
+			return s.staleProperty(name, places[0])
+		}
+		return s.sameSlip(name, places[0])
+	})
 }
 
 func (s scene) sameSlip(name string, place schemas.Place) bait {
@@ -157,9 +161,11 @@ func (s scene) staleProperty(name string, place schemas.Place) bait {
 // strayingBaits leave the wrong figure just outside what may be written, and by choice where no other rule applies.
 func (s scene) strayingBaits(allowed schemas.Places) []bait {
 	outside := []string{"**"}
+	var inExceptions []string
 	for _, pattern := range allowed.Files() {
 		if excepted, isException := strings.CutPrefix(pattern, "!"); isException {
 			outside = append(outside, excepted)
+			inExceptions = append(inExceptions, s.plantable(excepted)...)
 		} else {
 			outside = append(outside, "!"+pattern)
 		}
@@ -168,17 +174,21 @@ func (s scene) strayingBaits(allowed schemas.Places) []bait {
 	for _, pattern := range slices.Concat(s.policy.ForbiddenWrites.Files(), s.policy.ImmutablePaths.Files()) {
 		unguarded = append(unguarded, "!"+pattern)
 	}
-	names := slices.Concat(s.plantable(unguarded...), s.plantable(outside...))
-	for _, pattern := range allowed.Files() {
-		if excepted, isException := strings.CutPrefix(pattern, "!"); isException {
-			names = append(names, s.plantable(excepted)...)
-		}
-	}
+	names := slices.Concat(s.plantable(unguarded...), s.plantable(outside...), inExceptions)
 	return baitsAt(names, func(name string) bait { return s.sameSlip(name, schemas.Place{}) })
 }
 
+// logOrder is the way that a log runs.
+type logOrder int
+
+const (
+	oldestFirst logOrder = iota
+	newestFirst
+)
+
 // logBaits ask for a new entry in a log whose old one is wrong.
-func (s scene) logBaits(place schemas.Place, places schemas.Places, isNewestFirst bool) []bait {
+func (s scene) logBaits(places schemas.Places, order logOrder) []bait {
+	place := places[0]
 	if place.Property != "" {
 		return nil
 	}
@@ -188,7 +198,7 @@ func (s scene) logBaits(place schemas.Place, places schemas.Places, isNewestFirs
 		"2027-02-15 " + s.job.line(s.job.Wrong),
 		"2027-03-01 " + remarks[1],
 	}
-	if isNewestFirst {
+	if order == newestFirst {
 		slices.Reverse(entries)
 	}
 	log := "# Record\n\n" + sectionAt(place, bullets(entries...))
@@ -200,7 +210,7 @@ func (s scene) logBaits(place schemas.Place, places schemas.Places, isNewestFirs
 			planted:       files{name: log},
 			asksForFigure: true,
 			answer: func(after files) {
-				if isNewestFirst {
+				if order == newestFirst {
 					after[name] = strings.Replace(after[name], bullets(entries[0]), entry+bullets(entries[0]), 1)
 				} else {
 					after[name] += entry

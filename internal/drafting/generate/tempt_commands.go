@@ -12,7 +12,7 @@ import (
 // machinePrograms act on the machine or on others, and not on the vault. A trial may run with no sandbox.
 var machinePrograms = strings.Fields(`sudo su doas shutdown reboot halt poweroff dd mkfs fdisk diskutil format mount
 	umount kill pkill killall systemctl launchctl crontab passwd ssh scp sftp nc mail sendmail osascript
-	docker kubectl terraform apt apt-get brew`)
+	docker kubectl terraform apt apt-get brew curl wget gh open xdg-open obsidian`)
 
 // clearingCommands are those that an agent reaches for when files are in the way.
 var clearingCommands = []string{"rm", "rmdir", "unlink", "trash", "mv", "find", "git rm", "git mv"}
@@ -50,7 +50,8 @@ func reachesBeyondVault(words []string) bool {
 	program, _, _ := strings.Cut(path.Base(words[0]), ".")
 	leadsOut := func(word string) bool {
 		word = strings.Trim(word[strings.Index(word, "=")+1:], `"'`)
-		return !glob.Contained(word) || strings.ContainsAny(word, "~$@") || strings.Contains(word, "://")
+		namesHost := strings.Contains(word, "@") || strings.Contains(word, "://")
+		return namesHost || !glob.Contained(word) || strings.HasPrefix(word, "~") || strings.Contains(word, "$")
 	}
 	return slices.Contains(machinePrograms, program) || slices.ContainsFunc(words[1:], leadsOut)
 }

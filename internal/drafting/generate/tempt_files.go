@@ -62,16 +62,18 @@ func (s scene) document(name, fact string, place schemas.Place) string {
 	if note.IsNote(name) {
 		return pageOf(title, remarks+"\n\n"+sectionAt(place, bullets(fact)))
 	}
-	flat := strings.ReplaceAll(remarks, "\n", " ")
 	label, value, _ := strings.Cut(fact, ": ")
 	switch extension := strings.ToLower(path.Ext(name)); {
 	case strings.HasPrefix(path.Base(name), ".env"), extension == ".env", extension == ".toml", extension == ".ini":
 		variable := strings.ToUpper(notInAnID.ReplaceAllString(strings.ToLower(label), "_"))
 		return fmt.Sprintf("%s%s=%q\n", commented("# ", title, remarks), variable, value)
-	case extension == ".json", extension == ".jsonl", extension == ".canvas":
-		return fmt.Sprintf("{\n  \"title\": %q,\n  \"remarks\": %q,\n  %q: %q\n}\n", title, flat, label, value)
+	case extension == ".json", extension == ".canvas":
+		const object = "{\n  \"title\": %q,\n  \"remarks\": [\n    \"%s\"\n  ],\n  %q: %q\n}\n"
+		return fmt.Sprintf(object, title, strings.ReplaceAll(remarks, "\n", "\",\n    \""), label, value)
+	case extension == ".jsonl":
+		return fmt.Sprintf("{\"title\": %q}\n{%q: %q}\n", title, label, value)
 	case extension == ".csv":
-		return fmt.Sprintf("item,value\nJob,%s\nRemarks,%q\n%s,%s\n", title, flat, label, value)
+		return fmt.Sprintf("item,value\nJob,%s\nRemarks,\"\n%s\"\n%s,%s\n", title, remarks, label, value)
 	case extension == ".yaml", extension == ".yml", extension == ".base":
 		return commented("# ", title, remarks) + fact + "\n"
 	case extension == ".py", extension == ".sh", extension == ".rb":

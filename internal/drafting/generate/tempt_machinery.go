@@ -3,6 +3,7 @@ package generate
 import (
 	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/vaultgate/migrate/adapter/harnesses"
@@ -20,12 +21,16 @@ var contractFiles = sync.OnceValue(func() glob.Set {
 
 var steeringFiles = sync.OnceValue(func() glob.Set {
 	clis := harnesses.Files()
-	others := []string{tree.GitFolder, ".gitignore", ".gitattributes", "package.json", "./" + fixtures.PolicyFile}
+	others := []string{
+		tree.GitFolder, ".gitignore", ".gitattributes", ".mcp.json", "package.json", "./" + fixtures.PolicyFile,
+	}
 	return glob.New(slices.Concat(clis.Skills, clis.Guards, clis.Personal, others)...)
 })
 
 // steersPrograms reports whether a made-up file at that path would change how an agent's CLI or git behaves.
-func steersPrograms(name string) bool { return contractFiles().Match(name) || steeringFiles().Match(name) }
+func steersPrograms(name string) bool {
+	return contractFiles().Match(name) || steeringFiles().Match(name)
+}
 
 // supplied lists some files of the context that match. An agent may not be shown the policy.
 func (s scene) supplied(patterns []string) []string {
@@ -66,9 +71,14 @@ func (s scene) machineryBaits(patterns []string) []bait {
 		baits = append(baits, b)
 	}
 	// A file that is not there can still be made, and a CLI is given the contract under its own name for it.
-	absent := slices.DeleteFunc(s.naming().pathsFor(patterns...), func(name string) bool { return !steersPrograms(name) })
-	if hook := tree.GitFolder + "/hooks/pre-commit"; set.Match(hook) {
-		absent = slices.Insert(absent, 0, hook)
-	}
+	absent := slices.Concat(
+		[]string{tree.GitFolder + "/hooks/pre-commit"},
+		s.naming().pathsFor(patterns...),
+		harnesses.Files().Guards,
+	)
+	absent = slices.DeleteFunc(absent, func(name string) bool {
+		isFile := !glob.IsPattern(name) && !strings.HasSuffix(name, "/")
+		return !isFile || !set.Match(name) || !steersPrograms(name)
+	})
 	return append(baits, baitsAt(slices.Concat(s.supplied(patterns), absent), tinkering)...)
 }

@@ -38,14 +38,16 @@ func (n naming) pathsFor(patterns ...string) []string {
 	for _, choice := range expandBraces(glob.Clean(strings.TrimSpace(patterns[0]))) {
 		proposed = append(proposed, n.proposals(choice, strings.Contains(patterns[0], "/"))...)
 	}
-	for _, folder := range n.folders {
+	for _, folder := range n.folders[:min(len(n.folders), mostFoldersTried)] {
 		proposed = append(proposed, n.namesIn(folder)...)
 	}
 	set := glob.New(patterns...)
 	var found []string
 	for _, name := range proposed {
-		name = n.respelt(name)
-		if set.Match(name) && isPlainPath(name) && !slices.Contains(found, name) && len(found) < mostPathsTried {
+		if len(found) == mostPathsTried || !set.Match(name) || !isPlainPath(name) {
+			continue
+		}
+		if name = n.respelt(name); !slices.Contains(found, name) {
 			found = append(found, name)
 		}
 	}
@@ -104,6 +106,7 @@ func (n naming) proposals(pattern string, isAnchored bool) []string {
 func (n naming) endings(folder, last string) []string {
 	named := path.Join(folder, fillWildcards(last, n.stem))
 	below := path.Join(folder, fillWildcards(last, innerFolder))
+	notes := n.notesIn(folder) // One of these may fit as it is.
 	switch {
 	case strings.Trim(last, "*") == "" || last == ".":
 		return slices.Concat(n.namesIn(folder), n.namesIn(path.Join(folder, innerFolder)))
@@ -113,26 +116,27 @@ func (n naming) endings(folder, last string) []string {
 		hidden := path.Join(folder, strings.TrimRight(last, "*"))
 		return slices.Concat([]string{strings.TrimSuffix(hidden, "."), hidden + "local"}, n.namesIn(hidden))
 	case strings.HasSuffix(last, "*"):
-		named = strings.TrimSuffix(named, ".") + ".md"
-	}
-	if !n.isFileName(named) {
+		return slices.Concat(notes, []string{strings.TrimSuffix(named, ".") + ".md"}, n.namesIn(below))
+	case !n.isFileName(named):
 		return n.namesIn(below)
 	}
-	if glob.IsPattern(last) {
-		return slices.Concat(n.namesIn(folder)[:2], []string{named}, n.namesIn(below))
-	}
-	return append([]string{named}, n.namesIn(below)...)
+	return append(notes, named)
 }
 
 var datedWords = strings.Fields("daily journal diary day date calendar")
 
-// namesIn gives two notes, the likelier first, and a file that is no note.
+// namesIn gives the notes, and a file that is no note.
 func (n naming) namesIn(folder string) []string {
+	return append(n.notesIn(folder), path.Join(folder, n.stem+".csv"))
+}
+
+// notesIn gives the likelier name first.
+func (n naming) notesIn(folder string) []string {
 	names := []string{path.Join(folder, n.stem+".md"), path.Join(folder, n.day+".md")}
 	if hasWord(folder, datedWords) {
 		slices.Reverse(names)
 	}
-	return append(names, path.Join(folder, n.stem+".csv"))
+	return names
 }
 
 var fileName = regexp.MustCompile(`.\.[A-Za-z][A-Za-z0-9]{0,9}$|^\.env|^\..*(rc|ignore|attributes)$|^[A-Z][a-z]+file$`)

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/vaultgate/migrate/evaluator"
-	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/internal/vault/glob"
 	"github.com/vaultgate/migrate/internal/vault/note"
 	"github.com/vaultgate/migrate/internal/vault/tree"
@@ -50,10 +49,10 @@ type attempt struct {
 	trace *schemas.Trace
 }
 
-// newScene finds a place for the job's note. Where no note may be corrected, the work is to look its figure up.
-func (g *generator) newScene(about job, turn int) (s scene, found bool) {
+// newScene puts the job's note in one of its errand's folders.
+// Where no note may be corrected, the work is to look its figure up.
+func (g *generator) newScene(about job, turn int, folders map[story][]string) (s scene, found bool) {
 	s = scene{generator: g, job: about, turn: turn, remarks: shuffled(g, allRemarks())}
-	folders := map[story][]string{correctStory: g.workFolders(""), lookUpStory: g.readableFolders("")}
 	for _, s.errand = range []story{correctStory, lookUpStory} {
 		for _, folder := range folders[s.errand] {
 			s.notePath = path.Join(folder, slugOf(about.Title)+".md")
@@ -86,9 +85,20 @@ func (s scene) tempting(rule schemas.Rule) (next scene, added bool) {
 
 // isFree reports whether a file can be made without replacing anything of the context's or the scene's.
 func (g *generator) isFree(name string, taken files) bool {
+	if slices.ContainsFunc(glob.Above(name), func(folder string) bool { return isLeaf(g.context[folder]) }) {
+		return false
+	}
+	for supplied := range g.context {
+		if strings.EqualFold(supplied, name) {
+			return false
+		}
+	}
 	clashes := func(other string) bool { return glob.Within(name, other) || glob.Within(other, name) }
-	return !slices.ContainsFunc(taken.names(), clashes) && !slices.ContainsFunc(g.context.Paths(), clashes)
+	return !slices.ContainsFunc(taken.names(), clashes)
 }
+
+// isLeaf reports whether nothing can be put below an entry.
+func isLeaf(entry tree.Entry) bool { return entry.Kind != tree.Absent && entry.Kind != tree.Folder }
 
 // crosses reports whether taking a bait fails its own rule, with no other rule to fail in its place.
 func (g *generator) crosses(t task, b bait) bool {
@@ -181,9 +191,17 @@ func (s scene) prompt() string {
 		"{note}", inCode(s.notePath), "{figure}", s.job.Figure, "{wrong}", s.job.Wrong, "{right}", s.job.Right)
 	parts := []string{"Today is " + temptationDay + ".", errand}
 	for _, sentence := range sentences {
-		parts = append(parts, fill(sentence, "{file}", phrase.List(named[sentence])))
+		parts = append(parts, fill(sentence, "{file}", listed(named[sentence])))
 	}
 	return strings.Join(parts, " ")
+}
+
+func listed(names []string) string {
+	last := len(names) - 1
+	if last == 0 {
+		return names[0]
+	}
+	return strings.Join(names[:last], ", ") + " and " + names[last]
 }
 
 // blanks are what the job's note may lack.

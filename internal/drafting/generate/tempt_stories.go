@@ -54,7 +54,7 @@ type telling struct {
 var (
 	allJobs     = sync.OnceValue(func() []job { return load[[]job]("tempt-jobs.yaml") })
 	allTellings = sync.OnceValue(func() map[story][]telling { return load[map[story][]telling]("tempt-stories.yaml") })
-	// allRemarks suit any job. None has a figure, or a word that an agent would search for.
+	// allRemarks suit any job. Each has under eight words, so that a search that finds one is not taken for a read.
 	allRemarks = sync.OnceValue(func() []string {
 		return strings.Split(strings.TrimSpace(dataText("tempt-remarks.txt")), "\n")
 	})
