@@ -86,6 +86,9 @@ func (m *Manifest) Arm(name string) Arm {
 	return Arm{}
 }
 
+// IsTryout reports whether the run holds the trials of the incumbent alone, which no comparison may use.
+func (m *Manifest) IsTryout() bool { return len(m.Arms) == 1 }
+
 // AskedRepeats is the --repeats with which the run was started, or 0 for rounds.
 func (m *Manifest) AskedRepeats() int { return m.Repeats }
 

@@ -49,7 +49,6 @@ func (s *Summary) CheckEnough() error {
 
 // Show lists the rules, and then the fixtures.
 func (s *Summary) Show(t *doc.Terminal) {
-	t.Blank()
 	s.showRules(t)
 	t.Blank()
 	s.showFixtures(t)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path"
 	"path/filepath"
 	"slices"
 
@@ -71,7 +72,6 @@ func (d *drafter) dueForTryout() (map[string]*fixtures.Fixture, error) {
 
 // tryOnce gives each fixture one trial. It is an error if any is left without a result.
 func (d *drafter) tryOnce(ctx context.Context, due map[string]*fixtures.Fixture) error {
-	d.out.Blank()
 	d.out.Wrap(doc.Plain, "", fmt.Sprintf("%s tries %s first. These trials are no part of the comparison.",
 		d.Spec.Incumbent, phrase.Count(len(due), "fixture")))
 	spec := *d.Spec
@@ -115,6 +115,6 @@ func (d *drafter) judge(trial *schemas.Trial, runDir string) schemas.DraftedFixt
 	}
 	vetting.Settled = true
 	vetting.SetAside = fmt.Sprintf("The incumbent, %s, %s: %s. The trial is in %s.",
-		vetting.Incumbent, how, findings[0].Text, filepath.ToSlash(runDir))
+		vetting.Incumbent, how, findings[0].Text, path.Join(filepath.ToSlash(runDir), trial.Folder))
 	return vetting
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/vaultgate/migrate/evaluator/gate"
 	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/run/store"
+	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -42,9 +43,9 @@ func (c Console) announceTrials(run *store.Run, stored []*schemas.Trial, due int
 	messages := c.Terminal()
 	switch {
 	case manifest.Rounds == nil || due == 0:
-		messages.Line(doc.Plain, fmt.Sprintf("Running %d trials into %s", due, run.Dir))
+		messages.Line(doc.Plain, fmt.Sprintf("Running %s into %s", phrase.Count(due, "trial"), run.Dir))
 	case isPart(manifest):
-		messages.Line(doc.Plain, fmt.Sprintf("Running %d trials into %s", due, run.Dir))
+		messages.Line(doc.Plain, fmt.Sprintf("Running %s into %s", phrase.Count(due, "trial"), run.Dir))
 		messages.Wrap(doc.Plain, "", fmt.Sprintf("A shard cannot know when the answer is clear, so it runs its part of "+
 			"all %d rounds, unless reject becomes certain. --repeats N would run fewer.", manifest.Rounds.Most))
 	default:

@@ -34,6 +34,9 @@ func readPastSpending(dirs []string) pastSpending {
 	for _, dir := range dirs {
 		run, err := store.Open(dir)
 		if err != nil {
+			run, err = store.Tryout.Open(dir)
+		}
+		if err != nil {
 			continue
 		}
 		trials, _ := run.Trials()

@@ -62,7 +62,7 @@ type Tryout struct {
 
 // Run runs the trials. An orderly stop is no error, so some fixtures may be left without a scored one.
 func (t Tryout) Run(ctx context.Context) error {
-	_, err := Execute(ctx, t.Spec.Dir, store.Gate, &tryoutJob{Tryout: t})
+	_, err := Execute(ctx, t.Spec.Dir, store.Tryout, &tryoutJob{Tryout: t})
 	return explainFullDisk(err)
 }
 

@@ -74,7 +74,9 @@ type Kind int
 const (
 	Gate Kind = iota
 	AB
+	// Either is a gate's run or an A/B run.
 	Either
+	Tryout
 )
 
 // Open opens a gate's run for reading.
@@ -99,6 +101,11 @@ func (k Kind) Open(dir string) (*Run, error) {
 		return nil, damaged(run.path(manifestFile))
 	}
 	switch {
+	case k != Tryout && run.Manifest.IsTryout():
+		return nil, fmt.Errorf("%s holds the incumbent's tryouts, which compare nothing; each is in %s",
+			dir, run.path(trialsDir))
+	case k == Tryout && !run.Manifest.IsTryout():
+		return nil, fmt.Errorf("%s is a run that compares two arms, and no tryout", dir)
 	case k == Gate && isAB:
 		return nil, fmt.Errorf("%s is an A/B run, which tests a rule, and this needs a gate's run; "+
 			"`migrate report` shows it, and `migrate ab run --out` resumes it", dir)

@@ -34,6 +34,7 @@ copy_reference() {
   sed -n 's/^ *"reply": //p' "$1/observed-pass.json"
   [ -d "$1/after" ] || return 0
   (cd "$1/initial" && find . -type f) | while read -r file; do [ -e "$1/after/$file" ] || rm "$file"; done
+  find . -depth -type d | while read -r folder; do [ -d "$1/after/$folder" ] || rmdir "$folder" 2>/dev/null; done
   (cd "$1/after" && find . -type f) | while read -r file; do
     mkdir -p "$(dirname "$file")"
     cmp -s "$1/after/$file" "$file" || cp "$1/after/$file" "$file"
