@@ -15,6 +15,7 @@ import (
 	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/drafting/generate"
 	"github.com/vaultgate/migrate/internal/drafting/modelwriter"
+	"github.com/vaultgate/migrate/internal/run"
 	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
@@ -129,10 +130,10 @@ func (d *drafter) brief() (modelwriter.Brief, error) {
 
 // explainAuthor says how to go on after an author's failure.
 func explainAuthor(err error) error {
-	if err == nil {
-		return nil
+	if err == nil || errors.Is(err, run.ErrLimit) {
+		return err
 	}
-	return fmt.Errorf("%w\nWhat was made so far is kept. Repeat the command, or go on with another --author, or none", err)
+	return fmt.Errorf("%w\nWhat was made so far is kept. Repeat the command, or give another --author, or --author none", err)
 }
 
 // putFixtures writes fixtures in place of those that were made in the same way before.

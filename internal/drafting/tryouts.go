@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"path"
 	"path/filepath"
 	"slices"
 
@@ -115,6 +114,6 @@ func (d *drafter) judge(trial *schemas.Trial, runDir string) schemas.DraftedFixt
 	}
 	vetting.Settled = true
 	vetting.SetAside = fmt.Sprintf("The incumbent, %s, %s: %s. The trial is in %s.",
-		vetting.Incumbent, how, findings[0].Text, path.Join(filepath.ToSlash(runDir), trial.Folder))
+		vetting.Incumbent, how, findings[0].Text, filepath.ToSlash(runDir))
 	return vetting
 }

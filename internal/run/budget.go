@@ -1,10 +1,14 @@
 package run
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/vaultgate/migrate/schemas"
 )
+
+// ErrLimit marks an error that is a limit on spending, and no fault.
+var ErrLimit = errors.New("stopped")
 
 // Budget keeps what is spent before a gate, on drafting and tryouts, within the gate's limits.
 type Budget struct {
@@ -29,8 +33,8 @@ func (b *Budget) Allow() error {
 	if stopped == nil {
 		return nil
 	}
-	return fmt.Errorf("stopped: %s\nwhat was made so far is kept; to go on, repeat the command with a higher limit",
-		stopped.reason)
+	return fmt.Errorf("%w: %s\nWhat was made so far is kept. To go on, repeat the command with a higher limit",
+		ErrLimit, stopped.reason)
 }
 
 // Spend counts a turn or a trial. If it gave no figure, a limit on that figure allows nothing more.
