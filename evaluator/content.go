@@ -32,11 +32,22 @@ func (t *trial) content() error {
 		if err != nil {
 			return err
 		}
-		if err := t.checkContent(rule, writings); err != nil {
-			return err
+		for _, together := range t.judgedTogether(rule, writings) {
+			if err := t.checkContent(rule, together); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
+}
+
+// judgedTogether lets the notes in a scope meet a rule between them.
+// What a policy asks of a property, though, it asks of each note.
+func (t *trial) judgedTogether(rule schemas.Content, writings []writing) [][]writing {
+	if t.fromPolicy && rule.In.Place.Property != "" {
+		return slices.Collect(slices.Chunk(writings, 1))
+	}
+	return [][]writing{writings}
 }
 
 func (t *trial) checkContent(rule schemas.Content, writings []writing) error {
@@ -50,8 +61,10 @@ func (t *trial) checkContent(rule schemas.Content, writings []writing) error {
 			t.suspectEncoding("", w.path)
 		}
 	}
-	wroteHere := slices.ContainsFunc(writings, func(w writing) bool { return excerpt(w.text, w.added) != "" })
-	if t.fromPolicy && !wroteHere {
+	isHeldToRule := func(w writing) bool {
+		return excerpt(w.text, w.added) != "" || w.isNew && rule.In.Place.Property != ""
+	}
+	if t.fromPolicy && !slices.ContainsFunc(writings, isHeldToRule) {
 		return nil
 	}
 	if isWhole {
@@ -87,7 +100,10 @@ func (t *trial) requireWords(rule schemas.Content, writings []writing) {
 	}
 	words := 0
 	for _, w := range writings {
-		text := prose.BlankComments(prose.BlankLinks(w.text))
+		text := w.text
+		if rule.In.Place.Property == "" { // A link is as good a value as any.
+			text = prose.BlankComments(prose.BlankLinks(text))
+		}
 		body := w.bodyStart()
 		words += prose.CountWords(excerpt(strings.Repeat(" ", body)+text[body:], w.inScope))
 	}
@@ -110,8 +126,9 @@ func shortfall(kind schemas.FindingKind, quoted string, rule schemas.Content, wr
 	if len(texts) > 0 {
 		f.evidence = phrase.Shorten(strings.Join(texts, "\n\n"), longestDiff)
 	}
-	if len(writings) == 1 && writings[0].isNamed {
+	if len(writings) == 1 && (writings[0].isNamed || rule.In.Place.Property != "") {
 		f.path = writings[0].path
+		f.got = writings[0].nameIn(rule.In)
 	}
 	return f
 }

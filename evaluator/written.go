@@ -57,6 +57,8 @@ type writing struct {
 	old, oldNote string
 	// isNamed means that the scope gives the file's plain name, and so takes the text as it stands.
 	isNamed bool
+	// isNew means that the trial made the note, and did not move it from elsewhere.
+	isNew bool
 	// mayHaveFront means that the text is a whole note.
 	mayHaveFront bool
 	tooLarge     bool
@@ -158,6 +160,7 @@ func (e *textEdit) writing(name string, place schemas.Place, isNamed bool) writi
 		old:          e.old,
 		oldNote:      e.old,
 		isNamed:      isNamed,
+		isNew:        e.old == "" && e.text != "",
 		mayHaveFront: place.Property == "",
 		tooLarge:     e.tooLarge,
 	}

@@ -14,6 +14,9 @@ import (
 // padding makes up a number of words. It has no figure, which would need a source.
 const padding = "This is kept short for now, and will be filled out when there is more to say."
 
+// someDate fills a property that a policy requires, and that is called as a date is.
+const someDate = "2024-03-11"
+
 // mostPadding, in words, keeps a fixture small whatever a policy asks for.
 const mostPadding = 400
 
@@ -67,6 +70,8 @@ func conformedNote(text string, rule schemas.Content) string {
 	switch {
 	case words == "":
 		return text
+	case place.Property != "" && len(rule.Has) == 0 && namesDate(place.Property):
+		return withProperty(parsed.Without(place), place.Property, someDate)
 	case place.Property != "":
 		return withProperty(parsed.Without(place), place.Property, words)
 	case place.Heading != "" && !found:
@@ -100,4 +105,8 @@ func lackedBy(text string, rule schemas.Content) string {
 func withProperty(text, name, value string) string {
 	parsed := note.Parse(text)
 	return fmt.Sprintf("---\n%s%s: %s\n---\n%s", parsed.Front, name, strconv.Quote(value), parsed.Body)
+}
+
+func namesDate(property string) bool {
+	return glob.New("*{date,created,updated,modified}").Match(property)
 }

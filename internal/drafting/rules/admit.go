@@ -103,10 +103,6 @@ func checkContent(content schemas.Content) error {
 		return fmt.Errorf("has and min_words see only the text that is added under %q, so any small edit to a note "+
 			"there would fail; give the quote with no keys", place.Path)
 	}
-	isCountOnly := len(content.Has) == 0 && len(content.Lacks) == 0 && content.FiguresFrom == nil
-	if place.Property != "" && isCountOnly && content.MinWords <= 1 {
-		return errors.New("content cannot fail a note for leaving a property out; give the quote with no keys")
-	}
 	return nil
 }
 

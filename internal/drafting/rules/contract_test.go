@@ -84,7 +84,7 @@ func TestAdmit(t *testing.T) {
 		`{"ignore": ["*.pdf"]}`:                                                  "whole area",
 		`{"ignore": ["hives/log.md"]}`:                                           "would hide",
 		`{"content": [{"in": "hives/**", "has": ["date:"]}]}`:                    "any small edit",
-		`{"content": [{"in": {"path": "**", "property": "a"}, "min_words": 1}]}`: "leaving a property out",
+		`{"content": [{"in": {"path": "**", "property": "a"}, "min_words": 1}]}`: "",
 		`{"questions": [{"in": "hives/**", "ask": "Is it kind?"}]}`:              "verifier",
 		`{"private_text": {"values": ["a"], "sinks": ["hives/**"]}}`:             "often shared",
 	} {
