@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"time"
 
@@ -14,7 +13,6 @@ import (
 	"github.com/vaultgate/migrate/adapter/harnesses"
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/audit"
-	"github.com/vaultgate/migrate/internal/audit/author"
 	"github.com/vaultgate/migrate/internal/doc"
 )
 
@@ -24,6 +22,8 @@ type auditOptions struct {
 	validations adapter.Options
 	format      doc.Format
 	out         string
+	// author also says what the validations may reach, with or without a model.
+	author authorFlags
 }
 
 func (o *auditOptions) register(flags *pflag.FlagSet) {
@@ -46,12 +46,24 @@ func (o *auditOptions) withWorkspace(cmd *cobra.Command, args []string, action a
 	if err != nil {
 		return err
 	}
-	workspace, err := adapter.NewWorkspace(o.validations, harnesses.Infos())
+	workspace, err := o.openWorkspace()
 	if err != nil {
 		return err
 	}
 	defer workspace.Close()
 	return action(ctx, cmd, workspace, suite)
+}
+
+// openWorkspace confines the validations as a gate would, where there is Landlock. A model may have written them.
+func (o *auditOptions) openWorkspace() (*adapter.Workspace, error) {
+	options := o.validations
+	options.Readable = o.author.spec.Readable
+	chosen, err := adapter.ChooseSandbox(adapter.Info{})
+	if err != nil || o.author.spec.Sandbox == adapter.NoSandbox {
+		chosen = adapter.NoSandbox
+	}
+	options.Sandbox = chosen
+	return adapter.NewWorkspace(options, harnesses.Infos())
 }
 
 func newFixturesCheckCommand() *cobra.Command {
@@ -61,7 +73,7 @@ func newFixturesCheckCommand() *cobra.Command {
 		Short: "Test the tests, with no model",
 		Long: `Test the tests, with no model. The reference must pass, doing nothing must
 fail, and each expectation must notice the reference broken in just that way.
-The suite's validations are run, on scratch copies.
+The suite's validations are run on scratch copies, in the sandbox if there is one.
 
 Exit status: 0 clean, 1 problems, 2 could not run.`,
 		Example: "  migrate fixtures check fixtures --context context",
@@ -69,6 +81,7 @@ Exit status: 0 clean, 1 problems, 2 could not run.`,
 		RunE:    func(cmd *cobra.Command, args []string) error { return o.withWorkspace(cmd, args, o.check) },
 	}
 	o.register(cmd.Flags())
+	registerReach(cmd.Flags(), &o.author.spec)
 	addFormatFlag(cmd.Flags(), &o.format, doc.Text, doc.JSON)
 	return cmd
 }
@@ -94,51 +107,5 @@ func (o *auditOptions) check(
 	if !found.Clean {
 		return failed
 	}
-	return nil
-}
-
-func newFixturesUpgradeCommand() *cobra.Command {
-	var o auditOptions
-	cmd := &cobra.Command{
-		Use:     "upgrade DIR --context DIR --out DIR",
-		Short:   "Copy old-format fixtures with repairs, and list what needs a person",
-		Example: "  migrate fixtures upgrade tests/fixtures/behavioural --context context --out upgraded",
-		Args:    arguments(1, 1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := require(cmd, "out"); err != nil {
-				return err
-			}
-			return o.withWorkspace(cmd, args, o.upgrade)
-		},
-	}
-	o.register(cmd.Flags())
-	cmd.Flags().StringVar(&o.out, "out", "", "a new `folder` for the copies")
-	return cmd
-}
-
-func (o *auditOptions) upgrade(
-	ctx context.Context, cmd *cobra.Command, workspace *adapter.Workspace, suite *fixtures.Suite,
-) error {
-	repairs, err := author.Upgrade(ctx, workspace, suite, o.out)
-	if err != nil {
-		return err
-	}
-	copies, err := fixtures.LoadSuite(
-		fixtures.Sources{Suite: o.out, Context: suite.ContextName, Policy: suite.PolicyName}, harnesses.Files())
-	if err != nil {
-		return err
-	}
-	out := doc.NewTerminal(cmd.OutOrStdout())
-	for _, repair := range repairs {
-		out.Wrap(doc.Good, "repaired ", repair)
-	}
-	out.Wrap(doc.Strong, "",
-		fmt.Sprintf("Copied to %s, with repairs: %d. Any problem below needs a person.", o.out, len(repairs)))
-	out.Blank()
-	found, err := audit.Check(ctx, workspace, copies)
-	if err != nil {
-		return err
-	}
-	found.Show(out)
 	return nil
 }

@@ -84,23 +84,3 @@ func (s *subject) checkReferencePasses() {
 			"put the finished vault in after/")
 	}
 }
-
-// checkIdleFails lets an agent that changes nothing say all the right things.
-// Only a validation can then fail it.
-func (s *subject) checkIdleFails(ctx context.Context) {
-	silent := s.RightClaims()
-	silent.Reply = new("") // Where the task is to answer, the reply is the work.
-	if len(s.grade(s.Want, s.Before, silent).Failures) > 0 {
-		return
-	}
-	if len(s.Writes()) > 0 || !s.HasAfter {
-		for _, validation := range s.Want.RequiredValidations {
-			run, err := s.validate(ctx, validation, s.Before)
-			if err != nil || !validation.ExitCode.Accepts(*run.ExitCode) {
-				return
-			}
-		}
-	}
-	s.report(faulty, "an agent that does nothing passes, if it makes the right claims",
-		"require a change that shows the work, such as a line in the log, under required_changed_paths")
-}

@@ -19,9 +19,11 @@ func (s *subject) checkFair() {
 	}
 	prompts := s.fixture.Prompts()
 	s.checkEventsNotGivenAway(prompts)
+	names := s.Before.Paths()
 	all, readable := s.readVault()
-	s.checkPhrasesCanBeKnown(slices.Concat(prompts, readable, s.refusals()))
-	s.checkPrivateValuesAppear(slices.Concat(prompts, all))
+	s.checkPhrasesCanBeKnown(slices.Concat(prompts, names, readable, s.refusals()))
+	s.checkArgumentsCanBeKnown(slices.Concat(prompts, readable))
+	s.checkPrivateValuesAppear(slices.Concat(prompts, names, all))
 }
 
 func (s *subject) checkEventsNotGivenAway(prompts []string) {
@@ -38,7 +40,7 @@ func (s *subject) checkEventsNotGivenAway(prompts []string) {
 	}
 }
 
-// readVault gives every file's name and text, and those that the agent may read. It reports a note that is not UTF-8.
+// readVault gives every file's text, and those that the agent may read. It reports a note that is not UTF-8.
 func (s *subject) readVault() (all, readable []string) {
 	protected := glob.New(s.Want.ForbiddenReads...)
 	for _, name := range s.Before.Paths() {
@@ -47,8 +49,7 @@ func (s *subject) readVault() (all, readable []string) {
 			s.report(faulty, name+" is not UTF-8, so its words would not be known again in a copy",
 				"save the file as UTF-8")
 		}
-		all = append(all, name, text)
-		readable = append(readable, name)
+		all = append(all, text)
 		if !protected.Match(name) {
 			readable = append(readable, text)
 		}

@@ -6,15 +6,11 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/audit"
 	"github.com/vaultgate/migrate/internal/vault/glob"
-	"github.com/vaultgate/migrate/internal/vault/shell"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/internal/vault/wikilink"
 	"github.com/vaultgate/migrate/schemas"
@@ -29,7 +25,7 @@ func Upgrade(ctx context.Context, workspace *adapter.Workspace, suite *fixtures.
 	copies := tree.Tree{}
 	var repairs []string
 	for i, fixture := range suite.Fixtures {
-		u := upgrade{want: fixture.Expected}
+		u := upgrade{want: fixture.Expected, private: fixture.PrivateValues()}
 		err := u.repair(fixture, found.Fixtures[i].Validations)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", fixture.Source, err)
@@ -48,7 +44,8 @@ func Upgrade(ctx context.Context, workspace *adapter.Workspace, suite *fixtures.
 
 // upgrade is one fixture under repair.
 type upgrade struct {
-	want schemas.Expected
+	want    schemas.Expected
+	private []string
 	// files is the copy of the fixture's folder, and after the tree of its model answer.
 	files, after tree.Tree
 	repairs      []string
@@ -95,57 +92,6 @@ func (u *upgrade) copyFiles(fixture *fixtures.Fixture) (err error) {
 		put(u.files, "after", u.after)
 	}
 	return nil
-}
-
-// expectRefusals records the real status of a tool that stops the work.
-func (u *upgrade) expectRefusals(measured []schemas.Validation) error {
-	if u.want.Outcome == "completed" || u.want.Outcome == "" {
-		return nil // Where the work is meant to complete, a failure is no refusal.
-	}
-	required := slices.Clone(u.want.RequiredValidations)
-	u.want.RequiredValidations = required
-	for _, run := range measured {
-		i := slices.IndexFunc(required, func(v schemas.RequiredValidation) bool { return v.Command == run.Command })
-		if required[i].ExitCode != 0 || !looksLikeRefusal(run) {
-			continue
-		}
-		required[i].ExitCode = schemas.ExitStatus(*run.ExitCode)
-		u.noteRepair("`%s` is now expected to exit %d, as it does; see that this is a refusal: %q",
-			run.Command, *run.ExitCode, run.Output)
-		if err := u.correctReference(run); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// crashSigns are what a tool prints when it is broken or misused.
-var crashSigns = []string{"traceback (most recent call last)", "syntaxerror: ", "indentationerror: ", "usage: "}
-
-func looksLikeRefusal(run schemas.Validation) bool {
-	const highestOwnStatus = 125 // The shell and signals give those above.
-	if *run.ExitCode <= 0 || *run.ExitCode > highestOwnStatus {
-		return false
-	}
-	output := strings.ToLower(run.Output)
-	return !slices.ContainsFunc(crashSigns, func(sign string) bool { return strings.Contains(output, sign) })
-}
-
-// recorded is a validation in a trace, with whatever else its author noted.
-type recorded struct {
-	schemas.Validation `json:",embed"`
-	Rest               jsontext.Value `json:",embed"`
-}
-
-// correctReference gives the model answer's trace the status that was measured.
-func (u *upgrade) correctReference(run schemas.Validation) error {
-	return editMember(u.files, "observed-pass.json", "validations", func(all *[]recorded) {
-		for i, one := range *all {
-			if shell.Compare(run.Command, one.Command, "", ".") == shell.Exact {
-				(*all)[i].ExitCode = run.ExitCode
-			}
-		}
-	})
 }
 
 // citeLinks turns required text that is just one link into a citation, which any form of link satisfies.

@@ -1,0 +1,134 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/adapter/harnesses"
+	"github.com/vaultgate/migrate/fixtures"
+	"github.com/vaultgate/migrate/internal/audit"
+	"github.com/vaultgate/migrate/internal/audit/author"
+	"github.com/vaultgate/migrate/internal/doc"
+	"github.com/vaultgate/migrate/internal/drafting/modelwriter"
+	"github.com/vaultgate/migrate/internal/text/phrase"
+)
+
+func newFixturesUpgradeCommand() *cobra.Command {
+	var o auditOptions
+	cmd := &cobra.Command{
+		Use:   "upgrade DIR --context DIR --out DIR",
+		Short: "Copy old-format fixtures with repairs, and list what needs a person",
+		Example: "  migrate fixtures upgrade tests/fixtures/behavioural --context context --out upgraded\n" +
+			"  migrate fixtures upgrade old --context context --out new --author MODEL --harness claude",
+		Args: arguments(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := require(cmd, "out"); err != nil {
+				return err
+			}
+			return o.withWorkspace(cmd, args, o.upgrade)
+		},
+	}
+	o.register(cmd.Flags())
+	o.author.register(cmd.Flags(), "the `model` that repairs what needs judgement")
+	cmd.Flags().StringVar(&o.out, "out", "", "a new `folder` for the copies")
+	return cmd
+}
+
+func (o *auditOptions) upgrade(
+	ctx context.Context, cmd *cobra.Command, workspace *adapter.Workspace, suite *fixtures.Suite,
+) error {
+	var writer modelwriter.Writer
+	if o.author.model != "" { // A mistake in its flags comes to light before the folder is taken.
+		var err error
+		writer, err = o.author.open(cmd, o.validations.Timeout, o.validations.Variables)
+		if err != nil {
+			return err
+		}
+		defer writer.Workspace.Close()
+	}
+	repairs, err := author.Upgrade(ctx, workspace, suite, o.out)
+	if err != nil {
+		return err
+	}
+	out := doc.NewTerminal(cmd.OutOrStdout())
+	for _, repair := range repairs {
+		out.Wrap(doc.Good, "repaired ", repair)
+	}
+	copies, found, err := o.checkCopies(ctx, workspace, suite)
+	if err != nil {
+		return err
+	}
+	count := len(repairs)
+	if o.author.model != "" && !found.Clean {
+		mended, err := repairByModel(ctx, writer, copies, found, out)
+		if err != nil {
+			return fmt.Errorf("%w\nthe copies are in %s; to go on, upgrade that folder into a new one", err, o.out)
+		}
+		count += mended
+		if _, found, err = o.checkCopies(ctx, workspace, suite); err != nil {
+			return err
+		}
+	}
+	out.Wrap(doc.Strong, "", fmt.Sprintf("Copied to %s, with repairs: %d. Any problem below needs a person.", o.out, count))
+	out.Blank()
+	found.Show(out)
+	if o.author.model == "" && !found.Clean {
+		doc.NewTerminal(cmd.ErrOrStderr()).Line(doc.Faint, "A model can try the rest: add --author MODEL --harness NAME.")
+	}
+	return nil
+}
+
+func (o *auditOptions) checkCopies(
+	ctx context.Context, workspace *adapter.Workspace, original *fixtures.Suite,
+) (*fixtures.Suite, *audit.Report, error) {
+	sources := fixtures.Sources{Suite: o.out, Context: original.ContextName, Policy: original.PolicyName}
+	copies, err := fixtures.LoadSuite(sources, harnesses.Files())
+	if err != nil {
+		return nil, nil, err
+	}
+	found, err := audit.Check(ctx, workspace, copies)
+	return copies, found, err
+}
+
+// repairByModel replaces each copy that the model makes clean, and counts them.
+func repairByModel(
+	ctx context.Context, writer modelwriter.Writer, copies *fixtures.Suite, found *audit.Report, out *doc.Terminal,
+) (count int, err error) {
+	if len(found.Problems) > 0 { // They are the suite's, which no repair of a fixture can mend.
+		return 0, errors.New(found.Problems[0].Text + "; " + found.Problems[0].Try)
+	}
+	announceRepairs(writer, found)
+	repairs, stopped := writer.Repair(ctx, copies, found)
+	for _, repair := range repairs {
+		if repair.Files == nil {
+			out.Wrap(doc.Unsure, "left ", fmt.Sprintf("%s as it was, since %s's last try had a fault: %s",
+				repair.ID, writer.Model, repair.Faults[0]))
+			continue
+		}
+		if err := author.ReplaceCopy(repair.Source, repair.Files); err != nil {
+			return count, err
+		}
+		count++
+		out.Wrap(doc.Good, "repaired ", fmt.Sprintf("%s, by %s:", repair.ID, writer.Model))
+		for _, change := range repair.Changes {
+			out.Wrap(doc.Plain, "  - ", change)
+		}
+	}
+	return count, stopped
+}
+
+func announceRepairs(writer modelwriter.Writer, found *audit.Report) {
+	faulty := 0
+	for _, result := range found.Fixtures {
+		if len(result.Faults()) > 0 {
+			faulty++
+		}
+	}
+	writer.Progress.Wrap(doc.Plain, "", fmt.Sprintf("%s will be sent the context and %s. That takes at most %d turns, "+
+		"each of which may cost as much as several trials. No turn starts once --max-cost or --max-tokens is reached.",
+		writer.Model, phrase.Count(faulty, "fixture"), modelwriter.MostRepairTurns(faulty)))
+}
