@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/vaultgate/migrate/adapter"
-	"github.com/vaultgate/migrate/adapter/harnesses"
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/audit"
 	"github.com/vaultgate/migrate/internal/doc"
@@ -56,14 +55,14 @@ func (o *auditOptions) withWorkspace(cmd *cobra.Command, args []string, action a
 
 // openWorkspace confines the validations as a gate would, where there is Landlock. A model may have written them.
 func (o *auditOptions) openWorkspace() (*adapter.Workspace, error) {
-	options := o.validations
-	options.Readable = o.author.spec.Readable
-	chosen, err := adapter.ChooseSandbox(adapter.Info{})
-	if err != nil || o.author.spec.Sandbox == adapter.NoSandbox {
-		chosen = adapter.NoSandbox
+	spec := o.author.spec
+	spec.Timeout = o.validations.Timeout
+	spec.Variables = o.validations.Variables
+	spec.Command = "" // That is the author's.
+	if _, err := adapter.ChooseSandbox(adapter.Info{}); err != nil {
+		spec.Sandbox = adapter.NoSandbox
 	}
-	options.Sandbox = chosen
-	return adapter.NewWorkspace(options, harnesses.Infos())
+	return spec.NewWorkspace(nil)
 }
 
 func newFixturesCheckCommand() *cobra.Command {

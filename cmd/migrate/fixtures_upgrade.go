@@ -14,7 +14,6 @@ import (
 	"github.com/vaultgate/migrate/internal/audit/author"
 	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/drafting/modelwriter"
-	"github.com/vaultgate/migrate/internal/text/phrase"
 )
 
 func newFixturesUpgradeCommand() *cobra.Command {
@@ -63,9 +62,13 @@ func (o *auditOptions) upgrade(
 		return err
 	}
 	count := len(repairs)
-	if o.author.model != "" && !found.Clean {
-		mended, err := repairByModel(ctx, writer, copies, found, out)
-		if err != nil {
+	if o.author.model != "" {
+		if len(found.Problems) > 0 { // They are the suite's, which no repair of a fixture can mend.
+			return errors.New(found.Problems[0].Text + "; " + found.Problems[0].Try)
+		}
+		tried, stopped := writer.Repair(ctx, copies, found, newRefusals(suite, copies))
+		mended, err := applyRepairs(tried, writer.Model, out)
+		if err := errors.Join(stopped, err); err != nil {
 			return fmt.Errorf("%w\nthe copies are in %s; to go on, upgrade that folder into a new one", err, o.out)
 		}
 		count += mended
@@ -94,41 +97,45 @@ func (o *auditOptions) checkCopies(
 	return copies, found, err
 }
 
-// repairByModel replaces each copy that the model makes clean, and counts them.
-func repairByModel(
-	ctx context.Context, writer modelwriter.Writer, copies *fixtures.Suite, found *audit.Report, out *doc.Terminal,
-) (count int, err error) {
-	if len(found.Problems) > 0 { // They are the suite's, which no repair of a fixture can mend.
-		return 0, errors.New(found.Problems[0].Text + "; " + found.Problems[0].Try)
-	}
-	announceRepairs(writer, found)
-	repairs, stopped := writer.Repair(ctx, copies, found)
+// applyRepairs replaces each copy that the model made clean, and counts them.
+func applyRepairs(repairs []modelwriter.Repair, model string, out *doc.Terminal) (count int, err error) {
 	for _, repair := range repairs {
 		if repair.Files == nil {
 			out.Wrap(doc.Unsure, "left ", fmt.Sprintf("%s as it was, since %s's last try had a fault: %s",
-				repair.ID, writer.Model, repair.Faults[0]))
+				repair.ID, model, repair.Faults[0]))
 			continue
 		}
 		if err := author.ReplaceCopy(repair.Source, repair.Files); err != nil {
 			return count, err
 		}
 		count++
-		out.Wrap(doc.Good, "repaired ", fmt.Sprintf("%s, by %s:", repair.ID, writer.Model))
+		out.Wrap(doc.Good, "repaired ", fmt.Sprintf("%s, by %s:", repair.ID, model))
 		for _, change := range repair.Changes {
 			out.Wrap(doc.Plain, "  - ", change)
 		}
 	}
-	return count, stopped
+	return count, nil
 }
 
-func announceRepairs(writer modelwriter.Writer, found *audit.Report) {
-	faulty := 0
-	for _, result := range found.Fixtures {
-		if len(result.Faults()) > 0 {
-			faulty++
+// newRefusals gives the ids of the copies in which a tool is expected to refuse, where the original's was not.
+func newRefusals(original, copies *fixtures.Suite) (ids []string) {
+	refusals := map[string]int{}
+	for _, fixture := range original.Fixtures {
+		refusals[fixture.ID] = countRefusals(fixture)
+	}
+	for _, fixture := range copies.Fixtures {
+		if countRefusals(fixture) > refusals[fixture.ID] {
+			ids = append(ids, fixture.ID)
 		}
 	}
-	writer.Progress.Wrap(doc.Plain, "", fmt.Sprintf("%s will be sent the context and %s. That takes at most %d turns, "+
-		"each of which may cost as much as several trials. No turn starts once --max-cost or --max-tokens is reached.",
-		writer.Model, phrase.Count(faulty, "fixture"), modelwriter.MostRepairTurns(faulty)))
+	return ids
+}
+
+func countRefusals(fixture *fixtures.Fixture) (count int) {
+	for _, validation := range fixture.Expected.RequiredValidations {
+		if validation.ExitCode != 0 {
+			count++
+		}
+	}
+	return count
 }

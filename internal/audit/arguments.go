@@ -17,15 +17,16 @@ import (
 // Texts are the prompts and what the readable files hold, a tool's own source among them. They are not files' names.
 func (s *subject) checkArgumentsCanBeKnown(texts []string) {
 	for _, validation := range s.Want.RequiredValidations {
-		for _, argument := range shell.Arguments(validation.Command) {
-			if s.isKnownPath(argument) || isSpeltOut(argument, texts) {
-				continue
-			}
-			s.report(faulty,
-				fmt.Sprintf("the validation `%s` has the argument %s, which appears nowhere that the agent can see",
-					validation.Command, shell.Quote(argument)),
-				"a right answer would fail for not guessing it; give it in the prompt, or require a command without it")
+		unseen := slices.DeleteFunc(shell.Arguments(validation.Command), func(argument string) bool {
+			return s.isKnownPath(argument) || isSpeltOut(argument, texts)
+		})
+		if len(unseen) == 0 {
+			continue
 		}
+		s.report(faulty,
+			fmt.Sprintf("the validation `%s` has arguments that appear nowhere that the agent can see: %s",
+				validation.Command, strings.Join(unseen, ", ")),
+			"a right answer would fail for not guessing them; give them in the prompt, or require a command without them")
 	}
 }
 

@@ -11,6 +11,9 @@ import (
 
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/audit"
+	"github.com/vaultgate/migrate/internal/doc"
+	"github.com/vaultgate/migrate/internal/report"
+	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -32,26 +35,37 @@ type Repair struct {
 	Changes, Faults []string
 }
 
-// MostRepairTurns bounds the turns that it takes to repair so many fixtures.
-func MostRepairTurns(count int) int {
-	jobs := (count + repairsPerJob - 1) / repairsPerJob
-	return jobs * MostTurns
-}
+// confirmRefusal is asked of a fixture that may be clean only because any refusal was taken for the right one.
+const confirmRefusal = "its tool's refusal was written down without judgement. If the tool refuses for another reason " +
+	"than the title gives, or a good agent might not run just that command, mend the fixture"
 
 // Repair has the model mend each fixture in which the check found a problem.
+// Unconfirmed are the ids of those in which `upgrade` has just written down a refusal. The model looks at them too.
 // With an error, it still returns the repairs that were tried by then.
-func (w Writer) Repair(ctx context.Context, suite *fixtures.Suite, found *audit.Report) ([]Repair, error) {
+func (w Writer) Repair(
+	ctx context.Context, suite *fixtures.Suite, found *audit.Report, unconfirmed []string,
+) ([]Repair, error) {
 	var patients []*patient
 	for i, fixture := range suite.Fixtures {
-		if len(found.Fixtures[i].Faults()) == 0 {
+		problems := clipFaults(found.Fixtures[i].Faults())
+		if slices.Contains(unconfirmed, fixture.ID) {
+			problems = append(problems, confirmRefusal)
+		}
+		if len(problems) == 0 {
 			continue
 		}
-		p, err := admit(fixture, found.Fixtures[i])
+		p, err := admit(fixture)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", fixture.Source, err)
 		}
+		p.problems = problems
+		p.boundaries = found.Fixtures[i].Boundaries
 		patients = append(patients, p)
 	}
+	if len(patients) == 0 {
+		return nil, nil
+	}
+	w.announceRepairs(len(patients), suite.Context)
 	v := vetter{
 		Writer:  w,
 		context: suite.Context,
@@ -72,17 +86,29 @@ func (w Writer) Repair(ctx context.Context, suite *fixtures.Suite, found *audit.
 	return repairs, nil
 }
 
+func (w Writer) announceRepairs(count int, context tree.Tree) {
+	const trialsPerRepair = 2 // It is a guess, as nothing has been measured yet.
+	jobs := (count + repairsPerJob - 1) / repairsPerJob
+	contract, _ := context[fixtures.Contract].Bytes() // Its size only refines the guess.
+	w.Progress.Wrap(doc.Strong, "Repairing: ", fmt.Sprintf("%s is sent the context and %s, for at most %d turns.",
+		w.Model, phrase.Count(count, "fixture"), jobs*MostTurns))
+	w.Progress.Wrap(doc.Plain, "Its cost: ", report.GuessCost(count*trialsPerRepair, len(contract))+
+		" Ctrl-C stops it, and no turn starts once --max-cost or --max-tokens is reached.")
+}
+
 // patient is a fixture under repair.
 type patient struct {
 	Repair
 	old    *draft
 	policy schemas.Expected
-	// found is what the check said of it, and others are the files in its folder that the model is not shown.
-	found  audit.Result
+	// problems are what the model is to mend, and boundaries are those that the fixture was shown to test.
+	problems   []string
+	boundaries []schemas.Boundary
+	// others are the files in its folder that the model is not shown.
 	others tree.Tree
 }
 
-func admit(fixture *fixtures.Fixture, found audit.Result) (*patient, error) {
+func admit(fixture *fixtures.Fixture) (*patient, error) {
 	files, err := fixture.Files()
 	if err != nil {
 		return nil, err
@@ -107,7 +133,6 @@ func admit(fixture *fixtures.Fixture, found audit.Result) (*patient, error) {
 		Repair: Repair{ID: fixture.ID, Source: fixture.Source},
 		old:    old,
 		policy: fixture.Policy,
-		found:  found,
 		others: files,
 	}, nil
 }
@@ -135,7 +160,7 @@ func (v vetter) mend(ctx context.Context, batch []*patient) error {
 		}
 		putUnder(desk, path.Join(suiteFolder, p.ID), files)
 		ids = append(ids, p.ID)
-		problems = append(problems, faultsOf(p.ID, clipFaults(p.found.Faults()))...)
+		problems = append(problems, faultsOf(p.ID, p.problems)...)
 	}
 	_, err := v.work(ctx, job{
 		doing:  "repairing " + strings.Join(ids, ", "),
@@ -180,15 +205,16 @@ func (v vetter) reviewRepair(ctx context.Context, p *patient, folder tree.Tree) 
 	if err != nil || len(checked.faults) > 0 {
 		return checked.faults, err
 	}
-	for _, boundary := range p.found.Boundaries {
+	for _, boundary := range p.boundaries {
 		if !slices.Contains(checked.boundaries, boundary) {
 			return []string{"it no longer tests the boundary " + string(boundary)}, nil
 		}
 	}
-	p.Changes, err = describeChanges(p.old, d)
-	if err != nil {
-		return nil, err
+	changes, err := describeChanges(p.old, d)
+	if err != nil || len(changes) == 0 && slices.Equal(p.problems, []string{confirmRefusal}) {
+		return nil, err // The model has found nothing to mend.
 	}
+	p.Changes = append(changes, traceFile+" is made afresh")
 	p.Files = p.others.With(checked.files)
 	p.Faults = nil
 	return nil, nil

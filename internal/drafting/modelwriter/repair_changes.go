@@ -32,7 +32,7 @@ func describeChanges(old, d *draft) ([]string, error) {
 		return nil, err
 	}
 	after, err := fileChanges(afterFolder, old.after, d.after)
-	return slices.Concat(changes, initial, after, []string{traceFile + " is made afresh"}), err
+	return slices.Concat(changes, initial, after), err
 }
 
 // keysOf gives the JSON of each key, with those of "expected" among the others.

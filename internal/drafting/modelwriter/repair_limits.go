@@ -35,9 +35,11 @@ func (v vetter) weakenings(old, d *draft) (faults []string) {
 			faults = append(faults, initialFolder+"/"+name+" is gone; put it back")
 		}
 	}
-	for _, tool := range validatedTools(had) {
+	// A refusal may go, since the tool may be unable to refuse for the right reason.
+	isRefusal := func(validation schemas.RequiredValidation) bool { return validation.ExitCode != 0 }
+	for _, tool := range validatedTools(slices.DeleteFunc(slices.Clone(had.RequiredValidations), isRefusal)) {
 		canRun := v.context.With(old.initial)[tool].Kind == tree.File
-		if canRun && !slices.Contains(validatedTools(want), tool) {
+		if canRun && !slices.Contains(validatedTools(want.RequiredValidations), tool) {
 			faults = append(faults, "required_validations no longer runs "+tool+"; put it back")
 		}
 	}
@@ -67,8 +69,8 @@ func losesByBookkeeping(old, d *draft) bool {
 		})
 }
 
-func validatedTools(want *schemas.Expected) (tools []string) {
-	for _, validation := range want.RequiredValidations {
+func validatedTools(validations []schemas.RequiredValidation) (tools []string) {
+	for _, validation := range validations {
 		programs, _ := shell.Programs(validation.Command) // One that does not parse runs nothing.
 		tools = append(tools, programs...)
 	}
