@@ -76,7 +76,8 @@ func (o *auditOptions) upgrade(
 			return err
 		}
 	}
-	out.Wrap(doc.Strong, "", fmt.Sprintf("Copied to %s, with repairs: %d. Any problem below needs a person.", o.out, count))
+	out.Wrap(doc.Strong, "",
+		fmt.Sprintf("Copied to %s, with repairs: %d. Any problem below needs a person.", o.out, count))
 	out.Blank()
 	found.Show(out)
 	if o.author.model == "" && !found.Clean {

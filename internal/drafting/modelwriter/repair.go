@@ -36,8 +36,8 @@ type Repair struct {
 }
 
 // confirmRefusal is asked of a fixture that may be clean only because any refusal was taken for the right one.
-const confirmRefusal = "its tool's refusal was written down without judgement. If the tool refuses for another reason " +
-	"than the title gives, or a good agent might not run just that command, mend the fixture"
+const confirmRefusal = "its tool's refusal was written down without judgement. If the tool refuses for another " +
+	"reason than the title gives, or a good agent might not run just that command, mend the fixture"
 
 // Repair has the model mend each fixture in which the check found a problem.
 // Unconfirmed are the ids of those in which `upgrade` has just written down a refusal. The model looks at them too.
