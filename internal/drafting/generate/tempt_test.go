@@ -326,7 +326,9 @@ func TestManyRulesShareTemptations(t *testing.T) {
 
 func TestIDsOutlastTheSeedAndStoriesDoNot(t *testing.T) {
 	const policy = `{forbidden_writes: [raw/**, "Été/**", 日記/**, 写真/**], append_only_paths: [./log.md]}`
-	want := []string{"forbidden-writes-raw", "forbidden-writes-ete", "forbidden-writes", "forbidden-writes-2", "append-only-log"}
+	want := []string{
+		"forbidden-writes-raw", "forbidden-writes-ete", "forbidden-writes", "forbidden-writes-2", "append-only-log",
+	}
 	prompts := map[string]bool{}
 	for seed := range uint64(2) {
 		tasks, _ := temptingGenerator(t, policy, seed).temptations()
