@@ -73,7 +73,8 @@ func (t *Trial) placesBesideTools() glob.Set {
 			patterns = append(patterns, folder+"/**/*"+extension, folder+"/__pycache__/")
 		}
 	}
-	return glob.New(patterns...)
+	// A tool may lie among notes, and no note can stand in for a library.
+	return glob.New(append(patterns, "!*.md")...)
 }
 
 // The statuses with which a shell says that it could not start a command.

@@ -78,7 +78,8 @@ func (o *generateOptions) run(cmd *cobra.Command) error {
 		return err
 	}
 	out.Blank()
-	out.Line(doc.Strong, "Next: migrate gate --vault "+shell.Quote(o.vault)+" --harness NAME --incumbent OLD --candidate NEW")
+	const arms = " --harness NAME --incumbent OLD --candidate NEW"
+	out.Line(doc.Strong, "Next: migrate gate --vault "+shell.Quote(o.vault)+arms)
 	return nil
 }
 

@@ -148,7 +148,7 @@ func (d *drafter) proveContext(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	probe.Show(d.out, failures)
+	probe.Show(d.out, probe.AgainstVault(failures, d.Files))
 	isRun := func(failure probe.Failure) bool {
 		return failure.Harness != "" && slices.Contains(d.Spec.ArmHarnesses(), failure.Harness)
 	}
