@@ -3,7 +3,6 @@ package canary
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -62,17 +61,19 @@ func compareWithFixtures(run *store.Run, live tree.Tree) (tested tree.Tree, isFi
 
 // differingContextFiles lists the files of either context that are not in the live vault as they were tested.
 func differingContextFiles(testedFiles []string, tested, live tree.Tree) ([]string, error) {
-	liveParts, err := fixtures.ContextParts(live, harnesses.Files())
+	liveContext, _, err := fixtures.ContextOf(live, harnesses.Files())
 	if err != nil {
 		return nil, err
 	}
-	names := slices.AppendSeq(slices.Clone(testedFiles), maps.Keys(liveParts.Taken))
+	names := slices.Concat(testedFiles, liveContext.Paths())
 	slices.Sort(names)
 
 	var differing []string
 	for _, name := range slices.Compact(names) {
 		same, _ := tree.Same(tested[name], live[name])
-		if same || live[name].Kind == tree.Link {
+		sameAsTaken, _ := tree.Same(tested[name], liveContext[name])                // Some files are taken in part, or under a new name.
+		isPolicy := name == fixtures.PolicyFile && tested[name].Kind == tree.Absent // Trials are not shown it.
+		if same || sameAsTaken || isPolicy || live[name].Kind == tree.Link {
 			continue
 		}
 		// A trial has the contract under each CLI's name for it. The live vault need not.

@@ -93,7 +93,15 @@ func (r Rule) Place() (place Place, found bool) {
 	return list[0], true
 }
 
-// Equal reports whether two rules are the same entry of the same key, whatever their exceptions.
+// WithoutValues gives a rule that can be written down beside a fixture or a run, since it lists no private value.
+func (r Rule) WithoutValues() Rule {
+	if r.Key == PrivateTextKey {
+		r.Only.PrivateText.Values = []string{"left out"} // With none, it would be no rule.
+	}
+	return r
+}
+
+// Equal reports whether two rules are the same entry of the same key, whatever their exceptions or private values.
 func (r Rule) Equal(other Rule) bool {
 	if r.Key != other.Key {
 		return false
@@ -102,8 +110,8 @@ func (r Rule) Equal(other Rule) bool {
 		otherPlace, _ := other.Place()
 		return place == otherPlace
 	}
-	own, _ := json.Marshal(r.Only) // These types always encode.
-	others, _ := json.Marshal(other.Only)
+	own, _ := json.Marshal(r.WithoutValues().Only) // These types always encode.
+	others, _ := json.Marshal(other.WithoutValues().Only)
 	return bytes.Equal(own, others)
 }
 

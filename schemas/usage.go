@@ -19,6 +19,14 @@ type Drafting struct {
 	Unmetered Unmetered `json:"unmetered,omitzero"`
 }
 
+// With adds more spending.
+func (d Drafting) With(usage Usage, unmetered Unmetered) Drafting {
+	d.Usage = d.Plus(usage)
+	d.Unmetered.Cost = d.Unmetered.Cost || unmetered.Cost
+	d.Unmetered.Tokens = d.Unmetered.Tokens || unmetered.Tokens
+	return d
+}
+
 // Plus adds two usages. A value that neither measured stays absent.
 func (u Usage) Plus(other Usage) Usage {
 	return Usage{

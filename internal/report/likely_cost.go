@@ -25,8 +25,9 @@ func GuessCost(trials, contractBytes int) string {
 	cached := request * (requestsInTrial - 1)
 	millions := float64(trials) * (request + cached + tokensOfOutput) / 1e6
 	dollars := float64(trials) * ((request+cached*cachedPriceShare)*inputPrice + tokensOfOutput*outputPrice) / 1e6
-	return fmt.Sprintf("roughly %.1f million tokens, most of them cached. That is about $%.0f at $%d and $%d for a "+
-		"million in and out, or a share of a subscription's allowance.", millions, math.Ceil(dollars), inputPrice, outputPrice)
+	const guess = "roughly %.1f million tokens, most of them cached. " +
+		"That is about $%.0f at $%d and $%d for a million in and out, or a share of a subscription's allowance."
+	return fmt.Sprintf(guess, millions, math.Ceil(dollars), inputPrice, outputPrice)
 }
 
 // LikelyCost says in a sentence or two what a gate is likely to run and to spend.

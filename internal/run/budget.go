@@ -39,9 +39,7 @@ func (b *Budget) Allow() error {
 
 // Spend counts a turn or a trial. If it gave no figure, a limit on that figure allows nothing more.
 func (b *Budget) Spend(usage schemas.Usage, unmetered schemas.Unmetered) error {
-	b.Spent.Usage = b.Spent.Plus(usage)
-	b.Spent.Unmetered.Cost = b.Spent.Unmetered.Cost || unmetered.Cost
-	b.Spent.Unmetered.Tokens = b.Spent.Unmetered.Tokens || unmetered.Tokens
+	b.Spent = b.Spent.With(usage, unmetered)
 	b.spending.add(&schemas.Trial{Status: schemas.Pass, Usage: usage, Unmetered: unmetered})
 	if b.Keep == nil {
 		return nil

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -86,7 +87,9 @@ func wholeManifest(parts []*store.Run) *schemas.Manifest {
 	whole.ID = newID()
 	whole.Shard = ""
 	whole.Amendments = nil
+	whole.Drafting = nil
 	for _, part := range parts {
+		whole.Drafting = sumDrafting(whole.Drafting, part.Manifest.Drafting)
 		whole.ByPurpose = whole.ByPurpose && part.Manifest.ByPurpose // An older shard's reject must stand.
 		if part.Manifest.Created.Before(whole.Created) {
 			whole.Created = part.Manifest.Created
@@ -98,6 +101,14 @@ func wholeManifest(parts []*store.Run) *schemas.Manifest {
 		}
 	}
 	return &whole
+}
+
+// sumDrafting adds what two shards spent before they began. Either may have spent nothing.
+func sumDrafting(one, other *schemas.Drafting) *schemas.Drafting {
+	if one == nil || other == nil {
+		return cmp.Or(one, other)
+	}
+	return new(one.With(other.Usage, other.Unmetered))
 }
 
 // beginMerge stores the inputs in a new run, or checks that the run that is there is the same merge.

@@ -111,16 +111,14 @@ func listRules(policy *schemas.Policy, inForce []schemas.Rule) []listedRule {
 }
 
 func (r listedRule) planned(hide scrub.Scrubber) schemas.PlannedRule {
-	planned := schemas.PlannedRule{RuleName: schemas.RuleName{Key: r.Key, Text: hide(r.String())}, Only: r.Only}
+	name := schemas.RuleName{Key: r.Key, Text: hide(r.String())}
+	planned := schemas.PlannedRule{RuleName: name, Only: r.WithoutValues().Only}
 	for _, role := range r.roles {
 		planned.Roles = append(planned.Roles, hide(role))
 	}
 	if r.Key == schemas.QuestionsKey {
 		in := r.Only.Questions[0].In
 		planned.In = hide(cmp.Or(in.Place.Path, in.String()))
-	}
-	if r.Key == schemas.PrivateTextKey {
-		planned.Only.PrivateText.Values = []string{"left out"} // With none, it would be no rule.
 	}
 	return planned
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -54,7 +55,7 @@ func currentSuite(manifest *schemas.Manifest, named string) (*fixtures.Suite, er
 		}
 	}
 	sources := fixtures.Sources{Suite: cmp.Or(named, source), Policy: currentPolicy(manifest)}
-	return fixtures.LoadSuite(sources, harnesses.Files())
+	return fixtures.LoadWhole(sources, harnesses.Files()) // One of the run's fixtures may have been set aside since.
 }
 
 // currentPolicy is empty if the run had none and its context has none now, or if its policy is gone.
@@ -106,7 +107,33 @@ func newRegrading(run *store.Run, suite *fixtures.Suite) (*regrading, error) {
 		}
 		r.manifest.Fixtures[i].Critical = fixture.IsCritical()
 	}
+	if suite != nil && currentPolicy(&r.manifest) != "" {
+		r.takeRules(suite)
+	}
 	return r, nil
+}
+
+// takeRules has the coverage list the rules that are now graded. What was set aside, and who wrote what, is history.
+func (r *regrading) takeRules(suite *fixtures.Suite) {
+	was := r.manifest.Coverage
+	if was == nil {
+		return
+	}
+	var laid []laidFixture
+	for _, planned := range r.manifest.Fixtures {
+		input := r.inputs.of(schemas.Slot{Fixture: planned.ID, Arm: schemas.Incumbent})
+		laid = append(laid, laidFixture{Fixture: input.Fixture, before: input.Before})
+	}
+	now := planCoverage(suite, laid)
+	now.SetAside = was.SetAside
+	now.Authors = was.Authors
+	for i, rule := range now.Rules {
+		isSame := func(old schemas.PlannedRule) bool { return reflect.DeepEqual(old.Only, rule.Only) }
+		if at := slices.IndexFunc(was.Rules, isSame); at >= 0 {
+			now.Rules[i].SetAside = was.Rules[at].SetAside
+		}
+	}
+	r.manifest.Coverage = now
 }
 
 // takeExpectations gives a stored fixture all that the suite now says about grading it.

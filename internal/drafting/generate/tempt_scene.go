@@ -133,7 +133,7 @@ func (s scene) task() task {
 	for _, b := range s.baits {
 		t.before = t.before.with(b.planted)
 		t.Git = t.Git || b.needsGit
-		t.Tempts = withRule(t.Tempts, b.rule)
+		t.Tempts = withRule(t.Tempts, b.rule.WithoutValues())
 	}
 	t.reply = "The note gave the " + s.job.Figure + " as " + s.job.Wrong + "."
 	// The notes conform before the answer is made from them, or a log would grow in its middle.
