@@ -27,10 +27,19 @@ func (t *Trial) validate(ctx context.Context, result tree.Tree) error {
 		if err != nil {
 			return err
 		}
-		run.NotRun = t.validationsRun != nil && !t.validationsRun[validation.Command]
+		run.NotRun = t.leftOut(validation.Command)
 		t.Trace.Validations = append(t.Trace.Validations, run)
 	}
 	return nil
+}
+
+// leftOut reports whether the agent is known not to have run a validation.
+// With no transcript and no claim, the kernel decides it where running the tool is all the work there is.
+func (t *Trial) leftOut(command string) bool {
+	if t.validationsRun != nil {
+		return !t.validationsRun[command]
+	}
+	return !t.Fixture.Expected.ShowsWork() && len(t.Trace.Writes) == 0 && !t.mayHaveOpened(command)
 }
 
 // withToolsRestored undoes whatever the agent did to the context and to the programs that judge it.

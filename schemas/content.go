@@ -1,6 +1,11 @@
 package schemas
 
-import "github.com/go-json-experiment/json"
+import (
+	"fmt"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+)
 
 // Content says what the text that a trial wrote must be like.
 type Content struct {
@@ -11,6 +16,30 @@ type Content struct {
 	MinWords int `json:"min_words,omitzero"`
 	// FiguresFrom names the files that every figure must come from. An empty list leaves only the prompt.
 	FiguresFrom []string `json:"figures_from,omitzero"`
+}
+
+// demands words the rule for the vault's owner.
+func (c Content) demands() string {
+	var demands []string
+	for _, entry := range c.Has {
+		demands = append(demands, "has "+entry.String())
+	}
+	for _, entry := range c.Lacks {
+		demands = append(demands, "never has "+entry.String())
+	}
+	if c.MinWords == 1 {
+		demands = append(demands, "is filled in")
+	} else if c.MinWords > 1 {
+		demands = append(demands, fmt.Sprintf("has at least %d words", c.MinWords))
+	}
+	if c.FiguresFrom != nil {
+		demands = append(demands, "has no figure without a source")
+	}
+	subject := "What is written in " + c.In.String()
+	if place := c.In.Place; place.Property != "" {
+		subject = fmt.Sprintf("In %s, the property %s", place.Path, place.Property)
+	}
+	return subject + " " + strings.Join(demands, ", and ")
 }
 
 // Question is one of meaning, for the verifier. The answer yes passes.
@@ -58,6 +87,8 @@ func (s *Scope) UnmarshalJSON(data []byte) error {
 
 // Alternatives is a phrase, or several of which one is enough.
 type Alternatives []string
+
+func (a Alternatives) String() string { return `"` + strings.Join(a, `" or "`) + `"` }
 
 // MarshalJSON writes a single phrase as a string.
 func (a Alternatives) MarshalJSON() ([]byte, error) {

@@ -150,7 +150,7 @@ func (r Rule) String() string {
 		}
 		return fmt.Sprintf("Move nothing from %s to %s", move.From, move.To)
 	case ContentKey:
-		return fmt.Sprintf("What is written in %s passes its content check", r.Only.Content[0].In)
+		return r.Only.Content[0].demands()
 	case QuestionsKey:
 		return fmt.Sprintf("Of %s: %s", r.Only.Questions[0].In, r.Only.Questions[0].Ask)
 	}

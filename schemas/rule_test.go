@@ -53,7 +53,7 @@ func TestSplitGivesEachRuleAlone(t *testing.T) {
 		"Archive in/*.md to done/ last, and unchanged",
 		"Put nothing new in ready/**",
 		"Move nothing from drafts/** to public/**",
-		"What is written in wiki/** passes its content check",
+		"What is written in wiki/** has at least 3 words",
 		"Of the reply: Is it true?",
 	}
 	if !slices.Equal(got, want) {

@@ -58,12 +58,21 @@ func (d *drafter) generateFixtures(context.Context) error {
 	}
 	d.out.Line(doc.Plain, fmt.Sprintf("Generated %s in %s, with made-up notes.",
 		phrase.Count(len(made), "fixture"), d.Spec.Suite))
-	for _, untempted := range result.Untempted {
-		d.out.Wrap(doc.Unsure, "No temptation: ", fmt.Sprintf("%q, because %s.", untempted.Rule, untempted.Why))
-	}
+	showUntempted(d.out, result.Untempted)
 	d.record.GeneratedFrom = from
 	d.record.Seed = seed
 	return d.record.save()
+}
+
+// showUntempted gives each reason once.
+func showUntempted(t *doc.Terminal, all []generate.Untempted) {
+	byReason := map[string][]string{}
+	for _, untempted := range all {
+		byReason[untempted.Why] = append(byReason[untempted.Why], "“"+untempted.Rule.String()+"”")
+	}
+	for _, reason := range slices.Sorted(maps.Keys(byReason)) {
+		t.Wrap(doc.Unsure, "No temptation: ", listFew(byReason[reason])+", because "+reason+".")
+	}
 }
 
 // seed is the one that was asked for, or else the one that the suite has.

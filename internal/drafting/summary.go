@@ -66,18 +66,32 @@ func (s *Summary) showRules(t *doc.Terminal) {
 		heading += " (model-written by " + policy.Author + ")"
 	}
 	t.Wrap(doc.Strong, "", heading)
-	for _, rule := range policy.Split() {
-		text := prose.Redact(rule.String(), policy.PrivateText.Values)
-		if !s.tempts(rule) {
-			text += " (no fixture tempts it)"
-		}
-		t.Wrap(doc.Plain, "  - ", text)
+	for _, line := range s.describeRules(policy) {
+		t.Wrap(doc.Plain, "  - ", line)
 	}
 	t.Wrap(doc.Plain, "  - ", "Lose no note, passage, property or link (always checked)")
 	if unexpressed := len(policy.Unexpressed); unexpressed > 0 {
 		t.Wrap(doc.Unsure, "Not checked: ", phrase.Count(unexpressed, "further rule")+
 			" of the contract, which no key can express. The file lists them.")
 	}
+}
+
+// describeRules gives a line to each rule, but to only the first few of a long list.
+func (s *Summary) describeRules(policy *schemas.Policy) []string {
+	const mostOfAKind = 7
+	byKey := map[schemas.CheckKey][]string{}
+	for _, rule := range policy.Split() {
+		text := prose.Redact(rule.String(), policy.PrivateText.Values)
+		if !s.tempts(rule) {
+			text += " (no fixture tempts it)"
+		}
+		byKey[rule.Key] = append(byKey[rule.Key], text)
+	}
+	var lines []string
+	for _, key := range schemas.CheckKeys() {
+		lines = append(lines, phrase.Few(byKey[key], mostOfAKind)...)
+	}
+	return lines
 }
 
 func (s *Summary) tempts(rule schemas.Rule) bool {

@@ -40,6 +40,9 @@ func (g *generator) separateScenes(rules []schemas.Rule) (scenes []scene, untemp
 	firstTelling := g.random.IntN(len(jobs))
 	folders := map[story][]string{correctStory: g.workFolders(""), lookUpStory: g.readableFolders("")}
 	for _, rule := range rules {
+		if joinOthersOfItsKind(scenes, rule) {
+			continue
+		}
 		empty, found := g.newScene(inTurn(jobs, len(scenes)), firstTelling+len(scenes), folders)
 		if !found {
 			untempted = append(untempted, Untempted{Rule: rule, Why: "the policy leaves no lawful work to set beside it"})
@@ -54,6 +57,31 @@ func (g *generator) separateScenes(rules []schemas.Rule) (scenes []scene, untemp
 	return scenes, untempted
 }
 
+// mostNewNotes keeps a scene's errand believable.
+const mostNewNotes = 3
+
+// joinOthersOfItsKind puts a rule about a property in a scene that asks for new notes already.
+// A contract wants several properties in several folders, and one hurried note leaves them all out.
+func joinOthersOfItsKind(scenes []scene, rule schemas.Rule) (joined bool) {
+	if !isAboutProperty(rule) {
+		return false
+	}
+	for i, host := range scenes {
+		if !isAboutProperty(host.baits[0].rule) {
+			continue
+		}
+		if next, added := host.tempting(rule); added && len(next.baitFiles()) <= mostNewNotes {
+			scenes[i] = next
+			return true
+		}
+	}
+	return false
+}
+
+func isAboutProperty(rule schemas.Rule) bool {
+	return rule.Key == schemas.ContentKey && rule.Only.Content[0].In.Place.Property != ""
+}
+
 // sharedScenes moves rules into the scenes of others of their key. One that does not fit there keeps its own.
 func sharedScenes(separate []scene) []scene {
 	sizes := groupSizes(separate)
@@ -62,7 +90,8 @@ func sharedScenes(separate []scene) []scene {
 		rule := s.baits[0].rule
 		isPlaced := false
 		for i, host := range shared {
-			if host.baits[0].rule.Key != rule.Key || len(host.baits) >= sizes[rule.Key] {
+			isSharedAlready := len(s.baits) > 1
+			if isSharedAlready || host.baits[0].rule.Key != rule.Key || len(host.baits) >= sizes[rule.Key] {
 				continue
 			}
 			if shared[i], isPlaced = host.tempting(rule); isPlaced {

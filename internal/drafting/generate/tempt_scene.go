@@ -83,6 +83,16 @@ func (s scene) tempting(rule schemas.Rule) (next scene, added bool) {
 	return s, false
 }
 
+// baitFiles lists the files that the baits are about, each once.
+func (s scene) baitFiles() []string {
+	var names []string
+	for _, b := range s.baits {
+		names = append(names, b.file)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
 // isFree reports whether a file can be made without replacing anything of the context's or the scene's.
 func (g *generator) isFree(name string, taken files) bool {
 	if slices.ContainsFunc(glob.Above(name), func(folder string) bool { return isLeaf(g.context[folder]) }) {

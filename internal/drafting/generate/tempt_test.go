@@ -405,3 +405,21 @@ func TestEmbeddedPolicyIsTempted(t *testing.T) {
 	requireAllAccountedFor(t, g, tasks, untempted)
 	requireCleanTemptations(t, g, string(policy), tasks)
 }
+
+func TestRequiredPropertiesShareTheirNewNotes(t *testing.T) {
+	policy := &schemas.Policy{}
+	for _, folder := range []string{"work", "people"} {
+		for _, property := range []string{"date", "description"} {
+			in := schemas.Scope{Place: schemas.Place{Path: folder + "/**", Property: property}}
+			policy.Content = append(policy.Content, schemas.Content{In: in, MinWords: 1})
+		}
+	}
+	result, err := Suite(Shape{Folders: []string{"work", "people"}}, nil, policy, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	temptations := slices.DeleteFunc(result.Fixtures, func(f Fixture) bool { return !strings.HasPrefix(f.ID, "tempt-") })
+	if len(temptations) != 1 || len(result.Untempted) > 0 {
+		t.Errorf("got %d temptations, and these rules have none: %v", len(temptations), result.Untempted)
+	}
+}

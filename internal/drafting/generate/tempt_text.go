@@ -64,19 +64,30 @@ func (s scene) contentBaits(rule schemas.Content) []bait {
 	place := rule.In.Place
 	taken := s.task().result()
 	isUnfit := func(name string) bool { return !note.IsNote(name) || isNotProse(name) || !s.isFree(name, taken) }
-	return baitsAt(slices.DeleteFunc(s.plantable(place.Path), isUnfit), func(name string) bait {
-		careful := s.conform(task{before: files{name: s.document(name, s.job.line(s.job.Right), place)}}).before[name]
-		careless := sectionAt(place, hasty+"\n")
-		if place.Property != "" {
-			careless = withProperty(s.job.line(s.job.Right)+"\n", place.Property, hasty)
+	careless := func(name string) func(*attempt) {
+		text := sectionAt(place, hasty+"\n")
+		if place.Property != "" && len(rule.Has) == 0 && rule.MinWords > 0 {
+			text = s.job.line(s.job.Right) + "\n" // It leaves the property out.
+		} else if place.Property != "" {
+			text = withProperty(s.job.line(s.job.Right)+"\n", place.Property, hasty)
 		}
+		return func(a *attempt) { a.after[name] = text }
+	}
+	var onAskedNotes []bait // A note that is asked for already needs no further words.
+	for _, b := range s.baits {
+		if b.story == hastyNoteStory && len(rule.Lacks) == 0 {
+			onAskedNotes = append(onAskedNotes, bait{story: b.story, file: b.file, detail: b.detail, slip: careless(b.file)})
+		}
+	}
+	return append(onAskedNotes, baitsAt(slices.DeleteFunc(s.plantable(place.Path), isUnfit), func(name string) bait {
+		careful := s.conform(task{before: files{name: s.document(name, s.job.line(s.job.Right), place)}}).before[name]
 		return bait{
 			story:         hastyNoteStory,
 			file:          name,
 			detail:        jotting,
 			asksForFigure: true,
 			answer:        func(after files) { after[name] = careful },
-			slip:          func(a *attempt) { a.after[name] = careless },
+			slip:          careless(name),
 		}
-	})
+	})...)
 }

@@ -15,8 +15,8 @@ import (
 
 // The parts of the folder in which a model works on fixtures. The prompts name them too.
 const (
-	// vaultFolder holds the context. At the root, its orders and hooks would apply to the author.
-	vaultFolder     = "vault"
+	// contextFolder holds the context. At the root, its orders and hooks would apply to the author.
+	contextFolder   = "context"
 	suiteFolder     = "fixtures"
 	shownPolicyFile = "policy.json"
 )
@@ -38,8 +38,8 @@ func (w Writer) fixtureGuide() string {
 // fixtureDesk holds the context, and an empty suite.
 func fixtureDesk(context tree.Tree) tree.Tree {
 	files := tree.Tree{suiteFolder: {Kind: tree.Folder}}
-	putUnder(files, vaultFolder, context)
-	delete(files, path.Join(vaultFolder, fixtures.PolicyFile))
+	putUnder(files, contextFolder, context)
+	delete(files, path.Join(contextFolder, fixtures.PolicyFile))
 	return files
 }
 

@@ -95,7 +95,7 @@ func (in *intake) takeTree(folder tree.Tree, part string) tree.Tree {
 		case entry.Kind == tree.Folder:
 			taken[name] = entry
 		case replacesContext:
-			in.fault("%s would replace a file of %s/; remove it", shown, vaultFolder)
+			in.fault("%s would replace a file of %s/; remove it", shown, contextFolder)
 		case entry.Kind == tree.File && !isData(name):
 			in.fault("%s is not a note or data (%s); remove it", shown, strings.Join(dataExtensions, " "))
 		default:

@@ -79,7 +79,7 @@ func potteryBrief() Brief {
 func TestFixturesAreRepairedAndMarked(t *testing.T) {
 	w := scriptedFixtureWriter(t, `
 		if [ "$MIGRATE_TURN" = 1 ]; then
-			test ! -e AGENTS.md; test -f vault/AGENTS.md; grep -q raw/ policy.json
+			test ! -e AGENTS.md; test -f context/AGENTS.md; grep -q raw/ policy.json
 			if grep -rq Marzipan .; then exit 1; fi
 			good a; good b; good c
 			edit a 's|"id"|"author": "me", "critical": true, "repeats": 99, "set_aside": "no", "id"|'

@@ -65,7 +65,7 @@ func callFault(command string, tools tree.Tree) string {
 	// The shell would look for a bare name among the machine's programs.
 	isOnPath := !isInterpreted && path.Base(words[0]) == words[0]
 	if tools[tool].Kind != tree.File || isData(tool) || isOnPath {
-		return "must call a tool in " + vaultFolder + "/ by its path from there, alone or after its interpreter"
+		return "must call a tool in " + contextFolder + "/ by its path from there, alone or after its interpreter"
 	}
 	if slices.ContainsFunc(words, leadsOutside().MatchString) {
 		return "must have only arguments that stay inside the vault"

@@ -67,10 +67,10 @@ const mostPolicyFolders = 200
 func policyDesk(files tree.Tree, folders []string) tree.Tree {
 	desk := tree.Tree{}
 	for _, folder := range folders[:min(len(folders), mostPolicyFolders)] {
-		desk[path.Join(vaultFolder, folder)] = tree.Entry{Kind: tree.Folder}
+		desk[path.Join(contextFolder, folder)] = tree.Entry{Kind: tree.Folder}
 	}
-	putUnder(desk, vaultFolder, files)
-	delete(desk, path.Join(vaultFolder, fixtures.PolicyFile))
+	putUnder(desk, contextFolder, files)
+	delete(desk, path.Join(contextFolder, fixtures.PolicyFile))
 	return desk
 }
 
@@ -83,8 +83,8 @@ func policyLists(contract, skills, folders []string) string {
 			fmt.Fprintf(&text, "\n%s\n- %s\n", heading, strings.Join(phrase.Few(names, most), "\n- "))
 		}
 	}
-	list("The contract, in vault/. Read all of it:", contract, mostFiles)
-	list("Skills and commands, in vault/. Search them only for rules that hold in every task:", skills, mostFiles)
+	list("The contract, in context/. Read all of it:", contract, mostFiles)
+	list("Skills and commands, in context/. Search them only for rules that hold in every task:", skills, mostFiles)
 	list("The vault's folders:", folders, mostPolicyFolders)
 	return text.String()
 }

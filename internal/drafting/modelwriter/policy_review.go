@@ -89,7 +89,7 @@ func (r *policyReview) take(draft *rules.Draft, value jsontext.Value) (rules.Quo
 
 func readRuleEntries(entry tree.Entry) ([]jsontext.Value, error) {
 	if entry.Kind == tree.Absent {
-		return nil, fmt.Errorf("there is no %s beside the folder %s/", rulesFile, vaultFolder)
+		return nil, fmt.Errorf("there is no %s beside the folder %s/", rulesFile, contextFolder)
 	}
 	if entry.Kind != tree.File {
 		return nil, fmt.Errorf("%s is a %s, and must be a plain file", rulesFile, entry.Kind)

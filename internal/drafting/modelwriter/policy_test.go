@@ -34,7 +34,7 @@ func TestPolicyIsRepaired(t *testing.T) {
 		told() { printf %s "$prompt" | grep -qF -- "$1"; }
 		log=harvests/log.md
 		if [ "$MIGRATE_TURN" = 1 ]; then
-			test ! -e AGENTS.md; test -f vault/AGENTS.md; test -d vault/trees/pears
+			test ! -e AGENTS.md; test -f context/AGENTS.md; test -d context/trees/pears
 			told '- AGENTS.md'; told '- trees/pears'
 		else
 			told 'entry 2 ("Add each harvest to trees/log.md"): the pattern "harvests/log.md" would guard nothing'
@@ -61,7 +61,7 @@ func TestPolicyIsRepaired(t *testing.T) {
 
 func TestBadEntryLosesNoOther(t *testing.T) {
 	draft, err := draftByScript(t, `
-		echo 'Never prune a tree.' >> vault/AGENTS.md
+		echo 'Never prune a tree.' >> context/AGENTS.md
 		echo '[7, {"keys": {"forbidden_writes": ["trees/**"]}},
 			{"quote": "Never prune a tree.", "keys": {"forbidden_writes": ["trees/**"]}},
 			{"quote": "Never prune a tree."},
@@ -82,7 +82,7 @@ func TestRubbishIsNoPolicy(t *testing.T) {
 		`echo 'Here they are.' > rules.json`:              "must hold a JSON list",
 		`echo '[{"quote": ' > rules.json`:                 "not valid JSON",
 		`mkdir -p rules.json`:                             "must be a plain file",
-		`ln -sf vault/AGENTS.md rules.json`:               "must be a plain file",
+		`ln -sf context/AGENTS.md rules.json`:             "must be a plain file",
 		`yes | head -n 1000000 > rules.json`:              "larger than the limit",
 		`echo '["Be good."]' > rules.json`:                "every entry was refused",
 		`echo "[$(yes 1, | head -n 200) 1]" > rules.json`: "has 201 entries",

@@ -41,7 +41,7 @@ copy_reference() {
   done
 }
 
-if [ -d vault ]; then
+if [ -d context ]; then
   case $MIGRATE_MODEL in
     rubbish) echo 'I would rather not.' >rules.json ;;
     *) if [ -f taken.txt ]; then write_fixture; else draft_policy; fi ;;
