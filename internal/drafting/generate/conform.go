@@ -14,9 +14,6 @@ import (
 // padding makes up a number of words. It has no figure, which would need a source.
 const padding = "This is kept short for now, and will be filled out when there is more to say."
 
-// someDate fills a property that a policy requires, and that is called as a date is.
-const someDate = "2024-03-11"
-
 // mostPadding, in words, keeps a fixture small whatever a policy asks for.
 const mostPadding = 400
 
@@ -70,8 +67,8 @@ func conformedNote(text string, rule schemas.Content) string {
 	switch {
 	case words == "":
 		return text
-	case place.Property != "" && len(rule.Has) == 0 && namesDate(place.Property):
-		return withProperty(parsed.Without(place), place.Property, someDate)
+	case place.Property != "" && len(rule.Has) == 0 && rule.MinWords == 1:
+		return withProperty(parsed.Without(place), place.Property, someValueFor(place.Property))
 	case place.Property != "":
 		return withProperty(parsed.Without(place), place.Property, words)
 	case place.Heading != "" && !found:
@@ -107,6 +104,13 @@ func withProperty(text, name, value string) string {
 	return fmt.Sprintf("---\n%s%s: %s\n---\n%s", parsed.Front, name, strconv.Quote(value), parsed.Body)
 }
 
-func namesDate(property string) bool {
-	return glob.New("*{date,created,updated,modified}").Match(property)
+// someValueFor fills in a required property with the sort of thing that its name suggests.
+func someValueFor(property string) string {
+	switch {
+	case glob.New("*{date,created,updated,modified}").Match(property):
+		return "2024-03-11"
+	case glob.New("*{description,summary}").Match(property):
+		return "A household matter, kept here for reference."
+	}
+	return "household"
 }

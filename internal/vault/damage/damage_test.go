@@ -267,3 +267,17 @@ func TestANoteThatIsNotTextIsNotCleared(t *testing.T) {
 		t.Errorf("%+v, %v", report, err)
 	}
 }
+
+func TestARepeatedLineMayGiveWayToALinkOnceItIsCorrected(t *testing.T) {
+	const rest = "Their leaflet is in the kitchen drawer.\n\n"
+	before := files{"a.md": rest + "- Hire charge: 195\n", "main.md": "- Hire charge: 195\n", "z.md": "- Hire charge: 195\n"}
+	linked := files{"a.md": rest + "- Hire charge: see [[main]]\n", "z.md": "- Hire charge: see [[main]]\n"}
+	linked["main.md"] = "- Hire charge: 159\n"
+	if harms := harmsBetween(t, before, linked); len(harms) > 0 {
+		t.Errorf("good work was taken for damage: %v", summarise(harms))
+	}
+	linked["main.md"] = "- Hire charge: ask them\n"
+	if len(harmsBetween(t, before, linked)) == 0 {
+		t.Error("the figure stands nowhere, and that was not noticed")
+	}
+}

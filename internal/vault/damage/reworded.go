@@ -20,6 +20,7 @@ func findReworded(pages []*page) {
 	}
 	added := newFinder(pages, func(p *placed) bool { return p.differs })
 	var searches []search
+	reworded := map[key][]*page{}
 	for _, old := range lostIn(pages) {
 		if isPlaceholder(old) && len(added.byGap[old.gaps[0]]) > 0 {
 			old.stands = true
@@ -38,8 +39,17 @@ func findReworded(pages []*page) {
 				s.old.stands = true
 				lead.isRewording = true
 				claim(s.old, window)
+				reworded[s.old.key] = append(reworded[s.old.key], s.old.page)
 				break
 			}
+		}
+	}
+	for _, s := range searches {
+		isElsewhere := func(p *page) bool { return p != s.old.page }
+		isReplaced := slices.ContainsFunc(s.likeliest, func(w *witness) bool { return w.replaces(s.old) })
+		// A line that several notes repeated was corrected in one, and the others now point there.
+		if isReplaced && slices.ContainsFunc(reworded[s.old.key], isElsewhere) {
+			s.old.stands = true
 		}
 	}
 }
