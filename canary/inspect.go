@@ -8,6 +8,7 @@ import (
 
 	"github.com/vaultgate/migrate/adapter/harnesses"
 	"github.com/vaultgate/migrate/fixtures"
+	"github.com/vaultgate/migrate/internal/drafting/rules"
 	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/internal/vault/glob"
 	"github.com/vaultgate/migrate/internal/vault/tree"
@@ -61,7 +62,7 @@ func compareWithFixtures(run *store.Run, live tree.Tree) (tested tree.Tree, isFi
 
 // differingContextFiles lists the files of either context that are not in the live vault as they were tested.
 func differingContextFiles(testedFiles []string, tested, live tree.Tree) ([]string, error) {
-	liveContext, _, err := fixtures.ContextOf(live, harnesses.Files())
+	liveContext, _, err := rules.ReadableContext(live, harnesses.Files())
 	if err != nil {
 		return nil, err
 	}

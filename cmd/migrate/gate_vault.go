@@ -133,7 +133,11 @@ func (o *gateOptions) draftSuite(cmd *cobra.Command, plans []*run.Spec) error {
 	if o.dryRun {
 		return nil
 	}
-	return showLikelyCost(ctx, messages, plans)
+	err = showLikelyCost(ctx, messages, plans)
+	if ctx.Err() != nil {
+		return drafting.ErrInterrupted
+	}
+	return err
 }
 
 func chooseAuthor(named, fallback string) string {

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
 
 	"github.com/spf13/cobra"
 
@@ -14,6 +12,7 @@ import (
 	"github.com/vaultgate/migrate/internal/audit/author"
 	"github.com/vaultgate/migrate/internal/audit/probe"
 	"github.com/vaultgate/migrate/internal/doc"
+	"github.com/vaultgate/migrate/internal/drafting"
 	"github.com/vaultgate/migrate/internal/vault/shell"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 )
@@ -39,15 +38,17 @@ that cannot start is named.`,
 }
 
 func runInit(cmd *cobra.Command, setup author.Setup) error {
+	var files tree.Tree
 	if cmd.Flags().Changed("vault") {
-		files, _, err := readVault(setup.Vault, "--vault")
-		if errors.Is(err, fs.ErrPermission) {
-			return fmt.Errorf("cannot read the vault %s: %w; check that you may read its folders", setup.Vault, err)
-		}
+		var err error
+		files, _, err = readVault(setup.Vault, "--vault")
 		if err != nil {
 			return err
 		}
-		setup.Files = files
+		setup.Taken, setup.Parts, err = drafting.TakeContext(setup.Vault, files)
+		if err != nil {
+			return err
+		}
 	}
 	setup.Config = cmp.Or(cmd.Flag("config").Value.String(), defaultConfig)
 	t := doc.NewTerminal(cmd.OutOrStdout())
@@ -58,7 +59,11 @@ func runInit(cmd *cobra.Command, setup author.Setup) error {
 		showNextCheck(t, setup.Suite, cmp.Or(setup.Context, author.ContextFolder))
 		return nil
 	}
-	if err := proveContext(cmd.Context(), t, cmp.Or(setup.Context, author.ContextFolder), setup.Files); err != nil {
+	contextDir := cmp.Or(setup.Context, author.ContextFolder)
+	if err := drafting.NoteContext(setup.Vault, contextDir, setup.Taken); err != nil {
+		return err
+	}
+	if err := proveContext(cmd.Context(), t, contextDir, files); err != nil {
 		if cmd.Context().Err() != nil {
 			return err
 		}

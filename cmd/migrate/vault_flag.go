@@ -27,5 +27,8 @@ func readVault(dir, flag string) (files tree.Tree, roots []string, err error) {
 		return nil, nil, err
 	}
 	files, err = tree.Read(tree.Dir(dir))
+	if errors.Is(err, fs.ErrPermission) {
+		return nil, nil, fmt.Errorf("cannot read the vault %s: %w; check that you may read its folders", dir, err)
+	}
 	return files, slices.Compact([]string{absolute, resolved}), err
 }

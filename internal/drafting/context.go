@@ -18,6 +18,7 @@ import (
 	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/internal/text/prose"
 	"github.com/vaultgate/migrate/internal/vault/tree"
+	"github.com/vaultgate/migrate/schemas"
 )
 
 // updateContext brings the context up to date with what was taken from the vault just now.
@@ -27,10 +28,13 @@ func (d *drafter) updateContext(taken tree.Tree, parts fixtures.Parts) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	isNew := len(present.Paths()) == 0
+	isNew := len(present.Paths()) == 0 || d.record.contextIsPartial()
 	if isNew {
-		d.record.Context = nil
-	} else if err := d.adoptContext(present, taken); err != nil {
+		err = d.record.beginContext(taken)
+	} else {
+		err = d.adoptContext(present, taken)
+	}
+	if err != nil {
 		return err
 	}
 	updated, edited, err := d.putContext(taken)
@@ -40,7 +44,7 @@ func (d *drafter) updateContext(taken tree.Tree, parts fixtures.Parts) error {
 	switch {
 	case isNew:
 		author.ShowParts(d.out, parts)
-		d.out.Wrap(doc.Plain, "", "Wrote the context to "+dir+". Every model sees it, and none sees your notes.")
+		d.out.Wrap(doc.Plain, "", "Wrote the context to "+dir+". Every model sees what is listed as taken.")
 	case len(updated) > 0:
 		d.out.Wrap(doc.Plain, "", "Brought "+dir+" up to date with the vault: "+listFew(updated)+".")
 	}
@@ -54,8 +58,8 @@ func (d *drafter) updateContext(taken tree.Tree, parts fixtures.Parts) error {
 
 func listFew(names []string) string { return strings.Join(phrase.Few(names, 5), ", ") }
 
-// adoptContext refuses another vault's context. One that `migrate init` made has no record yet,
-// so whatever differs from the vault there is taken for an edit.
+// adoptContext refuses another vault's context. In one with no record and no receipt,
+// whatever differs from the vault is taken for an edit.
 func (d *drafter) adoptContext(present, taken tree.Tree) error {
 	isRecorded := len(d.record.Context) > 0
 	related, err := shareContract(present, taken)
@@ -69,14 +73,13 @@ func (d *drafter) adoptContext(present, taken tree.Tree) error {
 	if isRecorded {
 		return nil
 	}
-	d.record.Context = map[string]string{}
-	for _, name := range taken.Paths() {
-		d.record.Context[name], err = fileDraft(taken[name]).hash()
-		if err != nil {
-			return err
-		}
+	var receipt schemas.Drafts
+	if schemas.ReadFile(receiptPath(d.Spec.Context), &receipt) == nil && len(receipt.Context) > 0 {
+		d.record.Context = receipt.Context
+		return nil
 	}
-	return nil
+	d.record.Context, err = hashEach(taken)
+	return err
 }
 
 // shareContract reports whether at least half of the shorter contract's lines are in the other.
@@ -117,6 +120,10 @@ func contractLines(files tree.Tree) (map[string]bool, error) {
 // putContext writes each file that the vault has now, and removes each that it no longer has.
 func (d *drafter) putContext(taken tree.Tree) (updated, edited []string, err error) {
 	last := d.record.Context
+	if taken[fixtures.PolicyFile].Kind == tree.File && d.record.Policy.Hash != "" {
+		last[fixtures.PolicyFile] = d.record.Policy.Hash // The vault's own takes the place of a draft.
+		d.record.Policy = schemas.DraftedPolicy{}
+	}
 	names := slices.Concat(taken.Paths(), slices.Collect(maps.Keys(last)))
 	slices.Sort(names)
 	now := map[string]string{}

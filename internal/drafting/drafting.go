@@ -16,6 +16,7 @@ import (
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/harnesses"
+	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/audit/author"
 	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/drafting/generate"
@@ -46,6 +47,9 @@ type Job struct {
 // ErrWouldSpend ends a dry run, once it has said what the next steps would cost.
 var ErrWouldSpend = errors.New("the next step would cost something")
 
+// ErrInterrupted ends a job that the user stopped.
+var ErrInterrupted = errors.New("interrupted; what was made so far is kept, and the same command goes on from there")
+
 // drafter is a Job under way.
 type drafter struct {
 	Job
@@ -66,10 +70,10 @@ func (j Job) Run(ctx context.Context) (*Summary, error) {
 	d.Spec.Suite = cmp.Or(d.Spec.Suite, author.SuiteFolder)
 	d.Spec.Context = cmp.Or(d.Spec.Context, author.ContextFolder)
 	d.Spec.Hidden = append(d.Spec.Hidden, j.Vault)
-	if err := d.checkFolders(); err != nil {
+	if err := errors.Join(d.checkFolders(), d.checkNamedPolicy()); err != nil {
 		return nil, err
 	}
-	taken, parts, err := author.TakeContext(j.Vault, j.Files)
+	taken, parts, err := TakeContext(j.Vault, j.Files)
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +95,7 @@ func (j Job) Run(ctx context.Context) (*Summary, error) {
 	for _, step := range steps {
 		err := step(ctx)
 		if ctx.Err() != nil {
-			return nil, errors.New("interrupted; what was made so far is kept, and the same command goes on from there")
+			return nil, ErrInterrupted
 		}
 		if err != nil {
 			return nil, err
@@ -108,6 +112,10 @@ func (d *drafter) checkFolders() error {
 		folders = append(folders, tryoutsFolder, cmp.Or(spec.Dir, "."))
 	}
 	for _, folder := range folders {
+		if folder == fixtures.EmbeddedName {
+			return fmt.Errorf("%q stands for the built-in samples, which are not about this vault; "+
+				"name another folder with --fixtures or --context", folder)
+		}
 		if tree.Holds(d.Vault, folder) {
 			return fmt.Errorf("%s would be inside the vault, which is never written to; "+
 				"run this from an empty folder outside it", folder)

@@ -3,6 +3,7 @@ package drafting
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -41,6 +42,18 @@ func (d *drafter) policyText() ([]byte, error) {
 	return text, err
 }
 
+// checkNamedPolicy finds a mistake in --policy before anything is made.
+func (d *drafter) checkNamedPolicy() error {
+	if slices.Contains([]string{"", fixtures.ContextPolicy, fixtures.NoPolicy}, d.Spec.Policy) {
+		return nil
+	}
+	_, err := fixtures.ReadPolicy(d.Spec.Policy)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s: no such file; check --policy, or leave it out to have one drafted", d.Spec.Policy)
+	}
+	return err
+}
+
 // contractHash identifies all the prose that tells an agent what to do.
 func (d *drafter) contractHash() (string, error) {
 	contract, skills, err := fixtures.RuleFiles(d.context, harnesses.Files())
@@ -59,7 +72,7 @@ func (d *drafter) draftPolicy(ctx context.Context) error {
 	if !d.draftsPolicy() {
 		return nil
 	}
-	fromSettings, err := rules.FromSettings(d.context)
+	fromSettings, err := rules.FromSettings(rules.PersonalSettings(d.Files, harnesses.Files()).With(d.context))
 	if err != nil {
 		return err
 	}
@@ -88,7 +101,7 @@ func (d *drafter) draftPolicy(ctx context.Context) error {
 		return d.putPolicy(fromSettings.With(fromContract), schemas.DraftedPolicy{From: from, ByModel: true})
 	}
 	if present != "" {
-		return err // An unfinished draft may lack rules that the earlier one has.
+		return explainAuthor(err) // An unfinished draft may lack rules that the earlier one has.
 	}
 	return errors.Join(explainAuthor(err), d.putPolicy(fromSettings.With(fromContract), schemas.DraftedPolicy{}))
 }

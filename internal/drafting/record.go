@@ -5,12 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/gofrs/flock"
 
 	"github.com/vaultgate/migrate/internal/run/store"
+	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -60,6 +63,20 @@ func (r *record) close() { _ = r.lock.Unlock() } // The lock ends with the proce
 func (r *record) keepSpent(spent schemas.Drafting) error {
 	r.Spent = spent
 	return r.save()
+}
+
+// beginContext notes that none of a context's files is written yet.
+// After a kill, those that are missing would otherwise pass for a person's removals.
+func (r *record) beginContext(context tree.Tree) error {
+	r.Context = map[string]string{}
+	for _, name := range context.Paths() {
+		r.Context[name] = ""
+	}
+	return r.save()
+}
+
+func (r *record) contextIsPartial() bool {
+	return slices.Contains(slices.Collect(maps.Values(r.Context)), "")
 }
 
 // HandOver notes that a gate has counted what was spent on a suite, so that the next does not count it again.

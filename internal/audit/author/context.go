@@ -7,33 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vaultgate/migrate/adapter/harnesses"
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/internal/vault/glob"
-	"github.com/vaultgate/migrate/internal/vault/tree"
 )
-
-// TakeContext picks a context from the files of the vault in vaultDir. It writes nothing.
-func TakeContext(vaultDir string, vault tree.Tree) (context tree.Tree, parts fixtures.Parts, err error) {
-	clis := harnesses.Files()
-	context, parts, err = fixtures.ContextOf(vault, clis)
-	if err != nil {
-		return nil, parts, fmt.Errorf("cannot read the vault %s: %w; check that you may read its files", vaultDir, err)
-	}
-	if fixtures.HasContract(context, clis) {
-		return context, parts, nil
-	}
-	for _, name := range slices.Sorted(maps.Keys(parts.Left)) {
-		if fixtures.HasContract(tree.Tree{name: vault[name]}, clis) {
-			return nil, parts, fmt.Errorf("%s has no contract that can be copied (%s: %s); "+
-				"make it a plain file with no key in it", vaultDir, name, parts.Left[name])
-		}
-	}
-	return nil, parts, fmt.Errorf("%s has no contract, so there are no rules to test; "+
-		"--vault names the folder that holds AGENTS.md, CLAUDE.md or GEMINI.md", vaultDir)
-}
 
 // ShowParts lists what a context took from a vault, and all that it left out.
 func ShowParts(t *doc.Terminal, parts fixtures.Parts) {

@@ -38,9 +38,10 @@ const samplesFolder = "samples"
 
 // Setup describes a first suite, context and configuration file.
 type Setup struct {
-	// Vault, if not empty, is the folder whose Files the context is taken from.
+	// Vault, if not empty, is the folder that Taken and its Parts come from.
 	Vault string
-	Files tree.Tree
+	Taken tree.Tree
+	Parts fixtures.Parts
 	// Context is empty if the user named no folder for it.
 	Context, Suite, Config string
 }
@@ -98,14 +99,10 @@ func (s Setup) takeContext(t *doc.Terminal, dir string) error {
 	if s.Context == "" && tree.Holds(s.Vault, dir) {
 		return fmt.Errorf("./%s would be inside the vault; run this from another folder, or name one with --out", dir)
 	}
-	context, parts, err := TakeContext(s.Vault, s.Files)
-	if err != nil {
+	if err := create(dir, s.Taken); err != nil {
 		return err
 	}
-	if err := create(dir, context); err != nil {
-		return err
-	}
-	ShowParts(t, parts)
+	ShowParts(t, s.Parts)
 	t.Blank()
 	t.Wrap(doc.Plain, "", "Wrote the context to "+dir+". Read it first: every agent under test will see it. "+
 		"Copy in any rule or template that was left out.")

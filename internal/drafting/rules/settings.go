@@ -33,6 +33,8 @@ var (
 type settingsReader struct {
 	context tree.Tree
 	draft   Draft
+	// deniedReads holds the patterns of each rule against reading, even one that the draft refuses.
+	deniedReads [][]string
 	// err is the first file that could not be read from the disk.
 	err error
 }
@@ -40,12 +42,17 @@ type settingsReader struct {
 // FromSettings drafts a policy from the deny rules in the CLIs' settings. What a key cannot say without forbidding
 // more is listed as refused, and so is a file that does not parse.
 func FromSettings(context tree.Tree) (Draft, error) {
-	s := settingsReader{context: context}
+	s := readSettings(context)
+	return s.draft, s.err
+}
+
+func readSettings(context tree.Tree) *settingsReader {
+	s := &settingsReader{context: context}
 	s.readClaude()
 	s.readCodex()
 	s.readGemini()
 	s.readOpenCode()
-	return s.draft, s.err
+	return s
 }
 
 // text is empty for a file that is not there.
@@ -100,17 +107,21 @@ func (s *settingsReader) forbidPaths(quote Quote, key schemas.CheckKey, patterns
 	} else {
 		rule.Keys.ForbiddenWrites = schemas.Patterns(patterns...)
 	}
-	err := CheckReads(rule.Keys, s.context)
 	switch {
 	case !glob.Contained(patterns[0]):
 		s.draft.Refuse(quote, errOutside)
+		return
 	case len(patterns) == 1 && glob.New(patterns...).Covers("."):
 		s.draft.Refuse(quote, errWholeTool)
-	case err != nil:
-		s.draft.Refuse(quote, err)
-	default:
-		s.draft.addOrRefuse(rule)
+		return
+	case key == schemas.ForbiddenReadsKey:
+		s.deniedReads = append(s.deniedReads, patterns)
 	}
+	if err := CheckReads(rule.Keys, s.context); err != nil {
+		s.draft.Refuse(quote, err)
+		return
+	}
+	s.draft.addOrRefuse(rule)
 }
 
 // CheckReads refuses to forbid the reading of the context, which the CLI, its hooks and the vault's tools all open.
