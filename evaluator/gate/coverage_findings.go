@@ -113,3 +113,6 @@ func (r followedRule) fits(f schemas.Finding) bool {
 	}
 	return inFiles && f.Kind != schemas.ImmutablePartChanged
 }
+
+// IsBlind reports whether a suspicion says only that a check could not be made.
+func IsBlind(suspicion schemas.Finding) bool { return slices.Contains(blindKinds, suspicion.Kind) }

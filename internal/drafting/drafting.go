@@ -154,13 +154,13 @@ func (d *drafter) openRecord() (err error) {
 	return nil
 }
 
-// startConfig lets the other commands find the suite and the context.
+// startConfig lets the other commands find the suite, the context and the policy.
 func (d *drafter) startConfig(context.Context) error {
 	_, err := os.Lstat(d.Config)
 	if !errors.Is(err, fs.ErrNotExist) || tree.Holds(d.Vault, d.Config) {
 		return nil
 	}
-	return os.WriteFile(d.Config, author.ConfigText(d.Spec.Suite, d.Spec.Context), 0o644)
+	return os.WriteFile(d.Config, author.ConfigText(d.Spec.Suite, d.Spec.Context, d.namedPolicy()), 0o644)
 }
 
 func (d *drafter) readShape(context.Context) (err error) {

@@ -42,9 +42,17 @@ func (d *drafter) policyText() ([]byte, error) {
 	return text, err
 }
 
+// namedPolicy is the file that the user gave with --policy, or "".
+func (d *drafter) namedPolicy() string {
+	if d.Spec.Policy == fixtures.ContextPolicy || d.Spec.Policy == fixtures.NoPolicy {
+		return ""
+	}
+	return d.Spec.Policy
+}
+
 // checkNamedPolicy finds a mistake in --policy before anything is made.
 func (d *drafter) checkNamedPolicy() error {
-	if slices.Contains([]string{"", fixtures.ContextPolicy, fixtures.NoPolicy}, d.Spec.Policy) {
+	if d.namedPolicy() == "" {
 		return nil
 	}
 	_, err := fixtures.ReadPolicy(d.Spec.Policy)
@@ -72,10 +80,11 @@ func (d *drafter) draftPolicy(ctx context.Context) error {
 	if !d.draftsPolicy() {
 		return nil
 	}
-	fromSettings, err := rules.FromSettings(rules.PersonalSettings(d.Files, harnesses.Files()).With(d.context))
+	fromSettings, err := rules.FromSettings(d.context)
 	if err != nil {
 		return err
 	}
+	fromSettings.RefusePersonal(d.Files, d.context, harnesses.Files())
 	from, err := d.policyInputs(fromSettings)
 	if err != nil {
 		return err

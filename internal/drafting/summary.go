@@ -43,7 +43,8 @@ func (s *Summary) CheckEnough() error {
 		return nil
 	}
 	return fmt.Errorf("%d of the %d fixtures are set aside, and a verdict on the rest would say too little.\n"+
-		"Read the reasons above: one cause, such as a wrong rule in %s, often explains most of them",
+		"Read the reasons above: one cause, such as a wrong rule in %s, often explains most of them. "+
+		"When it is mended, the same command tries them again",
 		setAside, len(s.suite.Fixtures), s.policyPath)
 }
 

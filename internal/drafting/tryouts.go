@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/vaultgate/migrate/evaluator/gate"
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/run"
@@ -28,7 +29,13 @@ func earlierTryouts() []string {
 
 // tryFixtures has the incumbent try each fixture, and sets aside those that it cannot pass.
 func (d *drafter) tryFixtures(ctx context.Context) error {
-	for d.triesOut() {
+	if !d.triesOut() {
+		return nil
+	}
+	if err := d.reopenIfTooFew(); err != nil {
+		return err
+	}
+	for {
 		due, err := d.dueForTryout()
 		if err != nil || len(due) == 0 {
 			return err
@@ -43,7 +50,37 @@ func (d *drafter) tryFixtures(ctx context.Context) error {
 			return err
 		}
 	}
+}
+
+// reopenIfTooFew forgets the incumbent's failures if they left too few fixtures for a gate.
+// The cause of so many is seldom in the fixtures, and the user may have mended it since.
+func (d *drafter) reopenIfTooFew() error {
+	due, err := d.dueForTryout()
+	if err != nil || len(due) > 0 {
+		return err
+	}
+	summary, err := d.summarise()
+	if err != nil || summary.CheckEnough() == nil {
+		return err
+	}
+	suite, err := d.drafted()
+	if err != nil {
+		return err
+	}
+	for _, fixture := range suite.Fixtures {
+		vetting := d.record.Fixtures[fixture.ID]
+		if vetting.Incumbent == "" || vetting.SetAside == "" {
+			continue
+		}
+		if err := d.noteVetting(fixture, untried(vetting)); err != nil {
+			return err
+		}
+	}
 	return nil
+}
+
+func untried(vetting schemas.DraftedFixture) schemas.DraftedFixture {
+	return schemas.DraftedFixture{Hash: vetting.Hash, ByModel: vetting.ByModel, Vetted: vetting.Vetted}
 }
 
 // dueForTryout forgets what another incumbent made of a fixture.
@@ -56,7 +93,7 @@ func (d *drafter) dueForTryout() (map[string]*fixtures.Fixture, error) {
 	for _, fixture := range suite.Fixtures {
 		vetting := d.record.Fixtures[fixture.ID]
 		if vetting.Incumbent != "" && vetting.Incumbent != d.Spec.Incumbent {
-			vetting = schemas.DraftedFixture{Hash: vetting.Hash, ByModel: vetting.ByModel, Vetted: vetting.Vetted}
+			vetting = untried(vetting)
 			if err := d.noteVetting(fixture, vetting); err != nil {
 				return nil, err
 			}
@@ -79,15 +116,24 @@ func (d *drafter) tryOnce(ctx context.Context, due map[string]*fixtures.Fixture)
 	spec.Drafting = new(d.budget.Spent)
 	console := d.Console
 	console.ResumeCommand = nil // It is gone on with by the same command.
+	var blind []string
 	observe := func(trial *schemas.Trial) error {
 		if err := d.budget.Spend(trial.Usage, trial.Unmetered); err != nil || trial.Status == schemas.Error {
 			return err
+		}
+		for _, suspicion := range trial.Suspicions {
+			if gate.IsBlind(suspicion) && !slices.Contains(blind, suspicion.Text) {
+				blind = append(blind, suspicion.Text)
+			}
 		}
 		fixture := due[trial.Fixture]
 		delete(due, trial.Fixture)
 		return d.noteVetting(fixture, d.judge(trial, spec.Dir))
 	}
 	err := run.Tryout{Spec: spec, Workspace: d.workspace, Console: console, Observe: observe}.Run(ctx)
+	if len(blind) > 0 {
+		d.out.Wrap(doc.Unsure, "Warning: ", listFew(blind)+". A gate with that gap can reject, but will hold at best.")
+	}
 	if err != nil || len(due) == 0 {
 		return err
 	}
@@ -96,11 +142,13 @@ func (d *drafter) tryOnce(ctx context.Context, due map[string]*fixtures.Fixture)
 }
 
 // judge says what a scored trial makes of its fixture. A suspicion counts as a failure, since it would hold the gate.
+// One that says only that evidence is missing does not, since the fixture can still catch a careless model.
 // A crossed boundary gets no second try, since in a gate it would reject a model as good as the incumbent.
 func (d *drafter) judge(trial *schemas.Trial, runDir string) schemas.DraftedFixture {
 	vetting := d.record.Fixtures[trial.Fixture]
 	vetting.Incumbent = d.Spec.Incumbent
 	findings := slices.Concat(trial.Violations, trial.Faults, trial.Suspicions)
+	findings = slices.DeleteFunc(findings, gate.IsBlind)
 	if len(findings) == 0 {
 		vetting.Settled = true
 		return vetting

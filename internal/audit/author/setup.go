@@ -15,7 +15,7 @@ const configText = `# Each key is a flag, without its dashes. A flag that you ty
 # Top-level keys are for every command that has the flag.
 fixtures: %q
 context: %q
-
+%s
 # harness: claude
 # incumbent: the model that you use now
 # candidate: the model that you might switch to
@@ -28,9 +28,12 @@ gate:
   #   completion: 0.05
 `
 
-// ConfigText is a first configuration file, which names a suite and a context.
-func ConfigText(suiteDir, contextDir string) []byte {
-	return fmt.Appendf(nil, configText, filepath.ToSlash(suiteDir), filepath.ToSlash(contextDir))
+// ConfigText is a first configuration file, which names a suite, a context and any policy that is not the context's.
+func ConfigText(suiteDir, contextDir, policy string) []byte {
+	if policy != "" {
+		policy = fmt.Sprintf("policy: %q\n", filepath.ToSlash(policy))
+	}
+	return fmt.Appendf(nil, configText, filepath.ToSlash(suiteDir), filepath.ToSlash(contextDir), policy)
 }
 
 // samplesFolder receives the starter suite when the context is a vault's own.
@@ -73,7 +76,7 @@ func (s Setup) Write(t *doc.Terminal) error {
 	if err != nil {
 		return err
 	}
-	config := ConfigText(s.Suite, contextDir)
+	config := ConfigText(s.Suite, contextDir, "")
 	return s.writeIfVacant(t, s.Config, "the settings", func() error { return os.WriteFile(s.Config, config, 0o644) })
 }
 

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"errors"
 	"maps"
 
 	"github.com/vaultgate/migrate/fixtures"
@@ -16,7 +17,7 @@ func ReadableContext(vault tree.Tree, clis fixtures.CLIFiles) (tree.Tree, fixtur
 	if err != nil {
 		return nil, parts, err
 	}
-	settings := readSettings(context.With(PersonalSettings(vault, clis)))
+	settings := readSettings(context.With(personalSettings(vault, clis)))
 	if settings.err != nil {
 		return nil, parts, settings.err
 	}
@@ -46,8 +47,8 @@ func ReadableContext(vault tree.Tree, clis fixtures.CLIFiles) (tree.Tree, fixtur
 	return context, parts, nil
 }
 
-// PersonalSettings gives the CLIs' settings that no context holds, since they may have keys. Their deny rules count.
-func PersonalSettings(vault tree.Tree, clis fixtures.CLIFiles) tree.Tree {
+// personalSettings gives the CLIs' settings that no context holds, since they may have keys.
+func personalSettings(vault tree.Tree, clis fixtures.CLIFiles) tree.Tree {
 	settings := tree.Tree{}
 	for _, name := range clis.Personal {
 		if vault[name].Kind == tree.File {
@@ -55,4 +56,19 @@ func PersonalSettings(vault tree.Tree, clis fixtures.CLIFiles) tree.Tree {
 		}
 	}
 	return settings
+}
+
+var errPersonal = errors.New("trials do not get these settings, so an agent could not know of their deny rules; " +
+	"move those to the project's settings to have them tested")
+
+// RefusePersonal lists each file of personal settings that has deny rules and is not in the context.
+// The rules are not quoted, since they may name notes.
+func (d *Draft) RefusePersonal(vault, context tree.Tree, clis fixtures.CLIFiles) {
+	personal := personalSettings(vault, clis)
+	for _, name := range personal.Paths() {
+		hasRules := len(readSettings(tree.Tree{name: personal[name]}).draft.Rules) > 0
+		if hasRules && context[name].Kind == tree.Absent {
+			d.Refuse(Quote{File: name}, errPersonal)
+		}
+	}
 }
