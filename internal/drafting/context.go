@@ -76,6 +76,7 @@ func (d *drafter) adoptContext(present, taken tree.Tree) error {
 	var receipt schemas.Drafts
 	if schemas.ReadFile(receiptPath(d.Spec.Context), &receipt) == nil && len(receipt.Context) > 0 {
 		d.record.Context = receipt.Context
+		d.record.Policy = receipt.Policy
 		return nil
 	}
 	d.record.Context, err = hashEach(taken)
@@ -146,7 +147,7 @@ func (d *drafter) putContext(taken tree.Tree) (updated, edited []string, err err
 		}
 	}
 	d.record.Context = now
-	return updated, edited, d.record.save()
+	return updated, edited, d.saveContextRecord()
 }
 
 // proveContext stops for a hook that an arm's CLI would run, since trials without it are not the user's set-up.

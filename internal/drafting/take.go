@@ -3,17 +3,14 @@ package drafting
 import (
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/vaultgate/migrate/adapter/harnesses"
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/drafting/rules"
-	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/internal/text/prose"
 	"github.com/vaultgate/migrate/internal/vault/tree"
-	"github.com/vaultgate/migrate/schemas"
 )
 
 // TakeContext picks a context from the files of the vault in vaultDir. It writes nothing.
@@ -49,36 +46,4 @@ func refuseBlankContract(vaultDir string, context tree.Tree) error {
 	}
 	return fmt.Errorf("the contract of %s is empty, so there are no rules to test; "+
 		"write yours in its AGENTS.md, CLAUDE.md or GEMINI.md", vaultDir)
-}
-
-// receiptPath is where `migrate init`, which makes no suite, notes what it took. It lies beside the context.
-func receiptPath(contextDir string) string {
-	contextDir = filepath.Clean(contextDir)
-	return filepath.Join(filepath.Dir(contextDir), "."+filepath.Base(contextDir)+"."+recordFile)
-}
-
-// NoteContext records a context that was just taken from a vault.
-// A later change to the vault can then be told from an edit to the context.
-func NoteContext(vaultDir, contextDir string, context tree.Tree) error {
-	path := receiptPath(contextDir)
-	if tree.Holds(vaultDir, path) {
-		return nil
-	}
-	hashes, err := hashEach(context)
-	if err != nil {
-		return err
-	}
-	return store.WriteDocument(path, &schemas.Drafts{Version: schemas.Version, Context: hashes})
-}
-
-func hashEach(files tree.Tree) (map[string]string, error) {
-	hashes := map[string]string{}
-	for _, name := range files.Paths() {
-		hash, err := fileDraft(files[name]).hash()
-		if err != nil {
-			return nil, err
-		}
-		hashes[name] = hash
-	}
-	return hashes, nil
 }
