@@ -72,7 +72,8 @@ func differingContextFiles(testedFiles []string, tested, live tree.Tree) ([]stri
 	var differing []string
 	for _, name := range slices.Compact(names) {
 		same, _ := tree.Same(tested[name], live[name])
-		sameAsTaken, _ := tree.Same(tested[name], liveContext[name])                // Some files are taken in part, or under a new name.
+		// Some files are taken in part, or under a new name.
+		sameAsTaken, _ := tree.Same(tested[name], liveContext[name])
 		isPolicy := name == fixtures.PolicyFile && tested[name].Kind == tree.Absent // Trials are not shown it.
 		if same || sameAsTaken || isPolicy || live[name].Kind == tree.Link {
 			continue

@@ -116,7 +116,7 @@ func (d *drafter) writeFixtures(ctx context.Context) error {
 	if err := d.putFixtures(made, true); err != nil {
 		return err
 	}
-	d.out.Line(doc.Plain, fmt.Sprintf("Kept %s for the vault's own jobs.", phrase.Count(len(made), "model-written fixture")))
+	d.out.Line(doc.Plain, "Kept "+phrase.Count(len(made), "model-written fixture")+" for the vault's own jobs.")
 	// They are paid for, so they stand even if the author was stopped before it had mended the rest.
 	d.record.WrittenFrom, err = d.contractHash()
 	return errors.Join(err, d.record.save(), authorErr)
@@ -142,7 +142,8 @@ func explainAuthor(err error) error {
 	if err == nil || errors.Is(err, run.ErrLimit) {
 		return err
 	}
-	return fmt.Errorf("%w\nWhat was made so far is kept. Repeat the command, or give another --author, or --author none", err)
+	return fmt.Errorf("%w\nWhat was made so far is kept. "+
+		"Repeat the command, or give another --author, or --author none", err)
 }
 
 // putFixtures writes fixtures in place of those that were made in the same way before.
