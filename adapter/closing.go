@@ -57,6 +57,9 @@ func closingPrompt(outcomes, events []string) string {
 			fmt.Fprintf(&prompt, "- %s: as the vault's own rules use that word\n", word)
 		}
 	}
+	if len(events) == 0 {
+		return prompt.String() + "\nLeave the list of events empty.\n"
+	}
 	prompt.WriteString("\nThe events are all of these that really happened in this task. Most will not apply:\n")
 	for _, event := range events {
 		fmt.Fprintf(&prompt, "- %s\n", event)
