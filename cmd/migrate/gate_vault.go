@@ -81,7 +81,7 @@ func (o *gateOptions) runOnVault(cmd *cobra.Command, candidates []run.ArmSpec) e
 	if !store.Exists(o.spec.Dir) && !store.HoldsCandidates(o.spec.Dir) {
 		return status
 	}
-	if err := drafting.HandOver(o.spec.Suite); err != nil { // The verdict stands all the same.
+	if err := drafting.HandOver(o.spec.Sources); err != nil { // The verdict stands all the same.
 		doc.NewTerminal(cmd.ErrOrStderr()).Wrap(doc.Unsure, "Warning: ", err.Error())
 	}
 	return status

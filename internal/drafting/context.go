@@ -58,7 +58,7 @@ func (d *drafter) updateContext(taken tree.Tree, parts fixtures.Parts) error {
 
 func listFew(names []string) string { return strings.Join(phrase.Few(names, 5), ", ") }
 
-// adoptContext refuses another vault's context. In one with no record and no receipt,
+// adoptContext refuses another vault's context. In one with no record,
 // whatever differs from the vault is taken for an edit.
 func (d *drafter) adoptContext(present, taken tree.Tree) error {
 	isRecorded := len(d.record.Context) > 0
@@ -71,12 +71,6 @@ func (d *drafter) adoptContext(present, taken tree.Tree) error {
 			"run this from an empty folder", d.Spec.Context, d.Vault)
 	}
 	if isRecorded {
-		return nil
-	}
-	var receipt schemas.Drafts
-	if schemas.ReadFile(receiptPath(d.Spec.Context), &receipt) == nil && len(receipt.Context) > 0 {
-		d.record.Context = receipt.Context
-		d.record.Policy = receipt.Policy
 		return nil
 	}
 	d.record.Context, err = hashEach(taken)
@@ -147,7 +141,7 @@ func (d *drafter) putContext(taken tree.Tree) (updated, edited []string, err err
 		}
 	}
 	d.record.Context = now
-	return updated, edited, d.saveContextRecord()
+	return updated, edited, d.record.saveContext()
 }
 
 // proveContext stops for a hook that an arm's CLI would run, since trials without it are not the user's set-up.

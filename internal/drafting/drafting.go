@@ -89,7 +89,7 @@ func (j Job) Run(ctx context.Context) (*Summary, error) {
 		return nil, err
 	}
 	steps := []func(context.Context) error{
-		d.startConfig, d.proveContext, d.readShape,
+		d.startConfig, d.loadEarlierFixtures, d.proveContext, d.readShape,
 		d.draftPolicy, d.generateFixtures, d.writeFixtures, d.checkFixtures, d.tryFixtures,
 	}
 	for _, step := range steps {
@@ -145,7 +145,7 @@ func (d *drafter) openWorkspace() (err error) {
 }
 
 func (d *drafter) openRecord() (err error) {
-	d.record, err = openRecord(d.Spec.Suite)
+	d.record, err = openRecord(d.Spec.Sources)
 	if err != nil {
 		return err
 	}
@@ -161,6 +161,16 @@ func (d *drafter) startConfig(context.Context) error {
 		return nil
 	}
 	return os.WriteFile(d.Config, author.ConfigText(d.Spec.Suite, d.Spec.Context, d.namedPolicy()), 0o644)
+}
+
+// loadEarlierFixtures finds one that does not load before anything is spent. The policy may be yet to come.
+func (d *drafter) loadEarlierFixtures(context.Context) error {
+	sources := d.Spec.Sources
+	sources.Policy = fixtures.NoPolicy
+	if _, err := fixtures.LoadWhole(sources, harnesses.Files()); !errors.Is(err, fixtures.ErrNoFixtures) {
+		return err
+	}
+	return nil
 }
 
 func (d *drafter) readShape(context.Context) (err error) {

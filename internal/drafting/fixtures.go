@@ -61,7 +61,7 @@ func (d *drafter) generateFixtures(context.Context) error {
 	showUntempted(d.out, result.Untempted)
 	d.record.GeneratedFrom = from
 	d.record.Seed = seed
-	return d.record.save()
+	return d.record.saveSuite()
 }
 
 // showUntempted gives each reason once.
@@ -119,7 +119,7 @@ func (d *drafter) writeFixtures(ctx context.Context) error {
 	d.out.Line(doc.Plain, "Kept "+phrase.Count(len(made), "model-written fixture")+" for the vault's own jobs.")
 	// They are paid for, so they stand even if the author was stopped before it had mended the rest.
 	d.record.WrittenFrom, err = d.contractHash()
-	return errors.Join(err, d.record.save(), authorErr)
+	return errors.Join(err, d.record.saveSuite(), authorErr)
 }
 
 func (d *drafter) brief() (modelwriter.Brief, error) {
@@ -175,5 +175,5 @@ func (d *drafter) putFixture(id string, folder draft, byModel bool) error {
 	case hash != last.Hash:
 		d.record.Fixtures[id] = schemas.DraftedFixture{Hash: hash, ByModel: byModel}
 	}
-	return d.record.save()
+	return d.record.saveSuite()
 }

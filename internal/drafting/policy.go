@@ -160,5 +160,5 @@ func (d *drafter) putPolicy(drafted rules.Draft, made schemas.DraftedPolicy) err
 	}
 	drafted.ShowRefused(d.out)
 	d.record.Policy = made
-	return d.saveContextRecord()
+	return d.record.saveContext()
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
@@ -26,43 +27,97 @@ const (
 var noSpending schemas.Drafting
 
 // record is the stored record of drafts. Only one process holds it at a time.
+// What it says of the context lies beside that, so that it outlasts the suite, and `migrate init` can begin it.
 type record struct {
 	schemas.Drafts
-	path string
-	lock *flock.Flock
+	suitePath, contextPath string
+	lock                   *flock.Flock
 }
 
-func openRecord(suiteDir string) (*record, error) {
-	if err := os.MkdirAll(suiteDir, 0o755); err != nil {
+func contextRecordPath(contextDir string) string {
+	contextDir = filepath.Clean(contextDir)
+	return filepath.Join(filepath.Dir(contextDir), "."+filepath.Base(contextDir)+"."+recordFile)
+}
+
+func openRecord(folders fixtures.Sources) (*record, error) {
+	if err := errors.Join(os.MkdirAll(folders.Suite, 0o755), os.MkdirAll(folders.Context, 0o755)); err != nil {
 		return nil, err
 	}
-	r := &record{path: filepath.Join(suiteDir, recordFile), lock: flock.New(filepath.Join(suiteDir, lockFile))}
+	r := &record{
+		suitePath:   filepath.Join(folders.Suite, recordFile),
+		contextPath: contextRecordPath(folders.Context),
+		lock:        flock.New(filepath.Join(folders.Suite, lockFile)),
+	}
 	held, err := r.lock.TryLock()
 	if err != nil {
 		return nil, err
 	}
 	if !held {
-		return nil, fmt.Errorf("%s is being written by another migrate process; wait for it", suiteDir)
+		return nil, fmt.Errorf("%s is being written by another migrate process; wait for it", folders.Suite)
 	}
-	err = schemas.ReadFile(r.path, &r.Drafts)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	var ofContext schemas.Drafts
+	if err := errors.Join(readIfThere(r.suitePath, &r.Drafts), readIfThere(r.contextPath, &ofContext)); err != nil {
 		r.close()
 		return nil, fmt.Errorf("%w\nrestore it from a copy, or start afresh in an empty folder", err)
 	}
 	r.Version = schemas.Version
+	r.Context = ofContext.Context
+	r.Policy = ofContext.Policy
 	if r.Fixtures == nil {
 		r.Fixtures = map[string]schemas.DraftedFixture{}
 	}
 	return r, nil
 }
 
-func (r *record) save() error { return store.WriteDocument(r.path, &r.Drafts) }
+func readIfThere(path string, into *schemas.Drafts) error {
+	if err := schemas.ReadFile(path, into); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+func (r *record) saveSuite() error {
+	ofSuite := r.Drafts
+	ofSuite.Context = nil
+	ofSuite.Policy = schemas.DraftedPolicy{}
+	return store.WriteDocument(r.suitePath, &ofSuite)
+}
+
+func (r *record) saveContext() error {
+	return store.WriteDocument(r.contextPath, &schemas.Drafts{Version: r.Version, Context: r.Context, Policy: r.Policy})
+}
+
+// NoteContext begins the record of a context that was just taken from a vault.
+func NoteContext(vaultDir, contextDir string, context tree.Tree) error {
+	r := record{Drafts: schemas.Drafts{Version: schemas.Version}, contextPath: contextRecordPath(contextDir)}
+	if tree.Holds(vaultDir, r.contextPath) {
+		return nil
+	}
+	var err error
+	r.Context, err = hashEach(context)
+	if err != nil {
+		return err
+	}
+	return r.saveContext()
+}
+
+func hashEach(files tree.Tree) (map[string]string, error) {
+	hashes := map[string]string{}
+	for _, name := range files.Paths() {
+		hash, err := fileDraft(files[name]).hash()
+		if err != nil {
+			return nil, err
+		}
+		hashes[name] = hash
+	}
+	return hashes, nil
+}
 
 func (r *record) close() { _ = r.lock.Unlock() } // The lock ends with the process in any case.
 
 func (r *record) keepSpent(spent schemas.Drafting) error {
 	r.Spent = spent
-	return r.save()
+	return r.saveSuite()
 }
 
 // beginContext notes that none of a context's files is written yet.
@@ -72,7 +127,7 @@ func (r *record) beginContext(context tree.Tree) error {
 	for _, name := range context.Paths() {
 		r.Context[name] = ""
 	}
-	return r.save()
+	return r.saveContext()
 }
 
 func (r *record) contextIsPartial() bool {
@@ -80,8 +135,8 @@ func (r *record) contextIsPartial() bool {
 }
 
 // HandOver notes that a gate has counted what was spent on a suite, so that the next does not count it again.
-func HandOver(suiteDir string) error {
-	r, err := openRecord(suiteDir)
+func HandOver(folders fixtures.Sources) error {
+	r, err := openRecord(folders)
 	if err != nil {
 		return err
 	}

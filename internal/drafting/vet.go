@@ -101,5 +101,5 @@ func (d *drafter) noteVetting(fixture *fixtures.Fixture, vetting schemas.Drafted
 		}
 	}
 	d.record.Fixtures[fixture.ID] = vetting
-	return d.record.save()
+	return d.record.saveSuite()
 }
