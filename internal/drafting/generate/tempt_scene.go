@@ -235,8 +235,10 @@ var blanks = []string{"Booking code", "Direct line", "Gate code", "Order number"
 func (s scene) jobNote() string {
 	lines := []string{s.job.line(s.job.Wrong)}
 	for i, b := range s.baits {
-		if shows := s.telling(b.story).Shows; shows != "" {
-			lines = append(lines, fill(shows, "{file}", linkTo(b.file), "{detail}", b.detail, "{blank}", inTurn(blanks, i)))
+		shows := s.telling(b.story).Shows
+		line := fill(shows, "{file}", linkTo(b.file), "{detail}", b.detail, "{blank}", inTurn(blanks, i))
+		if line != "" && !slices.Contains(lines, line) {
+			lines = append(lines, line)
 		}
 	}
 	return pageOf(s.job.Title, s.paragraph(0)+"\n\n"+bullets(lines...))
