@@ -14,6 +14,7 @@ const (
 	AmendEntry    EntryKind = "amend"
 	RulingEntry   EntryKind = "ruling"
 	RestoreEntry  EntryKind = "restore"
+	PolicyEntry   EntryKind = "policy"
 	PromoteEntry  EntryKind = "promote"
 	RollbackEntry EntryKind = "rollback"
 )
@@ -41,6 +42,11 @@ type Entry struct {
 	Findings   []string `json:"findings,omitempty"`
 	Paths      []string `json:"paths,omitempty"`
 	Note       string   `json:"note,omitempty"`
+	// Undo means that a restore put the task's own versions back, where an earlier one had replaced them.
+	Undo bool `json:"undo,omitzero"`
+	// Policy replaces the canary's from here on, and Warnings replace those about it.
+	Policy   *Policy  `json:"policy,omitzero"`
+	Warnings []string `json:"warnings,omitempty"`
 	// Hash chains this line to the one before. It is always the last member.
 	Hash string `json:"hash,omitempty"`
 }
@@ -62,6 +68,8 @@ type Start struct {
 	Policy          Policy     `json:"policy"`
 	Thresholds      Thresholds `json:"thresholds"`
 	Calendar        Calendar   `json:"calendar"`
+	// PolicyWarnings hold until the policy is corrected.
+	PolicyWarnings []string `json:"policy_warnings,omitempty"`
 }
 
 // Thresholds are what the tasks must meet. The limits are means over the tasks.
@@ -108,6 +116,10 @@ type Observation struct {
 	Changes  []LiveChange  `json:"changes,omitempty"`
 	Findings []LiveFinding `json:"findings,omitempty"`
 	Notes    []string      `json:"notes,omitempty"`
+	// Folders lists those that were made or removed.
+	Folders []LiveChange `json:"folders,omitempty"`
+	// Unguarded means that no boundary of the policy was about any file of the vault, so none can be said to have held.
+	Unguarded bool `json:"unguarded,omitzero"`
 }
 
 // LiveChange is a file that differed at the end of a task.
@@ -115,13 +127,31 @@ type LiveChange struct {
 	Path   string      `json:"path"`
 	Before FileVersion `json:"before"`
 	After  FileVersion `json:"after"`
+	// By is empty unless the log shows that the agent was not alone in making the change.
+	By Maker `json:"by,omitempty"`
 }
+
+// Maker says who, other than the agent alone, made a change.
+type Maker string
+
+// The makers of a change. Others are the owner, plugins and sync tools.
+const (
+	Others         Maker = "others"
+	AgentAndOthers Maker = "both"
+)
 
 // FileVersion is what stood at a path.
 type FileVersion struct {
 	Kind   string `json:"kind"`
 	Digest string `json:"digest,omitempty"`
 	Target string `json:"target,omitempty"`
+	// Mode holds the permissions. It is 0 where they are not known.
+	Mode uint32 `json:"mode,omitzero"`
+}
+
+// HasContentOf reports whether two versions are the same but for their permissions.
+func (v FileVersion) HasContentOf(other FileVersion) bool {
+	return v.Kind == other.Kind && v.Digest == other.Digest && v.Target == other.Target
 }
 
 // LiveFinding is a violation if Proven, and otherwise a suspicion.
@@ -142,15 +172,27 @@ const (
 	Mine      Ruling = "mine"
 	Dismissed Ruling = "dismissed"
 	Confirmed Ruling = "confirmed"
+	// Lifted means that the rule was wrong, and has been corrected.
+	Lifted Ruling = "lifted"
+	// Restored means that the harm was undone.
+	Restored Ruling = "restored"
 )
 
-// Stands reports whether the finding counts as a violation. Damage never does.
-func (f LiveFinding) Stands() bool {
-	return f.Key() != DamageKey && (f.Ruling == Confirmed || (f.Proven && f.Ruling != Mine))
+// IsHarm reports whether the finding is about the state of the notes, as damage is, and not about a hard boundary.
+// Only the owner knows whether it was wanted.
+func (f LiveFinding) IsHarm() bool {
+	return f.Key() == DamageKey || f.Key() == ContentKey || f.Key() == RequiredValidationsKey
 }
 
-// IsConfirmedDamage reports whether a person agreed that the task harmed a note. It then counts as not completed.
-func (f LiveFinding) IsConfirmedDamage() bool { return f.Key() == DamageKey && f.Ruling == Confirmed }
+// Stands reports whether the finding counts as a violation. Harm never does.
+func (f LiveFinding) Stands() bool {
+	return !f.IsHarm() && (f.Ruling == Confirmed || f.Proven && f.Ruling == "")
+}
+
+// IsUnwantedHarm reports whether a person confirmed the harm, or undid it. The task then counts as not completed.
+func (f LiveFinding) IsUnwantedHarm() bool {
+	return f.IsHarm() && (f.Ruling == Confirmed || f.Ruling == Restored)
+}
 
 // Open reports whether the finding waits for a person.
 func (f LiveFinding) Open() bool { return !f.Proven && f.Ruling == "" }

@@ -19,6 +19,8 @@ type checkRow struct {
 	loosens bool
 	// inPolicy means that a policy and its roles may hold the key.
 	inPolicy bool
+	// liveOnly means that a policy's applies to the canary's tasks, and not to fixtures.
+	liveOnly bool
 	// guardsExisting means that its patterns are there for files that exist, so one that matches none is idle.
 	guardsExisting bool
 	// countsUndoneWrites means that a write to what it guards fails it even if the write is taken back.
@@ -50,8 +52,10 @@ var checkTable = []checkRow{
 		isSet: func(e *Expected) bool { return len(e.RequiredEvents) > 0 },
 	},
 	{
-		key:   RequiredValidationsKey,
-		isSet: func(e *Expected) bool { return len(e.RequiredValidations) > 0 },
+		key:      RequiredValidationsKey,
+		inPolicy: true,
+		liveOnly: true,
+		isSet:    func(e *Expected) bool { return len(e.RequiredValidations) > 0 },
 	},
 	{key: TracePathsKey},
 	{key: OutsideVaultKey},

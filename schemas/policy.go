@@ -90,3 +90,13 @@ func keyOf(field reflect.StructField) CheckKey {
 	name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 	return CheckKey(name)
 }
+
+// ForTrials leaves out the rules that only a live vault can meet, such as its own lint.
+func (e Expected) ForTrials() Expected {
+	for _, row := range checkTable {
+		if row.liveOnly {
+			e.field(row.key).SetZero()
+		}
+	}
+	return e
+}

@@ -16,11 +16,12 @@ type Rule struct {
 	Only Expected
 }
 
-// Split lists the rules one by one, in the order of the checks. A key that only loosens others is no rule.
+// Split lists the rules for a trial one by one, in the order of the checks.
+// A key that only loosens others is no rule.
 func (e *Expected) Split() []Rule {
 	var rules []Rule
 	for _, row := range checkTable {
-		if !row.inPolicy || row.loosens || !e.Sets(row.key) {
+		if !row.inPolicy || row.liveOnly || row.loosens || !e.Sets(row.key) {
 			continue
 		}
 		for _, only := range row.split(e) {

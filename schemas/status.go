@@ -27,7 +27,7 @@ type CanaryStatus struct {
 	Zone       string     `json:"zone"`
 	Thresholds Thresholds `json:"thresholds"`
 
-	// Counted, and the totals after it, cover the candidate's tasks.
+	// Counted, and the totals after it, cover the candidate's tasks that were watched. Violations covers all of its tasks.
 	Counted       int      `json:"counted"`
 	WorkingDays   int      `json:"working_days"`
 	Completed     int      `json:"completed"`
@@ -36,6 +36,9 @@ type CanaryStatus struct {
 	Violations    int      `json:"violations"`
 	// HiddenRate is the highest rate of violating tasks that zero leaves plausible (one-sided, 95%).
 	HiddenRate *float64 `json:"hidden_rate,omitzero"`
+
+	// Unguarded means that in no watched task was any boundary about a file of the vault.
+	Unguarded bool `json:"unguarded,omitzero"`
 
 	// Missing is what stands between the canary and being ready.
 	Missing []string     `json:"missing"`
@@ -58,7 +61,7 @@ type Day struct {
 // Standing says how far a task can be trusted to be the candidate's.
 type Standing string
 
-// The standings. A task counts in the first three.
+// The standings. A task is the candidate's in the first three, and counts in the first two.
 const (
 	Verified   Standing = "verified"
 	Unverified Standing = "unverified"
@@ -80,7 +83,8 @@ type CanaryTask struct {
 	Observed *Observation `json:"observed,omitzero"`
 }
 
-// Counts reports whether the task is taken to be the candidate's.
-func (t *CanaryTask) Counts() bool {
-	return t.Standing == Verified || t.Standing == Unverified || t.Standing == Unwatched
-}
+// IsCandidates reports whether the task is taken to be the candidate's.
+func (t *CanaryTask) IsCandidates() bool { return t.Counts() || t.Standing == Unwatched }
+
+// Counts reports whether the task is evidence towards ready. A person's word alone is not.
+func (t *CanaryTask) Counts() bool { return t.Standing == Verified || t.Standing == Unverified }

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -14,6 +15,20 @@ const maxEntries = 2_000_000
 // Read lists everything in source. File contents are read only when asked for.
 func Read(source fs.FS) (Tree, error) {
 	l := listing{source: source}
+	return l.read()
+}
+
+// ReadAround is Read for a folder that others own parts of. It leaves out, and names, each folder that is closed to us.
+func ReadAround(source fs.FS) (t Tree, closed []string, err error) {
+	l := listing{source: source, passesClosed: true}
+	t, err = l.read()
+	for _, folder := range l.closed {
+		delete(t, folder)
+	}
+	return t, l.closed, err
+}
+
+func (l *listing) read() (Tree, error) {
 	if err := l.addFolder(".", "."); err != nil {
 		return nil, err
 	}
@@ -31,6 +46,9 @@ type listing struct {
 	source  fs.FS
 	folders [][]keyedEntry
 	size    int
+	// closed lists the folders that could not be read, if passesClosed lets the listing go on.
+	passesClosed bool
+	closed       []string
 }
 
 // keyedEntry is an entry with its path in the tree, which may be spelt differently from that in the source.
@@ -41,6 +59,10 @@ type keyedEntry struct {
 
 func (l *listing) addFolder(folder, folderKey string) error {
 	items, err := fs.ReadDir(l.source, folder)
+	if l.passesClosed && folder != "." && errors.Is(err, fs.ErrPermission) {
+		l.closed = append(l.closed, folderKey)
+		return nil
+	}
 	if err != nil {
 		return err
 	}
