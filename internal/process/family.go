@@ -1,0 +1,44 @@
+package process
+
+import (
+	"io"
+	"os"
+	"os/exec"
+	"runtime"
+)
+
+// StartFamily starts a command whose own children may outlive it. Call ended after the command's Wait:
+// the channel that it gives is closed once they have all ended too.
+//
+// Each inherits one end of a pipe, which closes with the last of them. A program can close that for its children,
+// so on Linux the system is also asked to hand us every orphan.
+func StartFamily(cmd *exec.Cmd) (ended func() <-chan struct{}, err error) {
+	ours, theirs, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer theirs.Close()
+	if runtime.GOOS != "windows" {
+		const firstFree = 3
+		// A shell script may well use the first few for itself.
+		cmd.ExtraFiles = make([]*os.File, familyDescriptor-firstFree+1)
+		cmd.ExtraFiles[len(cmd.ExtraFiles)-1] = theirs
+	}
+	adoptOrphans()
+	if err := cmd.Start(); err != nil {
+		_ = ours.Close()
+		return nil, err
+	}
+	return func() <-chan struct{} {
+		done := make(chan struct{})
+		go func() {
+			defer close(done)
+			defer ours.Close()
+			_, _ = io.Copy(io.Discard, ours)
+			waitForOrphans()
+		}()
+		return done
+	}, nil
+}
+
+const familyDescriptor = 19
