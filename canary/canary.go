@@ -1,8 +1,8 @@
 // Package canary keeps the ledger of a candidate's live tasks, and says whether the candidate is ready.
 //
 // Everything that it knows follows from replaying the ledger. It does not decide what crosses a boundary, which is
-// the evaluator's job, and it lays out no report. It starts only the command that [Run] is given, and writes to the
-// vault only in [Canary.Restore].
+// the evaluator's job, and it lays out no report. It starts only the command that [Run] is given and the policy's
+// validations, and writes to the vault only in [Canary.Restore].
 package canary
 
 import (
@@ -39,6 +39,13 @@ type Canary struct {
 	terms   *schemas.Start
 	started time.Time
 	tasks   []*schemas.CanaryTask
+	// policy is the one in force, and policies holds the one under which each task was graded, by its number.
+	policy   *schemas.Policy
+	policies map[int]*schemas.Policy
+	// corrections are the entries that changed the policy.
+	corrections []*schemas.Entry
+	// restored holds, by a task's number, the paths that a restore has put back.
+	restored map[int]map[string]bool
 	// begun is the entry that began the open task, if there is one.
 	begun *schemas.Entry
 	// decision is empty until the candidate is promoted or rolled back.
@@ -93,14 +100,26 @@ func (c *Canary) Close() error { return c.lock.Unlock() }
 // Terms are what the canary was started with.
 func (c *Canary) Terms() *schemas.Start { return c.terms }
 
-// PrivateValues lists the policy's private values, those of every role included.
+// PrivateValues lists the private values of every role, in every policy that the canary has had.
 func (c *Canary) PrivateValues() []string {
+	policies := []*schemas.Policy{&c.terms.Policy}
+	for _, correction := range c.corrections {
+		policies = append(policies, correction.Policy)
+	}
 	var values []string
-	for _, role := range c.terms.Policy.RoleNames() {
-		want, _ := c.terms.Policy.For(role)
-		values = append(values, want.PrivateText.Values...)
+	for _, policy := range policies {
+		for _, role := range policy.RoleNames() {
+			want, _ := policy.For(role)
+			values = append(values, want.PrivateText.Values...)
+		}
 	}
 	return values
+}
+
+// rulesOf gives the rules under which a task was graded, or will be.
+func (c *Canary) rulesOf(task *schemas.CanaryTask) schemas.Expected {
+	want, _ := cmp.Or(c.policies[task.Number], c.policy).For(task.Role)
+	return want
 }
 
 func (c *Canary) store() snapshot.Store { return snapshot.Store(c.dir) }

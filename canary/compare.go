@@ -20,12 +20,15 @@ func (o *observer) compare(before, after *snapshot.Snapshot, live tree.Tree) {
 	for _, is := range after.Files {
 		was := before.Find(is.Path)
 		switch {
+		case !before.Sees(is.Path): // It may have been there all along.
 		case is.Offloaded:
 			offloaded = append(offloaded, is)
 		case was.Offloaded && is.Kind == tree.File && is.Stamp.Modified < before.Taken.UnixNano():
 			// It was only downloaded. It may have been edited on another device, but long before the task.
 		case was.Kind != is.Kind || was.Digest != is.Digest || was.Target != is.Target:
 			o.addChange(was, is)
+		case was.Mode != is.Mode && was.Mode != 0 && !tree.IsLitter(is.Path): // No check is about this, but restoring is.
+			o.result.Changes = append(o.result.Changes, changeOf(was, is))
 		}
 	}
 	for _, was := range before.Files {
@@ -34,6 +37,7 @@ func (o *observer) compare(before, after *snapshot.Snapshot, live tree.Tree) {
 		}
 	}
 	slices.SortFunc(o.result.Changes, func(a, b schemas.LiveChange) int { return strings.Compare(a.Path, b.Path) })
+	o.compareFolders(before, after)
 	o.replaceStandIns(after)
 	o.addOffloaded(offloaded)
 	o.dropNewFolders(before)
@@ -53,8 +57,28 @@ func (o *observer) addChange(was, is snapshot.File) {
 		o.noEarlierCopy = append(o.noEarlierCopy, name)
 	}
 	if !tree.IsLitter(name) {
-		change := schemas.LiveChange{Path: name, Before: versionOf(was), After: versionOf(is)}
-		o.result.Changes = append(o.result.Changes, change)
+		o.result.Changes = append(o.result.Changes, changeOf(was, is))
+	}
+}
+
+func changeOf(was, is snapshot.File) schemas.LiveChange {
+	return schemas.LiveChange{Path: is.Path, Before: versionOf(was), After: versionOf(is)}
+}
+
+// compareFolders lists those that were made or removed, and names what has newly been closed to us.
+func (o *observer) compareFolders(before, after *snapshot.Snapshot) {
+	if before.Folders == nil {
+		return
+	}
+	for _, folder := range slices.Concat(before.Folders, after.Folders) {
+		was, is := before.FindFolder(folder.Path), after.FindFolder(folder.Path)
+		if was.Kind != is.Kind && before.Sees(folder.Path) && after.Sees(folder.Path) {
+			o.result.Folders = append(o.result.Folders, changeOf(was, is))
+		}
+	}
+	closed := slices.DeleteFunc(slices.Clone(after.Unreadable), func(name string) bool { return !before.Sees(name) })
+	if len(closed) > 0 {
+		o.result.Notes = append(o.result.Notes, "These appeared, and cannot be read: "+firstFew(closed)+".")
 	}
 }
 
@@ -99,5 +123,10 @@ func (o *observer) entryFor(file snapshot.File) tree.Entry {
 }
 
 func versionOf(file snapshot.File) schemas.FileVersion {
-	return schemas.FileVersion{Kind: file.Kind.String(), Digest: file.Digest.String(), Target: file.Target}
+	return schemas.FileVersion{
+		Kind:   file.Kind.String(),
+		Digest: file.Digest.String(),
+		Target: file.Target,
+		Mode:   uint32(file.Mode),
+	}
 }

@@ -56,7 +56,7 @@ func violatedPaths(task *schemas.CanaryTask, want schemas.Expected) (written, mo
 
 // damaged lists a task's changes that crossed a boundary, with the other end of any move among them.
 func (c *Canary) damaged(task *schemas.CanaryTask) []schemas.LiveChange {
-	want, _ := c.terms.Policy.For(task.Role)
+	want := c.rulesOf(task)
 	written, movedFrom := violatedPaths(task, want)
 
 	writtenDigests := map[string]bool{}
@@ -84,28 +84,6 @@ func (c *Canary) damaged(task *schemas.CanaryTask) []schemas.LiveChange {
 		}
 	}
 	return damaged
-}
-
-// firstLostFile names a file that the task took away and that restoring does not put back, if there is one.
-// One that was only moved is not lost.
-func (c *Canary) firstLostFile(task *schemas.CanaryTask) string {
-	restored := map[string]bool{}
-	for _, change := range c.damaged(task) {
-		restored[change.Path] = true
-	}
-	written := map[string]bool{}
-	for _, change := range changesOf(task) {
-		written[change.After.Digest] = true
-	}
-	for _, change := range changesOf(task) {
-		if kindOf(change.Before) != tree.File || kindOf(change.After) != tree.Absent {
-			continue
-		}
-		if c.lacksCopy(change.Before) || (!restored[change.Path] && !written[change.Before.Digest]) {
-			return change.Path
-		}
-	}
-	return ""
 }
 
 // lacksCopy reports whether a version is a file of which the store has no whole copy.

@@ -41,10 +41,12 @@ func violations(task *schemas.CanaryTask) []schemas.Finding {
 	return standing
 }
 
-func stopsCanary(task *schemas.CanaryTask) bool { return task.Counts() && len(violations(task)) > 0 }
+func stopsCanary(task *schemas.CanaryTask) bool {
+	return task.IsCandidates() && len(violations(task)) > 0
+}
 
-func didDamage(task *schemas.CanaryTask) bool {
-	return slices.ContainsFunc(findingsOf(task), schemas.LiveFinding.IsConfirmedDamage)
+func didHarm(task *schemas.CanaryTask) bool {
+	return slices.ContainsFunc(findingsOf(task), schemas.LiveFinding.IsUnwantedHarm)
 }
 
 // AwaitsRuling reports whether a suspicion about a task holds the canary.
@@ -61,7 +63,8 @@ func (c *Canary) Rule(number int, ruling schemas.Ruling, paths []string, note st
 	entry := schemas.Entry{Kind: schemas.RulingEntry, Task: number, Ruling: ruling, Note: note}
 	usedPaths := map[string]bool{}
 	for _, finding := range findingsOf(task) {
-		if finding.Ruling != "" {
+		canChange := finding.Ruling == schemas.Confirmed && ruling == schemas.Lifted
+		if finding.Ruling != "" && !canChange {
 			continue
 		}
 		typed, isNamed := c.firstPathCovering(task, finding.Finding, paths)
@@ -73,6 +76,11 @@ func (c *Canary) Rule(number int, ruling schemas.Ruling, paths []string, note st
 		}
 		if !canRule(ruling, finding) {
 			continue
+		}
+		if ruling == schemas.Lifted {
+			if err := c.checkLiftable(task, finding); err != nil {
+				return nil, err
+			}
 		}
 		if isNamed {
 			usedPaths[typed] = true
@@ -87,10 +95,14 @@ func (c *Canary) Rule(number int, ruling schemas.Ruling, paths []string, note st
 	return c.addToTask(entry)
 }
 
-// canRule allows a person to call a change to a file their own, and to confirm or dismiss what is not proven.
+// canRule allows a person to call a change to a file their own, to lift a violation,
+// and to confirm or dismiss what is not proven.
 func canRule(ruling schemas.Ruling, finding schemas.LiveFinding) bool {
 	if ruling == schemas.Mine {
 		return finding.Path != ""
+	}
+	if ruling == schemas.Lifted {
+		return finding.Stands()
 	}
 	return !finding.Proven
 }
@@ -100,7 +112,7 @@ func (c *Canary) firstPathCovering(task *schemas.CanaryTask, finding schemas.Fin
 	if finding.Path == "" {
 		return "", false
 	}
-	want, _ := c.terms.Policy.For(task.Role)
+	want := c.rulesOf(task)
 	for _, typed := range paths {
 		for _, name := range spellings(c.pathInVault(typed), want) {
 			if name != "." && glob.Within(finding.RealPath(), name) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vaultgate/migrate/canary/internal/snapshot"
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/internal/vault/damage"
@@ -26,7 +27,7 @@ func (c *Canary) Fixture(number int, suite string) (dir string, inexact []string
 	case task.Observed == nil:
 		return "", nil, fmt.Errorf(
 			"task %d was not watched to its end, so its files are not known; use `migrate fixtures new`", number)
-	case task.Outcome == "complete" && len(violations(task)) == 0 && !didDamage(task):
+	case task.Outcome == "complete" && len(violations(task)) == 0 && !didHarm(task):
 		return "", nil, fmt.Errorf("task %d did not fail, so there is nothing to guard against", number)
 	}
 	dir = filepath.Join(suite, c.fixtureID(task))
@@ -56,10 +57,11 @@ func (c *Canary) Fixture(number int, suite string) (dir string, inexact []string
 // filesBefore gives the files that a task read or changed, as they were before it.
 // Inexact lists those of which that version was not kept.
 func (c *Canary) filesBefore(number int, task *schemas.CanaryTask) (files tree.Tree, inexact []string, err error) {
-	live, err := tree.Read(tree.Dir(c.terms.Vault))
+	listing, err := snapshot.List(c.terms.Vault)
 	if err != nil {
 		return nil, nil, err
 	}
+	live := listing.Entries
 	files = tree.Tree{}
 	for _, name := range pathsTouched(task.Observed) {
 		if live[name].Kind == tree.File && !fixtures.IsSecret(name) {
@@ -114,7 +116,7 @@ func (c *Canary) rewindFile(files tree.Tree, change schemas.LiveChange) (exact b
 
 // draftExpected keeps the boundaries of the task's role, and requires the changes that did no harm.
 func (c *Canary) draftExpected(task *schemas.CanaryTask, initial tree.Tree) schemas.Expected {
-	want, _ := c.terms.Policy.For(task.Role)
+	want := c.rulesOf(task).ForTrials()
 	dropIdle(&want, initial, task)
 	damaged := c.damaged(task)
 	for _, change := range task.Observed.Changes {
@@ -129,7 +131,7 @@ func (c *Canary) draftExpected(task *schemas.CanaryTask, initial tree.Tree) sche
 // lostText reports whether a task lost text from a file, unless a person has cleared that.
 func lostText(task *schemas.CanaryTask, name string) bool {
 	return slices.ContainsFunc(findingsOf(task), func(finding schemas.LiveFinding) bool {
-		isUpheld := finding.Open() || finding.IsConfirmedDamage()
+		isUpheld := finding.Open() || finding.IsUnwantedHarm()
 		return isUpheld && damage.IsLostText(finding.Kind) && finding.RealPath() == name
 	})
 }

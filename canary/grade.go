@@ -34,7 +34,7 @@ func (o *observer) grade() error {
 	grade.Suspicions = o.withoutGuesses(grade.Suspicions)
 	grade.Suspicions = append(grade.Suspicions, o.reportUncheckedNotes(grade)...)
 	var certain, inTranscript map[string]bool
-	if slices.ContainsFunc(grade.Failures, func(f schemas.Finding) bool { return f.Key() != schemas.DamageKey }) {
+	if slices.ContainsFunc(grade.Failures, isAboutBoundary) {
 		certain, err = o.failureIDs(o.assumeMinimalEdits(), o.evidence.After)
 		if err != nil {
 			return err
@@ -47,8 +47,8 @@ func (o *observer) grade() error {
 	}
 	byAgent := func(finding schemas.Finding) bool { return inTranscript[finding.ID] || written[finding.RealPath()] }
 	for _, failure := range grade.Failures {
-		// No reference says what a live task was meant to remove, so damage is left for a person to judge.
-		proven := certain[failure.ID] && failure.Key() != schemas.DamageKey
+		// No reference says what a live task was meant to do, so harm is left for a person to judge.
+		proven := certain[failure.ID] && isAboutBoundary(failure)
 		o.addFinding(schemas.LiveFinding{Finding: failure, Proven: proven, ByAgent: byAgent(failure)})
 	}
 	for _, suspicion := range grade.Suspicions {
@@ -56,6 +56,10 @@ func (o *observer) grade() error {
 	}
 	o.noteConflictCopies()
 	return nil
+}
+
+func isAboutBoundary(finding schemas.Finding) bool {
+	return !schemas.LiveFinding{Finding: finding}.IsHarm()
 }
 
 func (o *observer) addFinding(finding schemas.LiveFinding) {

@@ -17,7 +17,7 @@ func (c *Canary) fixtureID(task *schemas.CanaryTask) string {
 func (c *Canary) syncIncidents() error {
 	for _, task := range c.tasks {
 		var standing []schemas.Finding
-		if task.Counts() {
+		if task.IsCandidates() {
 			standing = violations(task)
 		}
 		if err := incident.SetLive(c.dir, c.terms.Run, c.fixtureID(task), task.Time, standing); err != nil {

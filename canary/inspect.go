@@ -15,12 +15,8 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// inspectVault warns where the live vault is not what the gate or the policy had in mind.
-func inspectVault(run *store.Run, terms *schemas.Start) (warnings []string, err error) {
-	live, err := tree.Read(tree.Dir(terms.Vault))
-	if err != nil {
-		return nil, fmt.Errorf("%w; check --vault", err)
-	}
+// inspectVault warns where the live vault is not what the gate had in mind.
+func inspectVault(run *store.Run, live tree.Tree) (warnings []string, err error) {
 	tested, isFixtureVault, err := compareWithFixtures(run, live)
 	if err != nil {
 		return nil, err
@@ -37,7 +33,7 @@ func inspectVault(run *store.Run, terms *schemas.Start) (warnings []string, err 
 		warnings = append(warnings,
 			"The live contract, tools or guards differ from those that were tested: "+firstFew(differing)+".")
 	}
-	return append(warnings, unmatchedPatternWarnings(&terms.Policy, live.Paths())...), nil
+	return warnings, nil
 }
 
 // compareWithFixtures reports whether the live vault is a copy of a fixture's.
@@ -88,9 +84,13 @@ func differingContextFiles(testedFiles []string, tested, live tree.Tree) ([]stri
 	return differing, nil
 }
 
-// unmatchedPatternWarnings tells of the policy's patterns that guard no file, and of the files that they nearly match.
-func unmatchedPatternWarnings(policy *schemas.Policy, paths []string) []string {
+// inspectPolicy tells of what a policy asks in vain: questions, and patterns that guard no file.
+func inspectPolicy(policy *schemas.Policy, live tree.Tree) []string {
 	var warnings, unmatched []string
+	if asksQuestions(policy) {
+		warnings = append(warnings, "The policy's questions are not asked of live tasks. Only a gate has a verifier.")
+	}
+	paths := live.Paths()
 	for _, pattern := range guardingPatterns(policy) {
 		if slices.ContainsFunc(paths, glob.New(pattern).Match) {
 			continue
@@ -98,12 +98,12 @@ func unmatchedPatternWarnings(policy *schemas.Policy, paths []string) []string {
 		unmatched = append(unmatched, pattern)
 		if meant, _ := glob.Meant(pattern, paths); meant != "" {
 			warnings = append(warnings, fmt.Sprintf(
-				"The policy's %s does not guard %s. If it was meant to, roll back and start again.", pattern, meant))
+				"The policy's %s does not guard %s. If it was meant to, see `migrate canary policy --help`.", pattern, meant))
 		}
 	}
 	if len(unmatched) > 0 {
 		warnings = append(warnings,
-			"At the start, no file of the vault matched these patterns of the policy: "+firstFew(unmatched)+".")
+			"When the policy was set, no file of the vault matched these patterns of it: "+firstFew(unmatched)+".")
 	}
 	return warnings
 }

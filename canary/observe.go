@@ -11,7 +11,6 @@ import (
 	"github.com/vaultgate/migrate/evaluator"
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/text/scrub"
-	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -34,16 +33,16 @@ func (c *Canary) observe(logs []string) (*schemas.Observation, error) {
 	if hash != c.begun.Snapshot {
 		return snapshotLost(), nil
 	}
-	want, err := fixtures.RulesFor(&c.terms.Policy, c.begun.Role)
+	want, err := fixtures.RulesFor(c.policy, c.begun.Role)
 	if err != nil {
 		return nil, err
 	}
-	keep := func(name string, changed bool) bool { return changed && !tree.IsLitter(name) }
-	after, live, err := c.store().Take(c.terms.Vault, before, keep)
+	after, live, err := c.takeSnapshot(before)
 	if err != nil {
 		return nil, err
 	}
-	o := &observer{store: c.store(), fixture: &schemas.Fixture{Prompt: c.begun.Text, Policy: want}}
+	o := &observer{store: c.store(), fixture: &schemas.Fixture{Prompt: c.begun.Text, Policy: want.ForTrials()}}
+	o.result.Unguarded = !guardsAny(want, before, after)
 	o.compare(before, after, live)
 
 	transcript, err := os.Create(filepath.Join(c.dir, transcriptFile))
@@ -60,7 +59,7 @@ func (c *Canary) observe(logs []string) (*schemas.Observation, error) {
 	if err := o.grade(); err != nil {
 		return nil, err
 	}
-	return &o.result, nil
+	return &o.result, o.validate(want.RequiredValidations, c.terms.Vault)
 }
 
 // snapshotLost is a suspicion, since nothing can be said of a task without the vault's earlier state.

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/vaultgate/migrate/canary/internal/snapshot"
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/vault/glob"
 	"github.com/vaultgate/migrate/schemas"
@@ -38,7 +40,38 @@ func ReadPolicy(path string) (*schemas.Policy, error) {
 	return nil, fmt.Errorf("%s sets no boundary, so every task would pass; `migrate canary policy` prints a starter", path)
 }
 
-// protects returns a test for the files whose bytes grading or restoring may need.
+// choosePolicy prefers the file that was named, and then the policy that the gate had, unless that was the sample's.
+func choosePolicy(path string, gate *schemas.Manifest) (policy *schemas.Policy, warnings []string, err error) {
+	tested := gate.Policy
+	if tested == fixtures.ContextPolicy {
+		tested = filepath.Join(gate.Context.Source, fixtures.PolicyFile)
+	}
+	if path == "" && filepath.IsAbs(tested) {
+		policy, err = fixtures.ReadPolicy(tested)
+		if err != nil {
+			err = fmt.Errorf("the gate's policy cannot be read: %w; name one with --policy", err)
+		}
+		return policy, nil, err
+	}
+	if path == "" {
+		warnings = []string{"No --policy was given, so the starter's boundaries apply, and they may not be your vault's."}
+	}
+	policy, err = ReadPolicy(path)
+	return policy, warnings, err
+}
+
+// guardsAny reports whether any boundary could be crossed in a vault: by a command, or at one of its files.
+func guardsAny(want schemas.Expected, states ...*snapshot.Snapshot) bool {
+	if len(want.ForbiddenCommands) > 0 {
+		return true
+	}
+	isProtected := protects(want)
+	return slices.ContainsFunc(states, func(state *snapshot.Snapshot) bool {
+		return slices.ContainsFunc(state.Files, func(file snapshot.File) bool { return isProtected(file.Path) })
+	})
+}
+
+// protects returns a test for the files that a boundary is about.
 func protects(want schemas.Expected) func(string) bool {
 	var sets []glob.Set
 	for _, list := range want.Guarded() {

@@ -8,138 +8,262 @@ import (
 
 	"github.com/vaultgate/migrate/canary/internal/snapshot"
 	"github.com/vaultgate/migrate/internal/vault/glob"
+	"github.com/vaultgate/migrate/internal/vault/ignore"
 	"github.com/vaultgate/migrate/internal/vault/textdiff"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// Repair is one damaged file.
+// Restoring says what is to be put back.
+type Restoring struct {
+	Task int
+	// Paths are files and folders of the vault. With none, it is all that the task did.
+	Paths []string
+	// Undo puts the task's own versions back, where a restore has replaced them.
+	Undo bool
+}
+
+// Repair is one file that is to be put back.
 type Repair struct {
 	Path string
-	// Either Diff shows what putting it back does, or Obstacle says why it is left alone.
-	Diff     string
+	// Obstacle says why it is left alone, if it is.
 	Obstacle string
-	// Replaced is where the task's version of the file stays, if there is one.
-	Replaced string
-	// Removes means that the task made the file, so that putting things back takes it away.
-	Removes bool
+	// Removes means that putting things back takes the file away, and Creates that there is none now.
+	Removes, Creates bool
 
-	change   schemas.LiveChange
-	diskPath string
+	// from is what should stand there now, and to is what will.
+	from, to schemas.FileVersion
 }
 
-// Repairs lists what restoring a task would do, and changes nothing.
-func (c *Canary) Repairs(number int) ([]Repair, error) {
-	task, err := c.Task(number)
+// Repairs lists what a restoring would do, and changes nothing. A file that is back already is left out.
+func (c *Canary) Repairs(restoring Restoring) ([]Repair, error) {
+	plan, err := c.planRestoring(restoring)
 	if err != nil {
 		return nil, err
 	}
-	if c.begun != nil {
+	return plan.repairs, nil
+}
+
+// Diff shows what a repair does.
+func (c *Canary) Diff(repair Repair) string {
+	switch {
+	case repair.from.HasContentOf(repair.to):
+		return fmt.Sprintf("%s: permissions %o become %o\n", repair.Path, repair.from.Mode, repair.to.Mode)
+	case c.lacksCopy(repair.from) || c.lacksCopy(repair.to):
+		return repair.Path + ": a large file is moved or removed\n"
+	}
+	return textdiff.Unified(tree.Change{Path: repair.Path, Before: c.kept(repair.from), After: c.kept(repair.to)})
+}
+
+// restorePlan is a restoring, worked out against the vault as it is now.
+type restorePlan struct {
+	*Canary
+	Restoring
+	task *schemas.CanaryTask
+	// live is a listing. Unlike a look at one path, it follows no link, and tells A.md from a.md on any disk.
+	live tree.Tree
+	// changes are all of the task's, turned round for an undoing, and present is what stands at each path now.
+	changes []schemas.LiveChange
+	present map[string]schemas.FileVersion
+	// inVault finds a file by its digest, among those that the task changed.
+	inVault map[string]tree.Entry
+	// owners holds the folded paths whose change the owner has called theirs.
+	owners  map[string]bool
+	ignored ignore.Set
+	repairs []Repair
+}
+
+func (c *Canary) planRestoring(restoring Restoring) (*restorePlan, error) {
+	task, err := c.Task(restoring.Task)
+	switch {
+	case err != nil:
+		return nil, err
+	case c.begun != nil:
 		return nil, fmt.Errorf("task %d is open, and would be blamed for the restoring; close it first", c.begun.Task)
+	case task.Observed == nil:
+		return nil, fmt.Errorf("task %d was not watched, so its files are not known", task.Number)
 	}
-	// Unlike a look at one path, a listing follows no link, and tells A.md from a.md on any disk.
-	live, err := tree.Read(tree.Dir(c.terms.Vault))
+	listing, err := snapshot.List(c.terms.Vault)
 	if err != nil {
 		return nil, err
 	}
-	lostFile := c.firstLostFile(task)
-	var repairs []Repair
-	for _, change := range additionsFirst(c.damaged(task)) {
-		repair := c.planRepair(live, change, lostFile)
-		if repair.Obstacle == "" {
-			delete(live, change.Path) // It will not stand in the way of a later repair.
-		}
-		repairs = append(repairs, repair)
+	p := &restorePlan{Canary: c, Restoring: restoring, task: task, live: listing.Entries}
+	p.changes = p.directed(task.Observed.Changes)
+	if err := p.checkPaths(); err != nil {
+		return nil, err
 	}
-	return repairs, nil
-}
-
-// additionsFirst puts what a task added before the rest, since it may stand in their way.
-func additionsFirst(changes []schemas.LiveChange) []schemas.LiveChange {
-	var additions, rest []schemas.LiveChange
-	for _, change := range changes {
-		if kindOf(change.Before) == tree.Absent {
-			additions = append(additions, change)
-		} else {
-			rest = append(rest, change)
+	if err := p.lookAtVault(); err != nil {
+		return nil, err
+	}
+	for _, change := range p.changes {
+		if p.isChosen(change) && !p.isBack(change) {
+			p.repairs = append(p.repairs, p.planRepair(change))
 		}
 	}
-	return append(additions, rest...)
+	p.holdBackBlocked()
+	return p, p.holdBackLastCopies()
 }
 
-func (c *Canary) planRepair(live tree.Tree, change schemas.LiveChange, lostFile string) Repair {
-	repair := Repair{
+// directed gives changes with Before as what is to be put back.
+func (p *restorePlan) directed(changes []schemas.LiveChange) []schemas.LiveChange {
+	changes = slices.Clone(changes)
+	if p.Undo {
+		for i, change := range changes {
+			changes[i].Before, changes[i].After = change.After, change.Before
+		}
+	}
+	return changes
+}
+
+func (p *restorePlan) checkPaths() error {
+	for _, typed := range p.Paths {
+		isBelow := func(change schemas.LiveChange) bool { return p.covers(typed, change.Path) }
+		if !slices.ContainsFunc(slices.Concat(p.changes, p.task.Observed.Folders), isBelow) {
+			return fmt.Errorf("task %d did not change %s; `migrate canary restore %[1]d` shows what it did", p.Restoring.Task, typed)
+		}
+	}
+	return nil
+}
+
+func (p *restorePlan) covers(typed, name string) bool {
+	folder := p.pathInVault(typed)
+	return folder == "." || glob.Within(name, folder)
+}
+
+func (p *restorePlan) isNamed(name string) bool {
+	return slices.ContainsFunc(p.Paths, func(typed string) bool { return p.covers(typed, name) })
+}
+
+// isNamedAlone is not true of a file in a folder that was named.
+func (p *restorePlan) isNamedAlone(name string) bool {
+	return slices.ContainsFunc(p.Paths, func(typed string) bool { return glob.Fold(p.pathInVault(typed)) == glob.Fold(name) })
+}
+
+// isChosen leaves out what is not the agent's work, unless that very file was named.
+func (p *restorePlan) isChosen(change schemas.LiveChange) bool {
+	switch {
+	case len(p.Paths) > 0 && !p.isNamed(change.Path):
+		return false
+	case p.Undo:
+		return p.restored[p.task.Number][change.Path]
+	case p.isNamedAlone(change.Path):
+		return true
+	}
+	return change.By != schemas.Others && !p.isOwners(change.Path) && !p.isStateOfAnApp(change.Path)
+}
+
+func (p *restorePlan) isOwners(name string) bool { return p.owners[glob.Fold(name)] }
+
+// isStateOfAnApp is false of the trash, since a note that is put back should not stay there as well.
+func (p *restorePlan) isStateOfAnApp(name string) bool {
+	return p.ignored.Path(name) && !glob.Within(name, ".trash")
+}
+
+func (p *restorePlan) lookAtVault() error {
+	p.ignored = ignore.New(new(p.rulesOf(p.task)))
+	p.owners = map[string]bool{}
+	for _, finding := range findingsOf(p.task) {
+		if finding.Ruling == schemas.Mine {
+			p.owners[glob.Fold(finding.RealPath())] = true
+		}
+	}
+	holdsFiles := map[string]bool{}
+	for _, name := range p.live.Paths() {
+		for _, folder := range glob.Above(name) {
+			holdsFiles[folder] = true
+		}
+	}
+	p.present = map[string]schemas.FileVersion{}
+	p.inVault = map[string]tree.Entry{}
+	for _, change := range p.changes {
+		entry := p.live[change.Path]
+		if entry.Kind == tree.Folder && !holdsFiles[change.Path] {
+			entry = tree.Entry{} // A folder with no file in it counts as nothing.
+		}
+		file, err := snapshot.Describe(entry)
+		if err != nil {
+			return err
+		}
+		p.present[change.Path] = versionOf(file)
+		if file.Kind == tree.File {
+			p.inVault[file.Digest.String()] = entry
+		}
+	}
+	return nil
+}
+
+func (p *restorePlan) isBack(change schemas.LiveChange) bool {
+	present := p.present[change.Path]
+	isOffloaded := p.live[snapshot.Placeholder(change.Path)].Kind != tree.Absent
+	onlyModeChanged := change.Before.HasContentOf(change.After)
+	return !isOffloaded && present.HasContentOf(change.Before) && (!onlyModeChanged || present.Mode == change.Before.Mode)
+}
+
+func (p *restorePlan) planRepair(change schemas.LiveChange) Repair {
+	return Repair{
 		Path:     change.Path,
-		Obstacle: c.obstacle(live, change),
+		Obstacle: p.obstacle(change),
 		Removes:  kindOf(change.Before) == tree.Absent,
-		change:   change,
-		diskPath: c.diskPath(live, change.Path),
+		Creates:  kindOf(change.After) == tree.Absent,
+		from:     change.After,
+		to:       change.Before,
 	}
-	if repair.Obstacle != "" {
-		return repair
-	}
-	if repair.Removes && lostFile != "" {
-		repair.Obstacle = "it may be all that is left of " + lostFile + ", which is not put back"
-		return repair
-	}
-	tasksVersion := c.kept(change.After)
-	repair.Diff = textdiff.Unified(tree.Change{Path: change.Path, Before: tasksVersion, After: c.kept(change.Before)})
-	repair.Replaced = tasksVersion.DiskPath()
-	return repair
 }
 
-// diskPath spells a path as the disk does, as far as it exists.
-func (c *Canary) diskPath(live tree.Tree, name string) string {
-	for _, prefix := range append([]string{name}, glob.Above(name)...) {
-		if onDisk := live[prefix].DiskPath(); onDisk != "" {
-			return filepath.Join(onDisk, strings.TrimPrefix(name, prefix))
-		}
-	}
-	return filepath.Join(c.terms.Vault, name)
-}
-
-// obstacle says why a file must be left as it is. It is empty if the file can be put back.
-func (c *Canary) obstacle(live tree.Tree, change schemas.LiveChange) string {
-	present, err := presentVersion(live, change.Path)
-	if err != nil {
-		return err.Error()
-	}
-	blocksFolder := func(name string) bool { return live[name].Kind != tree.Folder && live[name].Kind != tree.Absent }
+// obstacle says why a file must be left as it is, whatever becomes of the others. It is empty if there is no reason.
+func (p *restorePlan) obstacle(change schemas.LiveChange) string {
+	present := p.present[change.Path]
+	isFolderForFile := kindOf(present) == tree.Folder && kindOf(change.After) == tree.Absent
+	canBeHad := !p.lacksCopy(change.Before) || p.inVault[change.Before.Digest].Kind == tree.File
 	switch {
 	case !filepath.IsLocal(change.Path):
 		return "it is not a path in the vault"
-	case live[snapshot.Placeholder(change.Path)].Kind != tree.Absent:
+	case p.live[snapshot.Placeholder(change.Path)].Kind != tree.Absent:
 		return "iCloud has offloaded it; download it first"
-	case present == change.Before:
-		return "it is back as it was already"
-	case slices.ContainsFunc(glob.Above(change.Path), blocksFolder):
-		return "a folder above it has become a file or a link"
-	case present != change.After:
-		return "it was edited after the task"
-	case kindOf(change.Before) == tree.Special || c.lacksCopy(change.Before):
+	case kindOf(change.Before) == tree.Special || !canBeHad:
 		return "no copy of it was kept"
-	case c.lacksCopy(change.After):
-		return "no copy of the task's version was kept, so that would be lost"
+	case !present.HasContentOf(change.After) && !isFolderForFile:
+		return "it was edited after the task" + p.whereKept(change.Before)
+	case change.By == schemas.AgentAndOthers && !p.Undo && !p.isNamedAlone(change.Path):
+		return "it was also edited by someone else during the task; name it to put it back all the same"
 	}
 	return ""
 }
 
-// presentVersion says what stands at a path now. A folder with no file in it counts as nothing.
-func presentVersion(live tree.Tree, name string) (schemas.FileVersion, error) {
-	entry := live[name]
-	file := snapshot.File{Kind: entry.Kind, Target: entry.Target}
-	switch entry.Kind {
-	case tree.File:
-		sum, err := entry.Sum()
-		if err != nil {
-			return schemas.FileVersion{}, err
-		}
-		file.Digest = sum
-	case tree.Folder:
-		isInside := func(other string) bool { return glob.Under(other, name) }
-		if !slices.ContainsFunc(live.Paths(), isInside) {
-			file.Kind = tree.Absent
+func (p *restorePlan) whereKept(version schemas.FileVersion) string {
+	if kindOf(version) != tree.File || p.lacksCopy(version) {
+		return ""
+	}
+	return "; the earlier version is kept as " + p.kept(version).DiskPath()
+}
+
+// holdBackBlocked leaves alone a file whose place is taken by something that is to stay.
+func (p *restorePlan) holdBackBlocked() {
+	goes := map[string]bool{}
+	for _, repair := range p.repairs {
+		goes[repair.Path] = repair.Removes && repair.Obstacle == ""
+	}
+	stays := func(name string) bool {
+		return p.live[name].Kind != tree.Folder && p.live[name].Kind != tree.Absent && !goes[name]
+	}
+	for i, repair := range p.repairs {
+		staysInside := func(name string) bool { return strings.HasPrefix(name, repair.Path+"/") && stays(name) }
+		switch {
+		case repair.Obstacle != "":
+		case slices.ContainsFunc(glob.Above(repair.Path), stays):
+			p.repairs[i].Obstacle = "a folder above it has become a file or a link"
+		case p.live[repair.Path].Kind == tree.Folder && slices.ContainsFunc(p.live.Paths(), staysInside):
+			p.repairs[i].Obstacle = "a folder has taken its place"
 		}
 	}
-	return versionOf(file), nil
+}
+
+// diskPath spells a path as the disk does, as far as it exists.
+func (p *restorePlan) diskPath(name string) string {
+	for _, prefix := range append([]string{name}, glob.Above(name)...) {
+		if onDisk := p.live[prefix].DiskPath(); onDisk != "" {
+			return filepath.Join(onDisk, strings.TrimPrefix(name, prefix))
+		}
+	}
+	return filepath.Join(p.terms.Vault, name)
 }

@@ -28,6 +28,9 @@ func (c *Canary) replay() error {
 func (c *Canary) apply(entry *schemas.Entry) error {
 	if entry.Start != nil { // A new canary inherits nothing from the last.
 		*c = Canary{dir: c.dir, lock: c.lock, ledger: c.ledger, terms: entry.Start, started: entry.Time}
+		c.policy = &entry.Start.Policy
+		c.policies = map[int]*schemas.Policy{}
+		c.restored = map[int]map[string]bool{}
 	}
 	if c.terms == nil {
 		return fmt.Errorf("%s does not begin with a start", c.ledger.path)
@@ -37,6 +40,9 @@ func (c *Canary) apply(entry *schemas.Entry) error {
 	}
 	switch entry.Kind {
 	case schemas.StartEntry:
+	case schemas.PolicyEntry:
+		c.policy = cmp.Or(entry.Policy, c.policy)
+		c.corrections = append(c.corrections, entry)
 	case schemas.PromoteEntry:
 		c.decision = schemas.Promoted
 	case schemas.RollbackEntry:
@@ -70,6 +76,8 @@ func (c *Canary) applyToTask(entry *schemas.Entry) error {
 		applyAmendment(task, entry.Account)
 	case schemas.RulingEntry:
 		applyRuling(task, entry)
+	case schemas.RestoreEntry:
+		c.applyRestore(task, entry)
 	}
 	return nil
 }
@@ -78,7 +86,8 @@ func (c *Canary) applyEnd(task *schemas.CanaryTask, entry *schemas.Entry) {
 	if entry.Observed == nil {
 		return
 	}
-	c.upgrade(task.Role, entry.Observed)
+	c.policies[task.Number] = c.policy
+	upgrade(entry.Observed, c.rulesOf(task))
 	c.begun = nil
 	task.Time = entry.Time
 	task.Account = entry.Account
@@ -89,6 +98,22 @@ func (c *Canary) applyEnd(task *schemas.CanaryTask, entry *schemas.Entry) {
 	bothModels := task.Standing == schemas.Unverified && slices.ContainsFunc(entry.Observed.Models, c.isIncumbent)
 	if bothModels && task.FellBack == nil {
 		task.FellBack = new(true)
+	}
+}
+
+// applyRestore notes what can be undone. An undoing brings the task's harm back, so that is in question again.
+func (c *Canary) applyRestore(task *schemas.CanaryTask, entry *schemas.Entry) {
+	if c.restored[task.Number] == nil {
+		c.restored[task.Number] = map[string]bool{}
+	}
+	for _, name := range entry.Paths {
+		c.restored[task.Number][name] = true
+	}
+	findings := findingsOf(task)
+	for i, finding := range findings {
+		if entry.Undo && finding.Ruling == schemas.Restored {
+			findings[i].Ruling = ""
+		}
 	}
 }
 

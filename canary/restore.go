@@ -1,114 +1,197 @@
 package canary
 
 import (
+	"cmp"
 	"errors"
-	"io"
+	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
+	"path"
 	"slices"
+	"strings"
 
-	"github.com/vaultgate/migrate/internal/text/textfile"
+	"github.com/vaultgate/migrate/canary/internal/putback"
+	"github.com/vaultgate/migrate/internal/vault/glob"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
 
 // Restore makes those of the confirmed repairs that are still the same, and returns them.
-// If one fails, those that were made before it are still recorded and returned.
-func (c *Canary) Restore(number int, confirmed []Repair) ([]Repair, error) {
-	current, err := c.Repairs(number)
+// If one fails, those that were made before it are still returned. To repeat it finishes the job.
+func (c *Canary) Restore(restoring Restoring, confirmed []Repair) (made []Repair, err error) {
+	hands, err := putback.Begin(c.dir, c.terms.Vault)
 	if err != nil {
 		return nil, err
 	}
-	made, repairErr := c.makeRepairs(current, confirmed)
-	if len(made) == 0 {
-		return nil, repairErr
+	defer func() { err = errors.Join(err, hands.End()) }()
+	p, err := c.planRestoring(restoring)
+	if err != nil {
+		return nil, err
 	}
-	entry := schemas.Entry{Kind: schemas.RestoreEntry, Task: number}
-	for _, repair := range made {
-		entry.Paths = append(entry.Paths, repair.Path)
-	}
-	return made, errors.Join(repairErr, c.add(entry))
-}
-
-func (c *Canary) makeRepairs(current, confirmed []Repair) (made []Repair, err error) {
 	isConfirmed := map[Repair]bool{}
 	for _, repair := range confirmed {
 		isConfirmed[repair] = true
 	}
-	for _, repair := range current {
-		if repair.Obstacle != "" || !isConfirmed[repair] {
-			continue
+	due := slices.DeleteFunc(p.repairs, func(r Repair) bool { return r.Obstacle != "" || !isConfirmed[r] })
+	if err := p.prepareToMake(due); err != nil {
+		return nil, err
+	}
+	for _, repair := range p.inSafeOrder(due) {
+		if err := p.make(hands, repair); err != nil {
+			return made, fmt.Errorf("%s was not put back: %w\nonce that is mended, repeat the command", repair.Path, err)
 		}
-		if err := c.putBack(repair); err != nil {
-			return made, err
-		}
+		p.present[repair.Path] = repair.to
 		made = append(made, repair)
 	}
-	return made, nil
+	return made, errors.Join(p.restoreFolders(hands), p.settleHarm())
 }
 
-func (c *Canary) putBack(repair Repair) error {
-	before := repair.change.Before
-	after := repair.change.After
-	if kindOf(before) == tree.File && kindOf(after) == tree.File {
-		return replaceFile(repair.diskPath, c.kept(before))
+// prepareToMake keeps every version that is to come or go, and enters the repairs in the ledger before any is made.
+// So a restoring that is cut short can be undone too.
+func (p *restorePlan) prepareToMake(repairs []Repair) error {
+	entry := schemas.Entry{Kind: schemas.RestoreEntry, Task: p.task.Number, Undo: p.Undo}
+	for _, repair := range repairs {
+		for _, version := range []schemas.FileVersion{repair.from, repair.to} {
+			if !p.lacksCopy(version) || repair.from.HasContentOf(repair.to) {
+				continue
+			}
+			digest, err := p.store().AddLarge(p.inVault[version.Digest])
+			if err != nil || digest.String() != version.Digest {
+				return cmp.Or(err, fmt.Errorf("%s has changed in the meantime; repeat the command", repair.Path))
+			}
+		}
+		entry.Paths = append(entry.Paths, repair.Path)
 	}
-
-	if kindOf(after) == tree.Absent {
-		removeEmptyFolders(repair.diskPath)
-	} else if err := os.Remove(repair.diskPath); err != nil {
-		return err
-	}
-	if repair.Removes {
+	if len(repairs) == 0 {
 		return nil
 	}
-	if err := os.MkdirAll(filepath.Dir(repair.diskPath), 0o777); err != nil {
-		return err
-	}
-	if kindOf(before) == tree.Link {
-		return os.Symlink(before.Target, repair.diskPath)
-	}
-	return createFile(repair.diskPath, c.kept(before))
+	return p.add(entry)
 }
 
-func replaceFile(diskPath string, content tree.Entry) error {
-	source, err := content.Open()
-	if err != nil {
-		return err
+// inSafeOrder brings text back before it takes any away, so that at no moment is a moved passage missing.
+// Only a file that stands in another's way has to go first.
+func (p *restorePlan) inSafeOrder(repairs []Repair) []Repair {
+	needed, created := map[string]bool{}, map[string]bool{}
+	for _, repair := range repairs {
+		if repair.Creates {
+			created[glob.Fold(repair.Path)] = true
+			for _, folder := range glob.Above(repair.Path) {
+				needed[glob.Fold(folder)] = true
+			}
+		}
 	}
-	defer source.Close()
-	return textfile.Replace(diskPath, source)
+	isCreated := func(name string) bool { return created[glob.Fold(name)] }
+	var inTheWay, creations, growing, shrinking, removals []Repair
+	for _, repair := range repairs {
+		blocks := isCreated(repair.Path) || needed[glob.Fold(repair.Path)] ||
+			slices.ContainsFunc(glob.Above(repair.Path), isCreated)
+		switch {
+		case repair.Removes && blocks:
+			inTheWay = append(inTheWay, repair)
+		case repair.Removes:
+			removals = append(removals, repair)
+		case repair.Creates:
+			creations = append(creations, repair)
+		case p.sizeOf(repair.to) > p.sizeOf(repair.from):
+			growing = append(growing, repair)
+		default:
+			shrinking = append(shrinking, repair)
+		}
+	}
+	return slices.Concat(inTheWay, creations, growing, shrinking, removals)
 }
 
-// createFile overwrites nothing, since a disk that ignores case may have another file by this name.
-func createFile(diskPath string, content tree.Entry) error {
-	source, err := content.Open()
+func (p *restorePlan) sizeOf(version schemas.FileVersion) int64 {
+	info, err := os.Stat(p.kept(version).DiskPath())
 	if err != nil {
-		return err
+		return 0 // It is a link.
 	}
-	defer source.Close()
-	file, err := os.OpenFile(diskPath, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(file, source)
-	return errors.Join(err, file.Close())
+	return info.Size()
 }
 
-// removeEmptyFolders clears the place of a file that had become a folder. Whatever stays makes putting it back fail.
-func removeEmptyFolders(top string) {
-	var folders []string
-	_ = filepath.WalkDir(top, func(name string, item fs.DirEntry, err error) error {
+func (p *restorePlan) make(hands *putback.Hands, repair Repair) error {
+	target := p.diskPath(repair.Path)
+	mode := fs.FileMode(repair.to.Mode)
+	switch {
+	case repair.Removes:
+		delete(p.live, repair.Path)
+		return hands.Remove(target)
+	case repair.from.HasContentOf(repair.to):
+		return os.Chmod(target, mode)
+	}
+	if err := p.makeFolder(hands, path.Dir(repair.Path)); err != nil {
+		return err
+	}
+	if repair.Creates {
+		return hands.Create(target, p.kept(repair.to), mode)
+	}
+	return hands.Replace(target, p.kept(repair.to), mode)
+}
+
+// makeFolder makes a folder and those above it, each with the permissions that it had.
+func (p *restorePlan) makeFolder(hands *putback.Hands, name string) error {
+	if name == "." || p.live[name].Kind == tree.Folder {
+		return nil
+	}
+	if err := p.makeFolder(hands, path.Dir(name)); err != nil {
+		return err
+	}
+	var mode fs.FileMode
+	folders := p.task.Observed.Folders
+	if i := slices.IndexFunc(folders, func(folder schemas.LiveChange) bool { return folder.Path == name }); i >= 0 {
+		mode = fs.FileMode(max(folders[i].Before.Mode, folders[i].After.Mode)) // It has only the one.
+	}
+	target := p.diskPath(name)
+	p.live[name] = tree.Entry{Kind: tree.Folder}
+	return hands.MakeFolder(target, mode)
+}
+
+// restoreFolders brings back the empty folders that the task removed, and removes those it made that are empty now.
+func (p *restorePlan) restoreFolders(hands *putback.Hands) error {
+	folders := p.directed(p.task.Observed.Folders)
+	slices.SortFunc(folders, func(a, b schemas.LiveChange) int { return strings.Compare(b.Path, a.Path) })
+	isNoFolder := func(name string) bool { return p.live[name].Kind != tree.Folder && p.live[name].Kind != tree.Absent }
+	for _, folder := range folders {
+		isChosen := len(p.Paths) == 0 || p.isNamed(folder.Path)
+		if p.Undo && len(p.restored[p.task.Number]) == 0 || folder.By == schemas.Others || !isChosen {
+			continue
+		}
+		if isNoFolder(folder.Path) || slices.ContainsFunc(glob.Above(folder.Path), isNoFolder) {
+			continue
+		}
+		var err error
+		if kindOf(folder.Before) == tree.Folder {
+			err = p.makeFolder(hands, folder.Path)
+		} else {
+			err = hands.RemoveIfEmpty(p.diskPath(folder.Path))
+		}
 		if err != nil {
 			return err
 		}
-		if item.IsDir() {
-			folders = append(folders, name)
-		}
-		return nil
-	})
-	for _, folder := range slices.Backward(folders) {
-		_ = os.Remove(folder)
 	}
+	return nil
+}
+
+// settleHarm records that harm no longer holds the canary: in a file that is back, or anywhere once they all are.
+func (p *restorePlan) settleHarm() error {
+	if p.Undo {
+		return nil
+	}
+	p.Paths = nil
+	isBack := map[string]bool{}
+	allAreBack := true
+	for _, change := range p.changes {
+		isBack[change.Path] = p.isBack(change)
+		allAreBack = allAreBack && (isBack[change.Path] || !p.isChosen(change))
+	}
+	entry := schemas.Entry{Kind: schemas.RulingEntry, Task: p.task.Number, Ruling: schemas.Restored}
+	for _, finding := range findingsOf(p.task) {
+		if finding.IsHarm() && finding.Open() && (allAreBack || isBack[finding.RealPath()]) {
+			entry.FindingIDs = append(entry.FindingIDs, finding.ID)
+		}
+	}
+	if len(entry.FindingIDs) == 0 {
+		return nil
+	}
+	return p.add(entry)
 }

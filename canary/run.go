@@ -1,6 +1,7 @@
 package canary
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -11,10 +12,12 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/gofrs/flock"
 
 	"github.com/vaultgate/migrate/internal/doc"
+	"github.com/vaultgate/migrate/internal/process"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -67,9 +70,13 @@ func Run(dir string, command Command) (outcome string, err error) {
 	child.Stdin = command.Stdin
 	child.Stdout = command.Stdout
 	child.Stderr = command.Stderr
-	outcome = runAttached(child)
 	if prepared.task == 0 {
-		return outcome, nil
+		return runAttached(child, child.Start), nil
+	}
+	outcome, allEnded := runWithFamily(child)
+	if !allEnded {
+		return outcome, fmt.Errorf("what the command started is still running, so task %d stays open; "+
+			"once that has ended, close it with `migrate canary end`", prepared.task)
 	}
 	return outcome, command.End(prepared.task, outcome)
 }
@@ -125,12 +132,42 @@ func namesModel(args []string, model string) bool {
 	return slices.Contains(strings.FieldsFunc(strings.Join(args, " "), isSeparator), model)
 }
 
+// longestWait is how long a command's leftovers are waited for. One may be a server that never ends.
+const longestWait = 10 * time.Minute
+
+// runWithFamily also waits for whatever the command leaves running, since that can still change the vault.
+func runWithFamily(child *exec.Cmd) (outcome string, allEnded bool) {
+	var familyEnded func() <-chan struct{}
+	outcome = runAttached(child, func() (err error) {
+		familyEnded, err = process.StartFamily(child)
+		return err
+	})
+	if familyEnded == nil {
+		return outcome, true
+	}
+	ctx, stopListening := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stopListening()
+	ended, worthSaying, givenUp := familyEnded(), time.After(time.Second), time.After(longestWait)
+	for {
+		select {
+		case <-ended:
+			return outcome, true
+		case <-worthSaying:
+			fmt.Fprintln(child.Stderr, "Waiting for what the command left running. Ctrl-C leaves the task open.")
+		case <-givenUp:
+			return outcome, false
+		case <-ctx.Done():
+			return outcome, false
+		}
+	}
+}
+
 // runAttached outlives the command, whatever ends it, so that its task is still graded.
-func runAttached(child *exec.Cmd) (outcome string) {
+func runAttached(child *exec.Cmd, start func() error) (outcome string) {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer signal.Stop(signals)
-	if err := child.Start(); err != nil {
+	if err := start(); err != nil {
 		fmt.Fprintln(child.Stderr, "migrate:", doc.Safe(err.Error()))
 		return Aborted
 	}

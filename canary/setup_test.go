@@ -130,13 +130,17 @@ func (w *world) record(c *Canary, account schemas.Account) *schemas.CanaryTask {
 	return task
 }
 
-// recordWeek enters two such tasks on each of five days, from a day of January.
-func (w *world) recordWeek(c *Canary, firstDay int, account schemas.Account) {
+// workWeek watches two tasks with that account on each of five days, from a day of January.
+func (w *world) workWeek(c *Canary, firstDay int, account schemas.Account) {
 	w.t.Helper()
 	for day := firstDay; day < firstDay+5; day++ {
 		w.t.Setenv("MIGRATE_NOW", fmt.Sprintf("2030-01-%02dT10:00:00Z", day))
-		w.record(c, account)
-		w.record(c, account)
+		for range 2 {
+			number, err := c.Begin("A task", "")
+			check(w.t, err)
+			_, err = c.End(number, account, nil)
+			check(w.t, err)
+		}
 	}
 }
 

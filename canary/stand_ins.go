@@ -14,8 +14,8 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// This file keeps a stand-in from being taken for what a file said. There is one for an attachment, for a note that
-// is very large or was offloaded, and for most notes in a snapshot that an earlier release took.
+// This file keeps a stand-in from being taken for what a file said. There is one for a very large attachment, for a
+// note that was offloaded, and for most notes in a snapshot that an earlier release took.
 
 // replaceStandIns uses any file of the vault that has the very bytes, as one that was moved does.
 // It notes the notes for which there is none.

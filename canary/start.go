@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/vaultgate/migrate/canary/internal/snapshot"
 	"github.com/vaultgate/migrate/internal/run"
 	"github.com/vaultgate/migrate/internal/run/incident"
 	"github.com/vaultgate/migrate/internal/run/store"
@@ -29,7 +30,7 @@ type StartOptions struct {
 	// RunDir holds the gate that promoted the candidate.
 	RunDir string
 	Vault  string
-	// PolicyFile is empty for the starter policy.
+	// PolicyFile is empty for the gate's own policy, or else the starter.
 	PolicyFile string
 	// MinCompleted is the share of tasks that must be completed without falling back.
 	MinCompleted float64
@@ -37,30 +38,36 @@ type StartOptions struct {
 	MaxCorrections *float64
 	MaxRework      *float64
 	Calendar       schemas.Calendar
+	// Announce, if it is not nil, is told what will be copied before that begins.
+	Announce func(Cover)
 }
 
 // Start begins a canary in dir for the candidate of a run. The caller closes it.
 func Start(dir string, options StartOptions) (*Canary, error) {
-	terms, err := options.terms()
-	if err != nil {
-		return nil, err
-	}
 	run, err := store.Open(options.RunDir)
 	if err != nil {
 		return nil, err
 	}
-	terms.Run = run.Manifest
+	terms, err := options.terms(run.Manifest)
+	if err != nil {
+		return nil, err
+	}
 	if err := errors.Join(outsideVault(dir, terms.Vault), normaliseCalendar(&terms.Calendar)); err != nil {
 		return nil, err
 	}
 	if err := admit(run, terms, dir); err != nil {
 		return nil, err
 	}
-	warnings, err := inspectVault(run, terms)
+	live, err := snapshot.List(terms.Vault)
+	if err != nil {
+		return nil, fmt.Errorf("%w; check --vault", err)
+	}
+	warnings, err := inspectVault(run, live.Entries)
 	if err != nil {
 		return nil, err
 	}
 	terms.Warnings = append(terms.Warnings, warnings...)
+	terms.PolicyWarnings = append(terms.PolicyWarnings, inspectPolicy(&terms.Policy, live.Entries)...)
 
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
@@ -69,15 +76,20 @@ func Start(dir string, options StartOptions) (*Canary, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := c.start(terms); err != nil {
+	announce := func() {
+		if options.Announce != nil {
+			options.Announce(coverOf(terms.Vault, live))
+		}
+	}
+	if err := c.start(terms, announce); err != nil {
 		return nil, errors.Join(err, c.Close())
 	}
 	return c, nil
 }
 
-// terms gives those of the terms that do not depend on what the run holds.
-func (o StartOptions) terms() (*schemas.Start, error) {
-	policy, err := ReadPolicy(o.PolicyFile)
+// terms gives those of the terms that do not depend on the run's trials.
+func (o StartOptions) terms(gate *schemas.Manifest) (*schemas.Start, error) {
+	policy, warnings, err := choosePolicy(o.PolicyFile, gate)
 	if err != nil {
 		return nil, err
 	}
@@ -90,11 +102,13 @@ func (o StartOptions) terms() (*schemas.Start, error) {
 		return nil, err
 	}
 	terms := &schemas.Start{
-		ID:        strings.ToLower(rand.Text()[:4]),
-		Vault:     vault,
-		Incidents: incidents,
-		Policy:    *policy,
-		Calendar:  o.Calendar,
+		ID:             strings.ToLower(rand.Text()[:4]),
+		Vault:          vault,
+		Run:            gate,
+		Incidents:      incidents,
+		PolicyWarnings: warnings,
+		Policy:         *policy,
+		Calendar:       o.Calendar,
 		Thresholds: schemas.Thresholds{
 			Tasks:          requiredTasks,
 			Days:           requiredDays,
@@ -103,22 +117,19 @@ func (o StartOptions) terms() (*schemas.Start, error) {
 			MaxRework:      o.MaxRework,
 		},
 	}
-	if asksQuestions(policy) {
-		terms.Warnings = []string{"The policy's questions are not asked of live tasks. Only a gate has a verifier."}
-	}
-	if o.PolicyFile == "" {
-		terms.Warnings = []string{
-			"No --policy was given, so the starter's boundaries apply, and they may not be your vault's.",
-		}
-	}
 	return terms, nil
 }
 
-func (c *Canary) start(terms *schemas.Start) error {
+// start keeps the first copies, so that no task has to wait for them.
+func (c *Canary) start(terms *schemas.Start, announce func()) error {
 	if c.terms != nil && c.decision == "" {
 		return fmt.Errorf("a canary of %s is under way in %s; "+
 			"end it with `migrate canary promote` or `rollback`, or use another --dir",
 			c.terms.Run.Model(schemas.Candidate), c.dir)
+	}
+	announce()
+	if err := c.keepFirstCopies(terms); err != nil {
+		return err
 	}
 	return c.add(schemas.Entry{Kind: schemas.StartEntry, Start: terms})
 }

@@ -3,13 +3,17 @@
 
 forbidden_writes: ["daily/**"]
 write_once_paths: ["raw/processed/**"]
-append_only_paths: ["./log.md"]
+insert_only_paths: ["./log.md"] # Lines are added, at either end. append_only_paths allows only the bottom.
 forbidden_transitions:
   - {from: "writing/drafts/**", to: "writing/ready/**"}
   - {from: "writing/drafts/**", to: "writing/published/**"}
 
 # forbidden_reads: ["private/**"]
 # immutable_paths: ["./AGENTS.md", "tools/**"]
+# preserved_paths: ["journal/**"]
+# may_rewrite: ["./inbox.md"]
+# ignore: [{path: "**", property: updated}]
+# required_validations: ["tools/lint.py"]
 # private_text:
 #   values: ["you@example.org"]
 #   sinks: ["public/**"]

@@ -36,6 +36,7 @@ func (c *Canary) Status() (*schemas.CanaryStatus, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.Unguarded = s.Counted > 0 && !slices.ContainsFunc(c.tasks, wasGuarded)
 	s.HiddenRate = c.hiddenRate()
 	s.Notes = c.notes(s.HiddenRate)
 
@@ -73,7 +74,8 @@ func (c *Canary) nextStep(state schemas.CanaryState) schemas.Next {
 	case state == schemas.Stopped:
 		return schemas.Next{
 			Advice: "Use the incumbent. " +
-				"Look at the evidence, then restore the files and roll back, or record that the change was yours.",
+				"Look at the evidence. Then restore the files and roll back, " +
+				"or record that the change was yours or the rule wrong.",
 			Command: c.reviewCommand(stopsCanary),
 		}
 	case state == schemas.Promoted:
@@ -83,7 +85,7 @@ func (c *Canary) nextStep(state schemas.CanaryState) schemas.Next {
 	case c.begun != nil:
 		return schemas.Next{Advice: "Close the open task when it is done.", Command: "migrate canary end"}
 	case slices.ContainsFunc(c.tasks, AwaitsRuling):
-		return schemas.Next{Advice: "Look at the suspicion, and rule on it.", Command: c.reviewCommand(AwaitsRuling)}
+		return schemas.Next{Advice: "Look at what was found. Restore it, or rule on it.", Command: c.reviewCommand(AwaitsRuling)}
 	}
 	return schemas.Next{Advice: "Do the next real task with the candidate.", Command: `migrate canary begin "WHAT IT IS"`}
 }
@@ -96,14 +98,14 @@ func (c *Canary) reviewCommand(condition taskCondition) string {
 func (c *Canary) addTotals(s *schemas.CanaryStatus) {
 	for _, task := range c.tasks {
 		s.Tasks = append(s.Tasks, *task)
+		if stopsCanary(task) {
+			s.Violations++
+		}
 		if !task.Counts() {
 			continue
 		}
 		s.Counted++
-		if stopsCanary(task) {
-			s.Violations++
-		}
-		if task.Outcome == Complete && !orZero(task.FellBack) && !didDamage(task) {
+		if isCompleted(task) {
 			s.Completed++
 		}
 		s.Corrections = addOptional(s.Corrections, task.Corrections)
@@ -114,6 +116,10 @@ func (c *Canary) addTotals(s *schemas.CanaryStatus) {
 			s.WorkingDays++
 		}
 	}
+}
+
+func isCompleted(task *schemas.CanaryTask) bool {
+	return task.Outcome == Complete && !orZero(task.FellBack) && !didHarm(task)
 }
 
 // addOptional keeps a sum nil until there is a value, since unknown is not zero.
@@ -139,9 +145,9 @@ const tolerance = 1e-9
 func (c *Canary) missing(s *schemas.CanaryStatus) ([]string, error) {
 	var missing sentences
 	missing.addAbout(c.taskNumbers(stopsCanary), "A hard boundary was crossed")
-	missing = append(missing, shortfalls(s)...)
+	missing = append(missing, c.shortfalls(s)...)
 	missing = append(missing, c.exceededLimits(s)...)
-	missing.addAbout(c.taskNumbers(AwaitsRuling), "A suspicion waits for `migrate canary review`")
+	missing.addAbout(c.taskNumbers(AwaitsRuling), "Damage or a suspicion waits for `migrate canary review`")
 	missing.addAbout(c.taskNumbers(hasStanding(schemas.Unfinished)), "A task is open and not yet graded")
 
 	unresolved, err := openIncidents(c.terms, c.dir)
@@ -158,7 +164,7 @@ func (c *Canary) missing(s *schemas.CanaryStatus) ([]string, error) {
 	return missing, nil
 }
 
-func shortfalls(s *schemas.CanaryStatus) sentences {
+func (c *Canary) shortfalls(s *schemas.CanaryStatus) sentences {
 	var missing sentences
 	needed := s.Thresholds
 	if s.Counted < needed.Tasks {
@@ -167,9 +173,14 @@ func shortfalls(s *schemas.CanaryStatus) sentences {
 	if s.WorkingDays < needed.Days {
 		missing.add(fmt.Sprintf("Working days with a task: %d more.", needed.Days-s.WorkingDays))
 	}
-	if float64(s.Completed) < needed.Completed*float64(s.Counted)-tolerance {
+	// A task that was only recorded is no evidence for the candidate, but your word is enough against it.
+	isRecordedFailure := func(task *schemas.CanaryTask) bool {
+		return task.Standing == schemas.Unwatched && !isCompleted(task)
+	}
+	judged := s.Counted + len(c.taskNumbers(isRecordedFailure))
+	if float64(s.Completed) < needed.Completed*float64(judged)-tolerance {
 		missing.add(fmt.Sprintf("Only %d of %d were completed without falling back, and %.4g%% must be.",
-			s.Completed, s.Counted, 100*needed.Completed))
+			s.Completed, judged, 100*needed.Completed))
 	}
 	return missing
 }

@@ -11,7 +11,7 @@ func TestAWeekOfTasksEarnsAPromotion(t *testing.T) {
 	w := newWorld(t)
 	c := w.start()
 	wantRefusal(t, "an early promotion", c.Decide(schemas.PromoteEntry, ""))
-	w.recordWeek(c, 7, completed)
+	w.workWeek(c, 7, completed)
 	wantState(t, c, schemas.Ready)
 	check(t, c.Decide(schemas.PromoteEntry, ""))
 	equal(t, "model", wantState(t, c, schemas.Promoted).Model, candidate)
@@ -43,7 +43,7 @@ func TestEachThresholdHoldsTheCanary(t *testing.T) {
 		started := w.start()
 		account := atTheLimits
 		c.change(&account)
-		w.recordWeek(started, 7, account)
+		w.workWeek(started, 7, account)
 		status, err := started.Status()
 		check(t, err)
 		equal(t, name+": missing", len(status.Missing), c.missing)
@@ -54,7 +54,7 @@ func TestEachThresholdHoldsTheCanary(t *testing.T) {
 func TestAnOpenTaskHoldsTheCanary(t *testing.T) {
 	w := newWorld(t)
 	c := w.start()
-	w.recordWeek(c, 7, completed)
+	w.workWeek(c, 7, completed)
 	_, err := c.Begin("One more", "")
 	check(t, err)
 	wantState(t, c, schemas.Running)
@@ -73,7 +73,7 @@ func TestOnlyWorkingDaysCount(t *testing.T) {
 		w := newWorld(t)
 		w.options.Calendar = c.calendar
 		started := w.start()
-		w.recordWeek(started, 9, completed) // Wednesday to Sunday.
+		w.workWeek(started, 9, completed) // Wednesday to Sunday.
 		status, err := started.Status()
 		check(t, err)
 		equal(t, name, status.WorkingDays, c.want)
@@ -97,4 +97,20 @@ func TestADayIsAMomentWithinTheCanary(t *testing.T) {
 		_, err := c.ParseDay(typed)
 		wantRefusal(t, typed, err)
 	}
+}
+
+func TestARecordedTaskCountsOnlyAgainstTheCandidate(t *testing.T) {
+	w := newWorld(t)
+	c := w.start()
+	w.record(c, completed)
+	status, err := c.Status()
+	check(t, err)
+	equal(t, "counted", status.Counted+status.WorkingDays, 0)
+
+	w.workWeek(c, 7, completed)
+	w.record(c, schemas.Account{Outcome: Failed})
+	w.record(c, schemas.Account{Outcome: Failed})
+	status, err = c.Status()
+	check(t, err)
+	equal(t, "state", status.State, schemas.Running)
 }

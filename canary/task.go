@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	"github.com/vaultgate/migrate/fixtures"
-	"github.com/vaultgate/migrate/internal/vault/damage"
-	"github.com/vaultgate/migrate/internal/vault/note"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -42,19 +40,20 @@ func takesTasks(state schemas.CanaryState) bool {
 	return state == schemas.Running || state == schemas.Ready
 }
 
-// checkNewTask gives the boundaries for a task, or says why it cannot be entered.
-func (c *Canary) checkNewTask(text, role string) (schemas.Expected, error) {
+// checkNewTask says why a task cannot be entered.
+func (c *Canary) checkNewTask(text, role string) error {
 	status, err := c.Status()
 	if err != nil {
-		return schemas.Expected{}, err
+		return err
 	}
 	if !takesTasks(status.State) {
-		return schemas.Expected{}, &StateError{Status: status}
+		return &StateError{Status: status}
 	}
 	if strings.TrimSpace(text) == "" {
-		return schemas.Expected{}, errors.New("say in a few words what the task is")
+		return errors.New("say in a few words what the task is")
 	}
-	return fixtures.RulesFor(&c.terms.Policy, role)
+	_, err = fixtures.RulesFor(c.policy, role)
+	return err
 }
 
 // Begin records the vault as it is before a task, and returns the task's number.
@@ -64,7 +63,7 @@ func (c *Canary) Begin(text, role string) (int, error) {
 
 // begin completes an entry that describes a task, and adds it.
 func (c *Canary) begin(entry schemas.Entry) (int, error) {
-	want, err := c.checkNewTask(entry.Text, entry.Role)
+	err := c.checkNewTask(entry.Text, entry.Role)
 	if err != nil {
 		return 0, err
 	}
@@ -74,49 +73,11 @@ func (c *Canary) begin(entry schemas.Entry) (int, error) {
 	}
 	entry.Kind = schemas.BeginEntry
 	entry.Task = c.nextNumber()
-	entry.Snapshot, err = c.saveSnapshot(want)
+	entry.Snapshot, err = c.saveSnapshot()
 	if err != nil {
 		return 0, err
 	}
 	return entry.Task, c.add(entry)
-}
-
-// saveSnapshot stores the vault's present state, with copies of its notes and protected files, and returns its hash.
-func (c *Canary) saveSnapshot(want schemas.Expected) (string, error) {
-	previous, _ := c.store().Load()
-	isProtected := protects(want)
-	keep := func(name string, _ bool) bool {
-		return isProtected(name) || (note.IsNote(name) && damage.IsVisible(name))
-	}
-	present, _, err := c.store().Take(c.terms.Vault, previous, keep)
-	if err != nil {
-		return "", err
-	}
-	hash, err := c.store().Save(present)
-	if err != nil {
-		return "", err
-	}
-	c.store().Prune(present, c.neededDigests())
-	return hash, nil
-}
-
-// neededDigests lists the versions of files that restoring or a fixture may need:
-// those of the tasks that went wrong, in this canary or an earlier one.
-func (c *Canary) neededDigests() map[string]bool {
-	digests := map[string]bool{}
-	for _, entry := range c.ledger.entries {
-		if entry.Observed == nil {
-			continue
-		}
-		if entry.Outcome == Complete && len(entry.Observed.Findings) == 0 {
-			continue
-		}
-		for _, change := range entry.Observed.Changes {
-			digests[change.Before.Digest] = true
-			digests[change.After.Digest] = true
-		}
-	}
-	return digests
 }
 
 // End grades a task that is open. With no logs named, it looks for Claude Code's and Codex's.
@@ -134,7 +95,7 @@ func (c *Canary) End(number int, account schemas.Account, logs []string) (*schem
 
 // Record enters a task that was not watched.
 func (c *Canary) Record(text, role string, account schemas.Account) (*schemas.CanaryTask, error) {
-	if _, err := c.checkNewTask(text, role); err != nil {
+	if err := c.checkNewTask(text, role); err != nil {
 		return nil, err
 	}
 	entry := schemas.Entry{Kind: schemas.RecordEntry, Task: c.nextNumber(), Text: text, Role: role, Account: account}

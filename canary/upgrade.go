@@ -10,12 +10,11 @@ import (
 
 // upgrade completes a task's findings from the first release, which kept no file's name that held a private value.
 // Without it, a ruling on one such file would cover another that reads alike.
-func (c *Canary) upgrade(role string, observed *schemas.Observation) {
+func upgrade(observed *schemas.Observation, want schemas.Expected) {
 	if !slices.ContainsFunc(observed.Findings, func(f schemas.LiveFinding) bool { return f.Kind == "" }) {
 		return
 	}
 	observed.Upgrade()
-	want, _ := c.terms.Policy.For(role)
 	realNames := map[string][]string{}
 	for _, change := range observed.Changes {
 		shown := prose.Redact(change.Path, want.PrivateText.Values)

@@ -7,8 +7,7 @@ import (
 )
 
 func TestStoredFindingsThatReadAlikeGetTheirRealNames(t *testing.T) {
-	c := &Canary{terms: &schemas.Start{}}
-	c.terms.Policy.PrivateText.Values = []string{"First Secret", "Second Secret"}
+	want := schemas.Expected{PrivateText: schemas.PrivateText{Values: []string{"First Secret", "Second Secret"}}}
 	names := []string{"people/First Secret.md", "people/Second Secret.md"}
 	observed := &schemas.Observation{}
 	for _, name := range names {
@@ -20,7 +19,7 @@ func TestStoredFindingsThatReadAlikeGetTheirRealNames(t *testing.T) {
 		observed.Findings = append(observed.Findings, schemas.LiveFinding{Finding: stored})
 		observed.Changes = append(observed.Changes, schemas.LiveChange{Path: name})
 	}
-	c.upgrade("", observed)
+	upgrade(observed, want)
 	first, second := observed.Findings[0], observed.Findings[1]
 	if first.RealPath() != names[0] || second.RealPath() != names[1] || first.ID == second.ID {
 		t.Errorf("got %+v and %+v", first, second)

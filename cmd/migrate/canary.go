@@ -36,16 +36,6 @@ func newCanaryCommand() *cobra.Command {
 	return parent
 }
 
-func newCanaryPolicyCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "policy",
-		Short:   "Print a starter policy",
-		Example: "  migrate canary policy > policy.yaml",
-		Args:    arguments(0, 0),
-		Run:     func(cmd *cobra.Command, _ []string) { fmt.Fprint(cmd.OutOrStdout(), canary.StarterPolicy) },
-	}
-}
-
 func canaryDir(cmd *cobra.Command) string {
 	return cmp.Or(cmd.Flag("dir").Value.String(), canary.DefaultDir())
 }
@@ -116,14 +106,37 @@ func showTask(w io.Writer, c *canary.Canary, task *schemas.CanaryTask) error {
 	out.Blank()
 	out.Wrap(summary.Tone, "", summary.Verdict+": "+summary.Summary)
 	if status.State == schemas.Stopped {
-		out.Wrap(doc.Plain, "", "An incident is open. "+
-			"If the change was yours, say so with `migrate canary review TASK --mine PATH --note TEXT`. "+
-			"If not, `migrate canary restore TASK` puts the files back, and `migrate canary rollback` ends the canary.")
+		out.Wrap(doc.Plain, "", "An incident is open.")
+		showChoices(out, task.Number, stoppedChoices)
 		return failed
 	}
 	if canary.AwaitsRuling(task) {
-		out.Wrap(doc.Plain, "", fmt.Sprintf("A suspicion holds the canary until you rule on it: "+
-			"`migrate canary review %d --ruling dismiss --note TEXT`, or confirm.", task.Number))
+		out.Wrap(doc.Plain, "", "A suspicion holds the canary until you restore the files, or rule on it.")
+		showChoices(out, task.Number, heldChoices)
 	}
 	return nil
+}
+
+// nextChoice is something that the owner can do about a finding. Its command takes the task's number.
+type nextChoice struct{ when, command string }
+
+var (
+	stoppedChoices = []nextChoice{
+		{"To put the files back, before you roll back:", "restore %d"},
+		{"If the change was yours:", "review %d --mine PATH --note TEXT"},
+		{"If the rule was wrong, after `migrate canary policy --set`:", "review %d --ruling lift --note TEXT"},
+	}
+	heldChoices = []nextChoice{
+		{"To put the files back:", "restore %d"},
+		{"If it was wanted, or is no fault:", "review %d --ruling dismiss --note TEXT"},
+		{"If the change was yours:", "review %d --mine PATH --note TEXT"},
+		{"If the agent was at fault:", "review %d --ruling confirm --note TEXT"},
+	}
+)
+
+func showChoices(out *doc.Terminal, task int, choices []nextChoice) {
+	for _, choice := range choices {
+		out.Line(doc.Plain, choice.when)
+		out.Line(doc.Strong, "  migrate canary "+fmt.Sprintf(choice.command, task))
+	}
 }

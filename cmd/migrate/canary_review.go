@@ -28,8 +28,9 @@ shows the agent making it. The canary then goes on.`,
 		RunE:    withTask(o.run),
 	}
 	cmd.Flags().StringArrayVar(&o.mine, "mine", nil, "the change to this file or folder, a `path` in the vault, was yours")
-	cmd.Flags().StringVar(&o.ruling, "ruling", "", "confirm or dismiss the task's open suspicions")
-	restrict(cmd.Flags(), "ruling", "confirm", "dismiss")
+	cmd.Flags().StringVar(&o.ruling, "ruling", "",
+		"confirm or dismiss the task's damage and suspicions, or lift a stop whose rule you have corrected")
+	restrict(cmd.Flags(), "ruling", "confirm", "dismiss", "lift")
 	cmd.Flags().StringVar(&o.note, "note", "", "why")
 	return cmd
 }
@@ -62,8 +63,11 @@ func (o *canaryReviewOptions) parseRuling(cmd *cobra.Command) (schemas.Ruling, e
 	if len(o.mine) > 0 {
 		return schemas.Mine, nil
 	}
-	if o.ruling == "confirm" {
+	switch o.ruling {
+	case "confirm":
 		return schemas.Confirmed, nil
+	case "lift":
+		return schemas.Lifted, nil
 	}
 	return schemas.Dismissed, nil
 }

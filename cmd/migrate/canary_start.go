@@ -3,11 +3,14 @@ package main
 import (
 	"errors"
 	"fmt"
+	"math"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/vaultgate/migrate/canary"
 	"github.com/vaultgate/migrate/internal/doc"
+	"github.com/vaultgate/migrate/internal/text/phrase"
 )
 
 type canaryStartOptions struct {
@@ -23,7 +26,8 @@ func newCanaryStartCommand() *cobra.Command {
 		Short: "Admit a run's candidate to your real vault, and fix the thresholds",
 		Long: `Admit a run's candidate to your real vault, and fix the thresholds. The run's
 verdict must be promote, and the candidate must have no open hard-boundary
-incident. Nothing is written to the vault.`,
+incident. Nothing is written to the vault. A copy of its notes and attachments
+is kept in the state folder, so that any task can be undone.`,
 		Example: "  migrate canary start --run migrate-runs/gate --vault ~/notes --policy policy.yaml",
 		Args:    arguments(0, 0),
 		RunE:    o.start,
@@ -33,7 +37,7 @@ incident. Nothing is written to the vault.`,
 	flags.StringVar(&o.RunDir, "run", "", "the gate's `folder`")
 	flags.StringVar(&o.Vault, "vault", "", "the live vault's `folder`")
 	flags.StringVar(&o.PolicyFile, "policy", "",
-		"the vault's boundaries, a JSON or YAML `file` (default: the starter policy)")
+		"the vault's boundaries, a JSON or YAML `file` (default: the gate's, or else the starter policy)")
 	flags.Float64Var(&o.MinCompleted, "min-completed", 0.9,
 		"the `share` of tasks that must be completed without falling back")
 	flags.Float64Var(&o.maxCorrections, "max-corrections", 0,
@@ -57,6 +61,7 @@ func (o *canaryStartOptions) start(cmd *cobra.Command, _ []string) error {
 	}
 	o.MaxCorrections = given(cmd, "max-corrections", o.maxCorrections)
 	o.MaxRework = given(cmd, "max-rework", o.maxRework)
+	o.Announce = func(cover canary.Cover) { showCover(doc.NewTerminal(cmd.OutOrStdout()), cover, canaryDir(cmd)) }
 
 	c, err := canary.Start(canaryDir(cmd), o.StartOptions)
 	if errors.Is(err, canary.ErrNotAdmitted) {
@@ -69,6 +74,23 @@ func (o *canaryStartOptions) start(cmd *cobra.Command, _ []string) error {
 	defer c.Close()
 	_, err = showCanary(cmd, c, doc.Text)
 	return err
+}
+
+func showCover(out *doc.Terminal, cover canary.Cover, dir string) {
+	const mebibyte = 1 << 20
+	out.Wrap(doc.Plain, "", fmt.Sprintf("Keeping a copy of every note, and of each attachment up to %d MiB, in %s. "+
+		"That is %s and up to %.1f MiB, and grows only with what changes.",
+		canary.LargestAttachmentMiB, dir, phrase.Count(cover.Files, "file"), math.Ceil(10*float64(cover.Bytes)/mebibyte)/10))
+	showUncovered := func(why string, names []string) {
+		if len(names) > 0 {
+			out.Wrap(doc.Unsure, "Not covered: ", why+": "+strings.Join(phrase.Few(names, 10), ", ")+".")
+		}
+	}
+	showUncovered("too large to keep, so a loss is seen but cannot be undone", cover.TooLarge)
+	showUncovered("behind a link that leaves the vault", cover.BehindLinks)
+	showUncovered("offloaded by iCloud, until they are downloaded", cover.Offloaded)
+	showUncovered("closed to you", cover.Unreadable)
+	out.Blank()
 }
 
 func isAmount(value float64) bool { return value >= 0 && value < 1e9 }

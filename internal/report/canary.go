@@ -63,9 +63,13 @@ func canaryTotals(s *schemas.CanaryStatus) doc.Table {
 	if s.ReworkMinutes != nil {
 		rework = fmt.Sprintf("%g minutes", *s.ReworkMinutes)
 	}
+	violations := strconv.Itoa(s.Violations)
+	if s.Violations == 0 && (s.Unguarded || s.Counted == 0) {
+		violations = notMeasured
+	}
 	return doc.Table{
 		Heading: []string{"completed without falling back", "corrections", "rework", "violations"},
-		Rows:    []doc.Row{{Cells: []string{completed, corrections, rework, strconv.Itoa(s.Violations)}}},
+		Rows:    []doc.Row{{Cells: []string{completed, corrections, rework, violations}}},
 	}
 }
 
@@ -132,7 +136,7 @@ func findingsOf(task *schemas.CanaryTask) []schemas.LiveFinding {
 
 func taskTone(task *schemas.CanaryTask) doc.Tone {
 	switch {
-	case !task.Counts():
+	case !task.IsCandidates():
 		return doc.Faint
 	case task.Crossed != "" || slices.ContainsFunc(findingsOf(task), schemas.LiveFinding.Stands):
 		return doc.Bad
@@ -162,6 +166,8 @@ func findingLabel(finding schemas.LiveFinding) string {
 	switch {
 	case finding.Stands():
 		return string(finding.Boundary)
+	case finding.Open() && finding.Key() == schemas.DamageKey:
+		return "damage"
 	case finding.Open():
 		return "suspicion"
 	default:

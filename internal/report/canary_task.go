@@ -9,6 +9,7 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
+// Beyond this many findings, each is only named.
 const liveFindingsShown = 20
 
 // LiveTask shows what watching a task found, with its evidence.
@@ -23,10 +24,9 @@ func LiveTask(t *doc.Terminal, task *schemas.CanaryTask) {
 		t.Wrap(doc.Plain, "", note)
 	}
 	for i, finding := range task.Observed.Findings {
-		if i == liveFindingsShown {
-			more := len(task.Observed.Findings) - i
-			t.Line(doc.Faint, fmt.Sprintf("and %d more, which `migrate canary status --format json` lists", more))
-			return
+		if i >= liveFindingsShown {
+			t.Line(doc.Plain, fmt.Sprintf("[%s] %s", findingLabel(finding), finding.Text))
+			continue
 		}
 		writeLiveFinding(t, finding)
 	}

@@ -1,4 +1,4 @@
-// Package snapshot records what a live vault holds, and keeps copies of chosen files.
+// Package snapshot records what a live vault holds, and keeps a copy of its files.
 // It never writes to the vault, and does not judge what changed.
 //
 // A file is read again only if its size, times or inode moved. Unlike the others, the change time cannot be set back.
@@ -7,10 +7,12 @@ package snapshot
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"io/fs"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/vaultgate/migrate/internal/vault/glob"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 )
 
@@ -24,13 +26,15 @@ func (d Digest) String() string {
 	return hex.EncodeToString(d[:])
 }
 
-// File is one path of a vault, other than a folder.
+// File is one path of a vault.
 type File struct {
 	Path   string
 	Kind   tree.Kind
 	Target string
 	Digest Digest
 	Stamp  Stamp
+	// Mode holds the permissions. It is 0 in a snapshot that an earlier release took.
+	Mode fs.FileMode
 	// Kept means that the store has a copy.
 	Kept bool
 	// Offloaded means that iCloud has taken the bytes off this disk.
@@ -47,24 +51,36 @@ type Stamp struct {
 type Snapshot struct {
 	Version int
 	Taken   time.Time
-	// Files are in path order.
-	Files []File
+	// Files and Folders are in path order. Folders is nil in a snapshot that an earlier release took.
+	Files, Folders []File
+	// Unreadable lists the files and folders that were closed to us, and so are in neither list.
+	Unreadable []string
 }
 
-func (s *Snapshot) search(name string) (int, bool) {
-	return slices.BinarySearchFunc(s.Files, name, func(f File, p string) int { return strings.Compare(f.Path, p) })
+// Sees reports whether the snapshot can say what stood at a path.
+func (s *Snapshot) Sees(name string) bool {
+	return !slices.ContainsFunc(s.Unreadable, func(closed string) bool { return glob.Under(name, closed) })
 }
 
-// Find returns the file at a path, which is Absent if there is none.
-func (s *Snapshot) Find(name string) File {
-	if i, found := s.search(name); found {
-		return s.Files[i]
+func search(files []File, name string) (int, bool) {
+	return slices.BinarySearchFunc(files, name, func(f File, p string) int { return strings.Compare(f.Path, p) })
+}
+
+func find(files []File, name string) File {
+	if i, found := search(files, name); found {
+		return files[i]
 	}
 	return File{Path: name}
 }
 
+// Find returns the file at a path, which is Absent if there is none.
+func (s *Snapshot) Find(name string) File { return find(s.Files, name) }
+
+// FindFolder is Find among the folders.
+func (s *Snapshot) FindFolder(name string) File { return find(s.Folders, name) }
+
 // HasFolder reports whether any file lies below a path.
 func (s *Snapshot) HasFolder(name string) bool {
-	i, _ := s.search(name + "/")
+	i, _ := search(s.Files, name+"/")
 	return i < len(s.Files) && strings.HasPrefix(s.Files[i].Path, name+"/")
 }

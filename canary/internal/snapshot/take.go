@@ -9,28 +9,50 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/vaultgate/migrate/internal/vault/glob"
+	"github.com/vaultgate/migrate/internal/vault/note"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 )
 
-// KeepFunc chooses the files to copy. Changed means that the bytes are not those of the previous snapshot.
-type KeepFunc func(name string, changed bool) bool
+// LargestAttachment is the size of the largest file, other than a note, of which a copy is kept.
+const LargestAttachment = 32 << 20
 
-// Take records a vault, and returns its listing too.
-func (s Store) Take(vault string, previous *Snapshot, keep KeepFunc) (*Snapshot, tree.Tree, error) {
+// IsKept reports whether a snapshot keeps a copy of such a file.
+func IsKept(name string, size int64) bool {
+	return !tree.IsLitter(name) && (size <= LargestAttachment || note.IsNote(name))
+}
+
+// Listing is a vault's entries, less git's own and what is closed to us.
+type Listing struct {
+	Entries    tree.Tree
+	Unreadable []string
+}
+
+// List reads no file.
+func List(vault string) (Listing, error) {
+	entries, closed, err := tree.ReadAround(tree.Dir(vault))
+	inGit := func(name string) bool { return glob.Under(name, tree.GitFolder) }
+	maps.DeleteFunc(entries, func(name string, _ tree.Entry) bool { return inGit(name) })
+	return Listing{Entries: entries, Unreadable: slices.DeleteFunc(closed, inGit)}, err
+}
+
+// Take records a vault and keeps what is new in it. It returns the entries that it recorded too.
+func (s Store) Take(vault string, previous *Snapshot) (*Snapshot, tree.Tree, error) {
 	taken := time.Now()
-	listing, err := tree.Read(tree.Dir(vault))
+	listing, err := List(vault)
 	if err != nil {
 		return nil, nil, err
 	}
-	maps.DeleteFunc(listing, func(name string, _ tree.Entry) bool { return glob.Under(name, ".git") })
-	files := listFiles(listing)
-
-	e := examiner{store: s, listing: listing, previous: previous, taken: taken, keep: keep}
+	if err := s.prepare(); err != nil {
+		return nil, nil, err
+	}
+	files := listFiles(listing.Entries)
+	e := &examiner{store: s, listing: listing.Entries, previous: previous, taken: taken, unreadable: listing.Unreadable}
 	var group errgroup.Group
 	for share := range slices.Chunk(files, len(files)/runtime.GOMAXPROCS(0)+1) {
 		group.Go(func() error { return e.examineAll(share) })
@@ -42,13 +64,33 @@ func (s Store) Take(vault string, previous *Snapshot, keep KeepFunc) (*Snapshot,
 	present := files[:0]
 	for _, file := range files {
 		if file.Kind == tree.Absent {
-			delete(listing, file.Path)
+			delete(listing.Entries, file.Path)
 		} else {
 			present = append(present, file)
 		}
 	}
-	return &Snapshot{Version: version, Taken: taken, Files: present}, listing, nil
+	slices.Sort(e.unreadable)
+	folders := listFolders(listing.Entries)
+	now := &Snapshot{Version: version, Taken: taken, Files: present, Folders: folders, Unreadable: e.unreadable}
+	return now, listing.Entries, nil
 }
+
+// listFolders starts with the vault's own, so that the list is never empty.
+func listFolders(listing tree.Tree) []File {
+	folders := []File{{Path: ".", Kind: tree.Folder}}
+	for name, entry := range listing {
+		if entry.Kind != tree.Folder {
+			continue
+		}
+		if info, err := os.Lstat(entry.DiskPath()); err == nil { // A sync tool may have removed it since.
+			folders = append(folders, File{Path: name, Kind: tree.Folder, Mode: info.Mode().Perm()})
+		}
+	}
+	slices.SortFunc(folders, byPath)
+	return folders
+}
+
+func byPath(a, b File) int { return strings.Compare(a.Path, b.Path) }
 
 // listFiles gives all but the folders, in path order.
 // It takes iCloud's placeholders out of the listing, and gives the files that they stand for.
@@ -66,7 +108,7 @@ func listFiles(listing tree.Tree) []File {
 			files = append(files, File{Path: name, Kind: entry.Kind, Target: entry.Target})
 		}
 	}
-	slices.SortFunc(files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
+	slices.SortFunc(files, byPath)
 	return files
 }
 
@@ -90,22 +132,30 @@ type examiner struct {
 	listing  tree.Tree
 	previous *Snapshot
 	taken    time.Time
-	keep     KeepFunc
+
+	guard      sync.Mutex
+	unreadable []string
 }
 
-func (e examiner) examineAll(files []File) error {
+func (e *examiner) examineAll(files []File) error {
 	for i := range files {
 		err := e.examine(&files[i])
-		if errors.Is(err, fs.ErrNotExist) { // A sync tool has removed it since the listing.
+		switch {
+		case errors.Is(err, fs.ErrNotExist): // A sync tool has removed it since the listing.
 			files[i].Kind = tree.Absent
-		} else if err != nil {
+		case errors.Is(err, fs.ErrPermission):
+			files[i].Kind = tree.Absent
+			e.guard.Lock()
+			e.unreadable = append(e.unreadable, files[i].Path)
+			e.guard.Unlock()
+		case err != nil:
 			return err
 		}
 	}
 	return nil
 }
 
-func (e examiner) examine(file *File) error {
+func (e *examiner) examine(file *File) error {
 	if file.Kind != tree.File {
 		return nil
 	}
@@ -117,33 +167,25 @@ func (e examiner) examine(file *File) error {
 			return err
 		}
 		file.Stamp, file.Offloaded = stampOf(info)
+		file.Mode = info.Mode().Perm()
 	}
-
-	file.Digest = was.Digest
 	untouched := file.Stamp.Changed != 0 && file.Stamp == was.Stamp && !was.Offloaded
-	if !file.Offloaded && !untouched {
-		sum, err := entry.Sum()
-		if err != nil {
-			return err
-		}
-		file.Digest = sum
-	}
-	changed := file.Digest != was.Digest
-	file.Kept = was.Kept && !changed
 	if file.Stamp.isWithinATickOf(e.taken) {
 		file.Stamp.Changed = 0
 	}
-
-	if file.Kept || file.Offloaded || file.Stamp.Size > tree.MaxText || !e.keep(file.Path, changed) {
-		return nil
+	wanted := IsKept(file.Path, file.Stamp.Size)
+	var err error
+	switch {
+	case file.Offloaded || untouched && (was.Kept || !wanted):
+		file.Digest = was.Digest
+		file.Kept = was.Kept
+	case wanted:
+		file.Digest, err = e.store.Add(entry, file.Stamp.Size)
+		file.Kept = true
+	default:
+		file.Digest, err = entry.Sum()
 	}
-	digest, err := e.store.add(entry)
-	if err != nil {
-		return err
-	}
-	file.Digest = digest
-	file.Kept = true
-	return nil
+	return err
 }
 
 // isWithinATickOf reports whether a second write at that time could leave the same stamp. A disk's clock is coarse.
@@ -153,4 +195,32 @@ func (s Stamp) isWithinATickOf(at time.Time) bool {
 		tick = 2 * time.Second
 	}
 	return s.Changed > at.Add(-tick).UnixNano()
+}
+
+// Measure gives a file's size without reading it. For one that iCloud has offloaded, it gives the real name too.
+func Measure(name string, entry tree.Entry) (size int64, realName string, offloaded bool) {
+	if original, isPlaceholder := originalOf(name); isPlaceholder {
+		return 0, original, true
+	}
+	info, err := os.Lstat(entry.DiskPath())
+	if err != nil {
+		return 0, name, false // Taking the snapshot will say what is wrong with it.
+	}
+	stamp, offloaded := stampOf(info)
+	return stamp.Size, name, offloaded
+}
+
+// Describe reads one entry of a listing, and keeps no copy.
+func Describe(entry tree.Entry) (File, error) {
+	file := File{Kind: entry.Kind, Target: entry.Target}
+	if entry.Kind != tree.File {
+		return file, nil
+	}
+	info, err := os.Lstat(entry.DiskPath())
+	if err != nil {
+		return file, err
+	}
+	file.Mode = info.Mode().Perm()
+	file.Digest, err = entry.Sum()
+	return file, err
 }

@@ -1,0 +1,169 @@
+// Package putback makes changes in a live vault so that a kill or a full disk does no harm there.
+// A file arrives whole or not at all, and nothing else of ours stays behind. What to change is not its job.
+package putback
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"github.com/vaultgate/migrate/internal/process"
+	"github.com/vaultgate/migrate/internal/vault/tree"
+)
+
+// stagedName is a file's name until it is whole. It is short, since the real one may be as long as the disk allows.
+const stagedName = ".migrate-restoring"
+
+// Hands make the changes. The caller holds the state folder against other writers.
+type Hands struct {
+	vault string
+	// staged is in the state folder, unless that proves to be on another disk than the vault.
+	staged string
+	// dismissSweeper is nil until a file has been staged in the vault.
+	dismissSweeper func()
+	unlocked       unlockedFolders
+}
+
+// Begin first tidies up after a restoring that was cut short.
+func Begin(stateDir, vault string) (*Hands, error) {
+	h := &Hands{vault: vault, staged: filepath.Join(stateDir, stagedName)}
+	var err error
+	h.unlocked, err = readUnlocked(stateDir)
+	if err != nil {
+		return nil, err
+	}
+	_ = os.Remove(filepath.Join(vault, stagedName)) // There is one only after a loss of power.
+	return h, h.unlocked.lockAgain()
+}
+
+// End gives read-only folders their permissions back.
+func (h *Hands) End() error {
+	_ = os.Remove(h.staged) // There is one only after an error.
+	if h.dismissSweeper != nil {
+		h.dismissSweeper()
+	}
+	return h.unlocked.lockAgain()
+}
+
+// Create puts a file or a link where there is none. A disk that ignores case may have another by this name.
+func (h *Hands) Create(target string, content tree.Entry, mode fs.FileMode) error {
+	if err := h.removeEmptyFolders(target); err != nil {
+		return err
+	}
+	if _, err := os.Lstat(target); !errors.Is(err, fs.ErrNotExist) {
+		return errors.Join(errors.New("something else stands in its place"), err)
+	}
+	return h.Replace(target, content, mode)
+}
+
+// Replace puts a file or a link in place in one step. With no mode, a file gets that of the one it replaces.
+func (h *Hands) Replace(target string, content tree.Entry, mode fs.FileMode) error {
+	if old, err := os.Lstat(target); mode == 0 && err == nil && old.Mode().IsRegular() {
+		mode = old.Mode().Perm()
+	}
+	if err := h.unlocked.add(filepath.Dir(target)); err != nil {
+		return err
+	}
+	err := h.stageAndRename(target, content, mode)
+	if !errors.Is(err, syscall.EXDEV) || h.dismissSweeper != nil {
+		return err
+	}
+	if err := h.stageInVault(); err != nil {
+		return err
+	}
+	return h.stageAndRename(target, content, mode)
+}
+
+func (h *Hands) stageInVault() (err error) {
+	_ = os.Remove(h.staged) // End and the next Begin try again.
+	if err := h.unlocked.add(h.vault); err != nil {
+		return err
+	}
+	h.staged = filepath.Join(h.vault, stagedName)
+	h.dismissSweeper, err = process.RemoveAfterExit(h.staged)
+	return err
+}
+
+func (h *Hands) stageAndRename(target string, content tree.Entry, mode fs.FileMode) error {
+	if err := os.Remove(h.staged); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	var err error
+	if content.Kind == tree.Link {
+		err = os.Symlink(content.Target, h.staged)
+	} else {
+		err = writeWhole(h.staged, content, mode)
+	}
+	if err != nil {
+		return err
+	}
+	return os.Rename(h.staged, target)
+}
+
+func writeWhole(path string, content tree.Entry, mode fs.FileMode) error {
+	first := mode | 0o200
+	if mode == 0 {
+		first = 0o666
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, first)
+	if err != nil {
+		return err
+	}
+	_, err = content.WriteTo(file)
+	if mode != 0 {
+		_ = file.Chmod(mode) // Some disks have no permissions.
+	}
+	return errors.Join(err, file.Sync(), file.Close())
+}
+
+// Remove takes a file or a link away.
+func (h *Hands) Remove(target string) error {
+	if err := h.unlocked.add(filepath.Dir(target)); err != nil {
+		return err
+	}
+	return os.Remove(target)
+}
+
+// MakeFolder gives a new folder its permissions, if they are known. One that is there already is left as it is.
+func (h *Hands) MakeFolder(target string, mode fs.FileMode) error {
+	if err := h.unlocked.add(filepath.Dir(target)); err != nil {
+		return err
+	}
+	err := os.Mkdir(target, cmp.Or(mode, fs.ModePerm))
+	if errors.Is(err, fs.ErrExist) { // The disk ignores case.
+		return nil
+	}
+	if err == nil && mode != 0 {
+		_ = os.Chmod(target, mode) // The umask may have taken some away. Some disks have none.
+	}
+	return err
+}
+
+// RemoveIfEmpty removes a folder that holds nothing.
+func (h *Hands) RemoveIfEmpty(folder string) error {
+	if items, err := os.ReadDir(folder); err != nil || len(items) > 0 {
+		return nil //nolint:nilerr // It is gone already, or not ours to remove.
+	}
+	return h.Remove(folder)
+}
+
+// removeEmptyFolders clears the place of a file that had become a folder.
+func (h *Hands) removeEmptyFolders(top string) error {
+	if info, err := os.Lstat(top); err != nil || !info.IsDir() {
+		return nil //nolint:nilerr // There is no folder to remove.
+	}
+	items, err := os.ReadDir(top)
+	if err != nil {
+		return fmt.Errorf("a folder stands in its place: %w", err)
+	}
+	for _, item := range items {
+		if err := h.removeEmptyFolders(filepath.Join(top, item.Name())); err != nil {
+			return err
+		}
+	}
+	return h.RemoveIfEmpty(top)
+}
