@@ -47,11 +47,20 @@ type Entry struct {
 	// Policy replaces the canary's from here on, and Warnings replace those about it.
 	Policy   *Policy  `json:"policy,omitzero"`
 	Warnings []string `json:"warnings,omitempty"`
+	// Session is the agent's session whose hook began the task.
+	Session *Session `json:"session,omitzero"`
 	// Hash chains this line to the one before. It is always the last member.
 	Hash string `json:"hash,omitempty"`
 }
 
 func (*Entry) schemaName() string { return "ledger" }
+
+// Session is one conversation with an agent's CLI, as its hooks name it.
+type Session struct {
+	ID string `json:"id"`
+	// Log is empty if the CLI keeps none.
+	Log string `json:"log,omitempty"`
+}
 
 // Start fixes a canary's terms.
 type Start struct {
