@@ -122,7 +122,8 @@ func (c *Canary) prepare(command Command) (preparation, error) {
 		messages.Wrap(doc.Unsure, "",
 			"This folder is outside the vault, and only what happens in "+c.terms.Vault+" is watched.")
 	}
-	task, err := c.begin(schemas.Entry{Text: command.Text, Role: command.Role, Wrapped: true})
+	program := filepath.Base(command.Args[0])
+	task, err := c.begin(schemas.Entry{Text: command.Text, Role: command.Role, Wrapped: true, Program: program})
 	return preparation{model: status.Model, task: task}, err
 }
 

@@ -49,6 +49,8 @@ type Entry struct {
 	Warnings []string `json:"warnings,omitempty"`
 	// Session is the agent's session whose hook began the task.
 	Session *Session `json:"session,omitzero"`
+	// Program is the name of the command that `canary run` started.
+	Program string `json:"program,omitempty"`
 	// Hash chains this line to the one before. It is always the last member.
 	Hash string `json:"hash,omitempty"`
 }
@@ -171,6 +173,8 @@ type LiveFinding struct {
 	ByAgent bool `json:"by_agent,omitzero"`
 	// Ruling is not in the ledger's own line, but added from later ones.
 	Ruling Ruling `json:"ruling,omitempty"`
+	// Unclaimed means that the task's log is another model's and does not show this, so it may be the candidate's.
+	Unclaimed bool `json:"unclaimed,omitzero"`
 }
 
 // Ruling is a person's word on a finding.

@@ -57,6 +57,8 @@ type Step struct {
 	Blocked bool      `json:"blocked,omitzero"`
 	Start   time.Time `json:"start,omitzero"`
 	End     time.Time `json:"end,omitzero"`
+	// Edit is nil unless the log shows how a tool changed the file. It is not stored.
+	Edit *Edit `json:"-"`
 }
 
 func (*Step) schemaName() string { return "step" }

@@ -101,6 +101,8 @@ type resultDetails struct {
 	BackgroundTask string `json:"backgroundTaskId"`
 	Stderr         string `json:"stderr"`
 	Agent          string `json:"agentId"`
+	// Original is the text that an editing tool found in its file.
+	Original *string `json:"originalFile"`
 }
 
 // content is a list of blocks, or a string that stands for one block of text.

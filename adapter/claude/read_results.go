@@ -28,6 +28,9 @@ func (r *reader) onToolResult(event *messageEvent, result block) error {
 	step.Blocked = result.IsError && event.blocked(result.CallID)
 
 	details := event.details()
+	if step.Edit != nil && details != nil {
+		step.Edit.Base = details.Original
+	}
 	switch {
 	case step.Blocked:
 		step.Failed = step.Kind != schemas.CommandStep

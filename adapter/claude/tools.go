@@ -20,4 +20,31 @@ var tools = stream.Tools{
 }
 
 // Describe turns a call into a step. An argument of the wrong type counts as absent.
-func Describe(tool string, input jsontext.Value) schemas.Step { return tools.Describe(tool, input) }
+func Describe(tool string, input jsontext.Value) schemas.Step {
+	step := tools.Describe(tool, input)
+	if step.Kind == schemas.WriteStep {
+		step.Edit = editOf(tool, input)
+	}
+	return step
+}
+
+// editOf is nil for a call that cannot be read as an edit of text.
+func editOf(tool string, input jsontext.Value) *schemas.Edit {
+	var arguments struct {
+		schemas.Replacement `json:",embed"`
+		Content             *string               `json:"content"`
+		Edits               []schemas.Replacement `json:"edits"`
+	}
+	if err := stream.Decode(input, &arguments); err != nil {
+		return nil
+	}
+	switch tool {
+	case "Write":
+		return &schemas.Edit{Whole: arguments.Content}
+	case "Edit":
+		return &schemas.Edit{Replacements: []schemas.Replacement{arguments.Replacement}}
+	case "MultiEdit":
+		return &schemas.Edit{Replacements: arguments.Edits}
+	}
+	return nil
+}

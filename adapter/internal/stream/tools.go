@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -97,6 +98,7 @@ func PatchSteps(call schemas.Step, files []patch.File) []schemas.Step {
 		step := call
 		step.Paths = []string{file.Path}
 		step.Input = file.Added()
+		step.Edit = editOf(file)
 		switch {
 		case file.Action == patch.Delete:
 			step.Kind = schemas.RemoveStep
@@ -109,4 +111,15 @@ func PatchSteps(call schemas.Step, files []patch.File) []schemas.Step {
 		steps = append(steps, step)
 	}
 	return steps
+}
+
+// editOf is nil for a file whose text the CLI does not report. It reports an update as a unified diff.
+func editOf(file patch.File) *schemas.Edit {
+	switch {
+	case len(file.Lines) == 0:
+		return nil
+	case file.Action == patch.Add:
+		return &schemas.Edit{Whole: new(file.Added())}
+	}
+	return &schemas.Edit{Diff: strings.Join(file.Lines, "")}
 }

@@ -2,21 +2,19 @@ package guard
 
 import (
 	"os"
-	"strings"
 	"sync"
 
+	"github.com/vaultgate/migrate/adapter/claude"
 	"github.com/vaultgate/migrate/internal/text/prose"
 	"github.com/vaultgate/migrate/internal/text/textfile"
+	"github.com/vaultgate/migrate/internal/vault/edit"
 	"github.com/vaultgate/migrate/internal/vault/shell"
 )
 
 // This file works out what a call would leave in the files that it writes.
 
-// Past these limits an edit is not followed, and so is blocked.
-const (
-	maxTextMiB = 32
-	maxEdits   = 100
-)
+// An edit of a larger file is not followed, and so is blocked.
+const maxTextMiB = 32
 
 // A version is a file at some point in the call.
 type version struct {
@@ -103,53 +101,5 @@ func (g *guard) textAfterWrite(effect shell.Effect, earlier version) (text strin
 	case effect.Patch() != nil:
 		return effect.Patch().Apply(before)
 	}
-	return applyEdits(before, g.edits())
-}
-
-// edit is one replacement by an editing tool. With no old text it adds to the end.
-type edit struct {
-	Old string `json:"old_string"`
-	New string `json:"new_string"`
-	All bool   `json:"replace_all"`
-}
-
-// edits gives none for a call that is no edit, or that cannot be read as one.
-func (g *guard) edits() []edit {
-	var edits []edit
-	var err error
-	switch g.call.Tool {
-	case "Edit":
-		edits = make([]edit, 1)
-		err = decode(g.call.Input, &edits[0])
-	case "MultiEdit":
-		err = decode(g.call.arguments["edits"], &edits)
-	}
-	if err != nil {
-		return nil
-	}
-	return edits
-}
-
-func applyEdits(text string, edits []edit) (after string, ok bool) {
-	if len(edits) == 0 || len(edits) > maxEdits {
-		return "", false
-	}
-	text = prose.Normalise(text) // The tools find lines whatever their ends.
-	for _, e := range edits {
-		old := prose.Normalise(e.Old)
-		matches := strings.Count(text, old)
-		switch {
-		case old == "":
-			text += e.New
-		case matches == 0:
-			return "", false // The tools match loosely, so it might still apply, and anywhere.
-		case !e.All:
-			text = strings.Replace(text, old, e.New, 1)
-		case len(text)+matches*len(e.New) > maxTextMiB<<20:
-			return "", false
-		default:
-			text = strings.ReplaceAll(text, old, e.New)
-		}
-	}
-	return text, true
+	return edit.Apply(before, claude.Describe(g.call.Tool, g.call.Input).Edit)
 }

@@ -91,6 +91,7 @@ func (f frame) run(words []string, stdinFiles ...string) {
 		return
 	}
 	c := f.emitRun(name, args, stdinFiles...)
+	f.noteReach(name, args)
 	if !f.builtin(name, args) {
 		f.program(c, name, args)
 	}

@@ -158,6 +158,7 @@ func (f frame) emitSearch(folder string) {
 
 // noteBlindWrite records the folder of a written word, if the folder is known and the file's name is not.
 func (f frame) noteBlindWrite(word string) {
+	f.reachWord(word)
 	knownPart, _, blind := strings.Cut(word, unknown)
 	folder, _ := path.Split(knownPart)
 	if !blind || folder == "" || f.blindWrites == nil {

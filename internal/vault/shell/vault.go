@@ -16,6 +16,7 @@ type Vault struct {
 	gaveUp           bool
 	blindWrites      map[string]bool // nil unless they are kept
 	keepsText        bool            // for Effect.Text
+	lineReach        *Reach          // nil unless it is kept
 	// ReadScript, if it is set, gives the text that a file had before the first line.
 	ReadScript func(name string) string
 }
