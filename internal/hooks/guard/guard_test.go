@@ -274,16 +274,16 @@ func TestEditsOfAnAppendOnlyFile(t *testing.T) {
 	replace := func(old, with string) call {
 		return toolCall("Edit", arguments{"file_path": "log.md", "old_string": old, "new_string": with})
 	}
-	multiEdit := func(edits ...edit) call {
+	multiEdit := func(edits ...schemas.Replacement) call {
 		type input struct {
-			File  string `json:"file_path"`
-			Edits []edit `json:"edits"`
+			File  string                `json:"file_path"`
+			Edits []schemas.Replacement `json:"edits"`
 		}
 		return toolCall("MultiEdit", input{File: "log.md", Edits: edits})
 	}
 	const blocked = "append_only"
-	addThree := edit{Old: "two\n", New: "two\nthree\n"}
-	multiply := edit{Old: "two\n", New: strings.Repeat("two\n", 8), All: true}
+	addThree := schemas.Replacement{Old: "two\n", New: "two\nthree\n"}
+	multiply := schemas.Replacement{Old: "two\n", New: strings.Repeat("two\n", 8), All: true}
 	for _, e := range []expectation{
 		{write("log.md", "one\ntwo\nthree\n"), letThrough},
 		{write("log.md", "one\n"), blocked},
@@ -291,9 +291,9 @@ func TestEditsOfAnAppendOnlyFile(t *testing.T) {
 		{replace("two\n", "two\nthree\n"), letThrough},
 		{replace("one\n", "one\nthree\n"), blocked},
 		{replace("‘two’", "‘two’ three"), blocked},
-		{multiEdit(addThree, edit{Old: "three", New: "3"}), letThrough},
-		{multiEdit(addThree, edit{Old: "one", New: "1"}), blocked},
-		{multiEdit(slices.Repeat([]edit{multiply}, 20)...), blocked},
+		{multiEdit(addThree, schemas.Replacement{Old: "three", New: "3"}), letThrough},
+		{multiEdit(addThree, schemas.Replacement{Old: "one", New: "1"}), blocked},
+		{multiEdit(slices.Repeat([]schemas.Replacement{multiply}, 20)...), blocked},
 		{
 			patchCall("*** Update File: log.md\n@@\n two\n+three\n*** End of File\n*** Add File: new.md\n+100%s 'x'"),
 			letThrough,
