@@ -46,7 +46,7 @@ func choosePolicy(path string, gate *schemas.Manifest) (policy *schemas.Policy, 
 	if tested == fixtures.ContextPolicy {
 		tested = filepath.Join(gate.Context.Source, fixtures.PolicyFile)
 	}
-	if path == "" && filepath.IsAbs(tested) {
+	if path == "" && gate.HasOwnPolicy() {
 		policy, err = fixtures.ReadPolicy(tested)
 		if err != nil {
 			err = fmt.Errorf("the gate's policy cannot be read: %w; name one with --policy", err)

@@ -86,6 +86,11 @@ func (m *Manifest) Arm(name string) Arm {
 	return Arm{}
 }
 
+// HasOwnPolicy reports whether the run had a policy of its user's, and not the sample's or none.
+func (m *Manifest) HasOwnPolicy() bool {
+	return m.Policy != "" && m.Policy != "embedded" && m.Policy != "none"
+}
+
 // IsTryout reports whether the run holds the trials of the incumbent alone, which no comparison may use.
 func (m *Manifest) IsTryout() bool { return len(m.Arms) == 1 }
 

@@ -91,10 +91,14 @@ func (d *decision) afterPromotion() schemas.Next {
 			Command: "migrate gate --harness claude --incumbent MODEL --candidate MODEL",
 		}
 	}
+	command := "migrate canary start --run RUN --vault VAULT"
+	if !d.manifest.HasOwnPolicy() {
+		command += " --policy POLICY"
+	}
 	return schemas.Next{
 		Advice: "The candidate may enter the live canary: ten real tasks over five working days, " +
 			"with the incumbent kept as the fallback.",
-		Command: "migrate canary start --run RUN --vault VAULT --policy POLICY",
+		Command: command,
 	}
 }
 
