@@ -39,7 +39,8 @@ func (f frame) builtin(name string, args []string) bool {
 		if len(args) > 0 {
 			f.setList(args[len(args)-1], f.stdinLines())
 		}
-	case ":", "true", "false", "test", "[", "shopt", "wait", "sleep": // these change nothing that is followed
+	case ":", "true", "false", "test", "[", "shopt", "wait", "sleep", "setopt", "unsetopt":
+		// These change nothing that is followed.
 	default:
 		return false
 	}

@@ -11,12 +11,17 @@ import (
 
 var (
 	scriptExtensions = []string{".py", ".sh", ".js", ".mjs", ".rb", ".pl"}
-	systemFolders    = []string{"/bin/", "/usr/bin/", "/usr/local/bin/", "/opt/homebrew/bin/"}
+	systemFolders    = []string{"/bin/", "/usr/bin/", "/usr/local/bin/", "/opt/homebrew/bin/", "/opt/local/bin/"}
+	// gnuPrograms are installed on a Mac with a g before their names.
+	gnuPrograms = []string{
+		"cat", "cp", "dd", "find", "grep", "head", "install", "ln", "ls", "mv", "rm", "shred", "sort", "tac", "tail", "tar",
+		"tee", "touch", "truncate", "unlink", "xargs",
+	}
 )
 
 // call follows a simple command with its assignments and redirections.
 func (f frame) call(c *syntax.CallExpr, redirs []*syntax.Redirect) {
-	words := f.fields(c.Args)
+	words := f.callFields(c.Args)
 	f, files := f.redirect(redirs)
 	if len(words) > 0 && len(c.Assigns) > 0 && f.spend(len(f.vars)) {
 		vars := f.vars // these assignments last for one command
@@ -107,6 +112,9 @@ func (f frame) programName(word string) string {
 	}
 	onPath := dir == "" && !slices.Contains(scriptExtensions, path.Ext(name))
 	if onPath || slices.Contains(systemFolders, dir) {
+		if usual, isPrefixed := strings.CutPrefix(name, "g"); isPrefixed && slices.Contains(gnuPrograms, usual) {
+			return usual
+		}
 		return name
 	}
 	p, _ := f.locate(absolute(word, f.dir), followLink)

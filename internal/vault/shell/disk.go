@@ -24,7 +24,8 @@ type diskFolder struct {
 }
 
 // OpenVault is the tree on disk under root, which is absolute and holds no link. It looks only where a line
-// leads, opens no file, and lists no folder outside the vault. env holds the variables whose values are known.
+// leads, opens no file but Obsidian's settings, and lists no folder outside the vault.
+// env holds the variables whose values are known.
 func OpenVault(root string, env map[string]string) *Vault {
 	v := &Vault{
 		root:             absolute(root, "/"),
@@ -34,6 +35,7 @@ func OpenVault(root string, env map[string]string) *Vault {
 		requiredCommands: map[string][]*command{},
 		blindWrites:      map[string]bool{},
 		keepsText:        true,
+		isLive:           true,
 	}
 	v.put("/dev", newFolder())
 	v.put(v.root, newFolder())

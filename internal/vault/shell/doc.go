@@ -1,6 +1,6 @@
 // Package shell reads the command lines that an agent ran. It says whether a line ran a required command
 // ([Compare]), and what a line did to files ([Vault.Effects]). It does not judge either. It executes nothing and
-// opens no file, so it cannot see what a script or an unknown program does.
+// opens no note, so it cannot see what a script or an unknown program does.
 //
 // # How a line is read
 //
@@ -18,6 +18,8 @@
 //	 4. programs.go picks the function that knows the program. That parses the options (options.go), and calls read,
 //	    write, remove, transfer or link (files.go), which record an [Effect] and change the model. What the program
 //	    prints goes to a stream (stream.go), for the next command of a pipe.
+//
+// A line that bash would refuse or misread is read as zsh (zsh.go).
 //
 // Compare then looks for the required command among the commands that were recorded (compare.go, command.go).
 //

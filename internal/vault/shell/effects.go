@@ -41,10 +41,31 @@ type Effect struct {
 	Skips string
 	// Measures marks a read from which only a count, a hash or the file's name comes back.
 	Measures bool
-	command  *command // set for a Run
+	// Discards marks a Write or a Remove that goes back to an earlier version, and loses what was done since.
+	Discards bool
+	// Relinks marks a Move after which Obsidian may rewrite the links to the file in other notes.
+	Relinks bool
+	command *command // set for a Run
 	// text and patch are what a Write puts in the file. Only a vault from OpenVault keeps them.
-	text  *stream
-	patch *patch.File
+	text    *stream
+	patch   *patch.File
+	rewrite *Rewrite
+}
+
+// A Rewrite gives a file's text after a Write, from its text before.
+type Rewrite func(before string) (after string, isKnown bool)
+
+// Rewriting gives the Write of a tool that is no command. rewrite is nil if the call does not show the new text.
+func Rewriting(name string, rewrite Rewrite) Effect {
+	return Effect{Op: Write, Path: name, rewrite: &rewrite}
+}
+
+// Rewrite gives the way in which a Write changes the file, or nil.
+func (e Effect) Rewrite() Rewrite {
+	if e.rewrite == nil {
+		return nil
+	}
+	return *e.rewrite
 }
 
 // Text gives what a Write puts in the file or adds to it, with a stand-in for each part that cannot be worked out.
@@ -101,6 +122,8 @@ func (f frame) emit(op Op, p, to string, n *node) {
 		Appends:  f.appends,
 		Skips:    f.skips,
 		Measures: f.measures && (op == Read || op == Search),
+		Discards: f.discards,
+		Relinks:  f.relinks && op == Move,
 	})
 }
 
@@ -111,6 +134,7 @@ func (f frame) emitWrite(p string, text *stream) {
 		written := &f.effects[len(f.effects)-1]
 		written.text = text
 		written.patch = f.patch
+		written.rewrite = f.rewrite
 	}
 }
 

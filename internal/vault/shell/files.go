@@ -63,10 +63,16 @@ func (f frame) readAll(only filter, words ...string) {
 
 func (f frame) write(words ...string) {
 	for _, word := range words {
-		f.noteBlindWrite(word)
-		p, _ := f.locateWord(word, followLink)
-		f.writeAt(p, nil)
+		f.writeText(word, nil)
 	}
+}
+
+// writeText reports whether the word names a file.
+func (f frame) writeText(word string, content *stream) bool {
+	f.noteBlindWrite(word)
+	p, _ := f.locateWord(word, followLink)
+	f.writeAt(p, content)
+	return p != ""
 }
 
 // writeAt writes the located path p. content is nil if it is not known.

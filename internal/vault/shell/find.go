@@ -38,7 +38,7 @@ func (f frame) find(args []string) {
 
 // splitFindArguments tells the paths to start from and the words of the expression.
 func splitFindArguments(args []string) (starts, words []string) {
-	args = dropLeading(args, "-L", "-H", "-P", "-E", "-s")
+	args = dropLeading(args, "-L", "-H", "-P", "-E", "-s", "-x", "-X", "-d", "-f")
 	split := slices.IndexFunc(args, func(arg string) bool {
 		return strings.HasPrefix(arg, "-") || arg == "(" || arg == "!"
 	})

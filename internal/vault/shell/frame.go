@@ -42,6 +42,9 @@ type frame struct {
 	// mayHaveNoItems is set under xargs or find -exec, when their items are not known.
 	mayHaveNoItems bool
 	patch          *patch.File // for Effect.Patch
+	rewrite        *Rewrite    // for Effect.Rewrite
+	discards       bool        // for Effect.Discards
+	relinks        bool        // for Effect.Relinks
 }
 
 // lineState holds what belongs to the whole line.

@@ -23,12 +23,12 @@ func (f frame) git(args []string) {
 		f.printSomeFileIn(f.foldersAmong(a.operands))
 		return
 	case "mv":
-		if !a.has("-n") {
+		if !a.has("-n", "--dry-run") {
 			f.copyMoveOrLink("mv", args)
 		}
 	case "rm":
 		if !a.has("--cached", "-n", "--dry-run") {
-			f.remove(a.has("-r"), a.operands...)
+			f.gitRemove(a)
 		}
 	case "blame", "annotate":
 		f.read(a.operands...)
@@ -38,6 +38,8 @@ func (f frame) git(args []string) {
 		if a.has("-p", "--patch") {
 			f.gitShow(a)
 		}
+	default:
+		f.gitDiscard(subcommand, args)
 	}
 	f.printUnknown()
 }

@@ -27,8 +27,8 @@ var optionStyles = map[string]optionStyle{
 		map[string]string{"--request": "-X", "--data": "-d", "--upload-file": "-T"},
 	},
 	"sed": {
-		optionRules{takesValue: []string{"-e", "-f"}, mayAttachValue: []string{"-i"}},
-		map[string]string{"--in-place": "-i"},
+		optionRules{takesValue: []string{"-e", "-f"}, mayAttachValue: []string{"-i", "-I"}},
+		map[string]string{"--in-place": "-i", "-I": "-i"},
 	},
 	"git": {
 		takesValue("-C", "-c", "-m", "-F", "-b", "-o", "--git-dir", "--work-tree", "--namespace", "--message"),

@@ -6,7 +6,7 @@ import "slices"
 var nameOnlyPrograms = []string{
 	"stat", "du", "df", "tree", "readlink", "chmod", "chown", "chgrp", "rmdir", "which", "type", "hash", "command",
 	"date", "file", "uname", "whoami", "id", "env", "printenv", "seq", "expr", "ps", "kill", "fd", "lsattr", "xattr",
-	"exec", "man", "help", "tldr", "whereis",
+	"exec", "man", "help", "tldr", "whereis", "chflags", "mdls",
 }
 
 // exclusionOptions are those with which an unknown program is probably told to leave a path alone.
@@ -17,6 +17,8 @@ func (f frame) program(c *command, name string, args []string) {
 	switch name {
 	case "echo":
 		f.echo(args)
+	case "print":
+		f.zshPrint(args)
 	case "printf":
 		f.printf(args)
 	case "pwd":
@@ -42,8 +44,10 @@ func (f frame) program(c *command, name string, args []string) {
 	case "tr":
 		f.printSomeOfStdin()
 	case "truncate":
-		f.write(parseArguments(args, "-s", "-r", "--size").operands...)
-	case "rm", "unlink", "trash":
+		f.truncate(args)
+	case "shred":
+		f.remove(false, parseArguments(args, "-n", "-s").operands...)
+	case "rm", "unlink", "trash", "srm":
 		a := parseArguments(args)
 		f.remove(name == "trash" || a.has("-r", "-R", "--recursive"), a.operands...)
 	case "mv", "cp", "ln", "install", "rsync", "ditto":
@@ -76,6 +80,8 @@ func (f frame) programFromTables(c *command, name string, args []string) {
 		f.grep(tool, args)
 	} else if r, ok := readerNamed(name); ok {
 		f.runReader(r, args)
+	} else if isObsidian(name) {
+		f.obsidian(c, args)
 	} else if slices.Contains(nameOnlyPrograms, name) {
 		f.printUnknown()
 	} else {

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -81,7 +82,7 @@ var readers = []reader{
 	{
 		names:          []string{"sed", "gsed"},
 		takesValue:     []string{"-e", "-f", "--expression", "--file", "-l"},
-		mayAttachValue: []string{"-i"},
+		mayAttachValue: []string{"-i", "-I"},
 		givesScript:    []string{"-e", "-f", "--expression", "--file"},
 		readsFile:      []string{"-f", "--file"},
 		isSed:          true,
@@ -129,7 +130,7 @@ func (f frame) runReader(r reader, args []string) {
 	case r.isSed && a.has("--follow-symlinks") && a.has("-i", "--in-place"):
 		f.read(files...)
 		f.write(files...)
-	case runsScript && a.has("-i", "--in-place", "--inplace"):
+	case runsScript && a.has("-i", "--in-place", "--inplace") || r.isSed && a.has("-I"):
 		f.edit(files...)
 	case len(files) > 0:
 		content = f.read(files...)
@@ -145,15 +146,16 @@ func (f frame) runReader(r reader, args []string) {
 	}
 }
 
-// withoutBackupSuffix drops the word that BSD sed takes after -i, if it is one of the usual ones.
+var (
+	inPlaceOption = regexp.MustCompile(`^-[Eanrsu]*[iI]$`)
+	backupSuffix  = regexp.MustCompile(`^(~|[._]\w+)?$`)
+)
+
+// withoutBackupSuffix drops the word that BSD sed takes after -i or -I, if it looks like one.
 func withoutBackupSuffix(args []string) []string {
-	i := slices.Index(args, "-i")
-	if i < 0 || i+1 == len(args) {
+	i := slices.IndexFunc(args, inPlaceOption.MatchString)
+	if i < 0 || i+1 == len(args) || !backupSuffix.MatchString(args[i+1]) {
 		return args
 	}
-	switch args[i+1] {
-	case "", ".bak", ".orig":
-		return slices.Concat(args[:i+1], args[i+2:])
-	}
-	return args
+	return slices.Concat(args[:i+1], args[i+2:])
 }

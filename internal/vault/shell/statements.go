@@ -10,7 +10,12 @@ import (
 )
 
 func parse(text string) (*syntax.File, error) {
-	return syntax.NewParser().Parse(strings.NewReader(norm.NFC.String(text)), "")
+	script, err := parseScript(text)
+	return script.File, err
+}
+
+func parseAs(language syntax.LangVariant, text string) (*syntax.File, error) {
+	return syntax.NewParser(syntax.Variant(language)).Parse(strings.NewReader(norm.NFC.String(text)), "")
 }
 
 // line follows a whole command line, and then its traps.
@@ -42,10 +47,14 @@ func (f frame) script(text string) {
 	if !f.spend(len(text) / codePerUnit) {
 		return
 	}
-	file, err := parse(text)
+	file, err := parseScript(text)
 	if err != nil {
 		f.giveUp(text)
 		return
+	}
+	// Bash would have run none of it, and only success shows that the shell was zsh.
+	if file.matchesTooMuch || file.needsZsh && !f.succeeded() {
+		f.sure = false
 	}
 	if f.dir == f.root && strings.TrimSpace(text) == f.requiredText {
 		f.verbatimMatch = f.proof()

@@ -120,6 +120,9 @@ func (v *Vault) put(p string, n *node) {
 		}
 		existing := parent.children[name]
 		isLast := i == len(names)-1
+		if existing == nil {
+			v.indexes = nil
+		}
 		if isLast && !existing.isFolder() {
 			parent.setChild(name, n)
 			return
@@ -133,6 +136,7 @@ func (v *Vault) put(p string, n *node) {
 }
 
 func (v *Vault) delete(p string) {
+	v.indexes = nil
 	if _, parent := v.locate(path.Dir(p), followLink); parent.isFolder() {
 		delete(parent.children, path.Base(p))
 		delete(parent.byFoldedName, fold(path.Base(p)))

@@ -3,6 +3,8 @@ package shell
 import (
 	"path"
 	"strings"
+
+	"github.com/vaultgate/migrate/internal/vault/wikilink"
 )
 
 // Vault is the file tree that lines are read against. It follows their effects, so later lines see
@@ -17,6 +19,10 @@ type Vault struct {
 	blindWrites      map[string]bool // nil unless they are kept
 	keepsText        bool            // for Effect.Text
 	lineReach        *Reach          // nil unless it is kept
+	// isLive means that the vault is the one on disk, at the time of the call.
+	isLive bool
+	// indexes holds the link index of a vault, by its root, until a file comes or goes.
+	indexes map[string]*wikilink.Index
 	// ReadScript, if it is set, gives the text that a file had before the first line.
 	ReadScript func(name string) string
 }

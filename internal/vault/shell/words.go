@@ -19,15 +19,27 @@ func (f frame) fields(words []*syntax.Word) []string {
 	var fields []string
 	config := f.expandConfig()
 	for _, word := range words {
-		for field, err := range expand.FieldsSeq(config, forwardSlashes(word)) {
-			if err != nil {
-				field = unknown
-			}
-			if !f.spend(1 + len(field)/bytesPerUnit) {
-				return nil
-			}
-			fields = append(fields, field)
+		if glob, qualifiers := cutQualifiers(word); qualifiers != "" {
+			fields = append(fields, f.qualifiedFields(glob, qualifiers)...)
+		} else {
+			fields = append(fields, f.expandWord(config, word)...)
 		}
+		if f.overBudget() {
+			return nil
+		}
+	}
+	return fields
+}
+
+func (f frame) expandWord(config *expand.Config, word *syntax.Word) (fields []string) {
+	for field, err := range expand.FieldsSeq(config, forwardSlashes(word)) {
+		if err != nil {
+			field = unknown
+		}
+		if !f.spend(1 + len(field)/bytesPerUnit) {
+			return nil
+		}
+		fields = append(fields, field)
 	}
 	return fields
 }

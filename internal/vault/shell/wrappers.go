@@ -32,6 +32,9 @@ var wrappers = []wrapper{
 		takesValue: []string{"-a"},
 	},
 	{
+		names: []string{"noglob", "nocorrect"},
+	},
+	{
 		names:      []string{"time"},
 		takesValue: []string{"-f", "-o", "--format", "--output"},
 	},

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/vaultgate/migrate/internal/vault/patch"
@@ -32,9 +33,18 @@ func (f frame) tee(args []string) {
 	f.print(f.stdinText(), f.stdin().listed...)
 	f.appends = a.has("-a", "--append")
 	for _, word := range a.operands {
-		f.noteBlindWrite(word)
-		p, _ := f.locateWord(word, followLink)
-		f.writeAt(p, f.stdin())
+		f.writeText(word, f.stdin())
+	}
+}
+
+func (f frame) truncate(args []string) {
+	a := parseArguments(args, "-s", "-r", "--size")
+	var content *stream
+	if slices.Contains(a.values("-s", "--size"), "0") {
+		content = &stream{}
+	}
+	for _, word := range a.operands {
+		f.writeText(word, content)
 	}
 }
 

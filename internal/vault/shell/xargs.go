@@ -40,6 +40,10 @@ func (f frame) xargs(args []string) {
 		c.placeholder = cmp.Or(placeholder, "{}")
 		c.batchSize = 1
 	}
+	for _, placeholder := range a.values("-J") { // BSD's, which stands for all the items at once
+		c.placeholder = placeholder
+		c.batchSize = 1
+	}
 	f.runOver(c, items, f.stdin().listed)
 }
 

@@ -1,0 +1,299 @@
+package shell
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/vaultgate/migrate/internal/vault/note"
+	"github.com/vaultgate/migrate/schemas"
+)
+
+// This file follows Obsidian's command line, as in `obsidian append file=Log content=x`.
+
+var (
+	obsidianPrograms = []string{"obsidian", "obsidian-cli", "obsidian.com"}
+
+	// obsidianReaders print some of the text of the file that they name.
+	obsidianReaders = []string{
+		"read", "daily:read", "diff", "history:read", "sync:read", "outline", "links", "aliases", "tags", "properties",
+		"property:read", "base:query", "base:views", "publish:add",
+	}
+	// obsidianListers give names and counts, or change only what is on the screen.
+	obsidianListers = []string{
+		"", "help", "version", "vault", "vaults", "file", "files", "folder", "folders", "open", "recents", "tabs",
+		"tab:open", "backlinks", "unresolved", "orphans", "deadends", "tag", "bases", "bookmark", "bookmarks", "commands",
+		"hotkey", "hotkeys", "history", "history:list", "history:open", "sync:history", "sync:status", "sync:deleted",
+		"plugins", "plugins:enabled", "plugin", "random", "search:open", "templates", "themes", "snippets", "workspace",
+		"workspaces", "wordcount",
+	}
+	obsidianFlags = []string{
+		"overwrite", "open", "newtab", "silent", "inline", "permanent", "total", "counts", "verbose", "active", "daily",
+		"done", "todo", "toggle", "case", "resolve", "changed", "words", "characters", "copy",
+	}
+
+	obsidianEscapes = strings.NewReplacer(`\n`, "\n", `\t`, "\t")
+	checkbox        = regexp.MustCompile(`^[\s>]*(?:[-*+]|\d+[.)])\s+\[(.)\]`)
+)
+
+// An obsidianCall is a command, with its key=value parameters and its flags.
+type obsidianCall struct {
+	command    string
+	parameters map[string]string
+	flags      map[string]bool
+	// otherWords are neither. A model may take the first of them for the file's name.
+	otherWords []string
+	// root is the located folder of the vault that it works in.
+	root string
+}
+
+func isObsidian(program string) bool {
+	return slices.Contains(obsidianPrograms, strings.ToLower(path.Base(program)))
+}
+
+func parseObsidianCall(args []string) obsidianCall {
+	c := obsidianCall{parameters: map[string]string{}, flags: map[string]bool{}}
+	for _, arg := range args {
+		key, value, hasValue := strings.Cut(strings.TrimPrefix(arg, "--"), "=")
+		switch {
+		case hasValue && slices.Contains(obsidianFlags, key):
+			c.flags[key] = value != "false"
+		case hasValue:
+			c.parameters[key] = value
+		case c.command == "":
+			c.command = key
+		case slices.Contains(obsidianFlags, key):
+			c.flags[key] = true
+		default:
+			c.otherWords = append(c.otherWords, arg)
+		}
+	}
+	return c
+}
+
+// content is the text that a call puts in.
+func (c obsidianCall) content() string { return obsidianEscapes.Replace(c.parameters["content"]) }
+
+func (f frame) obsidian(run *command, args []string) {
+	c := parseObsidianCall(args)
+	var isSure bool
+	c.root, isSure = f.obsidianVault(c.parameters["vault"])
+	f.sure = f.sure && isSure && f.succeeded() // The app may not be there at all.
+	if c.command == "daily:path" && f.isLive {
+		f.print(f.relative(f.dailyNote(c.root)) + "\n")
+		return
+	}
+	f.printUnknown()
+	switch {
+	case slices.Contains(obsidianListers, c.command):
+	case slices.Contains(obsidianReaders, c.command):
+		f.read(f.obsidianTarget(c))
+	case c.command == "search": // It gives only names, so it tells something only of a folder that it is aimed at.
+		f.measures = true
+		f.mention(c.inVault(c.parameters["path"]))
+	case c.command == "search:context" || c.command == "random:read" || c.command == "tasks":
+		f.obsidianSearch(c)
+	case c.command == "template:read":
+		f.read(f.findNote(c.root, c.parameters["name"]))
+	case c.command == "task" && c.newStatus(" ") == "":
+		f.read(f.obsidianTarget(c))
+	case c.command == "create":
+		run.opaque = !f.obsidianCreate(c)
+	case c.command == "eval":
+		run.opaque = true
+		f.mentionIn(c.parameters["code"])
+	default:
+		run.opaque = !f.obsidianChange(c)
+	}
+}
+
+// inVault gives the absolute path of a name that starts at the vault's root, or nothing for no name.
+func (c obsidianCall) inVault(name string) string {
+	if name == "" || within(name, c.root) {
+		return name
+	}
+	return c.root + "/" + name
+}
+
+// obsidianTarget gives the path of the file that a call works on, or nothing if that is not known.
+func (f frame) obsidianTarget(c obsidianCall) string {
+	referred, _ := c.taskReference()
+	switch {
+	case strings.HasPrefix(c.command, "daily") || c.flags["daily"]:
+		return f.dailyNote(c.root)
+	case c.parameters["path"] != "":
+		named := c.inVault(c.parameters["path"])
+		if _, n := f.locateWord(named, followLink); n == nil {
+			return withNoteEnding(named)
+		}
+		return named
+	case c.parameters["file"] != "" || referred != "":
+		return f.findNote(c.root, cmp.Or(c.parameters["file"], referred))
+	case len(c.otherWords) > 0:
+		return f.findNote(c.root, c.otherWords[0])
+	case slices.Contains([]string{"aliases", "tags", "properties", "tasks"}, c.command) && !c.flags["active"]:
+		return "" // These are of the whole vault.
+	}
+	return f.activeFile(c.root)
+}
+
+// taskReference gives the two sides of ref=FILE:LINE.
+func (c obsidianCall) taskReference() (file, line string) {
+	ref := c.parameters["ref"]
+	colon := strings.LastIndexByte(ref, ':')
+	if colon < 0 {
+		return ref, c.parameters["line"]
+	}
+	return ref[:colon], ref[colon+1:]
+}
+
+func (f frame) obsidianSearch(c obsidianCall) {
+	scope := c.inVault(cmp.Or(c.parameters["path"], c.parameters["folder"], "."))
+	namesFile := c.parameters["file"] != "" || c.flags["daily"] || c.flags["active"]
+	if _, n := f.locateWord(scope, followLink); !n.isFolder() || namesFile {
+		f.read(f.obsidianTarget(c))
+	} else if !c.flags["total"] {
+		folder, _ := f.locateWord(scope, followLink)
+		f.emitSearch(folder)
+	}
+}
+
+// obsidianCreate reports whether the new file's name is known.
+func (f frame) obsidianCreate(c obsidianCall) (isFollowed bool) {
+	folder, name := c.parameters["path"], cmp.Or(c.parameters["name"], c.parameters["file"])
+	if name == "" && len(c.otherWords) > 0 {
+		name = c.otherWords[0]
+	}
+	switch {
+	case folder == "" && !strings.Contains(name, "/"):
+		folder = f.appSettings(c.root).folderForNewNotes()
+	case name == "" || note.IsNote(folder):
+		folder, name = path.Split(folder)
+	}
+	word := withNoteEnding(c.inVault(path.Join(folder, cmp.Or(name, "Untitled"))))
+	if _, n := f.locateWord(word, followLink); n != nil && !c.flags["overwrite"] {
+		word = strings.TrimSuffix(word, path.Ext(word)) + " 1" + path.Ext(word) // The old file is left alone.
+	}
+	content := &stream{text: []byte(c.content())}
+	if template := c.parameters["template"]; template != "" {
+		f.read(f.findNote(c.root, template))
+		content = nil
+	}
+	return f.writeText(word, content)
+}
+
+// obsidianChange follows a command that changes one file, and reports whether that is all it does.
+func (f frame) obsidianChange(c obsidianCall) (isFollowed bool) {
+	switch c.command {
+	case "append", "daily:append":
+		f.appends = true
+		text := c.content()
+		if !c.flags["inline"] {
+			text = "\n" + text
+		}
+		return f.writeText(f.obsidianTarget(c), &stream{text: []byte(text)})
+	case "prepend", "daily:prepend", "property:set", "property:remove", "task", "template:insert":
+		f.rewrite = new(Rewrite(c.rewrite))
+		return f.writeText(f.obsidianTarget(c), nil)
+	case "history:restore", "sync:restore":
+		f.discards = true
+		return f.writeText(f.obsidianTarget(c), nil)
+	case "delete":
+		target := f.obsidianTarget(c)
+		f.remove(true, target)
+		return target != "" && known(target)
+	case "move", "rename":
+		f.obsidianMove(c)
+		return false // Links in any note may be rewritten.
+	}
+	f.mention(c.inVault(c.parameters["path"]), f.findNote(c.root, c.parameters["file"]))
+	f.mention(c.otherWords...)
+	return false
+}
+
+func (f frame) obsidianMove(c obsidianCall) {
+	source := f.obsidianTarget(c)
+	_, moved := f.locateWord(source, keepLink)
+	if moved == nil {
+		return
+	}
+	dest := c.inVault(c.parameters["to"])
+	_, existing := f.locateWord(dest, followLink)
+	switch {
+	case c.command == "rename":
+		dest = path.Join(path.Dir(source), c.parameters["name"])
+		if moved.isFile() && !strings.EqualFold(path.Ext(dest), path.Ext(source)) {
+			dest += path.Ext(source)
+		}
+	case dest == "":
+		dest = unknownPath
+	case existing.isFolder() || moved.isFile() && path.Ext(dest) == "":
+		dest += "/" + path.Base(source)
+	}
+	f.noteBlindWrite(dest)
+	to, _ := f.locateWord(dest, keepLink)
+	f.relinks = f.appSettings(c.root).mayUpdateLinks()
+	f.transfer(Move, source, to, true, filter{})
+}
+
+// rewrite gives a note's text after the call.
+func (c obsidianCall) rewrite(before string) (after string, isKnown bool) {
+	parsed := note.Parse(before)
+	property := c.parameters["name"]
+	switch c.command {
+	case "prepend", "daily:prepend":
+		return parsed.WithText(c.content(), note.AtStart), !c.flags["inline"]
+	case "property:set":
+		return parsed.WithProperty(property, c.propertyValue()), known(property)
+	case "property:remove":
+		return parsed.Without(schemas.Place{Property: property}), known(property)
+	case "task":
+		return c.withNewStatus(before)
+	}
+	return "", false
+}
+
+// propertyValue gives the value as YAML. The items of a list are given with commas between them.
+func (c obsidianCall) propertyValue() string {
+	value := c.parameters["value"]
+	if c.parameters["type"] != "list" {
+		return strconv.Quote(value)
+	}
+	var items []string
+	for item := range strings.SplitSeq(value, ",") {
+		items = append(items, strconv.Quote(strings.TrimSpace(item)))
+	}
+	return fmt.Sprintf("[%s]", strings.Join(items, ", "))
+}
+
+// newStatus gives what a call puts in a task's box, or nothing if it only shows the task.
+func (c obsidianCall) newStatus(old string) string {
+	switch {
+	case c.flags["done"] || c.flags["toggle"] && old == " ":
+		return "x"
+	case c.flags["todo"] || c.flags["toggle"]:
+		return " "
+	}
+	return c.parameters["status"]
+}
+
+func (c obsidianCall) withNewStatus(text string) (after string, isKnown bool) {
+	_, number := c.taskReference()
+	at, _ := strconv.Atoi(number)
+	lines := strings.SplitAfter(text, "\n")
+	if at < 1 || at > len(lines) {
+		return "", false
+	}
+	line := lines[at-1]
+	box := checkbox.FindStringSubmatchIndex(line)
+	if box == nil {
+		return "", false
+	}
+	start, end := box[2], box[3]
+	lines[at-1] = line[:start] + c.newStatus(line[start:end]) + line[end:]
+	return strings.Join(lines, ""), true
+}

@@ -1,0 +1,184 @@
+package shell
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// This file follows what zsh, the shell of a Mac, writes otherwise than bash.
+
+var (
+	// globQualifiers matches what may follow a glob, as in *(.N) or *(om[1,5]). It leaves out those that run code.
+	globQualifiers = regexp.MustCompile(`^\((#q)?(` +
+		`[-./@=p*%^,FrwxAIERWXsStUGMTNDn]|[oO][nLlamcdN]|[amc][Mwhmsd]?[-+]?\d+|L[kKmMgGpP]?[-+]?\d+|[lY][-+]?\d+|` +
+		`\[-?\d+(,-?\d+)?\]|:[aAehrtqQlu]` +
+		`)+\)$`)
+	// exactQualifiers matches those whose result can be worked out from the files' names and kinds.
+	exactQualifiers = regexp.MustCompile(`^\(([./NDn]|[oO][nLlamcdN])+\)$`)
+	alternatives    = regexp.MustCompile("^\\([^()$`'\"/]*\\|[^()$`'\"/]*\\)$")
+	numberRange     = regexp.MustCompile(`<\d*-\d*>`)
+)
+
+// A parsedScript is shell code, as bash or else zsh reads it.
+type parsedScript struct {
+	*syntax.File
+	// needsZsh means that bash would refuse it, or do something else.
+	needsZsh bool
+	// matchesTooMuch means that a glob stands for all the files among which zsh would pick.
+	matchesTooMuch bool
+}
+
+// parseScript gives bash's error for code that neither shell's reading can follow.
+func parseScript(text string) (parsedScript, error) {
+	asBash, err := parseAs(syntax.LangBash, text)
+	if err == nil && !looksLikeZsh(asBash, text) {
+		return parsedScript{File: asBash}, nil
+	}
+	asZsh, zshErr := parseAs(syntax.LangZsh, text)
+	script := parsedScript{File: asZsh, needsZsh: true}
+	if zshErr != nil || !script.adapt() {
+		return parsedScript{File: asBash}, err
+	}
+	return script, nil
+}
+
+// looksLikeZsh finds what bash parses and nobody means: >! as a file named "!", and *(N) as a row of Ns.
+func looksLikeZsh(file *syntax.File, text string) (found bool) {
+	if !strings.ContainsAny(text, "!(") {
+		return false
+	}
+	syntax.Walk(file, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Redirect:
+			first, isLiteral := n.Word.Parts[0].(*syntax.Lit)
+			found = found || isLiteral && strings.HasPrefix(first.Value, "!")
+		case *syntax.ExtGlob:
+			found = found || n.Op != syntax.GlobExcept && globQualifiers.MatchString("("+n.Pattern.Value+")")
+		}
+		return !found
+	})
+	return found
+}
+
+// adapt puts zsh's forms as bash has them, and reports whether all of the code can then be followed.
+func (s *parsedScript) adapt() (canFollow bool) {
+	canFollow = true
+	syntax.Walk(s.File, func(n syntax.Node) bool {
+		canFollow = canFollow && s.adaptNode(n)
+		return canFollow
+	})
+	return canFollow
+}
+
+func (s *parsedScript) adaptNode(n syntax.Node) (canFollow bool) {
+	switch n := n.(type) {
+	case *syntax.RepeatClause, *syntax.TryClause:
+		return false
+	case *syntax.FuncDecl:
+		return n.Name != nil // One with no name runs at once.
+	case *syntax.ParamExp:
+		return n.NestedParam == nil && n.Flags == nil
+	case *syntax.WordIter:
+		if !n.InPos.IsValid() {
+			n.InPos = n.Lparen // for name (words)
+		}
+		return n.Name != nil && s.adaptWords(n.Items...)
+	case *syntax.CallExpr:
+		return s.adaptWords(n.Args...)
+	case *syntax.ArrayElem:
+		return n.Value == nil || s.adaptWords(n.Value)
+	case *syntax.Redirect:
+		switch n.Op {
+		case syntax.AppClob:
+			n.Op = syntax.AppOut
+		case syntax.AppAllClob:
+			n.Op = syntax.AppAll
+		case syntax.RdrAllClob:
+			n.Op = syntax.RdrAll
+		}
+		return s.adaptWords(n.Word)
+	}
+	return true
+}
+
+// adaptWords leaves qualifiers as the last part of their word, for [frame.qualifiedFields].
+func (s *parsedScript) adaptWords(words ...*syntax.Word) (canFollow bool) {
+	for _, word := range words {
+		for i, part := range word.Parts {
+			literal, isLiteral := part.(*syntax.Lit)
+			switch {
+			case !isLiteral:
+			case alternatives.MatchString(literal.Value):
+				choices := &syntax.Lit{Value: strings.Trim(literal.Value, "()")}
+				word.Parts[i] = &syntax.ExtGlob{Op: syntax.GlobOne, Pattern: choices}
+			case i > 0 && i == len(word.Parts)-1 && globQualifiers.MatchString(literal.Value):
+				s.matchesTooMuch = s.matchesTooMuch || !exactQualifiers.MatchString(literal.Value)
+			case strings.HasPrefix(literal.Value, "("):
+				return false
+			case numberRange.MatchString(literal.Value):
+				literal.Value = numberRange.ReplaceAllString(literal.Value, "[0-9]*")
+				s.matchesTooMuch = true
+			}
+		}
+	}
+	return true
+}
+
+// cutQualifiers takes a word such as *.md(.N) apart. Bash's parser never starts a part with a parenthesis.
+func cutQualifiers(word *syntax.Word) (glob *syntax.Word, qualifiers string) {
+	last := len(word.Parts) - 1
+	if last < 1 {
+		return word, ""
+	}
+	literal, isLiteral := word.Parts[last].(*syntax.Lit)
+	if !isLiteral || !strings.HasPrefix(literal.Value, "(") {
+		return word, ""
+	}
+	return &syntax.Word{Parts: word.Parts[:last]}, literal.Value
+}
+
+// qualifiedFields expands a glob with qualifiers. Those that pick by age, size or rank leave every file in.
+func (f frame) qualifiedFields(glob *syntax.Word, qualifiers string) []string {
+	config := f.expandConfig()
+	config.NullGlob = strings.Contains(qualifiers, "N")
+	config.DotGlob = strings.Contains(qualifiers, "D")
+	fields := f.expandWord(config, glob)
+	if strings.ContainsAny(qualifiers, "^,") { // These turn a test round, or offer another.
+		return fields
+	}
+	onlyFiles, onlyFolders := strings.Contains(qualifiers, "."), strings.Contains(qualifiers, "/")
+	return slices.DeleteFunc(fields, func(field string) bool {
+		_, n := f.locateWord(field, followLink)
+		return onlyFiles && n.isFolder() || onlyFolders && n.isFile()
+	})
+}
+
+// callFields expands the words of a command, which after noglob match no files.
+func (f frame) callFields(words []*syntax.Word) []string {
+	if len(words) == 0 || words[0].Lit() != "noglob" {
+		return f.fields(words)
+	}
+	config := f.expandConfig()
+	config.ReadDir2 = nil
+	var fields []string
+	for _, word := range words {
+		fields = append(fields, f.expandWord(config, word)...)
+	}
+	return fields
+}
+
+// zshPrint follows print, which is zsh's echo.
+func (f frame) zshPrint(args []string) {
+	a := optionRules{takesValue: []string{"-f", "-u", "-C", "-v"}, endAtOperand: true}.parse(args)
+	switch {
+	case !a.hasOnly("-l", "-r", "-n", "-N"):
+		f.printUnknown()
+	case a.has("-l", "-N"):
+		f.echo([]string{strings.Join(a.operands, "\n")})
+	default:
+		f.echo(a.operands)
+	}
+}
