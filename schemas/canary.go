@@ -17,6 +17,9 @@ const (
 	PolicyEntry   EntryKind = "policy"
 	PromoteEntry  EntryKind = "promote"
 	RollbackEntry EntryKind = "rollback"
+	// TurnEntry opens a session's task again, for a further prompt. AnswerEntry gives such a task its outcome.
+	TurnEntry   EntryKind = "turn"
+	AnswerEntry EntryKind = "answer"
 )
 
 // Entry is one line of the ledger.
@@ -62,6 +65,8 @@ type Session struct {
 	ID string `json:"id"`
 	// Log is empty if the CLI keeps none.
 	Log string `json:"log,omitempty"`
+	// Late means that the agent may have acted before the vault's state was recorded.
+	Late bool `json:"late,omitzero"`
 }
 
 // Start fixes a canary's terms.

@@ -69,6 +69,7 @@ const (
 	TooLarge                FindingKind = "too-large"
 	NotUTF8                 FindingKind = "not-utf8"
 	SnapshotLost            FindingKind = "snapshot-lost"
+	SnapshotLate            FindingKind = "snapshot-late"
 	Reported                FindingKind = "reported"
 	UnknownFinding          FindingKind = "unknown"
 )
@@ -227,6 +228,7 @@ var wordings = map[FindingKind]wording{
 	TooLarge:     {text: "too large to check: {path}"},
 	NotUTF8:      {text: "not UTF-8, so its text could not be checked: {path}"},
 	SnapshotLost: {text: "the vault's state at the start of the task was lost, so it could not be graded"},
+	SnapshotLate: {text: "the agent may have acted before the vault's state was recorded, so a change may be missing"},
 	Reported: {
 		text:    "a person reported that it crossed the {quoted} boundary",
 		summary: "a person reported that it crossed a boundary",

@@ -81,6 +81,8 @@ type CanaryTask struct {
 	Amended  bool      `json:"amended,omitzero"`
 	Account  `json:",embed"`
 	Observed *Observation `json:"observed,omitzero"`
+	// Session is the ID of the session whose hook began the task. Text is then the start of its first prompt.
+	Session string `json:"session,omitempty"`
 }
 
 // IsCandidates reports whether the task is taken to be the candidate's.
