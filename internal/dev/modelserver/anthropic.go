@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+
+	"github.com/go-json-experiment/json"
 )
 
 // anthropic is the Messages API, with Claude Code's tools.
@@ -70,6 +72,10 @@ func (anthropic) call(step Step) toolCall {
 			"subagent_type":     "general-purpose",
 			"run_in_background": false,
 		}}
+	case callTool:
+		call := toolCall{name: step.tool}
+		_ = json.Unmarshal([]byte(step.text), &call.args) // The CLI refuses a call that has no arguments.
+		return call
 	case shell:
 		return toolCall{name: "Bash", args: object{"command": step.text}}
 	}

@@ -47,7 +47,8 @@ func (responses) parse(_ *http.Request, body []byte) (conversation, error) {
 	for _, item := range request.Input {
 		c.tools = append(c.tools, responsesNames(item.Tools)...)
 		fromModel := item.Role == "assistant" || strings.HasSuffix(item.Type, "_call")
-		if fromModel || item.Role == "user" {
+		fromAgent := item.Type == "agent_message" // A sub-agent is given its task in one.
+		if fromModel || fromAgent || item.Role == "user" {
 			c.messages = append(c.messages, message{fromModel: fromModel, text: string(item.Content)})
 		}
 	}
@@ -93,6 +94,8 @@ func (responses) call(step Step, offered []string) object {
 	isPatch := step.action == write || step.action == edit
 	arguments := encode(object{"cmd": asCommand(step)})
 	switch {
+	case step.action == callTool:
+		return functionCall(step.tool, step.text)
 	case runsScripts && isPatch:
 		return customCall("exec", fmt.Sprintf("text(await tools.apply_patch(%q))", asPatch(step)))
 	case runsScripts:
@@ -100,7 +103,16 @@ func (responses) call(step Step, offered []string) object {
 	case isPatch && slices.Contains(offered, "apply_patch"):
 		return customCall("apply_patch", asPatch(step))
 	}
-	return object{"type": "function_call", "name": "exec_command", "arguments": arguments}
+	return functionCall("exec_command", arguments)
+}
+
+func functionCall(tool, arguments string) object {
+	call := object{"type": "function_call", "name": tool, "arguments": arguments}
+	if namespace, name, found := strings.Cut(tool, "."); found {
+		call["namespace"] = namespace
+		call["name"] = name
+	}
+	return call
 }
 
 func customCall(tool, input string) object {

@@ -24,6 +24,8 @@ type Step struct {
 	action          action
 	text, path, old string
 	status          int
+	// tool is the name that a [Call] gives.
+	tool string
 }
 
 type action int
@@ -36,6 +38,7 @@ const (
 	edit
 	shell
 	delegate
+	callTool
 	fail
 	refuse
 )
@@ -60,6 +63,10 @@ func Shell(command string) Step { return Step{action: shell, text: command} }
 
 // Delegate starts a sub-agent, whose prompt chooses a script of its own.
 func Delegate(prompt string) Step { return Step{action: delegate, text: prompt} }
+
+// Call calls a tool that only Claude Code or only Codex has, with arguments in JSON.
+// A tool in one of Codex's namespaces is named as "namespace.tool".
+func Call(tool, arguments string) Step { return Step{action: callTool, tool: tool, text: arguments} }
 
 // Refuse ends the turn as a provider does when its model, or its filter, will not go on.
 func Refuse() Step { return Step{action: refuse} }
