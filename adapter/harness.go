@@ -127,10 +127,16 @@ type Reply struct {
 	Claims *schemas.Trace
 }
 
-// SubagentGap says that a sub-agent's steps are in a log of their own.
+// SubagentGap says that a sub-agent's steps are in a log of their own. It says which in one of four ways.
 type SubagentGap struct {
 	// Gap is its entry in [Reply.Gaps].
 	Gap string
 	// LogName is a pattern for the name of that log, as [path/filepath.Match] reads it.
 	LogName string
+	// Thread is the id that the log gives itself, for a CLI whose logs name their parents.
+	Thread string
+	// Parent stands in for a Thread that is not known. It is the id of the thread that started the sub-agent.
+	Parent string
+	// Workflow is a pattern for the id of a run of many sub-agents, whose logs share a folder of that name.
+	Workflow string
 }

@@ -93,7 +93,10 @@ type Logs struct {
 	State, Variable string
 	// Folder lies in that one, and holds the logs at any depth.
 	Folder string
-	// SubagentFolder is the name of any folder that holds sub-agents' logs. It is empty if they have none.
+	// Archive lies beside Folder, and holds the logs that the user has put away. It is empty if the CLI has none.
+	Archive string
+	// SubagentFolder holds the logs of a session's sub-agents at any depth, in a folder named after the session's log.
+	// It is empty if they have no folder of their own.
 	SubagentFolder string
 }
 

@@ -101,6 +101,7 @@ type resultDetails struct {
 	BackgroundTask string `json:"backgroundTaskId"`
 	Stderr         string `json:"stderr"`
 	Agent          string `json:"agentId"`
+	Run            string `json:"runId"`
 	// Original is the text that an editing tool found in its file.
 	Original *string `json:"originalFile"`
 }

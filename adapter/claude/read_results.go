@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/internal/stream"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -38,7 +39,7 @@ func (r *reader) onToolResult(event *messageEvent, result block) error {
 		stream.Fail(step)
 	case step.Kind != schemas.CommandStep:
 		step.Failed = result.IsError
-		r.noteHiddenWork(step.Tool, details)
+		r.noteHiddenWork(step, details)
 	case step.Tool == "Monitor": // Its result says only that the command began.
 		step.End = time.Time{}
 	case details != nil && details.BackgroundTask != "":
@@ -59,18 +60,28 @@ func (r *reader) onToolResult(event *messageEvent, result block) error {
 }
 
 // noteHiddenWork leaves a gap for a call that did more than its step shows.
-func (r *reader) noteHiddenWork(tool string, details *resultDetails) {
-	var agent string // A sub-agent that failed is not named.
+func (r *reader) noteHiddenWork(step *schemas.Step, details *resultDetails) {
+	var agent, run string // A sub-agent that failed is not named.
 	if details != nil {
 		agent = details.Agent
+		run = details.Run
 	}
+	tool := step.Tool
 	ranSubagent := agent != "" || tool == "Agent" || tool == "Task"
 	switch {
 	case tool == "PowerShell":
 		r.Gap("a PowerShell command ran, and only bash is followed")
+	case tool == "Workflow" && (run != "" || !step.Failed):
+		r.SubagentGap(adapter.SubagentGap{
+			Gap:      "a workflow ran, and its agents' calls are in logs of their own, which are missing or unfinished",
+			Workflow: cmp.Or(run, "*"),
+		})
 	case ranSubagent && r.isLog && !r.sawSubagent:
 		itsLog := "agent-" + cmp.Or(agent, "*") + ".jsonl"
-		r.SubagentGap("a sub-agent ran, and its calls are not in this session log but in "+itsLog, itsLog)
+		r.SubagentGap(adapter.SubagentGap{
+			Gap:     "a sub-agent ran, and its calls are not in this session log but in " + itsLog,
+			LogName: itsLog,
+		})
 	}
 }
 

@@ -30,6 +30,8 @@ type call struct {
 	items int
 	// computesCommand says that it is a script that works out some command as it runs.
 	computesCommand bool
+	// spawnReported says that an item has shown what came of its call for a sub-agent.
+	spawnReported bool
 }
 
 func newCall(id string, step schemas.Step) *call {

@@ -33,7 +33,7 @@ func (harness) Info() adapter.Info {
 
 		StateFolders: []string{".codex"},
 		Login:        adapter.LoginFile{Variable: "CODEX_HOME", Path: "auth.json"},
-		Logs:         adapter.Logs{State: ".codex", Variable: "CODEX_HOME", Folder: "sessions"},
+		Logs:         adapter.Logs{State: ".codex", Variable: "CODEX_HOME", Folder: "sessions", Archive: "archived_sessions"},
 		DefaultModel: adapter.ModelSetting{File: "~/.codex/config.toml", Format: `model = %s`},
 	}
 }

@@ -39,6 +39,11 @@ type item struct {
 	Stderr   string      `json:"stderr"`
 	Path     string      `json:"path"`
 
+	// Of an item about sub-agents.
+	Kind      string   `json:"kind"`
+	Thread    string   `json:"agent_thread_id"`
+	Receivers []string `json:"receiver_thread_ids"`
+
 	Server    string         `json:"server"`
 	Tool      string         `json:"tool"`
 	Arguments jsontext.Value `json:"arguments"`
@@ -82,7 +87,8 @@ func (it *item) steps() ([]schemas.Step, error) {
 		step.Paths = call.Paths
 		step.Output = string(it.Result.Content) + string(it.Result.Structured) + it.Error.Message
 	case "reasoning", "Reasoning", "todo_list", "Plan", "web_search", "WebSearch",
-		"UserMessage", "HookPrompt", "ContextCompaction":
+		"UserMessage", "HookPrompt", "ContextCompaction", "EnteredReviewMode", "ExitedReviewMode",
+		activityItem, collaborationItem:
 		return nil, nil
 	default:
 		return nil, stream.ErrUnknown

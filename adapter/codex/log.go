@@ -22,6 +22,14 @@ type sessionLog struct {
 	gap func(why string)
 
 	session string
+	// isSubagent says that another agent wrote its prompts. Then owner is the user's session that it worked for.
+	isSubagent bool
+	owner      string
+	// firstOwnRow is the ordinal at which a forked sub-agent's copy of its parent's history ends.
+	firstOwnRow int
+	// subagents are the ids of the threads that it set to work.
+	subagents []string
+
 	// turn and dir are those of the row being read.
 	turn int
 	dir  string
@@ -60,6 +68,11 @@ type payload struct {
 	Permissions struct {
 		Type string `json:"type"`
 	} `json:"permission_profile"`
+	Session     string         `json:"session_id"`
+	Parent      string         `json:"parent_thread_id"`
+	FirstOwnRow int            `json:"subagent_history_start_ordinal"`
+	Source      jsontext.Value `json:"source"`
+
 	Usage usage   `json:"usage"`
 	Error failure `json:"error"`
 
@@ -105,13 +118,14 @@ func countTasks(home, name string) int {
 func (l *sessionLog) onRow(kind string, data []byte) error {
 	switch kind {
 	case "session_meta", "turn_context", "token_usage_record", "event_msg", "response_item":
-	case "world_state", "compacted":
+	case "world_state", "compacted", "inter_agent_communication_metadata":
 		return nil
 	default:
 		return stream.ErrUnknown
 	}
 	var row struct {
 		Time    time.Time `json:"timestamp"`
+		Ordinal *int      `json:"ordinal"`
 		Payload payload   `json:"payload"`
 	}
 	if err := stream.Decode(data, &row); err != nil {
@@ -120,8 +134,12 @@ func (l *sessionLog) onRow(kind string, data []byte) error {
 	p := &row.Payload
 	kind = cmp.Or(p.Type, kind) // Some kinds of row only wrap another.
 	switch {
+	case row.Ordinal != nil && *row.Ordinal < l.firstOwnRow: // The parent did it, though it has the time of the fork.
+	case kind == "session_meta" && l.isSubagent: // It is the parent's.
 	case kind == "session_meta":
 		l.session = p.ID
+		l.owner, l.isSubagent = p.owner()
+		l.firstOwnRow = p.FirstOwnRow
 		if p.History != "paginated" {
 			l.gap("the log of codex is in an older format, which does not list what its tools did")
 		}
@@ -163,7 +181,7 @@ func (l *sessionLog) onTurnRow(kind string, p *payload, now time.Time) error {
 	case "function_call_output", "custom_tool_call_output":
 		l.onCallOutput(p, now)
 	case "additional_tools", "configuration_update", "compaction", "token_count", "thread_settings_applied",
-		"turn_aborted", "tool_search_call", "tool_search_output", "web_search_call":
+		"turn_aborted", "tool_search_call", "tool_search_output", "web_search_call", "agent_message":
 	default:
 		return stream.ErrUnknown
 	}
@@ -178,9 +196,6 @@ func (l *sessionLog) onCall(p *payload, now time.Time) {
 	c := newCall(p.CallID, step)
 	l.calls = append(l.calls, c)
 	l.entries = append(l.entries, entry{call: c})
-	if c.uses("spawn_agent") {
-		l.gap("a sub-agent's steps are in a log of its own")
-	}
 	if c.typesIntoCommand() {
 		l.gap("the agent typed into a running command, and what that did is not known")
 	}
@@ -200,7 +215,8 @@ func (l *sessionLog) onItem(p *payload, now time.Time) error {
 	if err := stream.Decode(p.Item, &it); err != nil {
 		return err
 	}
-	if it.Type == "UserMessage" {
+	l.noteSubagents(&it)
+	if it.Type == "UserMessage" && !l.isSubagent {
 		prompt := schemas.Step{Turn: l.turn, Kind: schemas.PromptStep, Output: string(it.Content), Start: now}
 		l.entries = append(l.entries, entry{step: prompt})
 	}

@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -45,7 +46,7 @@ func (r *reader) onEvent(kind string, data []byte) error {
 func (r *reader) readLog() {
 	switch {
 	case r.log.session != "":
-		r.live.session = r.log.session
+		r.live.session = cmp.Or(r.log.owner, r.log.session)
 		r.live.finished = r.log.finished
 		r.live.failure = r.log.failure.Message
 	case r.live.session != "":
@@ -56,6 +57,9 @@ func (r *reader) readLog() {
 		r.Damage = errors.New("it names no session")
 	}
 	r.log.resolveCalls()
+	for _, gap := range r.log.subagentGaps() {
+		r.SubagentGap(gap)
+	}
 }
 
 func (r *reader) fillReply() {

@@ -35,12 +35,12 @@ type Account struct {
 // the person named is taken whole if none falls within them; any other is left out.
 func Read(logs []string, named bool, roots []string, spans []Span, transcript io.Writer) (*Account, error) {
 	r := reader{named: named, roots: slices.Clone(roots), spans: spans, out: bufio.NewWriter(transcript)}
-	for _, log := range logs {
+	for _, log := range r.gather(logs) {
 		if err := r.addLog(log); err != nil {
 			return nil, err
 		}
 	}
-	r.Gaps = slices.DeleteFunc(r.Gaps, r.isClosed)
+	r.settleSubagents()
 	slices.Sort(r.Models)
 	r.Models = slices.Compact(r.Models)
 	r.Root = cmp.Or(r.Root, roots[0])
@@ -56,15 +56,15 @@ type reader struct {
 	spans []Span
 	out   *bufio.Writer
 
-	subagentGaps []adapter.SubagentGap
-	// subagentLogs holds the file names of the sub-agents' logs that were read.
-	subagentLogs []string
+	sources map[string]source
+	// subagentGaps holds those of each log that was read.
+	subagentGaps map[string][]adapter.SubagentGap
 }
 
 func (r *reader) addLog(log string) error {
 	_, read, err := harnesses.Identify(log)
 	if err != nil {
-		if r.named {
+		if r.named && !r.sources[log].cameAlong {
 			return err
 		}
 		return nil // It is of a session in which no agent has answered yet.
@@ -76,7 +76,7 @@ func (r *reader) addLog(log string) error {
 		steps++
 		dir = cmp.Or(dir, step.Dir)
 		if filepath.IsAbs(dir) {
-			r.locateVault(dir)
+			r.locateVault(log, dir)
 		}
 		if writeErr == nil {
 			writeErr = r.addStep(step)
@@ -95,10 +95,12 @@ func (r *reader) readWithinSpans(log string, read adapter.Reader, emit func(sche
 	if part := clip(log, r.spans); part != nil {
 		return read(adapter.Turn{}, adapter.Output{Stdout: part, Stderr: strings.NewReader("")}, emit)
 	}
-	if !r.named {
+	if !r.sources[log].mayBeTakenWhole {
 		return adapter.Reply{}, nil
 	}
-	r.Notes = append(r.Notes, "No step of the log falls within the task, so all of it was taken.")
+	if !r.sources[log].cameAlong {
+		r.Notes = append(r.Notes, "No step of the log falls within the task, so all of it was taken.")
+	}
 	return adapter.ReadLog(log, read, emit)
 }
 
@@ -116,9 +118,8 @@ func (r *reader) addStep(step schemas.Step) error {
 func (r *reader) addReply(log string, reply adapter.Reply, readErr error) {
 	r.Logs = append(r.Logs, log)
 	r.Gaps = append(r.Gaps, reply.Gaps...)
-	r.subagentGaps = append(r.subagentGaps, reply.SubagentGaps...)
+	r.subagentGaps[log] = reply.SubagentGaps
 	if isSubagent(log) {
-		r.subagentLogs = append(r.subagentLogs, filepath.Base(log))
 		// A sub-agent's log never has a result, but it can be damaged like any other.
 		if fault, ok := errors.AsType[*adapter.Fault](readErr); ok && fault.NoResult {
 			return
@@ -132,23 +133,12 @@ func (r *reader) addReply(log string, reply adapter.Reply, readErr error) {
 	}
 }
 
-// isClosed reports whether a gap is that of a sub-agent whose own log was read.
-func (r *reader) isClosed(gap string) bool {
-	return slices.ContainsFunc(r.subagentGaps, func(subagent adapter.SubagentGap) bool {
-		return subagent.Gap == gap && r.hasSubagentLog(subagent.LogName)
-	})
-}
-
-func (r *reader) hasSubagentLog(pattern string) bool {
-	return slices.ContainsFunc(r.subagentLogs, func(name string) bool {
-		matches, _ := filepath.Match(pattern, name) // A broken pattern leaves the gap open.
-		return matches
-	})
-}
-
 // locateVault works out where the vault was for a session that started in dir.
-func (r *reader) locateVault(dir string) {
+func (r *reader) locateVault(log, dir string) {
 	root := r.rootNear(dir)
+	if root == "" && r.sources[log].mayStartElsewhere {
+		root = r.roots[0]
+	}
 	if root == "" {
 		root = dir
 		r.roots = append(r.roots, dir)
@@ -173,7 +163,7 @@ func (r *reader) rootNear(dir string) string {
 // respell gives the vault one name, though it may be reached through a link.
 func (r *reader) respell(path string) string {
 	root, rest := splitAtRoot(path, r.roots)
-	if root == "" || r.Root == "" || root == r.Root {
+	if root == "" || r.Root == "" || (root == r.Root && strings.HasPrefix(path, root)) {
 		return path
 	}
 	return filepath.Join(r.Root, rest)

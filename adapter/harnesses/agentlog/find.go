@@ -13,12 +13,17 @@ import (
 )
 
 // Find lists the logs of sessions in the vault, known by any of roots, that were written to since a time.
+// A sub-agent is of such a session wherever it started.
 func Find(roots []string, since time.Time) []string {
-	const diskRounding = 2 * time.Second
 	var logs []string
-	for _, folder := range logFolders() {
-		for _, log := range logsIn(folder, since.Add(-diskRounding)) {
-			if root, _ := splitAtRoot(sessionDir(log), roots); root != "" {
+	for _, cli := range harnesses.Infos() {
+		kept := newShelf(logsIn(logFolders(cli.Logs, stateFolder(cli.Logs))))
+		for _, log := range writtenSince(kept.logs, since) {
+			startedInVault := slices.ContainsFunc(kept.lineage(log), func(member string) bool {
+				root, _ := splitAtRoot(kept.origin(member).dir, roots)
+				return root != ""
+			})
+			if startedInVault && !kept.origin(log).isHelper {
 				logs = append(logs, log)
 			}
 		}
@@ -26,50 +31,103 @@ func Find(roots []string, since time.Time) []string {
 	return logs
 }
 
-// logFolders lists where the CLIs keep their logs on this machine.
-func logFolders() []string {
+// stateFolder is a CLI's own folder on this machine.
+func stateFolder(logs adapter.Logs) string {
 	home, _ := os.UserHomeDir()
+	return cmp.Or(os.Getenv(logs.Variable), filepath.Join(home, logs.State))
+}
+
+// logFolders lists where a CLI keeps its logs within a state folder.
+func logFolders(logs adapter.Logs, state string) []string {
 	var folders []string
-	for _, cli := range harnesses.Infos() {
-		if cli.Logs.Folder == "" {
-			continue
+	for _, name := range []string{logs.Folder, logs.Archive} {
+		if name != "" {
+			folders = append(folders, filepath.Join(state, name))
 		}
-		state := cmp.Or(os.Getenv(cli.Logs.Variable), filepath.Join(home, cli.Logs.State))
-		folders = append(folders, filepath.Join(state, cli.Logs.Folder))
 	}
 	return folders
 }
 
-// logsIn lists the logs under a folder that were written to after a time.
-func logsIn(folder string, after time.Time) []string {
+// foldersAround lists the folders of the CLIs that archive, in which a log or its sub-agents' logs may lie.
+// The session may have had another state folder than this process has, which the log's path then shows.
+func foldersAround(log string) []string {
+	var folders []string
+	for _, cli := range harnesses.Infos() {
+		if cli.Logs.Archive == "" {
+			continue
+		}
+		holder := cmp.Or(folderAbove(log, cli.Logs.Folder), folderAbove(log, cli.Logs.Archive))
+		if holder != "" {
+			folders = append(folders, logFolders(cli.Logs, filepath.Dir(holder))...)
+		}
+		folders = append(folders, logFolders(cli.Logs, stateFolder(cli.Logs))...)
+	}
+	return folders
+}
+
+// folderAbove gives the nearest folder of that name that holds a path, or "".
+func folderAbove(path, name string) string {
+	path, _ = filepath.Abs(path)
+	for dir := filepath.Dir(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if filepath.Base(dir) == name {
+			return dir
+		}
+	}
+	return ""
+}
+
+// locate gives the path that a log has now, since it moves when its session is archived or brought back.
+// A log that is nowhere to be found keeps its path.
+func locate(log string) string {
+	if _, err := os.Stat(log); err == nil {
+		return log
+	}
+	for _, other := range logsIn(foldersAround(log)) {
+		if filepath.Base(other) == filepath.Base(log) {
+			return other
+		}
+	}
+	return log
+}
+
+// logsIn lists the logs under some folders.
+func logsIn(folders []string) []string {
 	var logs []string
-	// A folder that cannot be read leaves the task unverified, which it then says.
-	_ = fs.WalkDir(os.DirFS(folder), ".", func(name string, item fs.DirEntry, _ error) error {
-		if item == nil || !item.Type().IsRegular() || filepath.Ext(name) != ".jsonl" {
+	for i, folder := range folders {
+		if slices.Contains(folders[:i], folder) {
+			continue
+		}
+		// A folder that cannot be read leaves the task unverified, which it then says.
+		_ = fs.WalkDir(os.DirFS(folder), ".", func(name string, item fs.DirEntry, _ error) error {
+			if item != nil && isLog(item) {
+				logs = append(logs, filepath.Join(folder, name))
+			}
 			return nil
-		}
-		if info, err := item.Info(); err == nil && info.ModTime().After(after) {
-			logs = append(logs, filepath.Join(folder, name))
-		}
-		return nil
-	})
+		})
+	}
 	return logs
 }
 
-// isSubagent reports whether a log is a sub-agent's, which may rightly use another model.
-func isSubagent(log string) bool {
-	folder := filepath.Base(filepath.Dir(log))
-	return slices.ContainsFunc(harnesses.Infos(), func(cli adapter.Info) bool {
-		return cli.Logs.SubagentFolder == folder
-	})
-}
-
-// splitAtRoot finds the first of roots that holds a path, and the path within it. Root is empty if none does.
-func splitAtRoot(path string, roots []string) (root, rest string) {
-	for _, root := range roots {
-		if rest, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(rest) {
-			return root, rest
+// logsBeside lists the logs in a log's own folder, which may be any folder if the log is a copy.
+func logsBeside(log string) []string {
+	var logs []string
+	items, _ := os.ReadDir(filepath.Dir(log))
+	for _, item := range items {
+		if isLog(item) {
+			logs = append(logs, filepath.Join(filepath.Dir(log), item.Name()))
 		}
 	}
-	return "", ""
+	return logs
+}
+
+func isLog(item fs.DirEntry) bool {
+	return item.Type().IsRegular() && filepath.Ext(item.Name()) == logSuffix && item.Name() != journalName
+}
+
+func writtenSince(logs []string, since time.Time) []string {
+	const diskRounding = 2 * time.Second
+	return slices.DeleteFunc(slices.Clone(logs), func(log string) bool {
+		info, err := os.Stat(log)
+		return err != nil || !info.ModTime().After(since.Add(-diskRounding))
+	})
 }

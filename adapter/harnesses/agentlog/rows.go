@@ -35,6 +35,7 @@ func rows(log string) iter.Seq[row] {
 		lines := bufio.NewReader(file)
 		for {
 			line, readErr := lines.ReadBytes('\n')
+			line = bytes.TrimPrefix(line, []byte("\ufeff"))
 			r := row{line: line}
 			_ = stream.Decode(line, &r)
 			if !yield(r) || readErr != nil {
@@ -52,6 +53,17 @@ func (r row) namesModel() bool { return r.Type == "turn_context" }
 
 func (r row) boundsTurn() bool {
 	return slices.Contains([]string{"task_started", "task_complete", "turn_aborted"}, r.Payload.Type)
+}
+
+// isMidTurn reports whether a log that marks its turns has one that began and has not ended.
+func isMidTurn(log string) bool {
+	midTurn := false
+	for r := range rows(log) {
+		if r.boundsTurn() {
+			midTurn = r.Payload.Type == "task_started"
+		}
+	}
+	return midTurn
 }
 
 // sessionDir is the folder in which a log's session started, if the log says.

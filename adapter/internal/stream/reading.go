@@ -74,11 +74,11 @@ func (r *Reading) Gap(why string) {
 	}
 }
 
-// SubagentGap is [Reading.Gap] for a sub-agent whose steps are in a log with a name that matches logName.
+// SubagentGap is [Reading.Gap] for a sub-agent whose steps are in a log of their own.
 // Whoever also reads that log can then tell that the gap is closed.
-func (r *Reading) SubagentGap(why, logName string) {
-	r.Gap(why)
-	r.SubagentGaps = append(r.SubagentGaps, adapter.SubagentGap{Gap: why, LogName: logName})
+func (r *Reading) SubagentGap(subagent adapter.SubagentGap) {
+	r.Gap(subagent.Gap)
+	r.SubagentGaps = append(r.SubagentGaps, subagent)
 }
 
 // Served notes that a model answered the main agent, and its name if that is known.
