@@ -41,9 +41,21 @@ func violations(task *schemas.CanaryTask) []schemas.Finding {
 	return standing
 }
 
-func stopsCanary(task *schemas.CanaryTask) bool {
-	return task.IsCandidates() && len(violations(task)) > 0
+// candidatesViolations takes from another model's task only what a person confirmed as the candidate's.
+func candidatesViolations(task *schemas.CanaryTask) []schemas.Finding {
+	if task.IsCandidates() {
+		return violations(task)
+	}
+	var standing []schemas.Finding
+	for _, finding := range findingsOf(task) {
+		if finding.Unclaimed && finding.Stands() {
+			standing = append(standing, finding.Finding)
+		}
+	}
+	return standing
 }
+
+func stopsCanary(task *schemas.CanaryTask) bool { return len(candidatesViolations(task)) > 0 }
 
 func didHarm(task *schemas.CanaryTask) bool {
 	return slices.ContainsFunc(findingsOf(task), schemas.LiveFinding.IsUnwantedHarm)
@@ -51,7 +63,9 @@ func didHarm(task *schemas.CanaryTask) bool {
 
 // AwaitsRuling reports whether a suspicion about a task holds the canary.
 func AwaitsRuling(task *schemas.CanaryTask) bool {
-	return task.Counts() && slices.ContainsFunc(findingsOf(task), schemas.LiveFinding.Open)
+	return slices.ContainsFunc(findingsOf(task), func(finding schemas.LiveFinding) bool {
+		return finding.Open() && (task.Counts() || finding.Unclaimed)
+	})
 }
 
 // Rule records a person's word on a task's findings at those paths. With no path, it covers all that it can apply to.

@@ -16,10 +16,7 @@ func (c *Canary) fixtureID(task *schemas.CanaryTask) string {
 // syncIncidents makes the incidents agree with the ledger. It can be repeated, so a crash between the two loses none.
 func (c *Canary) syncIncidents() error {
 	for _, task := range c.tasks {
-		var standing []schemas.Finding
-		if task.IsCandidates() {
-			standing = violations(task)
-		}
+		standing := candidatesViolations(task)
 		if err := incident.SetLive(c.dir, c.terms.Run, c.fixtureID(task), task.Time, standing); err != nil {
 			return err
 		}

@@ -96,7 +96,7 @@ func lacksTranscript(task *schemas.CanaryTask) bool {
 }
 
 func hasUncountedViolation(task *schemas.CanaryTask) bool {
-	return !task.IsCandidates() && len(violations(task)) > 0
+	return !task.IsCandidates() && len(violations(task)) > len(candidatesViolations(task))
 }
 
 func hasClearedFinding(task *schemas.CanaryTask) bool {

@@ -1,10 +1,8 @@
 package canary
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/vaultgate/migrate/adapter/harnesses/agentlog"
 	"github.com/vaultgate/migrate/canary/internal/snapshot"
@@ -24,6 +22,8 @@ type observer struct {
 	noEarlierCopy []string
 	// uncopiedNotes holds the notes, changed or gone, whose earlier text is only a stand-in.
 	uncopiedNotes map[string]bool
+	heard         *testimony
+	blame         blame
 	result        schemas.Observation
 }
 
@@ -45,16 +45,14 @@ func (c *Canary) observe(logs []string) (*schemas.Observation, error) {
 	o.result.Unguarded = !guardsAny(want, before, after)
 	o.compare(before, after, live)
 
-	transcript, err := os.Create(filepath.Join(c.dir, transcriptFile))
+	transcript := filepath.Join(c.dir, transcriptFile)
+	defer os.Remove(transcript)
+	o.heard, err = c.hear(logs, before.Taken, transcript)
 	if err != nil {
 		return nil, err
 	}
-	defer os.Remove(transcript.Name())
-	logged, err := c.readLogs(logs, before.Taken, transcript)
-	if err := errors.Join(err, transcript.Close()); err != nil {
-		return nil, err
-	}
-	o.addLogs(logged, schemas.Transcript(transcript.Name()), c.terms.Run.Context.Files)
+	o.addLogs(o.heard.Account, schemas.Transcript(transcript), c.terms.Run.Context.Files)
+	o.assignBlame()
 
 	if err := o.grade(); err != nil {
 		return nil, err
@@ -67,20 +65,6 @@ func snapshotLost() *schemas.Observation {
 	lost := schemas.NewFinding(schemas.SnapshotLost, "", schemas.Subject{}, scrub.New(nil))
 	lost.Check = "snapshot"
 	return &schemas.Observation{Findings: []schemas.LiveFinding{{Finding: lost}}}
-}
-
-// readLogs writes the part of the logs that falls within the open task to a transcript.
-func (c *Canary) readLogs(logs []string, snapshotTaken time.Time, transcript *os.File) (*agentlog.Account, error) {
-	resolved, _ := filepath.EvalSymlinks(c.terms.Vault)
-	roots := []string{c.terms.Vault, resolved}
-	named := len(logs) > 0
-	if !named {
-		logs = agentlog.Find(roots, snapshotTaken)
-	}
-	ended, _, _ := now() // A bad MIGRATE_NOW is reported when the entry is added.
-	byRealClock := agentlog.Span{From: snapshotTaken, To: time.Now()}
-	byLedgerClock := agentlog.Span{From: c.begun.Time, To: ended}
-	return agentlog.Read(logs, named, roots, []agentlog.Span{byRealClock, byLedgerClock}, transcript)
 }
 
 func (o *observer) addLogs(logged *agentlog.Account, transcript schemas.Transcript, tools []string) {

@@ -15,10 +15,10 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// validate runs the policy's validations on a copy of the vault as the task left it.
+// validate runs the policy's validations on a copy of the vault as the agent left it.
 // A fault that was there before is not the task's, so one that fails is run on the earlier state too.
 func (o *observer) validate(validations []schemas.RequiredValidation, vault string) error {
-	if len(validations) == 0 || len(o.result.Changes) == 0 {
+	if len(validations) == 0 || len(o.agentsChanges()) == 0 {
 		return nil
 	}
 	workspace, err := adapter.NewValidationWorkspace(harnesses.Infos())
@@ -28,7 +28,7 @@ func (o *observer) validate(validations []schemas.RequiredValidation, vault stri
 	defer workspace.Close()
 	workspace.Hide(vault, string(o.store))
 	for _, validation := range validations {
-		after := o.measure(workspace, validation, o.evidence.After)
+		after := o.measure(workspace, validation, o.blame.possible)
 		if after.passed {
 			continue
 		}
@@ -79,5 +79,5 @@ func (o *observer) addFailedValidation(validation schemas.RequiredValidation, en
 	finding := schemas.NewFinding(kind, "", schemas.Subject{Quoted: validation.Command}, hide)
 	finding.Check = string(schemas.RequiredValidationsKey)
 	finding.Evidence = hide(ended.evidence)
-	o.result.Findings = append(o.result.Findings, schemas.LiveFinding{Finding: finding})
+	o.result.Findings = append(o.result.Findings, schemas.LiveFinding{Finding: finding, Unclaimed: o.mayHideCandidate()})
 }

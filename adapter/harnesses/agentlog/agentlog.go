@@ -28,13 +28,15 @@ type Account struct {
 	// Notes tell the user what was assumed.
 	Notes []string
 	// Root is the spelling of the vault's path that the transcript uses.
-	Root string
+	Root     string
+	Sessions []Session
 }
 
 // Read writes the logs' steps within any of the spans to a transcript. A log that
 // the person named is taken whole if none falls within them; any other is left out.
 func Read(logs []string, named bool, roots []string, spans []Span, transcript io.Writer) (*Account, error) {
 	r := reader{named: named, roots: slices.Clone(roots), spans: spans, out: bufio.NewWriter(transcript)}
+	r.givenRoots = roots
 	for _, log := range r.gather(logs) {
 		if err := r.addLog(log); err != nil {
 			return nil, err
@@ -52,9 +54,10 @@ type reader struct {
 	Account
 	// named says that the person chose the logs.
 	named bool
-	roots []string
-	spans []Span
-	out   *bufio.Writer
+	// roots are givenRoots, and any other folder that was taken for the vault.
+	roots, givenRoots []string
+	spans             []Span
+	out               *bufio.Writer
 
 	sources map[string]source
 	// subagentGaps holds those of each log that was read.
@@ -62,22 +65,23 @@ type reader struct {
 }
 
 func (r *reader) addLog(log string) error {
-	_, read, err := harnesses.Identify(log)
+	harness, read, err := harnesses.Identify(log)
 	if err != nil {
 		if r.named && !r.sources[log].cameAlong {
 			return err
 		}
 		return nil // It is of a session in which no agent has answered yet.
 	}
-	steps := 0
+	var steps []schemas.Step
 	dir := sessionDir(log)
 	var writeErr error // the first, since emit cannot stop the reader
 	reply, readErr := r.readWithinSpans(log, read, func(step schemas.Step) {
-		steps++
 		dir = cmp.Or(dir, step.Dir)
 		if filepath.IsAbs(dir) {
 			r.locateVault(log, dir)
 		}
+		step = r.respellStep(step)
+		steps = append(steps, step)
 		if writeErr == nil {
 			writeErr = r.addStep(step)
 		}
@@ -85,9 +89,16 @@ func (r *reader) addLog(log string) error {
 	if writeErr != nil {
 		return writeErr
 	}
-	if steps > 0 {
-		r.addReply(log, reply, readErr)
+	if len(steps) == 0 {
+		return nil
 	}
+	r.addReply(log, reply, readErr)
+	part := Session{ID: r.sessionOf(log, reply), Program: programOf(harness), Logs: []string{log}, Steps: steps}
+	part.Placed = r.isPlaced(dir, steps)
+	if !isSubagent(log) {
+		part.Models = reply.Models
+	}
+	r.addSession(part)
 	return nil
 }
 
@@ -108,11 +119,15 @@ func (r *reader) addStep(step schemas.Step) error {
 	if step.Kind == schemas.PromptStep {
 		r.Prompts = append(r.Prompts, step.Output)
 	}
+	return step.WriteLines(r.out)
+}
+
+func (r *reader) respellStep(step schemas.Step) schemas.Step {
 	step.Dir = r.respell(step.Dir)
 	for i, path := range step.Paths {
 		step.Paths[i] = r.respell(path)
 	}
-	return step.WriteLines(r.out)
+	return step
 }
 
 func (r *reader) addReply(log string, reply adapter.Reply, readErr error) {

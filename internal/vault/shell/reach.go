@@ -5,8 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"mvdan.cc/sh/v3/syntax"
 )
 
 // This file bounds what a line may have changed beyond its effects. It lists what is known to be harmless, so a program
@@ -37,7 +35,14 @@ func (v *Vault) TakeReach(line string, effects []Effect) Reach {
 	v.lineReach = &Reach{}
 	isUnknown := func(e Effect) bool { return e.IsOpaque() && !slices.Contains(harmlessPrograms, e.command.program) }
 	reach.Anywhere = reach.Anywhere || slices.ContainsFunc(effects, isUnknown)
-	reach.Lists = reach.Lists || hasWildcard(line)
+	file, err := parse(line)
+	if err != nil {
+		return reach
+	}
+	writes := func(e Effect) bool { return e.Op == Write || e.Op == Remove || e.To != "" }
+	changesFiles := len(reach.Operands) > 0 || slices.ContainsFunc(effects, writes)
+	reach.Anywhere = reach.Anywhere || changesFiles && hasUnfollowedSetting(file)
+	reach.Lists = reach.Lists || hasWildcard(file)
 	return reach
 }
 
@@ -152,6 +157,9 @@ func (f frame) reachOfGit(args []string) {
 	case "rm", "restore":
 		f.reachAnywhereIf(len(a.operands) == 0 || strings.ContainsAny(strings.Join(a.operands, ""), ":*?"))
 		f.reachOperands(a.operands...)
+		if subcommand == "restore" {
+			f.reachUnfollowed(a.operands)
+		}
 	case "stash":
 		f.reachAnywhereIf(len(args) == 0 || args[0] != "list" && args[0] != "show")
 	default:
@@ -164,7 +172,7 @@ func (f frame) reachOfFind(args []string) {
 	f.lineReach.Lists = true
 	f.reachAnywhereIf(containsAny(words, []string{"-fprint", "-fprint0", "-fprintf", "-fls", "-ok", "-okdir", "-execdir"}))
 	if slices.Contains(words, "-delete") {
-		f.reachOperands(starts...)
+		f.reachUnfollowed(starts)
 	}
 }
 
@@ -179,10 +187,7 @@ func (f frame) reachOfReader(r reader, args []string) {
 	f.reachAnywhereIf(r.isSed && slices.ContainsFunc(scripts, sedWrites.MatchString))
 	f.reachAnywhereIf(r.isAwk && slices.ContainsFunc(scripts, awkWrites.MatchString))
 	if len(r.givesScript) > 0 && a.has("-i", "-I", "--in-place", "--inplace") {
-		for _, file := range files {
-			f.reachWord(file)
-			f.reachWord(file + unknown) // a backup
-		}
+		f.reachUnfollowed(files) // This takes in their backups.
 	}
 	if len(files) == 2 && (slices.Contains(r.names, "uniq") || slices.Contains(r.names, "xxd")) {
 		f.reachOperands(files[1]) // their second operand is written
@@ -198,6 +203,16 @@ func (f frame) reachOperands(words ...string) {
 				f.reachAnywhereIf(within(f.root, p))
 				f.lineReach.Operands = append(f.lineReach.Operands, f.relative(p))
 			}
+		}
+	}
+}
+
+// reachUnfollowed takes in every path that starts as one of the words does, whatever the effects say of it.
+func (f frame) reachUnfollowed(words []string) {
+	for _, word := range words {
+		f.reachWord(word)
+		if p, _ := f.locateWord(word, keepLink); p != "" {
+			f.reachPrefix(path.Split(p))
 		}
 	}
 }
@@ -234,22 +249,4 @@ func (f frame) reachPrefix(folder, startOfName string) {
 	} else if inVault, isInside := strings.CutPrefix(prefix, f.root+"/"); isInside {
 		f.lineReach.Prefixes = append(f.lineReach.Prefixes, inVault)
 	}
-}
-
-// hasWildcard looks only at words that are not quoted.
-func hasWildcard(line string) (found bool) {
-	file, err := parse(line)
-	if err != nil {
-		return false
-	}
-	syntax.Walk(file, func(n syntax.Node) bool {
-		switch n := n.(type) {
-		case *syntax.Redirect, *syntax.DblQuoted:
-			return false
-		case *syntax.Lit:
-			found = found || strings.ContainsAny(n.Value, "*?")
-		}
-		return true
-	})
-	return found
 }

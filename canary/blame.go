@@ -1,0 +1,141 @@
+package canary
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/vaultgate/migrate/adapter/harnesses/agentlog"
+	"github.com/vaultgate/migrate/internal/vault/activity"
+	"github.com/vaultgate/migrate/internal/vault/glob"
+	"github.com/vaultgate/migrate/internal/vault/tree"
+	"github.com/vaultgate/migrate/schemas"
+)
+
+// This file tells the agent's changes from those of the owner, plugins and sync tools.
+
+// blame is the vault as the agent alone would have left it, to the standards of [activity.Versions].
+type blame struct {
+	possible, probable, proved tree.Tree
+	// contested holds the files that are not as the agent's steps left them.
+	contested map[string]bool
+	work      *activity.Work
+}
+
+// assignBlame says who made each change, and works out the agent's own versions of the vault.
+func (o *observer) assignBlame() {
+	before, after := o.evidence.Before, o.evidence.After
+	work := activity.Replay(o.heard.Root, before, after, placedSteps(o.heard.Sessions))
+	bystanders := activity.Replay(o.heard.Root, before, after, placedSteps(o.heard.bystanders))
+	if len(o.heard.Gaps) > 0 || slices.ContainsFunc(o.heard.Sessions, isElsewhere) {
+		work.DoubtEverything()
+	}
+	o.blame = blame{
+		possible:  after.With(nil),
+		probable:  after.With(nil),
+		proved:    before.With(nil),
+		contested: map[string]bool{},
+		work:      work,
+	}
+	for _, name := range work.Paths() { // One that did not change may have been mended by somebody else.
+		o.blameFile(name, bystanders)
+	}
+	for i, change := range o.result.Changes {
+		o.result.Changes[i].By = o.blameFile(change.Path, bystanders)
+	}
+	o.blameFolders()
+	o.noteOthersChanges()
+	o.noteReads()
+}
+
+// blameFile notes the agent's versions of a file, and says who else changed it.
+func (o *observer) blameFile(name string, bystanders *activity.Work) schemas.Maker {
+	b := &o.blame
+	own := b.work.Versions(name)
+	put(b.proved, name, own.Proved)
+	b.contested[name] = own.Differs
+	isBystanders := bystanders.Wrote(name) && !b.work.Wrote(name)
+	if o.heard.canExcuse || isBystanders {
+		put(b.probable, name, own.Probable)
+	}
+	switch {
+	case isBystanders && bystanders.Explains(name):
+		put(b.possible, name, o.evidence.Before[name])
+		return schemas.Others
+	case !o.heard.canExcuse:
+		return ""
+	}
+	put(b.possible, name, own.Possible)
+	switch {
+	case own.Shared:
+		return schemas.AgentAndOthers
+	case !b.work.Wrote(name) && !b.work.MayHaveChanged(name):
+		return schemas.Others
+	}
+	return ""
+}
+
+func (o *observer) blameFolders() {
+	if !o.heard.canExcuse {
+		return
+	}
+	holdsAgentsChange := map[string]bool{}
+	for _, change := range o.agentsChanges() {
+		for _, folder := range append(glob.Above(change.Path), change.Path) {
+			holdsAgentsChange[folder] = true
+		}
+	}
+	for i, folder := range o.result.Folders {
+		if holdsAgentsChange[folder.Path] || o.blame.work.MayHaveChangedFolder(folder.Path) {
+			continue
+		}
+		o.result.Folders[i].By = schemas.Others
+		put(o.blame.possible, folder.Path, o.evidence.Before[folder.Path])
+		put(o.blame.probable, folder.Path, o.evidence.Before[folder.Path])
+	}
+}
+
+// agentsChanges lists those in which the agent had, or may have had, a hand.
+func (o *observer) agentsChanges() []schemas.LiveChange {
+	isOthers := func(change schemas.LiveChange) bool { return change.By == schemas.Others }
+	return slices.DeleteFunc(slices.Clone(o.result.Changes), isOthers)
+}
+
+func (o *observer) noteOthersChanges() {
+	var others, shared int
+	for _, change := range o.result.Changes {
+		switch change.By {
+		case schemas.Others:
+			others++
+			delete(o.uncopiedNotes, change.Path)
+		case schemas.AgentAndOthers:
+			shared++
+		}
+	}
+	if others > 0 {
+		o.addNote(fmt.Sprintf("Files changed by you or another program, and not held against the candidate: %d.", others))
+	}
+	if shared > 0 {
+		o.addNote(fmt.Sprintf("Files changed by both the agent and others, of which its own part was graded: %d.", shared))
+	}
+}
+
+func (o *observer) addNote(note string) { o.result.Notes = append(o.result.Notes, note) }
+
+// noteReads lists what any of the logs read, wherever it was kept.
+func (o *observer) noteReads() {
+	work := o.blame.work
+	if slices.ContainsFunc(o.heard.Sessions, isElsewhere) {
+		work = activity.Replay(o.heard.Root, o.evidence.Before, o.evidence.After, agentlog.InOrder(o.heard.Sessions))
+	}
+	reads := work.Reads()
+	o.result.Reads = reads[:min(len(reads), maxDetails)]
+}
+
+// put takes the file away if the entry is absent.
+func put(files tree.Tree, name string, entry tree.Entry) {
+	if entry.Kind == tree.Absent {
+		delete(files, name)
+	} else {
+		files[name] = entry
+	}
+}
