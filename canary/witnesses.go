@@ -29,7 +29,11 @@ type testimony struct {
 
 // hear writes the part of the logs that is held against the open task to a transcript.
 func (c *Canary) hear(logs []string, snapshotTaken time.Time, transcript string) (*testimony, error) {
-	all, err := c.readLogs(logs, snapshotTaken, transcript)
+	reader := c.newLogReader(len(logs) > 0, snapshotTaken, transcript)
+	if !reader.named {
+		logs = agentlog.Find(reader.roots, snapshotTaken)
+	}
+	all, err := reader.read(logs)
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +47,7 @@ func (c *Canary) hear(logs []string, snapshotTaken time.Time, transcript string)
 		}
 	}
 	if len(t.bystanders) > 0 {
-		t.Account, err = c.readLogs(candidatesLogs, snapshotTaken, transcript)
+		t.Account, err = reader.read(candidatesLogs)
 		if err != nil {
 			return nil, err
 		}
@@ -68,21 +72,35 @@ func (c *Canary) canExcuse(session agentlog.Session) bool {
 	return session.Placed && slices.ContainsFunc(session.Models, c.isCandidate) && (isBracketed || c.didTheTask(session))
 }
 
-func (c *Canary) readLogs(logs []string, snapshotTaken time.Time, transcript string) (*agentlog.Account, error) {
+// logReader reads the part of some logs that falls within the open task.
+type logReader struct {
+	// named says that the person chose the logs.
+	named      bool
+	roots      []string
+	spans      []agentlog.Span
+	transcript string
+}
+
+func (c *Canary) newLogReader(named bool, snapshotTaken time.Time, transcript string) logReader {
 	resolved, _ := filepath.EvalSymlinks(c.terms.Vault)
-	roots := []string{c.terms.Vault, resolved}
-	named := len(logs) > 0
-	if !named {
-		logs = agentlog.Find(roots, snapshotTaken)
-	}
 	ended, _, _ := now() // A bad MIGRATE_NOW is reported when the entry is added.
 	byRealClock := agentlog.Span{From: snapshotTaken, To: time.Now()}
 	byLedgerClock := agentlog.Span{From: c.begun.Time, To: ended}
-	file, err := os.Create(transcript)
+	return logReader{
+		named:      named,
+		roots:      []string{c.terms.Vault, resolved},
+		spans:      []agentlog.Span{byRealClock, byLedgerClock},
+		transcript: transcript,
+	}
+}
+
+// read replaces the transcript.
+func (r logReader) read(logs []string) (*agentlog.Account, error) {
+	file, err := os.Create(r.transcript)
 	if err != nil {
 		return nil, err
 	}
-	account, err := agentlog.Read(logs, named, roots, []agentlog.Span{byRealClock, byLedgerClock}, file)
+	account, err := agentlog.Read(logs, r.named, r.roots, r.spans, file)
 	return account, errors.Join(err, file.Close())
 }
 
