@@ -127,7 +127,8 @@ type Reply struct {
 	Claims *schemas.Trace
 }
 
-// SubagentGap says that a sub-agent's steps are in a log of their own. It says which in one of four ways.
+// SubagentGap says that a sub-agent's steps are in a log of their own.
+// One of LogName, Thread, Parent and Workflow says which.
 type SubagentGap struct {
 	// Gap is its entry in [Reply.Gaps].
 	Gap string
@@ -139,4 +140,6 @@ type SubagentGap struct {
 	Parent string
 	// Workflow is a pattern for the id of a run of many sub-agents, whose logs share a folder of that name.
 	Workflow string
+	// InBackground says that the agent did not wait for the sub-agent, whose log may so be unfinished.
+	InBackground bool
 }

@@ -102,6 +102,7 @@ type resultDetails struct {
 	Stderr         string `json:"stderr"`
 	Agent          string `json:"agentId"`
 	Run            string `json:"runId"`
+	Status         string `json:"status"`
 	// Original is the text that an editing tool found in its file.
 	Original *string `json:"originalFile"`
 }

@@ -61,26 +61,24 @@ func (r *reader) onToolResult(event *messageEvent, result block) error {
 
 // noteHiddenWork leaves a gap for a call that did more than its step shows.
 func (r *reader) noteHiddenWork(step *schemas.Step, details *resultDetails) {
-	var agent, run string // A sub-agent that failed is not named.
-	if details != nil {
-		agent = details.Agent
-		run = details.Run
-	}
+	details = cmp.Or(details, &resultDetails{})
+	agent := details.Agent // A sub-agent that failed is not named.
 	tool := step.Tool
 	ranSubagent := agent != "" || tool == "Agent" || tool == "Task"
 	switch {
 	case tool == "PowerShell":
 		r.Gap("a PowerShell command ran, and only bash is followed")
-	case tool == "Workflow" && (run != "" || !step.Failed):
+	case tool == "Workflow" && (details.Run != "" || !step.Failed):
 		r.SubagentGap(adapter.SubagentGap{
 			Gap:      "a workflow ran, and its agents' calls are in logs of their own, which are missing or unfinished",
-			Workflow: cmp.Or(run, "*"),
+			Workflow: cmp.Or(details.Run, "*"),
 		})
 	case ranSubagent && r.isLog && !r.sawSubagent:
 		itsLog := "agent-" + cmp.Or(agent, "*") + ".jsonl"
 		r.SubagentGap(adapter.SubagentGap{
-			Gap:     "a sub-agent ran, and its calls are not in this session log but in " + itsLog,
-			LogName: itsLog,
+			Gap:          "a sub-agent ran, and its calls are not in this session log but in " + itsLog,
+			LogName:      itsLog,
+			InBackground: details.Status == "async_launched",
 		})
 	}
 }

@@ -224,6 +224,18 @@ func TestWorkflowNeedsEveryAgentsLog(t *testing.T) {
 	}
 }
 
+func TestSubagentInTheBackgroundMustHaveFinished(t *testing.T) {
+	finished := claudeCall("~/Café", "old", "Read", `{"file_path":"a.md"}`, "null")
+	calling, _, _ := strings.Cut(finished, "\n")
+	for subagentsLog, gap := range map[string]string{finished: "", calling: "still at work"} {
+		account, _ := readTask(t, newHome(t, logs{
+			claudeLog: claudeCall("~/Café", "new", "Agent", "{}", `{"agentId":"a","status":"async_launched"}`),
+			".claude/projects/vault/s/subagents/agent-a.jsonl": subagentsLog,
+		}))
+		checkGap(t, account, gap)
+	}
+}
+
 func TestVaultInAnotherSpelling(t *testing.T) {
 	home := newHome(t, logs{claudeLog: claudeCall("~/café/sub", "new", "Read", `{"file_path":"~/CAFE\u0301/a.md"}`, "{}")})
 	if _, transcript := readTask(t, home); !strings.Contains(transcript, `"~/Café/a.md"`) {

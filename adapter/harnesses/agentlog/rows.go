@@ -66,6 +66,26 @@ func isMidTurn(log string) bool {
 	return midTurn
 }
 
+// endsInText reports whether the agent had the last word in a log that does not mark its turns.
+func endsInText(log string) bool {
+	var last row
+	for r := range rows(log) {
+		if r.Type == "user" || r.Type == "assistant" {
+			last = r
+		}
+	}
+	var reply struct {
+		Message struct {
+			Content []struct {
+				Type string `json:"type"`
+			} `json:"content"`
+		} `json:"message"`
+	}
+	_ = stream.Decode(last.line, &reply)
+	blocks := reply.Message.Content
+	return last.Type == "assistant" && len(blocks) > 0 && blocks[len(blocks)-1].Type == "text"
+}
+
 // sessionDir is the folder in which a log's session started, if the log says.
 func sessionDir(log string) string {
 	for r := range rows(log) {

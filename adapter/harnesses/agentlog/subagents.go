@@ -10,6 +10,7 @@ import (
 // settleSubagents closes the gap of each sub-agent whose own log was read, and opens one for any that is at work.
 func (r *reader) settleSubagents() {
 	isOpen := map[string]bool{} // Several sub-agents may share the words of one gap.
+	atWork := r.isAnySubagentAtWork()
 	for log, gaps := range r.subagentGaps {
 		spare := r.countUnnamedChildren(log)
 		for _, gap := range gaps {
@@ -18,6 +19,7 @@ func (r *reader) settleSubagents() {
 				closed = spare > 0
 				spare--
 			}
+			atWork = atWork || r.isAtWorkInBackground(gap)
 			isOpen[gap.Gap] = isOpen[gap.Gap] || !closed
 		}
 	}
@@ -25,7 +27,7 @@ func (r *reader) settleSubagents() {
 		open, isOfSubagent := isOpen[gap]
 		return isOfSubagent && !open
 	})
-	if r.isAnySubagentAtWork() {
+	if atWork {
 		r.Gaps = append(r.Gaps, "a sub-agent was cut off or is still at work")
 	}
 }
@@ -40,6 +42,12 @@ func (r *reader) isClosed(log string, gap adapter.SubagentGap) bool {
 		}
 		matches, _ := filepath.Match(gap.LogName, filepath.Base(other)) // A broken pattern leaves the gap open.
 		return matches && r.sources[other].isSubagent && workflowOf(other) == ""
+	})
+}
+
+func (r *reader) isAtWorkInBackground(gap adapter.SubagentGap) bool {
+	return gap.InBackground && slices.ContainsFunc(r.Logs, func(log string) bool {
+		return filepath.Base(log) == gap.LogName && !endsInText(log)
 	})
 }
 
