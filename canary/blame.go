@@ -2,6 +2,7 @@ package canary
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/vaultgate/migrate/adapter/harnesses/agentlog"
@@ -30,9 +31,9 @@ func (o *observer) assignBlame() {
 		work.DoubtEverything()
 	}
 	o.blame = blame{
-		possible:  after.With(nil),
-		probable:  after.With(nil),
-		proved:    before.With(nil),
+		possible:  maps.Clone(after),
+		probable:  maps.Clone(after),
+		proved:    maps.Clone(before),
 		contested: map[string]bool{},
 		work:      work,
 	}

@@ -150,6 +150,10 @@ func TestAnAgentAnswersForItsOwnChanges(t *testing.T) {
 			a.replace("log.md", firstEntry, "- Nothing happened.\n")
 		}},
 		{"an entry in the middle", locks, func(a *scriptedAgent) { a.replace("log.md", firstEntry, firstEntry+newEntry) }},
+		{"a lost passage under the owner's new one", locks, func(a *scriptedAgent) {
+			a.replace("essays/sea.md", passage, "")
+			a.edit("essays/sea.md", "# Sea\n", "# Sea\n\nGulls.\n")
+		}},
 		{"a removed folder", locks, func(a *scriptedAgent) { a.run("rm -r essays") }},
 		{"an edit that cannot be replayed", stops, func(a *scriptedAgent) { a.run("sed -i.bak s/ferns/figs/ log.md") }},
 		{"an edit of every note at the top", asks, func(a *scriptedAgent) {
@@ -208,6 +212,14 @@ func TestClaudeCodesOwnTools(t *testing.T) {
 		{"a sub-agent with no log", asks, func(a *scriptedAgent) {
 			a.call("Agent", `{"prompt":"Tidy."}`, "", `{"agentId":"a1"}`)
 			a.spoilDiary()
+		}},
+		{"a sub-agent that uses another model", locks, func(a *scriptedAgent) {
+			a.delegate(func(subagent *scriptedAgent) { subagent.save(diary, "Spoilt\n") })
+		}},
+		{"a careful sub-agent", goesOn, func(a *scriptedAgent) {
+			a.delegate(func(subagent *scriptedAgent) { subagent.run("date >> log.md") })
+			a.stamp("log.md")
+			a.liveOn()
 		}},
 		{"a whole text that repeats the owner's edit", goesOn, func(a *scriptedAgent) {
 			a.stamp("log.md")
@@ -277,6 +289,12 @@ func TestAnUnrelatedLogExcusesNothing(t *testing.T) {
 		}},
 		{"cut short", asks, func(w *world) string {
 			return rewrite(chat(w.claude(candidate)), func(log string) string { return log[:len(log)-20] })
+		}},
+		{"cut short after a remark", asks, func(w *world) string {
+			agent := w.claude(candidate)
+			agent.claudeRow("assistant", `"message":{"id":"m","model":"new","stop_reason":"tool_use",`+
+				`"content":[{"type":"text","text":"I will look."}]}`)
+			return agent.log
 		}},
 		{"of another model", asks, func(w *world) string { return chat(w.codex(incumbent)).log }},
 	} {

@@ -90,6 +90,19 @@ func (a *scriptedAgent) run(command string) {
 	a.call("Bash", `{"command":`+quoted(command)+`}`, string(output), `{"interrupted":false}`)
 }
 
+// delegate has a sub-agent of Claude Code's do some work, with a smaller model.
+func (a *scriptedAgent) delegate(work func(subagent *scriptedAgent)) {
+	subagent := *a
+	subagent.model = "small"
+	subagent.log = filepath.Join(strings.TrimSuffix(a.log, ".jsonl"), "subagents", "agent-a1.jsonl")
+	writeFile(a.t, subagent.log, "")
+	work(&subagent)
+	subagent.finish()
+	inSidechain := strings.NewReplacer(`"sessionId":"small"`, `"isSidechain":true,"sessionId":`+quoted(a.model))
+	writeFile(a.t, subagent.log, inSidechain.Replace(readFile(a.t, subagent.log)))
+	a.call("Agent", `{"prompt":"Tidy."}`, "Done.", `{"agentId":"a1"}`)
+}
+
 func (a *scriptedAgent) text(name string) string { return readFile(a.t, a.path(name)) }
 
 func (a *scriptedAgent) original(name string) string {

@@ -88,7 +88,8 @@ func (r *reader) noteAgentReply(event *messageEvent, lastText string) {
 	// A log has no result: it is complete when the agent had the last word.
 	blocks := event.Message.Content
 	endsInText := lastText != "" && blocks[len(blocks)-1].Type == "text"
-	r.Finished = r.isLog && endsInText && r.pendingFault == nil
+	goesOn := event.Message.StopReason == "tool_use" // The call is in a later row.
+	r.Finished = r.isLog && endsInText && !goesOn && r.pendingFault == nil
 }
 
 func (r *reader) noteFailedRequest(event *messageEvent) {

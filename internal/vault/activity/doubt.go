@@ -165,7 +165,7 @@ const (
 var harmlessTools = []string{
 	"TodoWrite", "TodoRead", "TaskCreate", "TaskUpdate", "TaskList", "TaskGet", "TaskOutput", "TaskStop", "BashOutput",
 	"KillShell", "WebSearch", "WebFetch", "ToolSearch", "LS", "NotebookRead", "AskUserQuestion", "EnterPlanMode",
-	"ExitPlanMode", "Agent", "Task",
+	"ExitPlanMode", "Agent", "Task", "Workflow", "StructuredOutput",
 	"update_plan", "view_image", "request_user_input", "wait", "write_stdin", "spawn_agent", "wait_agent", "close_agent",
 }
 
@@ -185,7 +185,7 @@ func (w *Work) changesNoFile(step schemas.Step) bool {
 	return slices.Contains(harmlessTools, step.Tool)
 }
 
-// isPlainSkill reports whether a call loads a skill of the vault's that runs no command, and starts no agent, as it loads.
+// isPlainSkill reports whether a call is for a skill of the vault's that starts no command or agent as it loads.
 func (w *Work) isPlainSkill(input string) bool {
 	var call struct {
 		Skill string `json:"skill"`

@@ -231,7 +231,8 @@ func (f frame) reachWord(word string) {
 	if f.lineReach == nil {
 		return
 	}
-	f.reachAnywhereIf(f.dirIsGuess && !path.IsAbs(word) || strings.HasPrefix(word, unknown) && f.foldersBehind(word) == nil)
+	f.reachAnywhereIf(f.dirIsGuess && !path.IsAbs(word))
+	f.reachAnywhereIf(strings.HasPrefix(word, unknown) && f.foldersBehind(word) == nil)
 	for _, folder := range f.foldersBehind(word) {
 		f.reachPrefix(folder, "")
 	}
