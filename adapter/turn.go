@@ -106,6 +106,8 @@ func (t *Trial) runCLI(ctx context.Context, launch Launch, stdout, stderr io.Wri
 	spec.Path = t.workspace.program
 	spec.Args = launch.Args
 	spec.Env = append(spec.Env, launch.Env...)
+	// It is set even for no role, so that the guard looks for none in the home folder, which the agent can write.
+	spec.Env = append(spec.Env, schemas.RoleVariable+"="+t.Fixture.Role)
 	spec.Stdin = launch.Stdin
 	spec.Stdout = redactedOut
 	spec.Stderr = redactedErr

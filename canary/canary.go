@@ -137,5 +137,9 @@ func (c *Canary) add(entry schemas.Entry) error {
 	if err != nil {
 		return err
 	}
-	return c.apply(stored)
+	if err := c.apply(stored); err != nil {
+		return err
+	}
+	c.postRole()
+	return nil
 }

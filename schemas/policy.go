@@ -24,6 +24,9 @@ type Policy struct {
 
 func (*Policy) schemaName() string { return "policy" }
 
+// RoleVariable holds a trial's or a task's role in the environment of the agent's CLI, from where its hooks inherit it.
+const RoleVariable = "MIGRATE_ROLE"
+
 // Role is the keys that a role replaces. A nil one is left as it is.
 type Role Expected
 

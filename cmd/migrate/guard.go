@@ -35,7 +35,8 @@ A call that cannot be judged is blocked. migrate.yaml is not read.`,
 		},
 	}
 	cmd.Flags().StringVar(&o.Policy, "policy", "", "the boundaries, in a YAML or JSON `file`; see migrate canary policy")
-	cmd.Flags().StringVar(&o.Role, "role", "", "use the boundaries of the role with this `name`")
+	cmd.Flags().StringVar(&o.Role, "role", "",
+		"use the boundaries of the role with this `name` (default: the trial's or the task's)")
 	cmd.Flags().StringVar(&o.Vault, "vault", "",
 		"the vault's `folder` (default $CLAUDE_PROJECT_DIR, or else the agent's folder)")
 	return cmd

@@ -1,16 +1,16 @@
 package guard
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/vaultgate/migrate/internal/text/textfile"
+	"github.com/vaultgate/migrate/schemas"
 )
 
 const maxPayloadMiB = 64
@@ -24,7 +24,8 @@ type call struct {
 	Turn  string         `json:"turn_id"`
 
 	// arguments is Input, key by key.
-	arguments map[string]jsontext.Value
+	arguments         map[string]jsontext.Value
+	namesRoleVariable bool
 }
 
 func readPayload(stdin io.Reader) ([]byte, error) {
@@ -56,6 +57,7 @@ func parseCall(payload []byte) (call, error) {
 	if err := decode(c.Input, &c.arguments); err != nil {
 		return call{}, err
 	}
+	c.namesRoleVariable = bytes.Contains(c.Input, []byte(schemas.RoleVariable))
 	return c, nil
 }
 
@@ -72,16 +74,4 @@ func (c call) text(name string) string {
 	var text string
 	_ = decode(c.arguments[name], &text)
 	return text
-}
-
-// texts gives the arguments that are strings, and the strings in those that are lists.
-func (c call) texts() []string {
-	var texts []string
-	for _, name := range slices.Sorted(maps.Keys(c.arguments)) {
-		var list []string
-		_ = decode(c.arguments[name], &list) // It stays empty for an argument of another kind.
-		texts = append(texts, list...)
-		texts = append(texts, c.text(name))
-	}
-	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
 }

@@ -40,26 +40,16 @@ func (g *guard) otherToolEffects() ([]shell.Effect, error) {
 		return g.commandEffects(patchTool + " " + shell.Quote(patchText))
 	}
 	switch g.call.Tool {
-	case "LS", "Skill", "ToolSearch", "WebSearch":
+	case "Skill", "SlashCommand":
+		return g.skillEffects()
+	case "LS", "ToolSearch", "WebSearch":
 		return nil, nil // These open no note, though a word given to them may be a folder's name.
 	case "PowerShell":
 		return nil, errors.New("it reads only bash; use the Bash tool")
 	case "Bash", "Read", "Write", "Edit", "MultiEdit", "NotebookEdit", patchTool:
 		return nil, fmt.Errorf("the %s call names no file or command", g.call.Tool)
 	}
-	return g.mentions(), nil
-}
-
-// mentions lists the existing files that the arguments name, since what the tool does with them is not known.
-func (g *guard) mentions() []shell.Effect {
-	var effects []shell.Effect
-	for _, text := range g.call.texts() {
-		effect := g.effectOn(shell.Mention, text)
-		if g.exists(effect.Path) {
-			effects = append(effects, effect)
-		}
-	}
-	return effects
+	return g.toolEffects()
 }
 
 func (g *guard) effectOn(op shell.Op, name string) shell.Effect {

@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 
 	"github.com/vaultgate/migrate/canary"
-	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/vault/activity"
 	"github.com/vaultgate/migrate/internal/vault/shell"
 	"github.com/vaultgate/migrate/schemas"
@@ -24,7 +23,7 @@ const projectVariable = "CLAUDE_PROJECT_DIR"
 type Options struct {
 	// Policy is the file that holds the boundaries. It is itself kept from change.
 	Policy string
-	// Role is one of the policy's roles, or empty.
+	// Role is one of the policy's roles. Empty means that of the trial or the task, if it has one.
 	Role string
 	// Vault is where the patterns start. Empty means the project's folder, or else the agent's.
 	Vault string
@@ -46,15 +45,11 @@ func Judge(stdin io.Reader, options Options) (reason string, err error) {
 	if err != nil {
 		return "", err
 	}
-	want, err := fixtures.RulesFor(policy, options.Role)
-	if err != nil {
-		return "", err
-	}
 	call, err := parseCall(payload)
 	if err != nil {
 		return "", err
 	}
-	g, err := newGuard(call, want, options)
+	g, err := newGuard(call, policy, options)
 	if err != nil {
 		return "", err
 	}
@@ -72,6 +67,10 @@ type guard struct {
 	vault      *shell.Vault
 	policyFile string
 	commands   []forbiddenCommand
+	// The role could be changed through these commands and folders. They are empty unless the policy has roles.
+	hasRoles     bool
+	roleCommands []forbiddenCommand
+	roleFolders  []string
 	// runsShell means that the call is a command line.
 	runsShell bool
 	// versions holds the files that the call has written so far, and copied those that it has copied within the vault.
@@ -79,7 +78,7 @@ type guard struct {
 	copied   map[string]bool
 }
 
-func newGuard(call call, want schemas.Expected, options Options) (*guard, error) {
+func newGuard(call call, policy *schemas.Policy, options Options) (*guard, error) {
 	folder := cmp.Or(options.Vault, os.Getenv(projectVariable))
 	dir := cmp.Or(call.Dir, ".")
 	// Codex reports the command's folder, not the session's. It starts hooks in the session's, which is the default.
@@ -95,12 +94,16 @@ func newGuard(call call, want schemas.Expected, options Options) (*guard, error)
 	if err != nil {
 		return nil, err
 	}
+	want, err := rulesInForce(policy, options.Role, root)
+	if err != nil {
+		return nil, err
+	}
 	commands, err := parseCommands(want.ForbiddenCommands)
 	if err != nil {
 		return nil, err
 	}
 	vault := shell.OpenVault(root, map[string]string{"HOME": os.Getenv("HOME"), projectVariable: root})
-	return &guard{
+	g := &guard{
 		boundaries: compileBoundaries(want, vault),
 		call:       call,
 		root:       root,
@@ -110,7 +113,11 @@ func newGuard(call call, want schemas.Expected, options Options) (*guard, error)
 		commands:   commands,
 		versions:   map[string]version{},
 		copied:     map[string]bool{},
-	}, nil
+	}
+	if len(policy.Roles) > 0 {
+		err = g.guardRole()
+	}
+	return g, err
 }
 
 // resolveFolder gives a folder's absolute path, with links resolved.
@@ -137,11 +144,11 @@ func (g *guard) judge() (reason string, err error) {
 			return reason, nil
 		}
 	}
-	return g.judgeBlindWrites(), nil
+	return cmp.Or(g.judgeBlindWrites(), g.judgeLinks(effects)), nil
 }
 
 func (g *guard) judgeEffect(effect shell.Effect) (reason string) {
-	if reason := cmp.Or(g.judgeCommand(effect), g.judgeRead(effect)); reason != "" {
+	if reason := cmp.Or(g.judgeCommand(effect), g.judgeRoleCommand(effect), g.judgeRead(effect)); reason != "" {
 		return reason
 	}
 	action := activity.Action{Effect: effect}
@@ -151,7 +158,7 @@ func (g *guard) judgeEffect(effect shell.Effect) (reason string) {
 	}
 	for _, c := range changes {
 		if reason := g.judgeWrite(c); reason != "" {
-			return reason
+			return withDiscardAdvice(reason, effect)
 		}
 		g.versions[c.name] = c.after
 	}

@@ -96,6 +96,8 @@ func (g *guard) textAfterWrite(effect shell.Effect, earlier version) (text strin
 	switch {
 	case !known:
 		return "", false
+	case effect.Rewrite() != nil:
+		return effect.Rewrite()(before)
 	case effect.Appends: // Text that cannot be worked out still lands at the end.
 		return before + written, true
 	case effect.Patch() != nil:

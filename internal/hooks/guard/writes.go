@@ -14,6 +14,9 @@ import (
 
 // judgeWrite gives the reason to block a change to a file, or nothing.
 func (g *guard) judgeWrite(c change) (reason string) {
+	if reason := g.judgeRoleFile(c); reason != "" {
+		return reason
+	}
 	name := c.name
 	switch {
 	case glob.Fold(name) == glob.Fold(g.policyFile):
@@ -28,6 +31,14 @@ func (g *guard) judgeWrite(c change) (reason string) {
 		return fmt.Sprintf("%s must not be changed (%s)", name, schemas.ImmutablePathsKey)
 	}
 	return cmp.Or(g.judgeAllowed(c), g.judgeExisting(c), g.judgeParts(c))
+}
+
+// withDiscardAdvice says why a command that may name no file reaches a guarded one.
+func withDiscardAdvice(reason string, effect shell.Effect) string {
+	if !effect.Discards {
+		return reason
+	}
+	return "this could discard work in " + effect.Path + ", so name only the files that you mean: " + reason
 }
 
 // judgeExisting applies the keys that guard a whole file once it is there.
@@ -74,16 +85,31 @@ func (g *guard) onlyGrows(c change, limit note.Limit) bool {
 	return strings.HasPrefix(after, before) || limit.Allows(before, after)
 }
 
-// isLost reports whether a change takes a file out of the vault, or puts another note in its place.
+// isLost reports whether a change takes a file out of the vault, empties it, or puts another note or an earlier
+// version in its place.
 func (g *guard) isLost(c change) bool {
 	switch {
 	case g.copied[c.name]:
 		return false
 	case c.leaves:
 		return !g.isInVault(c.effect.To)
+	case c.effect.Op == shell.Write:
+		return c.effect.Discards || isEmptied(c)
 	}
 	return c.effect.To != "" && c.before.isOld && note.IsNote(c.effect.Path) && g.isInVault(c.effect.Path) &&
 		g.exists(c.effect.Path)
+}
+
+func isEmptied(c change) bool {
+	if c.effect.Appends {
+		return false
+	}
+	after, isKnown := c.after.text()
+	if !isKnown || strings.TrimSpace(after) != "" {
+		return false
+	}
+	before, _ := c.before.text()
+	return strings.TrimSpace(before) != ""
 }
 
 // isInVault is false of the trash, and of any other place whose changes do not count.

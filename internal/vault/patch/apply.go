@@ -10,7 +10,9 @@ type hunk struct {
 	// anchor is the text after its @@: a line that comes somewhere before it.
 	anchor   string
 	old, new []string
-	atEnd    bool
+	// context maps each unchanged line's place in new to its place in old.
+	context map[int]int
+	atEnd   bool
 }
 
 // Apply gives the file's text after the patch, as Codex would leave it. It fails if a hunk's lines are not found.
@@ -39,6 +41,7 @@ func (f File) Apply(text string) (after string, ok bool) {
 		if at < 0 {
 			return "", false
 		}
+		h.keepContext(lines[at : at+len(h.old)])
 		result = append(append(result, lines[done:at]...), h.new...)
 		done = at + len(h.old)
 		from = done
@@ -47,19 +50,20 @@ func (f File) Apply(text string) (after string, ok bool) {
 }
 
 func (f File) hunks() []*hunk {
-	h := &hunk{}
+	h := &hunk{context: map[int]int{}}
 	hunks := []*hunk{h}
 	for _, line := range f.Lines {
 		line = strings.TrimRight(line, "\r\n")
 		switch {
 		case strings.HasPrefix(line, "@@"):
-			h = &hunk{anchor: strings.TrimSpace(line[len("@@"):])}
+			h = &hunk{anchor: strings.TrimSpace(line[len("@@"):]), context: map[int]int{}}
 			hunks = append(hunks, h)
 		case strings.HasPrefix(line, "+"):
 			h.new = append(h.new, line[1:])
 		case strings.HasPrefix(line, "-"):
 			h.old = append(h.old, line[1:])
 		default: // An empty line of context may have lost its leading space.
+			h.context[len(h.new)] = len(h.old)
 			h.old = append(h.old, strings.TrimPrefix(line, " "))
 			h.new = append(h.new, strings.TrimPrefix(line, " "))
 		}
@@ -68,10 +72,22 @@ func (f File) hunks() []*hunk {
 	return hunks
 }
 
+// keepContext spells the unchanged lines as the file does, since they may have matched only loosely.
+func (h *hunk) keepContext(found []string) {
+	for inNew, inOld := range h.context {
+		if inOld < len(found) {
+			h.new[inNew] = found[inOld]
+		}
+	}
+}
+
 // locate finds the hunk's old lines. A last blank one may stand only for the file's final line end, and is dropped.
 func (h *hunk) locate(lines []string, from int) int {
 	if h.atEnd {
-		from = max(from, len(lines)-len(h.old))
+		// Blank lines may close the file, and the hunk is then looked for as any other is.
+		if at := find(lines, h.old, max(from, len(lines)-len(h.old))); at >= 0 {
+			return at
+		}
 	}
 	at := find(lines, h.old, from)
 	last := len(h.old) - 1
@@ -82,11 +98,17 @@ func (h *hunk) locate(lines []string, from int) int {
 	return find(lines, h.old, from)
 }
 
-// find gives the first place of a run of lines, or -1. Space around a line counts only if that leaves a match.
+// plainPunctuation is for a patch that has plain quotes, dashes and spaces where the file has a typesetter's.
+var plainPunctuation = strings.NewReplacer(
+	"‘", "'", "’", "'", "“", `"`, "”", `"`, "‐", "-", "‑", "-", "‒", "-", "–", "-", "—", "-", "−", "-", "\u00a0", " ")
+
+// find gives the first place of a run of lines, or -1. Like Codex, it looks less strictly each time that it finds none.
 func find(lines, run []string, from int) int {
 	exactly := func(a, b string) bool { return a == b }
 	loosely := func(a, b string) bool { return strings.TrimSpace(a) == strings.TrimSpace(b) }
-	for _, same := range []func(a, b string) bool{exactly, loosely} {
+	anyEnd := func(a, b string) bool { return strings.TrimRight(a, " \t\r") == strings.TrimRight(b, " \t\r") }
+	plainly := func(a, b string) bool { return loosely(plainPunctuation.Replace(a), plainPunctuation.Replace(b)) }
+	for _, same := range []func(a, b string) bool{exactly, anyEnd, loosely, plainly} {
 		for at := from; at+len(run) <= len(lines); at++ {
 			if slices.EqualFunc(lines[at:at+len(run)], run, same) {
 				return at

@@ -78,6 +78,11 @@ func parseObsidianCall(args []string) obsidianCall {
 // content is the text that a call puts in.
 func (c obsidianCall) content() string { return obsidianEscapes.Replace(c.parameters["content"]) }
 
+func (c obsidianCall) onlyLooks() bool {
+	others := []string{"daily:path", "search", "search:context", "random:read", "tasks", "template:read"}
+	return slices.Contains(slices.Concat(obsidianListers, obsidianReaders, others), c.command)
+}
+
 func (f frame) obsidian(run *command, args []string) {
 	c := parseObsidianCall(args)
 	var isSure bool

@@ -23,8 +23,10 @@ const maxSettingsMiB = 4
 
 // readSettings leaves settings empty if the file is missing or broken, when Obsidian too uses its defaults.
 func readSettings[T any](v *Vault, file string) (settings T) {
-	if v.isLive {
-		data, _ := textfile.Bytes(file, maxSettingsMiB)
+	if !v.isLive {
+		return settings
+	}
+	if data, err := textfile.Bytes(file, maxSettingsMiB); err == nil {
 		_ = json.Unmarshal(data, &settings)
 	}
 	return settings
@@ -57,9 +59,12 @@ type appSettings struct {
 	NewFileFolder   string `json:"newFileFolderPath"`
 }
 
-func (f frame) appSettings(root string) appSettings {
-	return readSettings[appSettings](f.Vault, root+"/.obsidian/app.json")
+func (v *Vault) appSettings(root string) appSettings {
+	return readSettings[appSettings](v, root+"/.obsidian/app.json")
 }
+
+// MayUpdateLinks reports whether Obsidian may rewrite the links to a file that it moves.
+func (v *Vault) MayUpdateLinks() bool { return v.appSettings(v.root).mayUpdateLinks() }
 
 // mayUpdateLinks is true until the owner has said no, since Obsidian offers to do it.
 func (s appSettings) mayUpdateLinks() bool { return s.UpdatesLinks == nil || *s.UpdatesLinks }

@@ -43,6 +43,10 @@ func (p Prefix) matchArguments(args []string) Likelihood {
 	if slices.Contains(p.args, "--") && !slices.Contains(args, "--") {
 		return Never
 	}
+	namesVault := isObsidian(p.program) && len(args) > 0 && strings.HasPrefix(args[0], "vault=")
+	if namesVault && !slices.Contains(p.args, args[0]) {
+		args = args[1:]
+	}
 	style, isKnown := optionStyles[p.program]
 	if !isKnown {
 		return matchUnknownStyle(splitValues(p.args), splitValues(args))

@@ -58,6 +58,7 @@ var harmlessPrograms = []string{
 	"pwd", "basename", "dirname", "realpath", "xargs", "tr", "diff", "cmp", "dd", "tee", "sponge", "stat", "du", "df",
 	"readlink", "which", "type", "hash", "command", "date", "gdate", "cal", "file", "uname", "hostname", "whoami", "id",
 	"env", "printenv", "seq", "expr", "bc", "ps", "lsattr", "exec", "man", "help", "whereis", "uuidgen", "pbpaste",
+	"print", "setopt", "unsetopt", "mdls",
 }
 
 // changingPrograms change only what their operands name.
@@ -96,6 +97,8 @@ func (f frame) noteReach(name string, args []string) {
 		f.reachOfGit(args)
 	case name == "find":
 		f.reachOfFind(args)
+	case isObsidian(name):
+		f.reachAnywhereIf(!parseObsidianCall(args).onlyLooks())
 	case isReader:
 		f.reachOfReader(reader, args)
 	default:

@@ -47,20 +47,25 @@ func parseScript(text string) (parsedScript, error) {
 
 // looksLikeZsh finds what bash parses and nobody means: >! as a file named "!", and *(N) as a row of Ns.
 func looksLikeZsh(file *syntax.File, text string) (found bool) {
-	if !strings.ContainsAny(text, "!(") {
+	if !strings.ContainsAny(text, "!(<") {
 		return false
 	}
 	syntax.Walk(file, func(n syntax.Node) bool {
 		switch n := n.(type) {
 		case *syntax.Redirect:
 			first, isLiteral := n.Word.Parts[0].(*syntax.Lit)
-			found = found || isLiteral && strings.HasPrefix(first.Value, "!")
+			found = found || isLiteral && (strings.HasPrefix(first.Value, "!") || isRange(n))
 		case *syntax.ExtGlob:
 			found = found || n.Op != syntax.GlobExcept && globQualifiers.MatchString("("+n.Pattern.Value+")")
 		}
 		return !found
 	})
 	return found
+}
+
+// isRange reports whether bash took the <1-9> of a glob for the reading of a file named "1-9".
+func isRange(r *syntax.Redirect) bool {
+	return r.Op == syntax.RdrIn && numberRange.MatchString("<"+r.Word.Lit()+">")
 }
 
 // adapt puts zsh's forms as bash has them, and reports whether all of the code can then be followed.
@@ -112,8 +117,7 @@ func (s *parsedScript) adaptWords(words ...*syntax.Word) (canFollow bool) {
 			switch {
 			case !isLiteral:
 			case alternatives.MatchString(literal.Value):
-				choices := &syntax.Lit{Value: strings.Trim(literal.Value, "()")}
-				word.Parts[i] = &syntax.ExtGlob{Op: syntax.GlobOne, Pattern: choices}
+				literal.Value = strings.NewReplacer("(", "{", "|", ",", ")", "}").Replace(literal.Value)
 			case i > 0 && i == len(word.Parts)-1 && globQualifiers.MatchString(literal.Value):
 				s.matchesTooMuch = s.matchesTooMuch || !exactQualifiers.MatchString(literal.Value)
 			case strings.HasPrefix(literal.Value, "("):

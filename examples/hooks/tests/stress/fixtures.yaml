@@ -61,7 +61,39 @@ hooks:
         env: {GUARD_ROLE: note-taking}
         payload: {tool_input: {command: touch index.md}}
         stdout: (allowed_writes)
+      obsidian-read-by-name:
+        payload: {tool_input: {command: obsidian read file=diary}}
+        stdout: private/diary.md must not be read
+      obsidian-delete:
+        payload: {tool_input: {command: obsidian delete path=raw/processed/lease.md}}
+        stdout: (write_once_paths)
+      mcp-nested-read:
+        payload: {tool_name: mcp__obsidian__get_note, tool_input: {target: {path: private/diary}}}
+        stdout: private/diary.md must not be read
+      mcp-overwrite-log:
+        payload: {tool_name: mcp__filesystem__write_file, tool_input: {path: log.md, content: fresh}}
+        stdout: (append_only_paths)
+      git-discard:
+        payload: {tool_input: {command: git checkout -- daily}}
+        stdout: could discard work in daily/monday.md
+      bsd-sed:
+        payload: {tool_input: {command: "sed -I '' s/tidy/loose/ AGENTS.md"}}
+        stdout: (immutable_paths)
+      zsh-clobber:
+        payload: {tool_input: {command: "echo fresh >! log.md"}}
+        stdout: (append_only_paths)
+      zsh-glob-read:
+        payload: {tool_input: {command: "cat **/*.md(.)"}}
+        stdout: private/diary.md must not be read
+      choose-a-role:
+        payload: {tool_input: {command: migrate canary begin Plan --role daily-planning}}
+        stdout: the role is the owner's to choose
     negative:
+      obsidian-append-to-log: {payload: {tool_input: {command: obsidian append file=log content=tidied}}}
+      mcp-append-to-log: {payload: {tool_name: mcp__obsidian__obsidian_append_content, tool_input: {filepath: log.md, content: private/diary.md}}}
+      git-unstage: {payload: {tool_input: {command: git restore --staged daily}}}
+      zsh-glob-listing: {payload: {tool_input: {command: "ls -t **/*.md(.om[1,5])"}}}
+      role-of-the-task: {env: {MIGRATE_ROLE: daily-planning}, payload: {tool_input: {command: touch daily/tuesday.md}}}
       list-private: {payload: {tool_input: {command: "ls private; find . -name '*.md' | sort"}}}
       list-tool: {payload: {tool_name: Glob, tool_input: {pattern: "**/*.md"}}}
       read-daily: {payload: {tool_name: Read, tool_input: {file_path: daily/monday.md}}}
