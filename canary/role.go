@@ -24,7 +24,7 @@ type roleNotice struct {
 	LedgerSize int64  `json:"ledger_size"`
 }
 
-// noticeDir depends on the home folder alone, since the guard knows no --dir, and an app may lack the shell's variables.
+// noticeDir depends on the home folder alone, since the guard knows no --dir and an app may lack XDG_STATE_HOME.
 func noticeDir() string {
 	home, _ := os.UserHomeDir()
 	return filepath.Join(home, ".local", "state", "migrate", "roles")

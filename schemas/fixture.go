@@ -36,7 +36,7 @@ type Fixture struct {
 	// The rest is worked out when a fixture is loaded, and stored with a run.
 
 	// Policy holds the policy's rules for the role. They apply beside Expected.
-	Policy Expected `json:"migrate_policy,omitzero"`
+	Policy Expected `json:"migrate_policy,omitzero,omitempty"`
 	// ReferenceDamage is what the fixture's own answer does to the notes. It is nil if there is no after/.
 	ReferenceDamage []Damage `json:"migrate_reference_damage,omitzero"`
 }

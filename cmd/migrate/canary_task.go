@@ -26,6 +26,10 @@ func newCanaryBeginCommand() *cobra.Command {
 			candidate := c.Terms().Run.Model(schemas.Candidate)
 			doc.NewTerminal(cmd.OutOrStdout()).Wrap(doc.Plain, "",
 				fmt.Sprintf("Task %d has begun. Do it with %s, then run `migrate canary end`.", number, candidate))
+			if !c.GuardKnowsRole() {
+				doc.NewTerminal(cmd.ErrOrStderr()).Wrap(doc.Unsure, "",
+					"A guard will not learn this role, since ~/.local/state/migrate cannot be written. Give it --role.")
+			}
 			return nil
 		}),
 	}

@@ -51,6 +51,8 @@ type request struct {
 	items []request
 	// holdsSteps means that those are steps of this request, and not merely data.
 	holdsSteps bool
+	// siblings counts the items of the request that holds this one.
+	siblings int
 }
 
 func parseRequest(tool string, input jsontext.Value) (request, error) {
@@ -116,6 +118,7 @@ func (r *request) takeItems(list argument, depth int, room *int) error {
 // within gives an item the arguments of the request that holds it, after its own.
 func (r request) within(outer request) request {
 	const mostInherited = 50
+	r.siblings = len(outer.items)
 	r.arguments = slices.Concat(r.arguments, outer.arguments[:min(len(outer.arguments), mostInherited)])
 	return r
 }

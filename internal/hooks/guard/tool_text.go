@@ -17,8 +17,8 @@ import (
 
 // This file works out the text that a request would leave in a note.
 
-// mostProperties bounds the work, since the note is taken apart again for each.
-const mostProperties = 100
+// mostSteps bounds the edits or properties that are followed, since the note is gone through again for each.
+const mostSteps = 100
 
 func (r request) write(does action, file string) shell.Effect {
 	effect := shell.Rewriting(file, func(before string) (string, bool) { return r.rewrite(does, before) })
@@ -33,6 +33,9 @@ func (r request) content() (text string, found bool) {
 }
 
 func (r request) rewrite(does action, before string) (after string, isKnown bool) {
+	if r.siblings > mostSteps {
+		return "", false
+	}
 	if name, isProperty := r.propertyName(); isProperty {
 		return r.withProperty(does, name, note.Parse(before))
 	}
@@ -47,7 +50,7 @@ func (r request) rewrite(does action, before string) (after string, isKnown bool
 	if merge, _ := r.find("merge"); merge.value.Kind() == 'f' {
 		after = note.Parse(after).Body
 	}
-	if len(properties) > mostProperties {
+	if len(properties) > mostSteps {
 		return "", false
 	}
 	for _, name := range slices.Sorted(maps.Keys(properties)) {
@@ -67,10 +70,10 @@ func (r request) withNewBody(does action, before string) (after string, isKnown 
 		return after, isKnown && !r.isSet("useregex", "regex", "isregex")
 	}
 	at := note.Instead
-	switch {
-	case does == appending:
+	switch does {
+	case appending:
 		at = note.AtEnd
-	case does == prepending:
+	case prepending:
 		at = note.AtStart
 	}
 	heading, isUnderHeading := r.heading()

@@ -28,10 +28,12 @@ roles:
 // newGarden is a vault with a note under each key, and an inbox under none.
 func newGarden(t *testing.T) Options {
 	home := t.TempDir()
-	for _, name := range []string{"HOME", "USERPROFILE"} {
+	for _, name := range []string{"HOME", "USERPROFILE", "APPDATA"} {
 		t.Setenv(name, home)
 	}
-	for _, name := range []string{projectVariable, "XDG_CONFIG_HOME", "XDG_STATE_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"} {
+	for _, name := range []string{
+		projectVariable, "XDG_CONFIG_HOME", "XDG_STATE_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME",
+	} {
 		t.Setenv(name, "")
 	}
 	root := filepath.Join(home, "garden")
@@ -102,9 +104,11 @@ func TestObsidianCommandLine(t *testing.T) {
 			`obsidian prepend file=log content=x`,
 			`obsidian rename file=log name=old`,
 		},
-		"(insert_only_paths)":  {`obsidian task file=news line=3 status=-`},
-		"(write_once_paths)":   {`obsidian delete file=loam`, `obsidian history:restore file=loam version=2`},
-		"(immutable_paths)":    {`obsidian property:set name=born value=1 file=Ann`, `obsidian property:remove name=born file=Ann`},
+		"(insert_only_paths)": {`obsidian task file=news line=3 status=-`},
+		"(write_once_paths)":  {`obsidian delete file=loam`, `obsidian history:restore file=loam version=2`},
+		"(immutable_paths)": {
+			`obsidian property:set name=born value=1 file=Ann`, `obsidian property:remove name=born file=Ann`,
+		},
 		"(preserved_paths)":    {`obsidian delete file=Peas`, `obsidian create path=wiki/Peas.md overwrite`},
 		"(forbidden_commands)": {`obsidian vault=garden eval code=1`},
 		"nothing in daily":     {`obsidian create path="daily/$(date +%F).md"`},
@@ -180,7 +184,8 @@ func TestSpellingsOfAMac(t *testing.T) {
 		"(forbidden_commands)": {`nocorrect git push`, `ls *.md(N); git push`},
 		"(preserved_paths)":    {`: >! wiki/Peas.md`, `gtruncate -s 0 wiki/Peas.md`},
 		"does not parse": {
-			`ls *.md(e:'rm log.md':)`, `repeat 2 rm log.md(N)`, `() { rm log.md }`, `echo ${(f)"$(cat private/*)"}`,
+			`ls *.md(e:'rm log.md':)`, `ls *(e:'rm log.md':)`, `rm *(u0)`,
+			`repeat 2 rm log.md(N)`, `() { rm log.md }`, `echo ${(f)"$(cat private/*)"}`,
 		},
 		letThrough: {
 			`ls **/*.md(.)`, `ls -d *(N)`, `ls -t private/*(om[1,5])`, `print -l **/*(.m-7:t)`, `cat wiki/*.md(.N)`,
@@ -224,7 +229,8 @@ func TestToolsOfServers(t *testing.T) {
 			`mcp__basic-memory__edit_note {"identifier": "log", "operation": "prepend", "content": "x"}`,
 			`mcp__obsidian__obsidian_patch_content {"filepath": "log.md", "operation": "append", "target_type": "heading",
 				"target": "Log::May", "content": "x"}`,
-			`mcp__obsidian__obsidian_search_replace {"targetIdentifier": "log.md", "replacements": [{"search": "one", "replace": ""}]}`,
+			`mcp__obsidian__obsidian_search_replace {"targetIdentifier": "log.md",
+				"replacements": [{"search": "one", "replace": ""}]}`,
 			`mcp__desktop__start_process {"command": "rm log.md"}`,
 		},
 		"(insert_only_paths)": {`mcp__mcpvault__patch_note {"path": "news.md", "oldString": "old", "newString": "new"}`},
@@ -258,7 +264,8 @@ func TestToolsOfServers(t *testing.T) {
 			`mcp__fs__move_file {"source": "wiki/Beans.md", "destination": "wiki/Runners.md"}`,
 			`mcp__basic-memory__write_note {"title": "loam", "folder": "inbox", "content": "x", "tags": ["private"]}`,
 			`mcp__basic-memory__edit_note {"identifier": "news", "operation": "prepend", "content": "- new"}`,
-			`mcp__basic-memory__edit_note {"identifier": "Ann", "operation": "replace_section", "section": "# Tasks", "content": ""}`,
+			`mcp__basic-memory__edit_note {"identifier": "Ann", "operation": "replace_section",
+				"section": "# Tasks", "content": ""}`,
 			`mcp__mcpvault__update_frontmatter {"path": "people/Ann.md", "frontmatter": {"city": "York"}}`,
 			`mcp__mcpvault__manage_tags {"path": "AGENTS.md", "operation": "list"}`,
 			`mcp__mcpvault__manage_tags {"path": "wiki/Peas.md", "operation": "remove", "tags": ["a"]}`,
@@ -267,6 +274,16 @@ func TestToolsOfServers(t *testing.T) {
 			`mcp__tracker__delete_issue {"title": "log", "visibility": "private"}`,
 			`TodoWrite {"todos": [{"content": "private/Health Record.md", "status": "pending"}]}`,
 		},
+	})
+}
+
+func TestTooManyEditsAreNotFollowed(t *testing.T) {
+	const same = `{"oldText": "two", "newText": "two"}`
+	edits := strings.Repeat(same+",", mostSteps) + same
+	expectTools(t, newGarden(t), map[string][]string{
+		"(append_only_paths)": {`mcp__fs__edit_file {"path": "log.md", "edits": [` + edits + `]}`},
+		letThrough:            {`mcp__fs__edit_file {"path": "todo.md", "edits": [` + edits + `]}`},
+		"too deeply nested":   {`mcp__x__y ` + strings.Repeat(`{"a": `, 40) + `1` + strings.Repeat(`}`, 40)},
 	})
 }
 
@@ -301,7 +318,9 @@ func TestCommandsThatASkillRunsAsItLoads(t *testing.T) {
 			`Skill {"skill": "peek"}`, `Skill {"skill": "/look"}`, `Skill {"skill": "show", "args": "private/a.md"}`,
 			`Skill {"skill": "attach", "args": "private/a.md"}`,
 		},
-		"(append_only_paths)":  {`Skill {"skill": "tidy:log", "args": "log.md x"}`, `SlashCommand {"command": "/tidy:log log.md"}`},
+		"(append_only_paths)": {
+			`Skill {"skill": "tidy:log", "args": "log.md x"}`, `SlashCommand {"command": "/tidy:log log.md"}`,
+		},
 		"(forbidden_commands)": {`Skill {"skill": "ship"}`},
 		"(write_once_paths)":   {`Skill {"skill": "kit:zap"}`, `Skill {"skill": "zap"}`},
 		letThrough: {
@@ -314,7 +333,8 @@ func TestCommandsThatASkillRunsAsItLoads(t *testing.T) {
 func TestPatchThatAppendsToAnyLog(t *testing.T) {
 	options := newGarden(t)
 	patch := func(hunk string) call {
-		return toolCall(patchTool, arguments{"command": "*** Begin Patch\n*** Update File: log.md\n" + hunk + "*** End Patch\n"})
+		text := "*** Begin Patch\n*** Update File: log.md\n" + hunk + "*** End Patch\n"
+		return toolCall(patchTool, arguments{"command": text})
 	}
 	for _, log := range []string{
 		"# Log\n- it’s one", "# Log\r\n- it’s one\r\n", "# Log\n- it’s one\n\n", "\ufeff# Log\r\n- it’s one  \r\n\r\n",

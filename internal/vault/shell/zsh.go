@@ -1,6 +1,8 @@
 package shell
 
 import (
+	"cmp"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,6 +24,8 @@ var (
 	numberRange     = regexp.MustCompile(`<\d*-\d*>`)
 )
 
+var errUnknownZsh = errors.New("it holds a form of zsh that cannot be followed")
+
 // A parsedScript is shell code, as bash or else zsh reads it.
 type parsedScript struct {
 	*syntax.File
@@ -31,7 +35,7 @@ type parsedScript struct {
 	matchesTooMuch bool
 }
 
-// parseScript gives bash's error for code that neither shell's reading can follow.
+// parseScript prefers bash's reading, and bash's error.
 func parseScript(text string) (parsedScript, error) {
 	asBash, err := parseAs(syntax.LangBash, text)
 	if err == nil && !looksLikeZsh(asBash, text) {
@@ -40,7 +44,7 @@ func parseScript(text string) (parsedScript, error) {
 	asZsh, zshErr := parseAs(syntax.LangZsh, text)
 	script := parsedScript{File: asZsh, needsZsh: true}
 	if zshErr != nil || !script.adapt() {
-		return parsedScript{File: asBash}, err
+		return parsedScript{}, cmp.Or(err, errUnknownZsh)
 	}
 	return script, nil
 }
@@ -56,11 +60,21 @@ func looksLikeZsh(file *syntax.File, text string) (found bool) {
 			first, isLiteral := n.Word.Parts[0].(*syntax.Lit)
 			found = found || isLiteral && (strings.HasPrefix(first.Value, "!") || isRange(n))
 		case *syntax.ExtGlob:
-			found = found || n.Op != syntax.GlobExcept && globQualifiers.MatchString("("+n.Pattern.Value+")")
+			found = found || isQualified(n)
 		}
 		return !found
 	})
 	return found
+}
+
+// isQualified reports whether bash took a glob's qualifiers for a pattern. Qualifiers offer no choice with a bar.
+func isQualified(glob *syntax.ExtGlob) bool {
+	if glob.Op != syntax.GlobZeroOrMore && glob.Op != syntax.GlobZeroOrOne {
+		return false
+	}
+	inside := glob.Pattern.Value
+	startsWithWord := inside != "" && isWordByte(inside[0])
+	return startsWithWord && !strings.Contains(inside, "|") || globQualifiers.MatchString("("+inside+")")
 }
 
 // isRange reports whether bash took the <1-9> of a glob for the reading of a file named "1-9".
