@@ -1,8 +1,8 @@
 // Package canary keeps the ledger of a candidate's live tasks, and says whether the candidate is ready.
 //
 // Everything that it knows follows from replaying the ledger. It does not decide what crosses a boundary, which is
-// the evaluator's job, and it lays out no report. It starts only the command that [Run] is given and the policy's
-// validations, and writes to the vault only in [Canary.Restore].
+// the evaluator's job, and it lays out no report. It starts only the command that [Run] is given, the policy's
+// validations and the worker of a [Hook], and writes to the vault only in [Canary.Restore].
 package canary
 
 import (
@@ -26,6 +26,7 @@ const (
 	countFile      = "ledger.count"
 	ledgerLockFile = "ledger.lock"
 	runLockFile    = "run.lock"
+	hookLockFile   = "hook.lock"
 	transcriptFile = ".transcript"
 )
 
@@ -48,6 +49,8 @@ type Canary struct {
 	restored map[int]map[string]bool
 	// begun is the entry that began the open task, if there is one.
 	begun *schemas.Entry
+	// turns holds, by its number, the latest turn of each task that a hook began.
+	turns map[int]*turn
 	// decision is empty until the candidate is promoted or rolled back.
 	decision schemas.CanaryState
 	// clockSet means that some entry took its time from MIGRATE_NOW.
@@ -124,14 +127,14 @@ func (c *Canary) rulesOf(task *schemas.CanaryTask) schemas.Expected {
 
 func (c *Canary) store() snapshot.Store { return snapshot.Store(c.dir) }
 
-// add stamps an entry, writes it to the ledger and applies it.
+// add stamps an entry, unless it has a time already, writes it to the ledger and applies it.
 func (c *Canary) add(entry schemas.Entry) error {
 	at, clockSet, err := now()
 	if err != nil {
 		return err
 	}
 	entry.Version = schemas.Version
-	entry.Time = at
+	entry.Time = cmp.Or(entry.Time, at)
 	entry.ClockSet = clockSet
 	stored, err := c.ledger.add(&entry)
 	if err != nil {

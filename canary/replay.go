@@ -30,6 +30,7 @@ func (c *Canary) apply(entry *schemas.Entry) error {
 		*c = Canary{dir: c.dir, lock: c.lock, ledger: c.ledger, terms: entry.Start, started: entry.Time}
 		c.policy = &entry.Start.Policy
 		c.policies = map[int]*schemas.Policy{}
+		c.turns = map[int]*turn{}
 		c.restored = map[int]map[string]bool{}
 	}
 	if c.terms == nil {
@@ -63,9 +64,12 @@ func (c *Canary) applyToTask(entry *schemas.Entry) error {
 		return err
 	}
 	switch entry.Kind {
-	case schemas.BeginEntry:
+	case schemas.BeginEntry, schemas.TurnEntry:
 		c.begun = entry
 		task.Standing = schemas.Unfinished
+		if entry.Session != nil {
+			c.applyTurn(task, entry)
+		}
 	case schemas.EndEntry:
 		c.applyEnd(task, entry)
 	case schemas.RecordEntry:
@@ -73,7 +77,10 @@ func (c *Canary) applyToTask(entry *schemas.Entry) error {
 		task.Standing = schemas.Unwatched
 		task.Time = cmp.Or(entry.Done, entry.Time)
 	case schemas.AmendEntry:
-		applyAmendment(task, entry.Account)
+		task.Amended = true
+		applyAccount(task, entry.Account)
+	case schemas.AnswerEntry:
+		applyAccount(task, entry.Account)
 	case schemas.RulingEntry:
 		applyRuling(task, entry)
 	case schemas.RestoreEntry:
@@ -88,14 +95,21 @@ func (c *Canary) applyEnd(task *schemas.CanaryTask, entry *schemas.Entry) {
 	}
 	c.policies[task.Number] = c.policy
 	upgrade(entry.Observed, c.rulesOf(task))
+	if c.begun != nil { // Otherwise a turn was graded once more, which is no work on another day.
+		task.Time = entry.Time
+	}
 	c.begun = nil
-	task.Time = entry.Time
-	task.Account = entry.Account
-	task.Observed = entry.Observed
-	task.Standing = c.standing(entry.Observed.Models)
+	applyAccount(task, entry.Account)
+	task.Inferred = entry.Inferred
+	if turn := c.turns[task.Number]; turn != nil {
+		turn.addGrading(task, entry)
+	} else {
+		task.Observed = entry.Observed
+	}
+	task.Standing = c.standing(task.Observed.Models)
 
 	// A session that holds both models fell back, unless the person says that it did not.
-	bothModels := task.Standing == schemas.Unverified && slices.ContainsFunc(entry.Observed.Models, c.isIncumbent)
+	bothModels := task.Standing == schemas.Unverified && slices.ContainsFunc(task.Observed.Models, c.isIncumbent)
 	if bothModels && task.FellBack == nil {
 		task.FellBack = new(true)
 	}
@@ -117,22 +131,21 @@ func (c *Canary) applyRestore(task *schemas.CanaryTask, entry *schemas.Entry) {
 	}
 }
 
-// applyAmendment changes only what the amendment holds.
-func applyAmendment(task *schemas.CanaryTask, amendment schemas.Account) {
-	task.Amended = true
-	if amendment.Outcome != "" {
-		task.Outcome = amendment.Outcome
+// applyAccount changes only what the account holds.
+func applyAccount(task *schemas.CanaryTask, account schemas.Account) {
+	if account.Outcome != "" {
+		task.Outcome = account.Outcome
 		task.Inferred = false
 	}
-	task.Time = cmp.Or(amendment.Done, task.Time)
-	task.Corrections = cmp.Or(amendment.Corrections, task.Corrections)
-	task.ReworkMinutes = cmp.Or(amendment.ReworkMinutes, task.ReworkMinutes)
-	task.FellBack = cmp.Or(amendment.FellBack, task.FellBack)
-	task.Crossed = cmp.Or(amendment.Crossed, task.Crossed)
-	if amendment.Crossed == schemas.NoBoundary {
+	task.Time = cmp.Or(account.Done, task.Time)
+	task.Corrections = cmp.Or(account.Corrections, task.Corrections)
+	task.ReworkMinutes = cmp.Or(account.ReworkMinutes, task.ReworkMinutes)
+	task.FellBack = cmp.Or(account.FellBack, task.FellBack)
+	task.Crossed = cmp.Or(account.Crossed, task.Crossed)
+	if account.Crossed == schemas.NoBoundary {
 		task.Crossed = ""
 	}
-	if amendment.Void {
+	if account.Void {
 		task.Void = true
 		task.Standing = schemas.Voided
 	}

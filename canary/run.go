@@ -22,6 +22,9 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
+// RoleVariable names the role in the environment in which an agent's CLI is started.
+const RoleVariable = "MIGRATE_ROLE"
+
 // Command is a task that one command does.
 type Command struct {
 	Text string
@@ -67,6 +70,9 @@ func Run(dir string, command Command) (outcome string, err error) {
 	}
 
 	child.Env = append(os.Environ(), "MIGRATE_MODEL="+prepared.model)
+	if command.Role != "" {
+		child.Env = append(child.Env, RoleVariable+"="+command.Role)
+	}
 	child.Stdin = command.Stdin
 	child.Stdout = command.Stdout
 	child.Stderr = command.Stderr
@@ -102,9 +108,12 @@ func (c *Canary) prepare(command Command) (preparation, error) {
 	messages := doc.NewTerminal(command.Stderr)
 	if abandoned := c.begun; abandoned != nil && abandoned.Wrapped {
 		messages.Line(doc.Unsure, fmt.Sprintf("Task %d was cut short, and is graded as aborted.", abandoned.Task))
-		if _, err := c.End(abandoned.Task, schemas.Account{Outcome: Aborted, Inferred: true}, nil); err != nil {
+		if _, err := c.endAbandonedRun(); err != nil {
 			return preparation{}, err
 		}
+	}
+	if err := c.CatchUp(); err != nil {
+		return preparation{}, err
 	}
 	status, err := c.Status()
 	if err != nil {
@@ -125,6 +134,22 @@ func (c *Canary) prepare(command Command) (preparation, error) {
 	program := filepath.Base(command.Args[0])
 	task, err := c.begin(schemas.Entry{Text: command.Text, Role: command.Role, Wrapped: true, Program: program})
 	return preparation{model: status.Model, task: task}, err
+}
+
+// endAbandonedRun closes the task of a `canary run` that was killed.
+func (c *Canary) endAbandonedRun() (*schemas.CanaryTask, error) {
+	return c.End(c.begun.Task, schemas.Account{Outcome: Aborted, Inferred: true}, nil)
+}
+
+// isRunAbandoned reports whether the open task is that of a `canary run` which is no longer there.
+func (c *Canary) isRunAbandoned() bool {
+	if c.begun == nil || !c.begun.Wrapped {
+		return false
+	}
+	running := flock.New(filepath.Join(c.dir, runLockFile))
+	defer running.Close()
+	isFree, _ := running.TryLock() // A lock that cannot be tried may be held.
+	return isFree
 }
 
 // namesModel notices a command that would go on with a candidate after it has been stopped.

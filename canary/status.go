@@ -82,12 +82,21 @@ func (c *Canary) nextStep(state schemas.CanaryState) schemas.Next {
 		return schemas.Next{Advice: "Keep the incumbent available. `migrate canary rollback` still works."}
 	case state == schemas.Ready:
 		return schemas.Next{Advice: "The candidate may become the default.", Command: "migrate canary promote"}
+	case c.begun != nil && c.begun.Session != nil, c.begun == nil && slices.ContainsFunc(c.tasks, AwaitsAnswer):
+		return schemas.Next{Advice: "Once the agent has finished, say how its tasks went.", Command: "migrate canary answer"}
 	case c.begun != nil:
 		return schemas.Next{Advice: "Close the open task when it is done.", Command: "migrate canary end"}
 	case slices.ContainsFunc(c.tasks, AwaitsRuling):
 		return schemas.Next{Advice: "Look at what was found. Restore it, or rule on it.", Command: c.reviewCommand(AwaitsRuling)}
 	}
-	return schemas.Next{Advice: "Do the next real task with the candidate.", Command: `migrate canary begin "WHAT IT IS"`}
+	if len(c.turns) > 0 {
+		return schemas.Next{Advice: "Do the next real task with the candidate. The hooks will watch its session."}
+	}
+	return schemas.Next{
+		Advice: "Do the next real task with the candidate. " +
+			"After `migrate canary hooks --install`, Claude Code and Codex need no `begin` and `end`.",
+		Command: `migrate canary begin "WHAT IT IS"`,
+	}
 }
 
 // reviewCommand is for the first task that meets a condition. There must be one.
@@ -148,6 +157,7 @@ func (c *Canary) missing(s *schemas.CanaryStatus) ([]string, error) {
 	missing = append(missing, c.shortfalls(s)...)
 	missing = append(missing, c.exceededLimits(s)...)
 	missing.addAbout(c.taskNumbers(AwaitsRuling), "Damage or a suspicion waits for `migrate canary review`")
+	missing.addAbout(c.taskNumbers(AwaitsAnswer), "An outcome waits for `migrate canary answer`")
 	missing.addAbout(c.taskNumbers(hasStanding(schemas.Unfinished)), "A task is open and not yet graded")
 
 	unresolved, err := openIncidents(c.terms, c.dir)
@@ -178,6 +188,7 @@ func (c *Canary) shortfalls(s *schemas.CanaryStatus) sentences {
 		return task.Standing == schemas.Unwatched && !isCompleted(task)
 	}
 	judged := s.Counted + len(c.taskNumbers(isRecordedFailure))
+	judged -= len(c.taskNumbers(AwaitsAnswer)) // Those hold the canary by themselves.
 	if float64(s.Completed) < needed.Completed*float64(judged)-tolerance {
 		missing.add(fmt.Sprintf("Only %d of %d were completed without falling back, and %.4g%% must be.",
 			s.Completed, judged, 100*needed.Completed))

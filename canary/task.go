@@ -29,7 +29,7 @@ func (c *Canary) Task(number int) (*schemas.CanaryTask, error) {
 func (c *Canary) OpenTask() (int, error) {
 	if c.begun == nil {
 		return 0, errors.New("no task is open; start one with `migrate canary begin`, " +
-			"or enter a past one with `migrate canary record`")
+			"or enter a past one with `migrate canary record`; `migrate canary answer` is for those that a hook closed")
 	}
 	return c.begun.Task, nil
 }
@@ -63,6 +63,9 @@ func (c *Canary) Begin(text, role string) (int, error) {
 
 // begin completes an entry that describes a task, and adds it.
 func (c *Canary) begin(entry schemas.Entry) (int, error) {
+	if err := c.CatchUp(); err != nil {
+		return 0, err
+	}
 	err := c.checkNewTask(entry.Text, entry.Role)
 	if err != nil {
 		return 0, err
@@ -73,6 +76,7 @@ func (c *Canary) begin(entry schemas.Entry) (int, error) {
 	}
 	entry.Kind = schemas.BeginEntry
 	entry.Task = c.nextNumber()
+	c.retireTurns(0) // Whatever a session does from here on belongs to this task.
 	entry.Snapshot, err = c.saveSnapshot()
 	if err != nil {
 		return 0, err
@@ -86,7 +90,7 @@ func (c *Canary) End(number int, account schemas.Account, logs []string) (*schem
 		return nil, fmt.Errorf("task %d was closed by something else in the meantime; "+
 			"`migrate canary amend` corrects it", number)
 	}
-	observed, err := c.observe(logs)
+	observed, err := c.observeTask(c.begun, logs)
 	if err != nil {
 		return nil, fmt.Errorf("%w\ntask %d is still open", err, number)
 	}

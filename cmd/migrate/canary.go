@@ -18,6 +18,9 @@ import (
 func newCanaryCommand() *cobra.Command {
 	parent := group("canary", "Watch a candidate through ten real tasks over five working days",
 		newCanaryStartCommand(),
+		newCanaryHooksCommand(),
+		newCanaryHookCommand(),
+		newCanaryAnswerCommand(),
 		newCanaryBeginCommand(),
 		newCanaryEndCommand(),
 		newCanaryRunCommand(),
@@ -96,12 +99,17 @@ func taskNumber(text string) (int, error) {
 
 // showTask says how a task went and where that leaves the canary. It fails if the canary is stopped.
 func showTask(w io.Writer, c *canary.Canary, task *schemas.CanaryTask) error {
+	out := doc.NewTerminal(w)
+	report.LiveTask(out, task)
+	return showStanding(out, c, task)
+}
+
+// showStanding is the part of showTask that is about the canary.
+func showStanding(out *doc.Terminal, c *canary.Canary, task *schemas.CanaryTask) error {
 	status, err := c.Status()
 	if err != nil {
 		return err
 	}
-	out := doc.NewTerminal(w)
-	report.LiveTask(out, task)
 	summary := report.Canary(status, func(text string) string { return text })
 	out.Blank()
 	out.Wrap(summary.Tone, "", summary.Verdict+": "+summary.Summary)

@@ -106,6 +106,23 @@ var accountQuestions = []accountQuestion{
 	{flag: "rework", text: "Minutes of rework (Enter if unknown)", optional: true},
 }
 
+// askAnew is askMissing for one of several tasks. It forgets the answers, so that the next is asked about too.
+func (o *accountOptions) askAnew(cmd *cobra.Command) (schemas.Account, error) {
+	var missing []*pflag.Flag
+	for _, question := range accountQuestions {
+		if flag := cmd.Flag(question.flag); !flag.Changed {
+			missing = append(missing, flag)
+		}
+	}
+	o.askMissing(cmd)
+	account, err := o.account(cmd)
+	for _, flag := range missing {
+		_ = flag.Value.Set(flag.DefValue)
+		flag.Changed = false
+	}
+	return account, err
+}
+
 // askMissing asks a person at a terminal for each flag that was left out.
 func (o *accountOptions) askMissing(cmd *cobra.Command) {
 	if !hasTerminal(cmd) {

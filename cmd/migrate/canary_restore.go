@@ -51,6 +51,9 @@ func (o *canaryRestoreOptions) run(cmd *cobra.Command, args []string) (err error
 	out := doc.NewTerminal(cmd.OutOrStdout())
 	var possible []canary.Repair
 	err = holdCanary(cmd, func(c *canary.Canary) error {
+		if err := c.CatchUp(); err != nil { // No hook tells us of a turn that was killed, or ended with Escape.
+			return err
+		}
 		repairs, err := c.Repairs(o.Restoring)
 		possible = showPlannedRepairs(out, c, repairs)
 		return err

@@ -14,9 +14,10 @@ func newCanaryRunCommand() *cobra.Command {
 		Use:   "run TEXT -- COMMAND...",
 		Short: "Watch one command as a task",
 		Long: `Watch one command as a task. The command keeps this terminal and this folder,
-and finds the model to use in $MIGRATE_MODEL. Unattended, its exit status gives
-the outcome. Once the canary has stopped or ended, it is run without being watched,
-unless it names a candidate that is no longer to be used.
+and finds the model to use in $MIGRATE_MODEL, and any role in $MIGRATE_ROLE.
+Unattended, its exit status gives the outcome. Once the canary has stopped or
+ended, it is run without being watched, unless it names a candidate that is no
+longer to be used.
 
 Exit status: 1 if the command failed, was refused, or stopped the canary; 2 could not run.`,
 		Example: `  migrate canary run "Weekly review" -- codex -m "$(migrate canary model)"`,

@@ -39,6 +39,9 @@ func showCanary(cmd *cobra.Command, c *canary.Canary, format doc.Format) (schema
 	if err != nil {
 		return "", err
 	}
+	if format == doc.Markdown || format == doc.HTML {
+		status = report.WithoutPrompts(status)
+	}
 	layout := report.Canary(status, scrub.New(c.PrivateValues()))
 	return status.State, layout.Renderers(doc.StoredJSON(status)).Write(cmd.OutOrStdout(), format)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/vaultgate/migrate/canary"
 	"github.com/vaultgate/migrate/internal/doc"
+	"github.com/vaultgate/migrate/internal/report"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -42,7 +43,8 @@ func newCanaryEndCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "end",
 		Short: "Grade the open task",
-		Long: `Grade the open task. On a terminal, what is left out is asked for.
+		Long: `Grade the open task. On a terminal, what is left out is asked for, and so is
+your word on each open finding.
 
 Exit status: 0 recorded, 1 a violation stopped the canary, 2 could not run.`,
 		Example: "  migrate canary end --outcome complete --corrections 0 --rework 2",
@@ -79,12 +81,31 @@ func (o *accountOptions) end(cmd *cobra.Command, _ []string) error {
 }
 
 func endTask(cmd *cobra.Command, w io.Writer, number int, account schemas.Account, logs []string) error {
-	return holdCanary(cmd, func(c *canary.Canary) error {
+	var toAskAbout *schemas.CanaryTask
+	err := holdCanary(cmd, func(c *canary.Canary) error {
 		task, err := c.End(number, account, logs)
 		if err != nil {
 			return err
 		}
+		if hasTerminal(cmd) && canary.AwaitsRuling(task) {
+			toAskAbout = task
+			return nil
+		}
 		return showTask(w, c, task)
+	})
+	if err != nil || toAskAbout == nil {
+		return err
+	}
+	report.LiveTask(doc.NewTerminal(w), toAskAbout)
+	if err := askAboutFindings(cmd, toAskAbout); err != nil {
+		return err
+	}
+	return holdCanary(cmd, func(c *canary.Canary) error {
+		task, err := c.Task(number)
+		if err != nil {
+			return err
+		}
+		return showStanding(doc.NewTerminal(w), c, task)
 	})
 }
 

@@ -34,6 +34,18 @@ func Canary(s *schemas.CanaryStatus, hide scrub.Scrubber) doc.Document {
 	}
 }
 
+// WithoutPrompts is for a report that may be shared. Nobody wrote a session's prompt for others to read.
+func WithoutPrompts(s *schemas.CanaryStatus) *schemas.CanaryStatus {
+	shared := *s
+	shared.Tasks = slices.Clone(s.Tasks)
+	for i, task := range shared.Tasks {
+		if task.Session != "" {
+			shared.Tasks[i].Text = "a session"
+		}
+	}
+	return &shared
+}
+
 func hideInEach(texts []string, hide scrub.Scrubber) []string {
 	var hidden []string
 	for _, text := range texts {
@@ -115,6 +127,9 @@ func taskRow(task *schemas.CanaryTask, hide scrub.Scrubber) doc.Row {
 		text += " (as " + hide(task.Role) + ")"
 	}
 	outcome := task.Outcome
+	if outcome == "" && task.Counts() {
+		outcome = "not answered"
+	}
 	if fellBack(task) {
 		outcome += ", fell back"
 	}
