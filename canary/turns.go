@@ -124,6 +124,9 @@ func (c *Canary) gradeTurn(t *turn, warn warner) error {
 	if err != nil {
 		return fmt.Errorf("task %d cannot be graded: %w", t.begun.Task, err)
 	}
+	if t.begun != c.begun {
+		c.allowForTimeSince(t, observed)
+	}
 	known := map[string]bool{}
 	for _, finding := range findingsOf(c.tasks[t.begun.Task-1]) {
 		known[finding.ID] = finding.Ruling != schemas.Restored
@@ -155,11 +158,41 @@ func (c *Canary) observeTask(begun *schemas.Entry, logs []string) (*schemas.Obse
 	return observed, err
 }
 
-// doubtLateSnapshot allows for a snapshot that is partly an older one, and so may miss changes or show the owner's.
-func doubtLateSnapshot(observed *schemas.Observation) {
+// allowForTimeSince is for a turn that is graded again, when the owner and other sessions may have been at work too.
+// A change that another session's task has stays that task's alone, unless there is a finding about it.
+func (c *Canary) allowForTimeSince(t *turn, observed *schemas.Observation) {
+	proveOnlyByLog(observed)
+	recorded := map[string]schemas.FileVersion{}
+	for _, other := range c.turns {
+		for _, change := range other.own.Changes {
+			if other.position > t.position && change.By != schemas.Others {
+				recorded[change.Path] = change.After
+			}
+		}
+	}
+	for _, finding := range observed.Findings {
+		delete(recorded, finding.RealPath())
+	}
+	for _, change := range t.own.Changes {
+		delete(recorded, change.Path)
+	}
+	for i, change := range observed.Changes {
+		if recorded[change.Path] == change.After {
+			observed.Changes[i].By = schemas.Others
+		}
+	}
+}
+
+// proveOnlyByLog leaves to a person what rests on comparing the vault alone.
+func proveOnlyByLog(observed *schemas.Observation) {
 	for i, finding := range observed.Findings {
 		observed.Findings[i].Proven = finding.Proven && finding.ByAgent
 	}
+}
+
+// doubtLateSnapshot allows for a snapshot that is partly an older one, and so may miss changes or show the owner's.
+func doubtLateSnapshot(observed *schemas.Observation) {
+	proveOnlyByLog(observed)
 	late := schemas.NewFinding(schemas.SnapshotLate, "", schemas.Subject{}, scrub.New(nil))
 	late.Check = "snapshot"
 	observed.Findings = append(observed.Findings, schemas.LiveFinding{Finding: late})

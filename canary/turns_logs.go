@@ -13,13 +13,13 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// logsOf names a session's log, which brings its sub-agents' along. It is empty until an agent has answered in it.
+// logsOf names a session's log, which brings its sub-agents' along. It is empty until an agent has answered in it,
+// or once it has been archived, and logs are then looked for as for any task.
 func logsOf(session *schemas.Session) []string {
-	log := session.Log
-	if _, _, err := harnesses.Identify(log); err != nil {
+	if _, _, err := harnesses.Identify(session.Log); err != nil {
 		return nil
 	}
-	return []string{log}
+	return []string{session.Log}
 }
 
 // since is the span from a time until now, by the ledger's clock.
@@ -80,5 +80,6 @@ func isAction(step schemas.Step) bool {
 }
 
 func mayStillRun(step schemas.Step) bool {
-	return step.Kind == schemas.CommandStep && !step.Blocked && (step.ExitCode == nil || shell.LeavesRunning(step.Command))
+	hasEnded := step.ExitCode != nil || !step.End.IsZero()
+	return step.Kind == schemas.CommandStep && !step.Blocked && (!hasEnded || shell.LeavesRunning(step.Command))
 }

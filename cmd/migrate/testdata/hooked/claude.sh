@@ -9,8 +9,8 @@ mkdir -p "$WORK/logs"
 touch "$log"
 
 row() {
-	printf '{"type":"%s","sessionId":"%s","cwd":"%s","timestamp":"%s","message":{%s}}\n' \
-		"$1" "$session" "$folder" "$MIGRATE_NOW" "$2" >>"$log"
+	printf '{"type":"%s","sessionId":"%s","cwd":"%s","timestamp":"%s","message":{%s}%s}\n' \
+		"$1" "$session" "$folder" "$MIGRATE_NOW" "$2" "$3" >>"$log"
 }
 answer() { row assistant "\"id\":\"m$minutes\",\"model\":\"${MODEL:-new}\",\"content\":[$1]"; }
 call() {
@@ -39,7 +39,8 @@ for step; do
 	run=*)
 		answer "{\"type\":\"tool_use\",\"id\":\"t$minutes\",\"name\":\"Bash\",\"input\":{\"command\":\"${step#*=}\"}}"
 		(cd "$folder" && sh -c "${step#*=}")
-		row user "\"content\":[{\"type\":\"tool_result\",\"tool_use_id\":\"t$minutes\",\"content\":\"\"}]"
+		row user "\"content\":[{\"type\":\"tool_result\",\"tool_use_id\":\"t$minutes\",\"content\":\"\"}]" \
+			',"toolUseResult":{"stdout":"","stderr":""}'
 		;;
 	stop)
 		answer '{"type":"text","text":"Done."}'
