@@ -120,8 +120,8 @@ func (h *handler) beginTurn() error {
 	}
 
 	// The snapshot comes first, since the agent does not wait for it.
-	previous, _ := h.store().Load()
-	entry, err := h.recordVault(previous)
+	previous, previousHash := h.store().Load()
+	entry, err := h.recordVault(previous, previousHash)
 	if err != nil {
 		return err
 	}
@@ -150,7 +150,7 @@ func (h *handler) stopWatching() error {
 }
 
 // recordVault takes and holds the snapshot from which a turn is graded, and gives the start of the turn's entry.
-func (h *handler) recordVault(previous *snapshot.Snapshot) (schemas.Entry, error) {
+func (h *handler) recordVault(previous *snapshot.Snapshot, previousHash string) (schemas.Entry, error) {
 	present, _, err := h.takeSnapshot(previous)
 	if err != nil {
 		return schemas.Entry{}, err
@@ -158,7 +158,7 @@ func (h *handler) recordVault(previous *snapshot.Snapshot) (schemas.Entry, error
 	session := &schemas.Session{ID: h.Payload.Session, Log: h.Payload.Log}
 	session.Late = h.mayHaveActed(session)
 	if session.Late {
-		present.Rewind(h.Called, previous, h.neededDigests(everyTask))
+		present.Rewind(h.Called, previous, h.goneSince(previousHash))
 	}
 	hash, err := h.store().Save(present)
 	if err != nil {

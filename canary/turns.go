@@ -9,6 +9,7 @@ import (
 
 	"github.com/vaultgate/migrate/canary/internal/snapshot"
 	"github.com/vaultgate/migrate/internal/text/scrub"
+	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -92,6 +93,26 @@ func (c *Canary) retireTurns(kept int, superseded ...*snapshot.Snapshot) {
 }
 
 func everyTask(*schemas.Entry) bool { return true }
+
+// goneSince lists the paths that tasks have seen go since a snapshot was taken, and that were not restored.
+func (c *Canary) goneSince(hash string) map[string]bool {
+	gone := map[string]bool{}
+	for _, entry := range c.ledger.entries {
+		if entry.Snapshot == hash || entry.Start != nil {
+			clear(gone)
+		}
+		for _, name := range entry.Paths {
+			delete(gone, name)
+		}
+		if entry.Observed == nil {
+			continue
+		}
+		for _, change := range entry.Observed.Changes {
+			gone[change.Path] = kindOf(change.After) == tree.Absent
+		}
+	}
+	return gone
+}
 
 // warner is told of the findings that a grading has added to a task.
 type warner func(c *Canary, task *schemas.CanaryTask, added []schemas.LiveFinding)

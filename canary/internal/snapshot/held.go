@@ -77,8 +77,8 @@ func (s Store) HoldOnly(hashes []string, wanted map[string]bool, superseded ...*
 }
 
 // Rewind makes the best of a snapshot that should have been taken at an earlier time. A file that has changed since,
-// or is gone, is taken to have been as the previous snapshot has it, unless its digest is of a loss that is known.
-func (s *Snapshot) Rewind(to time.Time, previous *Snapshot, known map[string]bool) {
+// or is gone, is taken to have been as the previous snapshot has it, unless it is known to have gone before then.
+func (s *Snapshot) Rewind(to time.Time, previous *Snapshot, knownGone map[string]bool) {
 	if len(previous.Files) == 0 {
 		return
 	}
@@ -93,7 +93,7 @@ func (s *Snapshot) Rewind(to time.Time, previous *Snapshot, known map[string]boo
 		}
 	}
 	for _, was := range previous.Files {
-		if s.Find(was.Path).Kind == tree.Absent && !known[was.Digest.String()] {
+		if s.Find(was.Path).Kind == tree.Absent && !knownGone[was.Path] {
 			files = append(files, was)
 		}
 	}
