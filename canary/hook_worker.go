@@ -155,7 +155,7 @@ func (h *handler) recordVault(previous *snapshot.Snapshot, previousHash string) 
 	if err != nil {
 		return schemas.Entry{}, err
 	}
-	session := &schemas.Session{ID: h.Payload.Session, Log: h.Payload.Log}
+	session := &schemas.Session{ID: h.Payload.Session, Log: h.Payload.Log, Vault: h.linkToVault()}
 	session.Late = h.mayHaveActed(session)
 	if session.Late {
 		present.Rewind(h.Called, previous, h.goneSince(previousHash))
@@ -165,6 +165,17 @@ func (h *handler) recordVault(previous *snapshot.Snapshot, previousHash string) 
 		return schemas.Entry{}, err
 	}
 	return schemas.Entry{Snapshot: hash, Session: session}, h.store().Hold(hash)
+}
+
+// linkToVault is empty unless the session's folder is, or lies below, a link to the vault.
+func (h *handler) linkToVault() string {
+	for dir := h.Payload.Dir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		resolved, _ := filepath.EvalSymlinks(dir)
+		if h.isVault(dir) && dir != resolved && dir != h.terms.Vault {
+			return dir
+		}
+	}
+	return ""
 }
 
 // mayHaveActed reports whether the agent may have used a tool since its prompt. It cannot while the hook still waits.

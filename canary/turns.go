@@ -172,11 +172,19 @@ func (c *Canary) observeTask(begun *schemas.Entry, logs []string) (*schemas.Obse
 	}
 	asIfOpen := *c
 	asIfOpen.begun = begun
+	if c.isVault(begun.Session.Vault) {
+		asIfOpen.terms = new(*c.terms)
+		asIfOpen.terms.Vault = begun.Session.Vault
+	}
 	observed, err := asIfOpen.observe(logs)
 	if err == nil && begun.Session.Late {
 		doubtLateSnapshot(observed)
 	}
 	return observed, err
+}
+
+func (c *Canary) isVault(path string) bool {
+	return tree.Holds(path, c.terms.Vault) && tree.Holds(c.terms.Vault, path)
 }
 
 // allowForTimeSince is for a turn that is graded again, when the owner and other sessions may have been at work too.

@@ -67,6 +67,8 @@ type Session struct {
 	Log string `json:"log,omitempty"`
 	// Late means that the agent may have acted before the vault's state was recorded.
 	Late bool `json:"late,omitzero"`
+	// Vault is the session's own name for the vault, if it reached that through a link.
+	Vault string `json:"vault,omitempty"`
 }
 
 // Start fixes a canary's terms.

@@ -29,7 +29,8 @@ type hookedCLI struct {
 var hookedCLIs = []hookedCLI{
 	{"claude", "Claude Code", "settings.json", "Sessions that you start from now on are watched."},
 	{"codex", "Codex", "hooks.json", "Codex runs no hook until you trust it, and `codex exec` does not say so. " +
-		`Start codex once, and at "Hooks need review" trust these. Do that again whenever they change.`},
+		`Start codex once, and at "Hooks need review" trust these. Do that again whenever they change. ` +
+		"For a role, start it with --no-daemon: its background server keeps the first $MIGRATE_ROLE that it saw."},
 }
 
 type canaryHooksOptions struct {

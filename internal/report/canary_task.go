@@ -14,7 +14,10 @@ const liveFindingsShown = 20
 
 // LiveTask shows what watching a task found, with its evidence.
 func LiveTask(t *doc.Terminal, task *schemas.CanaryTask) {
-	outcome := cmp.Or(task.Outcome, "not ended")
+	outcome := cmp.Or(task.Outcome, "not answered")
+	if task.Standing == schemas.Unfinished {
+		outcome = "not ended"
+	}
 	t.Wrap(doc.Strong, "", fmt.Sprintf("Task %d: %s, %s", task.Number, outcome, task.Standing))
 	if task.Observed == nil {
 		return
