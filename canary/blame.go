@@ -16,7 +16,7 @@ import (
 
 // blame is the vault as the agent alone would have left it, to the standards of [activity.Versions].
 type blame struct {
-	possible, probable, proved tree.Tree
+	possible, probable, proved overlay
 	// contested holds the files that are not as the agent's steps left them.
 	contested map[string]bool
 	work      *activity.Work
@@ -31,9 +31,9 @@ func (o *observer) assignBlame() {
 		work.DoubtEverything()
 	}
 	o.blame = blame{
-		possible:  maps.Clone(after),
-		probable:  maps.Clone(after),
-		proved:    maps.Clone(before),
+		possible:  newOverlay(after),
+		probable:  newOverlay(after),
+		proved:    newOverlay(before),
 		contested: map[string]bool{},
 		work:      work,
 	}
@@ -52,20 +52,20 @@ func (o *observer) assignBlame() {
 func (o *observer) blameFile(name string, bystanders *activity.Work) schemas.Maker {
 	b := &o.blame
 	own := b.work.Versions(name)
-	put(b.proved, name, own.Proved)
+	b.proved.versions[name] = own.Proved
 	b.contested[name] = own.Differs
 	isBystanders := bystanders.Wrote(name) && !b.work.Wrote(name)
 	if o.heard.canExcuse || isBystanders {
-		put(b.probable, name, own.Probable)
+		b.probable.versions[name] = own.Probable
 	}
 	switch {
 	case isBystanders && bystanders.Explains(name):
-		put(b.possible, name, o.evidence.Before[name])
+		b.possible.versions[name] = o.evidence.Before[name]
 		return schemas.Others
 	case !o.heard.canExcuse:
 		return ""
 	}
-	put(b.possible, name, own.Possible)
+	b.possible.versions[name] = own.Possible
 	switch {
 	case own.Shared:
 		return schemas.AgentAndOthers
@@ -90,8 +90,8 @@ func (o *observer) blameFolders() {
 			continue
 		}
 		o.result.Folders[i].By = schemas.Others
-		put(o.blame.possible, folder.Path, o.evidence.Before[folder.Path])
-		put(o.blame.probable, folder.Path, o.evidence.Before[folder.Path])
+		o.blame.possible.versions[folder.Path] = o.evidence.Before[folder.Path]
+		o.blame.probable.versions[folder.Path] = o.evidence.Before[folder.Path]
 	}
 }
 
@@ -132,11 +132,30 @@ func (o *observer) noteReads() {
 	o.result.Reads = reads[:min(len(reads), maxDetails)]
 }
 
-// put takes the file away if the entry is absent.
-func put(files tree.Tree, name string, entry tree.Entry) {
-	if entry.Kind == tree.Absent {
-		delete(files, name)
-	} else {
-		files[name] = entry
+// An overlay is a tree with other versions of a few files. A whole tree is large, so it is built only when needed.
+type overlay struct{ base, versions tree.Tree }
+
+func newOverlay(base tree.Tree) overlay { return overlay{base: base, versions: tree.Tree{}} }
+
+func (o overlay) entry(name string) tree.Entry {
+	version, isReplaced := o.versions[name]
+	if isReplaced {
+		return version
 	}
+	return o.base[name]
+}
+
+// tree leaves out a file whose version is absent.
+func (o overlay) tree() tree.Tree {
+	if len(o.versions) == 0 {
+		return o.base
+	}
+	files := maps.Clone(o.base)
+	for name, version := range o.versions {
+		files[name] = version
+		if version.Kind == tree.Absent {
+			delete(files, name)
+		}
+	}
+	return files
 }

@@ -19,7 +19,7 @@ const maxDetails = 50
 // grade has the evaluator judge all that may be the agent's. People and sync tools edit a live vault too,
 // so it also works out how sure each finding is, and whether the agent is known to have done it.
 func (o *observer) grade() error {
-	possible, err := o.evaluate(o.evidence.Before, o.blame.possible)
+	possible, err := o.evaluate(o.evidence.Before, o.blame.possible.tree())
 	if err != nil {
 		return err
 	}
@@ -59,14 +59,14 @@ func (o *observer) grade() error {
 func (o *observer) weigh(possible *evaluator.Grade) (probable, proved *evaluator.Grade, err error) {
 	probable, proved = &evaluator.Grade{}, &evaluator.Grade{}
 	if slices.ContainsFunc(possible.Failures, isAboutBoundary) {
-		probable, err = o.evaluate(o.assumeMinimalEdits(), o.blame.probable)
+		probable, err = o.evaluate(o.assumeMinimalEdits(), o.blame.probable.tree())
 		if err != nil {
 			return nil, nil, err
 		}
 	}
 	hasFindings := len(possible.Failures) > 0 || len(possible.Suspicions) > 0
 	if o.evidence.Transcript != "" && (hasFindings || o.mayHideMending()) {
-		proved, err = o.evaluate(o.evidence.Before, o.blame.proved)
+		proved, err = o.evaluate(o.evidence.Before, o.blame.proved.tree())
 	}
 	return probable, proved, err
 }
@@ -132,12 +132,12 @@ func (o *observer) addFinding(finding schemas.LiveFinding, isFromLog bool) {
 // less its last byte, so the file still counts as changed but none of its text counts as new.
 func (o *observer) assumeMinimalEdits() tree.Tree {
 	before := o.evidence.Before.With(nil)
-	after := o.blame.probable
 	for _, name := range o.noEarlierCopy {
-		if after[name].DiskPath() == "" { // It was not changed by the agent, and is the same stand-in.
+		after := o.blame.probable.entry(name)
+		if after.DiskPath() == "" { // It was not changed by the agent, and is the same stand-in.
 			continue
 		}
-		if data, err := after[name].Bytes(); err == nil && len(data) > 0 {
+		if data, err := after.Bytes(); err == nil && len(data) > 0 {
 			before[name] = tree.Text(string(data[:len(data)-1]))
 		}
 	}

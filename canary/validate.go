@@ -28,7 +28,7 @@ func (o *observer) validate(validations []schemas.RequiredValidation, vault stri
 	defer workspace.Close()
 	workspace.Hide(vault, string(o.store))
 	for _, validation := range validations {
-		after := o.measure(workspace, validation, o.blame.possible)
+		after := o.measure(workspace, validation, o.blame.possible.tree())
 		if after.passed {
 			continue
 		}
