@@ -69,9 +69,9 @@ func eventsOf(dir string) mailbox.Box { return mailbox.Box(filepath.Join(dir, "e
 
 func messagesOf(dir string) mailbox.Box { return mailbox.Box(filepath.Join(dir, "messages")) }
 
-// Hook passes a CLI's event on to a worker, which must call [Work], and returns what there is to tell the owner.
-// It returns within a second whatever happens, and the worker goes on by itself.
-func Hook(dir string, stdin io.Reader, worker *exec.Cmd) (message string) {
+// Hook passes a CLI's event on to a worker, and returns what there is to tell the owner. The worker is this program,
+// with arguments that make it call [Work]. Hook returns within a second whatever happens, and the worker goes on.
+func Hook(dir string, stdin io.Reader, workerArgs []string) (message string) {
 	called := time.Now()
 	deadline := called.Add(hookPatience)
 	type posting struct {
@@ -86,7 +86,7 @@ func Hook(dir string, stdin io.Reader, worker *exec.Cmd) (message string) {
 			close(posted)
 			return
 		}
-		letter, err := postEvent(dir, e, worker)
+		letter, err := postEvent(dir, e, workerArgs)
 		posted <- posting{name: e.Payload.Name, letter: letter, err: err}
 	}()
 
@@ -141,11 +141,17 @@ func vaultOf(dir string) string {
 	return start.Vault
 }
 
-func postEvent(dir string, e event, worker *exec.Cmd) (mailbox.Letter, error) {
+func postEvent(dir string, e event, workerArgs []string) (mailbox.Letter, error) {
 	content, err := json.Marshal(e, jsontext.AllowInvalidUTF8(true))
 	if err != nil {
 		return "", err
 	}
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	worker := exec.Command(self, workerArgs...)
+	worker.Dir = dir
 	letter, err := eventsOf(dir).Post(content)
 	if err != nil {
 		return "", err

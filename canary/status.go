@@ -87,7 +87,10 @@ func (c *Canary) nextStep(state schemas.CanaryState) schemas.Next {
 	case c.begun != nil:
 		return schemas.Next{Advice: "Close the open task when it is done.", Command: "migrate canary end"}
 	case slices.ContainsFunc(c.tasks, AwaitsRuling):
-		return schemas.Next{Advice: "Look at what was found. Restore it, or rule on it.", Command: c.reviewCommand(AwaitsRuling)}
+		return schemas.Next{
+			Advice:  "Look at what was found. Restore it, or rule on it.",
+			Command: c.reviewCommand(AwaitsRuling),
+		}
 	}
 	if len(c.turns) > 0 {
 		return schemas.Next{Advice: "Do the next real task with the candidate. The hooks will watch its session."}

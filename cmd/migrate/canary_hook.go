@@ -1,8 +1,6 @@
 package main
 
 import (
-	"os"
-	"os/exec"
 	"path/filepath"
 
 	"github.com/go-json-experiment/json"
@@ -42,10 +40,7 @@ type hookAnswer struct {
 // passEventOn never fails, since exit status 2 would block the session. Plain output would reach the model.
 func passEventOn(cmd *cobra.Command, _ []string) {
 	dir, _ := filepath.Abs(canaryDir(cmd))
-	self, _ := os.Executable() // Without it the worker cannot start, which the owner is told.
-	worker := exec.Command(self, "canary", "hook", "work", "--dir", dir)
-	worker.Dir = dir
-	message := canary.Hook(dir, cmd.InOrStdin(), worker)
+	message := canary.Hook(dir, cmd.InOrStdin(), []string{"canary", "hook", "work", "--dir", dir})
 	if message == "" {
 		return
 	}

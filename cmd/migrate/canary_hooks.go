@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -14,6 +13,7 @@ import (
 	"github.com/vaultgate/migrate/canary"
 	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/hooks/settings"
+	"github.com/vaultgate/migrate/internal/process"
 	"github.com/vaultgate/migrate/internal/vault/shell"
 )
 
@@ -69,7 +69,7 @@ func (o *canaryHooksOptions) run(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	program, err := lastingPath()
+	program, err := process.LastingPath()
 	if err != nil {
 		return err
 	}
@@ -145,20 +145,4 @@ func (cli hookedCLI) settingsPath() (string, error) {
 		return "", err
 	}
 	return filepath.Join(cmp.Or(moved, filepath.Join(home, own.State)), cli.file), nil
-}
-
-// lastingPath is this program's whole path, since a desktop app has a short PATH.
-// It prefers a link on PATH, which a package manager keeps through an upgrade.
-func lastingPath() (string, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	onPath, _ := exec.LookPath("migrate") // It may be on no PATH.
-	selfInfo, selfErr := os.Stat(self)
-	onPathInfo, onPathErr := os.Stat(onPath)
-	if selfErr == nil && onPathErr == nil && os.SameFile(selfInfo, onPathInfo) {
-		return filepath.Abs(onPath)
-	}
-	return self, nil
 }

@@ -118,6 +118,7 @@ func (o *canaryRestoreOptions) showMadeRepairs(out *doc.Terminal, made []canary.
 		out.Line(doc.Good, line)
 	}
 	if len(made) > 0 && !o.Undo {
-		out.Line(doc.Faint, fmt.Sprintf("The task's versions are kept. To have them back: migrate canary restore %d --undo", o.Task))
+		out.Line(doc.Faint,
+			fmt.Sprintf("The task's versions are kept. To have them back: migrate canary restore %d --undo", o.Task))
 	}
 }

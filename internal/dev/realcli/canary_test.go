@@ -56,7 +56,7 @@ func (v hookedVault) canary(args ...string) string {
 // ask starts a session, or goes on with the last one, and waits for the hooks' worker.
 func (v hookedVault) ask(prompt string, resume bool) (stdout string) {
 	v.t.Helper()
-	args := []string{"-p", "--output-format=stream-json", "--verbose", "--allowedTools=Bash,Write,Agent", "--model", candidate}
+	args := []string{"-p", "--output-format=stream-json", "--verbose", "--allowedTools=Bash,Agent", "--model", candidate}
 	again := []string{"--continue"}
 	if v.cli.name == "codex" {
 		args = []string{
