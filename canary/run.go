@@ -23,7 +23,7 @@ import (
 )
 
 // RoleVariable names the role in the environment in which an agent's CLI is started.
-const RoleVariable = "MIGRATE_ROLE"
+const RoleVariable = schemas.RoleVariable
 
 // Command is a task that one command does.
 type Command struct {
@@ -70,9 +70,8 @@ func Run(dir string, command Command) (outcome string, err error) {
 	}
 
 	child.Env = append(os.Environ(), "MIGRATE_MODEL="+prepared.model)
-	if command.Role != "" {
-		child.Env = append(child.Env, RoleVariable+"="+command.Role)
-	}
+	// It is set even for no role, or the guard would go by one that the owner's shell has and the task has not.
+	child.Env = append(child.Env, RoleVariable+"="+command.Role)
 	child.Stdin = command.Stdin
 	child.Stdout = command.Stdout
 	child.Stderr = command.Stderr
