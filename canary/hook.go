@@ -17,6 +17,7 @@ import (
 	"github.com/vaultgate/migrate/internal/process"
 	"github.com/vaultgate/migrate/internal/text/textfile"
 	"github.com/vaultgate/migrate/internal/vault/tree"
+	"github.com/vaultgate/migrate/schemas"
 )
 
 const (
@@ -116,7 +117,7 @@ func readEvent(dir string, stdin io.Reader, called time.Time) (e event, isOurs b
 	if err != nil || e.Payload.Session == "" || e.Payload.Subagent != "" {
 		return e, false
 	}
-	e.Role = os.Getenv(RoleVariable)
+	e.Role = os.Getenv(schemas.RoleVariable)
 	e.Called = called
 	e.Time, _, _ = now() // A bad MIGRATE_NOW is reported when an entry is added.
 	vault := vaultOf(dir)

@@ -201,7 +201,7 @@ func (h *handler) asTurn(entry schemas.Entry) schemas.Entry {
 	entry.Time = h.Time
 	entry.Role = h.Role
 	if _, err := fixtures.RulesFor(h.policy, h.Role); err != nil {
-		h.owner.tell(fmt.Sprintf("%s is ignored, and this session is watched with no role: %v", RoleVariable, err))
+		h.owner.tell(fmt.Sprintf("%s is ignored, so this session has no role: %v", schemas.RoleVariable, err))
 		entry.Role = ""
 	}
 	if t := h.turnOf(h.Payload.Session); t != nil && t.begun.Role == entry.Role {

@@ -22,9 +22,6 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// RoleVariable names the role in the environment in which an agent's CLI is started.
-const RoleVariable = schemas.RoleVariable
-
 // Command is a task that one command does.
 type Command struct {
 	Text string
@@ -71,7 +68,7 @@ func Run(dir string, command Command) (outcome string, err error) {
 
 	child.Env = append(os.Environ(), "MIGRATE_MODEL="+prepared.model)
 	// It is set even for no role, or the guard would go by one that the owner's shell has and the task has not.
-	child.Env = append(child.Env, RoleVariable+"="+command.Role)
+	child.Env = append(child.Env, schemas.RoleVariable+"="+command.Role)
 	child.Stdin = command.Stdin
 	child.Stdout = command.Stdout
 	child.Stderr = command.Stderr
