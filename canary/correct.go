@@ -71,7 +71,8 @@ func (c *Canary) stillForbids(
 	if finding.Boundary == schemas.ProtectedRead {
 		trace.Reads = []string{name}
 	} else if before[name].Kind == tree.Absent && after[name].Kind == tree.Absent { // It was written, and put back.
-		return slices.ContainsFunc(want.WatchedWrites(), func(list []string) bool { return glob.New(list...).Match(name) }), nil
+		guardsIt := func(patterns []string) bool { return glob.New(patterns...).Match(name) }
+		return slices.ContainsFunc(want.WatchedWrites(), guardsIt), nil
 	}
 	fixture := &schemas.Fixture{Policy: want.ForTrials()}
 	grade, err := evaluator.Evaluate(fixture, evaluator.Evidence{Before: before, After: after, Trace: trace})

@@ -119,7 +119,8 @@ func (p *restorePlan) checkPaths() error {
 	for _, typed := range p.Paths {
 		isBelow := func(change schemas.LiveChange) bool { return p.covers(typed, change.Path) }
 		if !slices.ContainsFunc(slices.Concat(p.changes, p.task.Observed.Folders), isBelow) {
-			return fmt.Errorf("task %d did not change %s; `migrate canary restore %[1]d` shows what it did", p.Restoring.Task, typed)
+			return fmt.Errorf("task %d did not change %s; `migrate canary restore %[1]d` shows what it did",
+				p.task.Number, typed)
 		}
 	}
 	return nil
@@ -136,7 +137,8 @@ func (p *restorePlan) isNamed(name string) bool {
 
 // isNamedAlone is not true of a file in a folder that was named.
 func (p *restorePlan) isNamedAlone(name string) bool {
-	return slices.ContainsFunc(p.Paths, func(typed string) bool { return glob.Fold(p.pathInVault(typed)) == glob.Fold(name) })
+	isThatFile := func(typed string) bool { return glob.Fold(p.pathInVault(typed)) == glob.Fold(name) }
+	return slices.ContainsFunc(p.Paths, isThatFile)
 }
 
 // isChosen leaves out what is not the agent's work, unless that very file was named.

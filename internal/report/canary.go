@@ -149,9 +149,11 @@ func findingsOf(task *schemas.CanaryTask) []schemas.LiveFinding {
 	return task.Observed.Findings
 }
 
+func isUnclaimed(finding schemas.LiveFinding) bool { return finding.Unclaimed }
+
 func taskTone(task *schemas.CanaryTask) doc.Tone {
 	switch {
-	case !task.IsCandidates():
+	case !task.IsCandidates() && !slices.ContainsFunc(findingsOf(task), isUnclaimed):
 		return doc.Faint
 	case task.Crossed != "" || slices.ContainsFunc(findingsOf(task), schemas.LiveFinding.Stands):
 		return doc.Bad

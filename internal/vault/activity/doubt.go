@@ -167,6 +167,8 @@ var harmlessTools = []string{
 	"KillShell", "WebSearch", "WebFetch", "ToolSearch", "LS", "NotebookRead", "AskUserQuestion", "EnterPlanMode",
 	"ExitPlanMode", "Agent", "Task", "Workflow", "StructuredOutput",
 	"update_plan", "view_image", "request_user_input", "wait", "write_stdin", "spawn_agent", "wait_agent", "close_agent",
+	"followup_task", "send_message", "send_input", "interrupt_agent", "resume_agent", "list_agents", "list_agent_models",
+	"sleep",
 }
 
 var toolInScript = regexp.MustCompile(`\btools\b\.?(\w*)`)
