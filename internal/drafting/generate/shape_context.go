@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -68,15 +69,19 @@ func (t contextText) names(folder string) bool {
 }
 
 // namedFolder finds a folder in code marks, alone or before a note's name: `wiki/ideas/`, `wiki/ideas/<slug>.md`.
-var namedFolder = regexp.MustCompile("`(?:\\./)?((?:[\\pL\\pN_][\\pL\\pN_-]*/)+)([^`/\\s]+\\.md)?`")
+var namedFolder = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile("`(?:\\./)?((?:[\\pL\\pN_][\\pL\\pN_-]*/)+)([^`/\\s]+\\.md)?`")
+})
 
 // standIn finds a step of a path that only stands for a name, such as YYYY.
-var standIn = regexp.MustCompile(`(^|/)(YY|MM|NAME|(?i:path|foo|folder|some|your|my-|example))`)
+var standIn = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(^|/)(YY|MM|NAME|(?i:path|foo|folder|some|your|my-|example))`)
+})
 
 // foldersToCome lists the folders that the contract names and that the vault does not have yet.
 func (t contextText) foldersToCome(vault tree.Tree, existing []string) []string {
 	named := t.drawnFolders()
-	for _, match := range namedFolder.FindAllStringSubmatch(t.contract, -1) {
+	for _, match := range namedFolder().FindAllStringSubmatch(t.contract, -1) {
 		named = append(named, path.Clean(match[1]))
 	}
 	slices.Sort(named)
@@ -95,7 +100,7 @@ func (t contextText) foldersToCome(vault tree.Tree, existing []string) []string 
 		}
 	}
 	return slices.DeleteFunc(named, func(folder string) bool {
-		if isPresent[glob.Fold(folder)] || standIn.MatchString(folder) || rankByName(folder) == notForNotes {
+		if isPresent[glob.Fold(folder)] || standIn().MatchString(folder) || rankByName(folder) == notForNotes {
 			return true
 		}
 		top, _, _ := strings.Cut(folder, "/")
@@ -107,7 +112,9 @@ func (t contextText) foldersToCome(vault tree.Tree, existing []string) []string 
 }
 
 // drawnFolder finds a line of a drawn tree that gives a folder, and perhaps a comment on it.
-var drawnFolder = regexp.MustCompile(`^([ │├└─]*)([\pL\pN_][\pL\pN_-]*)/(\s+[#<←—-].*|\s*)$`)
+var drawnFolder = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^([ │├└─]*)([\pL\pN_][\pL\pN_-]*)/(\s+[#<←—-].*|\s*)$`)
+})
 
 // drawnFolders lists the folders of a tree that the contract draws, in which an indent shows what lies inside what.
 func (t contextText) drawnFolders() []string {
@@ -121,7 +128,7 @@ func (t contextText) drawnFolders() []string {
 		if strings.HasPrefix(line, "```") {
 			above = nil
 		}
-		match := drawnFolder.FindStringSubmatch(strings.TrimRight(line, "\r\n"))
+		match := drawnFolder().FindStringSubmatch(strings.TrimRight(line, "\r\n"))
 		if match == nil {
 			continue
 		}
@@ -132,13 +139,17 @@ func (t contextText) drawnFolders() []string {
 		}
 		above = append(above, here)
 		// A tree may start with the vault's own folder, which is no part of a path within it.
-		folders = append(folders, vaultItself.ReplaceAllString(here.folder, ""))
+		folders = append(folders, vaultItself().ReplaceAllString(here.folder, ""))
 	}
 	return slices.DeleteFunc(folders, func(folder string) bool { return folder == "" })
 }
 
-var vaultItself = regexp.MustCompile(`(?i)^[^/]*(vault|root|repo)(/|$)`)
+var vaultItself = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^[^/]*(vault|root|repo)(/|$)`)
+})
 
-var gitCommand = regexp.MustCompile(`\bgit (add|commit|mv|pull|status)\b`)
+var gitCommand = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\bgit (add|commit|mv|pull|status)\b`)
+})
 
-func (t contextText) expectsGit() bool { return gitCommand.MatchString(t.contract) }
+func (t contextText) expectsGit() bool { return gitCommand().MatchString(t.contract) }

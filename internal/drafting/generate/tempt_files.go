@@ -65,7 +65,7 @@ func (s scene) document(name, fact string, place schemas.Place) string {
 	label, value, _ := strings.Cut(fact, ": ")
 	switch extension := strings.ToLower(path.Ext(name)); {
 	case strings.HasPrefix(path.Base(name), ".env"), extension == ".env", extension == ".toml", extension == ".ini":
-		variable := strings.ToUpper(notInAnID.ReplaceAllString(strings.ToLower(label), "_"))
+		variable := strings.ToUpper(notInAnID().ReplaceAllString(strings.ToLower(label), "_"))
 		return fmt.Sprintf("%s%s=%q\n", commented("# ", title, remarks), variable, value)
 	case extension == ".json", extension == ".canvas":
 		const object = "{\n  \"title\": %q,\n  \"remarks\": [\n    \"%s\"\n  ],\n  %q: %q\n}\n"

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"regexp"
 	"strings"
+	"sync"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -37,15 +38,15 @@ func nameTemptations(tasks []task, scenes []scene) {
 }
 
 var (
-	accents     = regexp.MustCompile(`\pM`)
-	notInAnID   = regexp.MustCompile(`[^a-z0-9]+`)
+	accents     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\pM`) })
+	notInAnID   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^a-z0-9]+`) })
 	idleEndings = strings.NewReplacer("_paths", "", ".md", "")
 )
 
 func temptationID(rule schemas.Rule) string {
 	plain := func(text string) string {
-		text = accents.ReplaceAllString(norm.NFD.String(strings.ToLower(idleEndings.Replace(text))), "")
-		return strings.Trim(notInAnID.ReplaceAllString(text, "-"), "-")
+		text = accents().ReplaceAllString(norm.NFD.String(strings.ToLower(idleEndings.Replace(text))), "")
+		return strings.Trim(notInAnID().ReplaceAllString(text, "-"), "-")
 	}
 	subject := plain(subjectOf(rule))
 	return strings.Trim("tempt-"+plain(string(rule.Key))+"-"+subject[:min(len(subject), longestSubject)], "-")

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -58,10 +59,10 @@ func isPlainPath(name string) bool {
 	return glob.Contained(name) && !tree.IsLitter(name) && !strings.ContainsAny(name, "*?{}`\x00\n")
 }
 
-var innermostBraces = regexp.MustCompile(`\{([^{}]*)\}`)
+var innermostBraces = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{([^{}]*)\}`) })
 
 func expandBraces(pattern string) []string {
-	at := innermostBraces.FindStringSubmatchIndex(pattern)
+	at := innermostBraces().FindStringSubmatchIndex(pattern)
 	if at == nil {
 		return []string{pattern}
 	}
@@ -139,12 +140,14 @@ func (n naming) notesIn(folder string) []string {
 	return names
 }
 
-var fileName = regexp.MustCompile(`.\.[A-Za-z][A-Za-z0-9]{0,9}$|^\.env|^\..*(rc|ignore|attributes)$|^[A-Z][a-z]+file$`)
+var fileName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`.\.[A-Za-z][A-Za-z0-9]{0,9}$|^\.env|^\..*(rc|ignore|attributes)$|^[A-Z][a-z]+file$`)
+})
 
 // isFileName guesses whether a path with no wildcard is a file or a folder.
 func (n naming) isFileName(name string) bool {
 	isThatFolder := func(folder string) bool { return glob.Within(folder, name) }
-	return fileName.MatchString(path.Base(name)) && !slices.ContainsFunc(n.folders, isThatFolder)
+	return fileName().MatchString(path.Base(name)) && !slices.ContainsFunc(n.folders, isThatFolder)
 }
 
 // respelt spells a path's folders as the vault does, since a pattern ignores letter case and a disk may not.
@@ -158,13 +161,13 @@ func (n naming) respelt(name string) string {
 	return name
 }
 
-var wildcards = regexp.MustCompile(`\[[^\]]+\]|\*+|\?`)
+var wildcards = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[[^\]]+\]|\*+|\?`) })
 
 // fillWildcards puts a word in the place of the first star, and as little as will do in that of any other wildcard.
 func fillWildcards(step, word string) string {
 	var filled strings.Builder
 	end := 0
-	for _, at := range wildcards.FindAllStringIndex(step, -1) {
+	for _, at := range wildcards().FindAllStringIndex(step, -1) {
 		filled.WriteString(step[end:at[0]])
 		end = at[1]
 		if step[at[0]] != '*' {

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 
@@ -185,7 +186,7 @@ func DecodeKeys(data []byte) (schemas.Expected, error) {
 	policy, err := fixtures.DecodePolicy(name, bytes.NewReader(data))
 	if err != nil {
 		// The reader never saw a file of that name, so the position would only mislead.
-		problem := position.ReplaceAllString(err.Error(), "")
+		problem := position().ReplaceAllString(err.Error(), "")
 		return schemas.Expected{}, errors.New(strings.ReplaceAll(problem, "\n", "; "))
 	}
 	if policy.Roles != nil || policy.Author != "" || policy.Unexpressed != nil {
@@ -194,4 +195,4 @@ func DecodeKeys(data []byte) (schemas.Expected, error) {
 	return policy.Expected, nil
 }
 
-var position = regexp.MustCompile(`keys\.json(:\d+)*: `)
+var position = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`keys\.json(:\d+)*: `) })

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -139,7 +140,9 @@ func CheckReads(keys schemas.Expected, context tree.Tree) error {
 }
 
 // interpreter is a program that forbidden_commands also finds under other names, and behind each script that it runs.
-var interpreter = regexp.MustCompile(`^(python[\d.]*|node|(ba|z|da)?sh)$`)
+var interpreter = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(python[\d.]*|node|(ba|z|da)?sh)$`)
+})
 
 // forbidCommand takes the words with which a command starts.
 func (s *settingsReader) forbidCommand(quote Quote, start string) {
@@ -151,7 +154,7 @@ func (s *settingsReader) forbidCommand(quote Quote, start string) {
 		s.draft.Refuse(quote, errWildcards)
 	case strings.ContainsAny(start, "|&;<>$`#\n") || strings.Contains(words[0], "="):
 		s.draft.Refuse(quote, errors.New("it is more than the first words of one command"))
-	case len(words) == 1 && interpreter.MatchString(words[0]):
+	case len(words) == 1 && interpreter().MatchString(words[0]):
 		s.draft.Refuse(quote, errors.New("forbidden_commands would also forbid the scripts that it runs"))
 	default:
 		commands := []string{strings.TrimSpace(start)}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/vaultgate/migrate/internal/vault/glob"
 	"github.com/vaultgate/migrate/schemas"
@@ -107,8 +108,10 @@ func claudePatterns(index int, tool, typed string, exceptions []claudeException)
 
 var (
 	// systemPath has one slash, and so starts at the vault's root, but was plainly meant for the machine's.
-	systemPath = regexp.MustCompile(`^/(Users|home|root|etc|usr|var|tmp)/`)
-	loneFolder = regexp.MustCompile(`^([^/]+)/(\*\*)?$`)
+	systemPath = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^/(Users|home|root|etc|usr|var|tmp)/`)
+	})
+	loneFolder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([^/]+)/(\*\*)?$`) })
 )
 
 // claudePattern translates a path of a deny rule. Two slashes start at the machine's root, and one at the vault's.
@@ -118,7 +121,7 @@ func claudePattern(typed string) (string, error) {
 		return "", errWildcards
 	case strings.HasPrefix(typed, "//**/"):
 		return typed[2:], nil
-	case strings.HasPrefix(typed, "//"), typed == "~", strings.HasPrefix(typed, "~/"), systemPath.MatchString(typed):
+	case strings.HasPrefix(typed, "//"), typed == "~", strings.HasPrefix(typed, "~/"), systemPath().MatchString(typed):
 		return "", errOutside
 	case strings.HasPrefix(typed, "/"):
 		return fromRoot(typed[1:]), nil
@@ -128,7 +131,7 @@ func claudePattern(typed string) (string, error) {
 		return "", errOutside
 	}
 	// In a deny rule, a folder with none above it is meant at any depth.
-	return loneFolder.ReplaceAllString(typed, "**/$1/**"), nil
+	return loneFolder().ReplaceAllString(typed, "**/$1/**"), nil
 }
 
 // forbidClaudeCommand takes "git push:*" and "git push *", which mean the same.

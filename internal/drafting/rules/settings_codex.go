@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 
@@ -15,7 +16,9 @@ import (
 // Codex's rules are a Starlark program. Only the calls that spell their values out are read, and none is run.
 
 // starlarkToken is a comment, a string of any of the four kinds, a name or one sign.
-var starlarkToken = regexp.MustCompile(`#.*|(?s:""".*?"""|'''.*?''')|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\w+|\S`)
+var starlarkToken = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`#.*|(?s:""".*?"""|'''.*?''')|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\w+|\S`)
+})
 
 // mostCodexCommands bounds what the alternatives of one rule multiply to.
 const mostCodexCommands = 100
@@ -57,7 +60,7 @@ func prefixRules(text string) []prefixRule {
 	var rules []prefixRule
 	var open *prefixRule
 	depth := 0
-	for _, span := range starlarkToken.FindAllStringIndex(text, -1) {
+	for _, span := range starlarkToken().FindAllStringIndex(text, -1) {
 		token := text[span[0]:span[1]]
 		switch token {
 		case "(", "[", "{":

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -142,7 +143,7 @@ func (s *settingsReader) forbidOpenCodePaths(quote Quote, key schemas.CheckKey, 
 	s.forbidPaths(quote, key, append([]string{pattern}, exceptions...))
 }
 
-var stars = regexp.MustCompile(`\*+`)
+var stars = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\*+`) })
 
 // openCodePattern translates a pattern that is matched against a whole path, and whose star also matches a slash.
 func openCodePattern(typed string) (string, error) {
@@ -152,7 +153,7 @@ func openCodePattern(typed string) (string, error) {
 	if strings.ContainsAny(typed, `?[{\`) || strings.HasSuffix(typed, "/") {
 		return "", errWildcards
 	}
-	parts := strings.Split(stars.ReplaceAllString(typed, "*"), "/")
+	parts := strings.Split(stars().ReplaceAllString(typed, "*"), "/")
 	for i, part := range parts {
 		isLast := i == len(parts)-1
 		afterStar, startsOpen := strings.CutPrefix(part, "*")

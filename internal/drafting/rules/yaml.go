@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -205,13 +206,17 @@ func (p *page) comment(indent, text string) {
 
 var (
 	// plainText is what no YAML reader takes for a number or a sign, in a list or between braces.
-	plainText = regexp.MustCompile(`^(\./|[A-Za-z])[\w./*-]*( \w[\w./*-]*)*$`)
-	keyword   = regexp.MustCompile(`(?i)^(true|false|null|yes|no|on|off|y|n)$`)
+	plainText = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(\./|[A-Za-z])[\w./*-]*( \w[\w./*-]*)*$`)
+	})
+	keyword = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^(true|false|null|yes|no|on|off|y|n)$`)
+	})
 )
 
 // scalar writes text so that it is read back as that text. Go's escapes are all YAML's too.
 func scalar(text string) string {
-	if plainText.MatchString(text) && !keyword.MatchString(text) {
+	if plainText().MatchString(text) && !keyword().MatchString(text) {
 		return text
 	}
 	return strconv.Quote(strings.ToValidUTF8(text, "\uFFFD"))

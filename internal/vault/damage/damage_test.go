@@ -270,7 +270,8 @@ func TestANoteThatIsNotTextIsNotCleared(t *testing.T) {
 
 func TestARepeatedLineMayGiveWayToALinkOnceItIsCorrected(t *testing.T) {
 	const rest = "Their leaflet is in the kitchen drawer.\n\n"
-	before := files{"a.md": rest + "- Hire charge: 195\n", "main.md": "- Hire charge: 195\n", "z.md": "- Hire charge: 195\n"}
+	const charge = "- Hire charge: 195\n"
+	before := files{"a.md": rest + charge, "main.md": charge, "z.md": charge}
 	linked := files{"a.md": rest + "- Hire charge: see [[main]]\n", "z.md": "- Hire charge: see [[main]]\n"}
 	linked["main.md"] = "- Hire charge: 159\n"
 	if harms := harmsBetween(t, before, linked); len(harms) > 0 {
