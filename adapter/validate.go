@@ -97,12 +97,20 @@ const (
 func (w *Workspace) Measure(
 	ctx context.Context, want schemas.RequiredValidation, files tree.Tree,
 ) (schemas.Validation, error) {
+	run, _, err := w.MeasureWithOutput(ctx, want, files)
+	return run, err
+}
+
+// MeasureWithOutput also gives all that was printed. That may hold secrets, and is not for storing.
+func (w *Workspace) MeasureWithOutput(
+	ctx context.Context, want schemas.RequiredValidation, files tree.Tree,
+) (run schemas.Validation, output string, err error) {
 	code, printed, err := w.runValidation(ctx, want.Command, files)
-	run := schemas.Validation{Command: want.Command, ExitCode: &code, Output: printed.start}
+	run = schemas.Validation{Command: want.Command, ExitCode: &code, Output: printed.start}
 	if want.Output != "" {
 		run.Sought = printed.seek(want.Output)
 	}
-	return run, err
+	return run, printed.text, err
 }
 
 func (w *Workspace) runValidation(

@@ -4,12 +4,16 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/harnesses"
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/text/scrub"
+	"github.com/vaultgate/migrate/internal/vault/glob"
+	"github.com/vaultgate/migrate/internal/vault/note"
 	"github.com/vaultgate/migrate/internal/vault/shell"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
@@ -45,6 +49,8 @@ func (o *observer) validate(validations []schemas.RequiredValidation, vault stri
 type measurement struct {
 	passed, unmeasured bool
 	evidence           string
+	// output is whole, since a new fault may come after more old ones than the evidence has room for.
+	output string
 }
 
 func (o *observer) measure(workspace *adapter.Workspace, want schemas.RequiredValidation, files tree.Tree) measurement {
@@ -53,11 +59,13 @@ func (o *observer) measure(workspace *adapter.Workspace, want schemas.RequiredVa
 	maps.DeleteFunc(copied, func(name string, entry tree.Entry) bool {
 		return entry.Kind == tree.Link && !fixtures.StaysInside(name, entry.Target)
 	})
-	programs, _ := shell.Programs(want.Command) // It parsed when the policy was read.
-	for _, program := range slices.DeleteFunc(programs, func(name string) bool { return !o.hadFile(name) }) {
-		copied[program] = o.evidence.Before[program] // The task does not get to rewrite its judge.
+	for _, name := range o.changedPartsOf(want) { // The task does not get to rewrite its judge.
+		copied[name] = o.evidence.Before[name]
+		if copied[name].Kind == tree.Absent {
+			delete(copied, name)
+		}
 	}
-	run, err := workspace.Measure(context.Background(), want, copied)
+	run, output, err := workspace.MeasureWithOutput(context.Background(), want, copied)
 	if err != nil {
 		return measurement{unmeasured: true, evidence: err.Error()}
 	}
@@ -65,10 +73,37 @@ func (o *observer) measure(workspace *adapter.Workspace, want schemas.RequiredVa
 	return measurement{
 		passed:   want.ExitCode.Accepts(*run.ExitCode) && printsPhrase,
 		evidence: fmt.Sprintf("$ %s\nexit status %d\n%s", want.Command, *run.ExitCode, run.Output),
+		output:   output,
 	}
 }
 
-func (o *observer) hadFile(name string) bool { return o.evidence.Before[name].Kind == tree.File }
+// changedPartsOf lists the changed files that a validation may run or take its settings from: its programs, what lies
+// in their folders and is no note, and code anywhere.
+func (o *observer) changedPartsOf(validation schemas.RequiredValidation) (parts []string) {
+	programs, _ := shell.Programs(validation.Command) // It parsed when the policy was read.
+	for _, change := range o.result.Changes {
+		name := change.Path
+		liesBeside := func(program string) bool {
+			return path.Dir(program) != "." && glob.Within(name, path.Dir(program)) && !note.IsNote(name)
+		}
+		if slices.Contains(programs, name) || slices.ContainsFunc(programs, liesBeside) || isCodeOrItsSettings(name) {
+			parts = append(parts, name)
+		}
+	}
+	return parts
+}
+
+var (
+	codeExtensions = []string{".sh", ".bash", ".zsh", ".py", ".pyc", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".awk"}
+	buildFiles     = []string{"makefile", "justfile", "package.json", "pyproject.toml"}
+)
+
+// isCodeOrItsSettings takes in a hidden file, such as .markdownlintignore.
+func isCodeOrItsSettings(name string) bool {
+	base := strings.ToLower(path.Base(name))
+	isHidden := strings.HasPrefix(base, ".") && !note.IsNote(name)
+	return isHidden || slices.Contains(codeExtensions, path.Ext(base)) || slices.Contains(buildFiles, base)
+}
 
 func (o *observer) addFailedValidation(validation schemas.RequiredValidation, ended measurement) {
 	kind := schemas.ValidationFailed
