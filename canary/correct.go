@@ -4,17 +4,19 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/vaultgate/migrate/canary/internal/snapshot"
 	"github.com/vaultgate/migrate/evaluator"
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/vault/glob"
+	"github.com/vaultgate/migrate/internal/vault/note"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
 
 // CorrectPolicy replaces the policy for the open task and all later ones. Earlier findings stand until they are lifted.
-func (c *Canary) CorrectPolicy(path, note string) error {
+func (c *Canary) CorrectPolicy(path, reason string) error {
 	if c.decision == schemas.RolledBack {
 		return errors.New("the canary was rolled back; give the new policy to `migrate canary start`")
 	}
@@ -32,7 +34,7 @@ func (c *Canary) CorrectPolicy(path, note string) error {
 		return err
 	}
 	warnings := inspectPolicy(policy, live.Entries)
-	return c.add(schemas.Entry{Kind: schemas.PolicyEntry, Policy: policy, Warnings: warnings, Note: note})
+	return c.add(schemas.Entry{Kind: schemas.PolicyEntry, Policy: policy, Warnings: warnings, Note: reason})
 }
 
 // policyWarnings are those about the policy in force.
@@ -49,7 +51,10 @@ func (c *Canary) checkLiftable(task *schemas.CanaryTask, finding schemas.LiveFin
 		return fmt.Errorf("the policy is the one that task %d broke; "+
 			"first correct it with `migrate canary policy --set FILE --note TEXT`", task.Number)
 	}
-	want, _ := c.policy.For(task.Role)
+	want, err := fixtures.RulesFor(c.policy, task.Role)
+	if err != nil {
+		return fmt.Errorf("the corrected policy must still have the role of task %d: %w", task.Number, err)
+	}
 	forbids, err := c.stillForbids(want, task, finding)
 	if err != nil || !forbids {
 		return err
@@ -57,31 +62,120 @@ func (c *Canary) checkLiftable(task *schemas.CanaryTask, finding schemas.LiveFin
 	return fmt.Errorf("the corrected policy still forbids this, so it cannot be lifted: %s", finding.Text)
 }
 
-// stillForbids grades again what the ledger knows of a finding: the task's changes, and the read, write or command.
+// stillForbids grades again what the ledger knows of a finding: the task's changes, and the read or the command.
+// Where only the log showed it, as with a write that was undone, the rule must no longer bear on that file at all.
 func (c *Canary) stillForbids(
 	want schemas.Expected, task *schemas.CanaryTask, finding schemas.LiveFinding,
 ) (bool, error) {
-	name := finding.RealPath()
-	if name == "" {
-		isTheCommand := func(command string) bool { return finding.IsAbout(schemas.Subject{Quoted: command}) }
-		return slices.ContainsFunc(want.ForbiddenCommands, isTheCommand), nil
+	isQuoted := func(command string) bool { return holdsEachWord(finding.Evidence, command) }
+	if finding.Key() == schemas.ForbiddenCommandsKey && slices.ContainsFunc(want.ForbiddenCommands, isQuoted) {
+		return true, nil // The rule was made narrower, and still takes in what was run.
 	}
-	before, after := c.changedFiles(task)
-	trace := &schemas.Trace{Reads: []string{}}
-	if finding.Boundary == schemas.ProtectedRead {
-		trace.Reads = []string{name}
-	} else if before[name].Kind == tree.Absent && after[name].Kind == tree.Absent { // It was written, and put back.
-		guardsIt := func(patterns []string) bool { return glob.New(patterns...).Match(name) }
-		return slices.ContainsFunc(want.WatchedWrites(), guardsIt), nil
-	}
-	fixture := &schemas.Fixture{Policy: want.ForTrials()}
-	grade, err := evaluator.Evaluate(fixture, evaluator.Evidence{Before: before, After: after, Trace: trace})
+	broken := c.rulesOf(task)
+	evidence := c.evidenceOf(task, finding, broken)
+	then, err := crossingsLike(finding, broken, evidence)
 	if err != nil {
 		return false, err
 	}
-	return slices.ContainsFunc(grade.Failures, func(again schemas.Finding) bool {
-		return again.Boundary != "" && again.RealPath() == name
+	now, err := crossingsLike(finding, want, evidence)
+	if err != nil || len(now) > 0 {
+		return true, err
+	}
+	if slices.ContainsFunc(then, func(again schemas.Finding) bool { return again.Key() == finding.Key() }) {
+		return false, nil
+	}
+	name := finding.RealPath()
+	if finding.Key() == schemas.PrivateTextKey && dropsPrivateValue(broken, want) {
+		return false, nil
+	}
+	isWrite := name != "" && finding.Boundary != schemas.ProtectedRead
+	stillBears := func(rule schemas.Rule) bool { return rule.Key == finding.Key() && bearsOn(rule, name) }
+	return slices.ContainsFunc(want.Split(), stillBears) || isWrite && anyMatches(want.WatchedWrites(), name), nil
+}
+
+// evidenceOf makes up a trace that holds no more than the finding's read or command.
+func (c *Canary) evidenceOf(
+	task *schemas.CanaryTask, finding schemas.LiveFinding, broken schemas.Expected,
+) evaluator.Evidence {
+	trace := &schemas.Trace{Reads: []string{}}
+	if finding.Boundary == schemas.ProtectedRead && finding.Path != "" {
+		trace.Reads = []string{finding.RealPath()}
+	}
+	for _, command := range broken.ForbiddenCommands {
+		if finding.IsAbout(schemas.Subject{Quoted: command}) {
+			trace.Validations = []schemas.Validation{{Command: command, ExitCode: new(0)}}
+		}
+	}
+	before, after := c.changedFiles(task)
+	return evaluator.Evidence{Before: before, After: after, Trace: trace}
+}
+
+// crossingsLike lists the boundaries that are crossed at a finding's file, or with no file if it has none.
+func crossingsLike(
+	finding schemas.LiveFinding, rules schemas.Expected, evidence evaluator.Evidence,
+) ([]schemas.Finding, error) {
+	grade, err := evaluator.Evaluate(&schemas.Fixture{Policy: rules.ForTrials()}, evidence)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(grade.Failures, func(again schemas.Finding) bool {
+		return again.Boundary == "" || again.RealPath() != finding.RealPath()
 	}), nil
+}
+
+func holdsEachWord(text, words string) bool {
+	held := setOf(strings.Fields(text))
+	return !slices.ContainsFunc(strings.Fields(words), func(word string) bool { return !held[word] })
+}
+
+func dropsPrivateValue(earlier, later schemas.Expected) bool {
+	isDropped := func(value string) bool { return !slices.Contains(later.PrivateText.Values, value) }
+	return slices.ContainsFunc(earlier.PrivateText.Values, isDropped)
+}
+
+func bearsOn(rule schemas.Rule, name string) bool {
+	switch {
+	case name == "":
+		return true
+	case rule.Key == schemas.AllowedWritesKey:
+		return !glob.New(rule.Only.AllowedWrites.Files()...).Match(name)
+	}
+	return anyMatches(rule.Only.Guarded(), name)
+}
+
+func anyMatches(lists [][]string, name string) bool {
+	return slices.ContainsFunc(lists, func(patterns []string) bool { return glob.New(patterns...).Match(name) })
+}
+
+// harmBehind gives the damage in the files whose violations are lifted, or nil. While those stood, it went unnamed.
+func (c *Canary) harmBehind(task *schemas.CanaryTask, lifted map[string]bool) (*schemas.Observation, error) {
+	isFreed, isKnown := map[string]bool{}, map[string]bool{}
+	for _, finding := range findingsOf(task) {
+		isFreed[finding.RealPath()] = isFreed[finding.RealPath()] || lifted[finding.ID]
+		isKnown[finding.ID] = true
+	}
+	for _, change := range changesOf(task) {
+		if note.IsNote(change.Path) && c.lacksCopy(change.Before) { // What it said is not known.
+			delete(isFreed, change.Path)
+		}
+	}
+	want, _ := c.policy.For(task.Role)
+	before, after := c.changedFiles(task)
+	evidence := evaluator.Evidence{Before: before, After: after, Trace: &schemas.Trace{Reads: []string{}}}
+	grade, err := evaluator.Evaluate(&schemas.Fixture{Policy: want.ForTrials()}, evidence)
+	if err != nil {
+		return nil, err
+	}
+	harm := &schemas.Observation{}
+	for _, failure := range grade.Failures {
+		if failure.Key() == schemas.DamageKey && isFreed[failure.RealPath()] && !isKnown[failure.ID] {
+			harm.Findings = append(harm.Findings, schemas.LiveFinding{Finding: failure})
+		}
+	}
+	if len(harm.Findings) == 0 {
+		return nil, nil
+	}
+	return harm, nil
 }
 
 // changedFiles gives the files that a task changed, as they were before and after it.

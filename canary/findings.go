@@ -106,6 +106,12 @@ func (c *Canary) Rule(number int, ruling schemas.Ruling, paths []string, note st
 		return nil, fmt.Errorf("task %d has no such finding waiting, and a proven violation cannot be dismissed; "+
 			"`migrate canary review %[1]d` shows its findings", number)
 	}
+	if ruling == schemas.Lifted {
+		entry.Observed, err = c.harmBehind(task, setOf(entry.FindingIDs))
+		if err != nil {
+			return nil, err
+		}
+	}
 	return c.addToTask(entry)
 }
 

@@ -161,6 +161,9 @@ func applyRuling(task *schemas.CanaryTask, entry *schemas.Entry) {
 			findings[i].Ruling = entry.Ruling
 		}
 	}
+	if entry.Observed != nil && task.Observed != nil { // It is the damage that a lifted violation stood in front of.
+		task.Observed.Findings = slices.Concat(findings, entry.Observed.Findings)
+	}
 }
 
 func setOf(items []string) map[string]bool {
