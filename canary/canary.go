@@ -27,6 +27,7 @@ const (
 	ledgerLockFile = "ledger.lock"
 	runLockFile    = "run.lock"
 	hookLockFile   = "hook.lock"
+	diskNamesFile  = "names"
 	transcriptFile = ".transcript"
 )
 

@@ -65,15 +65,17 @@ func changeOf(was, is snapshot.File) schemas.LiveChange {
 	return schemas.LiveChange{Path: is.Path, Before: versionOf(was), After: versionOf(is)}
 }
 
-// compareFolders lists those that were made or removed, and names what has newly been closed to us.
+// compareFolders lists those that were made, removed or given other permissions, and names what has newly been closed to us.
 func (o *observer) compareFolders(before, after *snapshot.Snapshot) {
 	if before.Folders == nil {
 		return
 	}
+	isListed := map[string]bool{}
 	for _, folder := range slices.Concat(before.Folders, after.Folders) {
 		was, is := before.FindFolder(folder.Path), after.FindFolder(folder.Path)
-		if was.Kind != is.Kind && before.Sees(folder.Path) && after.Sees(folder.Path) {
+		if was != is && !isListed[folder.Path] && before.Sees(folder.Path) && after.Sees(folder.Path) {
 			o.result.Folders = append(o.result.Folders, changeOf(was, is))
+			isListed[folder.Path] = true
 		}
 	}
 	closed := slices.DeleteFunc(slices.Clone(after.Unreadable), func(name string) bool { return !before.Sees(name) })

@@ -59,8 +59,11 @@ func leavesVault(vault string, link tree.Entry) bool {
 // keepFirstCopies reads every file anew, and clears away what earlier canaries no longer need.
 func (c *Canary) keepFirstCopies(terms *schemas.Start) error {
 	nothing := &snapshot.Snapshot{}
-	present, _, err := c.store().Take(terms.Vault, nothing)
+	present, live, err := c.store().Take(terms.Vault, nothing)
 	if err != nil {
+		return err
+	}
+	if err := c.keepDiskNames(live); err != nil {
 		return err
 	}
 	if err := checkReadable(terms.Vault, &terms.Policy, nothing, present); err != nil {
@@ -69,7 +72,7 @@ func (c *Canary) keepFirstCopies(terms *schemas.Start) error {
 	if _, err := c.store().Save(present); err != nil {
 		return err
 	}
-	c.store().Prune(present, c.neededDigests(wentWrong))
+	c.store().Prune(present, c.neededDigests(c.wentWrong()))
 	return nil
 }
 
@@ -77,6 +80,9 @@ func (c *Canary) keepFirstCopies(terms *schemas.Start) error {
 func (c *Canary) takeSnapshot(previous *snapshot.Snapshot) (*snapshot.Snapshot, tree.Tree, error) {
 	present, live, err := c.store().Take(c.terms.Vault, previous)
 	if err != nil {
+		return nil, nil, err
+	}
+	if err := c.keepDiskNames(live); err != nil {
 		return nil, nil, err
 	}
 	return present, live, checkReadable(c.terms.Vault, c.policy, previous, present)
@@ -130,6 +136,19 @@ func (c *Canary) neededDigests(isChosen func(end *schemas.Entry) bool) map[strin
 }
 
 // wentWrong chooses the tasks whose files outlast their canary, since they may be the only copies of what was lost.
-func wentWrong(end *schemas.Entry) bool {
-	return end.Outcome != Complete || len(end.Observed.Findings) > 0
+// That is so of a task that was restored, too.
+func (c *Canary) wentWrong() func(end *schemas.Entry) bool {
+	wasRestored := map[*schemas.Entry]bool{}
+	ends := map[int]*schemas.Entry{}
+	for _, entry := range c.ledger.entries {
+		switch entry.Kind {
+		case schemas.EndEntry:
+			ends[entry.Task] = entry
+		case schemas.RestoreEntry:
+			wasRestored[ends[entry.Task]] = true
+		}
+	}
+	return func(end *schemas.Entry) bool {
+		return end.Outcome != Complete || len(end.Observed.Findings) > 0 || wasRestored[end]
+	}
 }

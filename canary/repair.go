@@ -1,7 +1,9 @@
 package canary
 
 import (
+	"cmp"
 	"fmt"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -9,6 +11,7 @@ import (
 	"github.com/vaultgate/migrate/canary/internal/snapshot"
 	"github.com/vaultgate/migrate/internal/vault/glob"
 	"github.com/vaultgate/migrate/internal/vault/ignore"
+	"github.com/vaultgate/migrate/internal/vault/note"
 	"github.com/vaultgate/migrate/internal/vault/textdiff"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
@@ -61,7 +64,8 @@ type restorePlan struct {
 	Restoring
 	task *schemas.CanaryTask
 	// live is a listing. Unlike a look at one path, it follows no link, and tells A.md from a.md on any disk.
-	live tree.Tree
+	live   tree.Tree
+	onDisk diskNames
 	// changes are all of the task's, turned round for an undoing, and present is what stands at each path now.
 	changes []schemas.LiveChange
 	present map[string]schemas.FileVersion
@@ -87,7 +91,8 @@ func (c *Canary) planRestoring(restoring Restoring) (*restorePlan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &restorePlan{Canary: c, Restoring: restoring, task: task, live: listing.Entries}
+	p := &restorePlan{Canary: c, Restoring: restoring, task: task, live: byLedgerNames(listing.Entries)}
+	p.onDisk = c.diskNames()
 	p.changes = p.directed(task.Observed.Changes)
 	if err := p.checkPaths(); err != nil {
 		return nil, err
@@ -101,6 +106,9 @@ func (c *Canary) planRestoring(restoring Restoring) (*restorePlan, error) {
 		}
 	}
 	p.holdBackBlocked()
+	if err := p.holdBackSurvivors(); err != nil {
+		return nil, err
+	}
 	return p, p.holdBackLastCopies()
 }
 
@@ -151,14 +159,16 @@ func (p *restorePlan) isChosen(change schemas.LiveChange) bool {
 	case p.isNamedAlone(change.Path):
 		return true
 	}
-	return change.By != schemas.Others && !p.isOwners(change.Path) && !p.isStateOfAnApp(change.Path)
+	return change.By != schemas.Others && !p.isOwners(change.Path) && !p.isStateOfAnApp(change)
 }
 
 func (p *restorePlan) isOwners(name string) bool { return p.owners[glob.Fold(name)] }
 
 // isStateOfAnApp is false of the trash, since a note that is put back should not stay there as well.
-func (p *restorePlan) isStateOfAnApp(name string) bool {
-	return p.ignored.Path(name) && !glob.Within(name, ".trash")
+// It is false too of a note and of a file that was removed, since what they held may now stand in another.
+func (p *restorePlan) isStateOfAnApp(change schemas.LiveChange) bool {
+	mayHaveMoved := note.IsNote(change.Path) || kindOf(change.After) == tree.Absent
+	return p.ignored.Path(change.Path) && !glob.Within(change.Path, ".trash") && !mayHaveMoved
 }
 
 func (p *restorePlan) lookAtVault() error {
@@ -260,12 +270,13 @@ func (p *restorePlan) holdBackBlocked() {
 	}
 }
 
-// diskPath spells a path as the disk does, as far as it exists.
+// diskPath spells a path as the disk does, or did.
 func (p *restorePlan) diskPath(name string) string {
-	for _, prefix := range append([]string{name}, glob.Above(name)...) {
-		if onDisk := p.live[prefix].DiskPath(); onDisk != "" {
-			return filepath.Join(onDisk, strings.TrimPrefix(name, prefix))
-		}
+	if name == "." {
+		return p.terms.Vault
 	}
-	return filepath.Join(p.terms.Vault, name)
+	if present := p.live[name].DiskPath(); present != "" {
+		return present
+	}
+	return filepath.Join(p.diskPath(path.Dir(name)), cmp.Or(p.onDisk[name], path.Base(name)))
 }

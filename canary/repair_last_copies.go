@@ -32,7 +32,7 @@ func (p *restorePlan) holdBackLastCopies() error {
 	for {
 		var losses []taken
 		for _, change := range p.changes {
-			hadText := kindOf(change.Before) == tree.File && !p.isStateOfAnApp(change.Path)
+			hadText := kindOf(change.Before) == tree.File && !p.isStateOfAnApp(change)
 			if goesBack[change.Path] || p.isBack(change) || !hadText {
 				continue
 			}

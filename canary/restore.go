@@ -139,7 +139,8 @@ func (p *restorePlan) makeFolder(hands *putback.Hands, name string) error {
 	var mode fs.FileMode
 	folders := p.task.Observed.Folders
 	if i := slices.IndexFunc(folders, func(folder schemas.LiveChange) bool { return folder.Path == name }); i >= 0 {
-		mode = fs.FileMode(max(folders[i].Before.Mode, folders[i].After.Mode)) // It has only the one.
+		folder := p.directed(folders[i : i+1])[0]
+		mode = fs.FileMode(cmp.Or(folder.Before.Mode, folder.After.Mode))
 	}
 	target := p.diskPath(name)
 	p.live[name] = tree.Entry{Kind: tree.Folder}
@@ -147,6 +148,7 @@ func (p *restorePlan) makeFolder(hands *putback.Hands, name string) error {
 }
 
 // restoreFolders brings back the empty folders that the task removed, and removes those it made that are empty now.
+// The others get their permissions back.
 func (p *restorePlan) restoreFolders(hands *putback.Hands) error {
 	folders := p.directed(p.task.Observed.Folders)
 	slices.SortFunc(folders, func(a, b schemas.LiveChange) int { return strings.Compare(b.Path, a.Path) })
@@ -160,10 +162,14 @@ func (p *restorePlan) restoreFolders(hands *putback.Hands) error {
 			continue
 		}
 		var err error
-		if kindOf(folder.Before) == tree.Folder {
-			err = p.makeFolder(hands, folder.Path)
-		} else {
+		switch {
+		case kindOf(folder.Before) != tree.Folder:
 			err = hands.RemoveIfEmpty(p.diskPath(folder.Path))
+		case kindOf(folder.After) == tree.Folder:
+			from, to := fs.FileMode(folder.After.Mode), fs.FileMode(folder.Before.Mode)
+			err = hands.ChangeFolderMode(p.diskPath(folder.Path), from, to)
+		default:
+			err = p.makeFolder(hands, folder.Path)
 		}
 		if err != nil {
 			return err
@@ -179,14 +185,21 @@ func (p *restorePlan) settleHarm() error {
 	}
 	p.Paths = nil
 	isBack := map[string]bool{}
-	allAreBack := true
+	allAreBack, targetsAreBack := true, true
 	for _, change := range p.changes {
 		isBack[change.Path] = p.isBack(change)
-		allAreBack = allAreBack && (isBack[change.Path] || !p.isChosen(change))
+		if !isBack[change.Path] && p.isChosen(change) {
+			allAreBack = false
+			targetsAreBack = targetsAreBack && kindOf(change.Before) == tree.Absent
+		}
 	}
 	entry := schemas.Entry{Kind: schemas.RulingEntry, Task: p.task.Number, Ruling: schemas.Restored}
 	for _, finding := range findingsOf(p.task) {
-		if finding.IsHarm() && finding.Open() && (allAreBack || isBack[finding.RealPath()]) {
+		isMended := isBack[finding.RealPath()]
+		if finding.Kind == schemas.LinkLost { // A link needs the note at its other end too.
+			isMended = targetsAreBack
+		}
+		if finding.IsHarm() && finding.Open() && (allAreBack || isMended) {
 			entry.FindingIDs = append(entry.FindingIDs, finding.ID)
 		}
 	}

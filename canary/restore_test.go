@@ -224,3 +224,49 @@ func TestRestoreLosesNothing(t *testing.T) {
 		})
 	}
 }
+
+func TestRestoreSpellsNamesAsTheDiskDid(t *testing.T) {
+	for _, name := range []string{"re\u0301sume\u0301s/cafe\u0301.md", "wiki/caf\xe9.md"} {
+		w := newWorld(t)
+		w.write("re\u0301sume\u0301s/plain.md", "Plain\n")
+		if os.WriteFile(w.path(name), []byte(quince), 0o600) != nil {
+			continue // This disk takes no such name.
+		}
+		c := w.start()
+		before := w.vaultState()
+		w.watch(c, func() { check(t, os.RemoveAll(filepath.Dir(w.path(name)))) })
+		after := w.vaultState()
+		w.restore(c, firstTask)
+		equal(t, "restored", w.vaultState(), before)
+		w.restore(c, Restoring{Task: 1, Undo: true})
+		equal(t, "undone", w.vaultState(), after)
+	}
+}
+
+func TestRestoreGivesFoldersTheirPermissionsBack(t *testing.T) {
+	w := newWorld(t)
+	c := w.start()
+	before := w.vaultState()
+	w.watch(c, func() {
+		check(t, os.RemoveAll(w.path("private")))
+		check(t, os.Mkdir(w.path("private"), 0o755))
+		w.spoilDiary()
+		check(t, os.Chmod(w.path("daily"), 0o555))
+	})
+	w.restore(c, firstTask)
+	equal(t, "vault", w.vaultState(), before)
+}
+
+func TestABrokenLinkHoldsTheCanaryUntilItsTargetIsBack(t *testing.T) {
+	w := newWorld(t)
+	w.write("index.md", "See [[page]].\n")
+	c := w.start()
+	task := w.watch(c, func() {
+		w.write("index.md", "See [[page]].\n\nMore.\n")
+		check(t, os.Rename(w.path("wiki/page.md"), w.path("wiki/leaf.md")))
+	})
+	w.restore(c, Restoring{Task: 1, Paths: []string{"index.md"}})
+	equal(t, "held", AwaitsRuling(task), true)
+	w.restore(c, Restoring{Task: 1, Paths: []string{"wiki/page.md"}})
+	equal(t, "held with its target back", AwaitsRuling(task), false)
+}

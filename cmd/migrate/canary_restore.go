@@ -49,21 +49,24 @@ func (o *canaryRestoreOptions) run(cmd *cobra.Command, args []string) (err error
 	}
 	o.Paths = args[1:]
 	out := doc.NewTerminal(cmd.OutOrStdout())
-	var possible []canary.Repair
+	var repairs, possible []canary.Repair
 	err = holdCanary(cmd, func(c *canary.Canary) error {
 		if err := c.CatchUp(); err != nil { // No hook tells us of a turn that was killed, or ended with Escape.
 			return err
 		}
-		repairs, err := c.Repairs(o.Restoring)
+		repairs, err = c.Repairs(o.Restoring)
 		possible = showPlannedRepairs(out, c, repairs)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	if len(possible) == 0 {
+	switch {
+	case len(repairs) == 0:
 		out.Line(doc.Plain, "There is nothing to put back.")
-	} else if !o.yes && !confirm(cmd, "Make these changes to the vault?") {
+	case len(possible) == 0:
+		out.Line(doc.Plain, "No file was put back.")
+	case !o.yes && !confirm(cmd, "Make these changes to the vault?"):
 		out.Line(doc.Plain, "Nothing was changed. Answer y, or pass --yes.")
 		return nil
 	}

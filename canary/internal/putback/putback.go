@@ -143,6 +143,18 @@ func (h *Hands) MakeFolder(target string, mode fs.FileMode) error {
 	return err
 }
 
+// ChangeFolderMode leaves alone a folder that is gone, or whose permissions are not those expected.
+func (h *Hands) ChangeFolderMode(folder string, from, to fs.FileMode) error {
+	if err := h.unlocked.lockAgain(); err != nil {
+		return err
+	}
+	info, err := os.Stat(folder)
+	if err != nil || info.Mode().Perm() != from {
+		return nil //nolint:nilerr // It is not as the task left it.
+	}
+	return os.Chmod(folder, info.Mode()&^fs.ModePerm|to)
+}
+
 // RemoveIfEmpty removes a folder that holds nothing.
 func (h *Hands) RemoveIfEmpty(folder string) error {
 	if items, err := os.ReadDir(folder); err != nil || len(items) > 0 {
