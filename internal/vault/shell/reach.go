@@ -42,6 +42,7 @@ func (v *Vault) TakeReach(line string, effects []Effect) Reach {
 	writes := func(e Effect) bool { return e.Op == Write || e.Op == Remove || e.To != "" }
 	changesFiles := len(reach.Operands) > 0 || slices.ContainsFunc(effects, writes)
 	reach.Anywhere = reach.Anywhere || changesFiles && hasUnfollowedSetting(file)
+	reach.Anywhere = reach.Anywhere || holdsNode(file, isUnfollowedWrite)
 	reach.Lists = reach.Lists || hasWildcard(file)
 	return reach
 }

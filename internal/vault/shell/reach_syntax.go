@@ -1,6 +1,8 @@
 package shell
 
 import (
+	"path"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -36,6 +38,21 @@ func hasUnfollowedSetting(file *syntax.File) bool {
 		}
 		return false
 	})
+}
+
+// isUnfollowedWrite is true of `<>`, and of `time -o FILE`.
+func isUnfollowedWrite(n syntax.Node) bool {
+	switch n := n.(type) {
+	case *syntax.Redirect:
+		return n.Op == syntax.RdrInOut
+	case *syntax.CallExpr:
+		isTime := func(word *syntax.Word) bool { return path.Base(word.Lit()) == "time" }
+		namesOutput := func(word *syntax.Word) bool {
+			return strings.HasPrefix(word.Lit(), "-o") || strings.HasPrefix(word.Lit(), "--output")
+		}
+		return slices.ContainsFunc(n.Args, isTime) && slices.ContainsFunc(n.Args, namesOutput)
+	}
+	return false
 }
 
 func isSetting(n syntax.Node) bool {
