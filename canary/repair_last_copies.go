@@ -2,6 +2,7 @@ package canary
 
 import (
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -47,11 +48,12 @@ func (p *restorePlan) holdBackLastCopies() error {
 			p.holdBackBlocked()
 			return nil
 		}
+		index := indexLosses(losses)
 		for i, repair := range p.repairs {
-			if repair.Obstacle != "" || kindOf(repair.from) != tree.File || repair.from.HasContentOf(repair.to) {
+			if !takesContentAway(repair) {
 				continue
 			}
-			source, err := p.sourceHeldBy(repair, losses)
+			source, err := p.sourceHeldBy(repair, index)
 			if err != nil {
 				return err
 			}
@@ -78,7 +80,7 @@ func (p *restorePlan) takenFrom(change schemas.LiveChange) (taken, error) {
 }
 
 // sourceHeldBy names a file whose bytes or words a repair would remove, if there is one.
-func (p *restorePlan) sourceHeldBy(repair Repair, losses []taken) (string, error) {
+func (p *restorePlan) sourceHeldBy(repair Repair, losses lossIndex) (string, error) {
 	earlier := tree.Entry{}
 	if !p.lacksCopy(repair.to) {
 		earlier = p.kept(repair.to)
@@ -87,23 +89,74 @@ func (p *restorePlan) sourceHeldBy(repair Repair, losses []taken) (string, error
 	if err != nil {
 		return "", err
 	}
+	if source := losses.byDigest[repair.from.Digest]; source != "" {
+		return source, nil
+	}
 	words := setOf(slices.Concat(removed...))
-	isAmongThem := func(sentence []string) bool {
-		found := 0
-		for _, word := range sentence {
-			if words[word] {
-				found++
+	isMissing := func(word string) bool { return !words[word] }
+	for _, word := range slices.Sorted(maps.Keys(words)) {
+		for _, sentence := range losses.byWord[word] {
+			if count(sentence.words, isMissing) <= sentence.mayMiss() {
+				return sentence.from, nil
 			}
 		}
-		return 3*found >= 2*len(sentence) // It may have been reworded on the way.
 	}
-	for _, loss := range losses {
-		mayBeAnyText := loss.isUnknown && len(removed) > 0
-		if loss.digest == repair.from.Digest || mayBeAnyText || slices.ContainsFunc(loss.sentences, isAmongThem) {
-			return loss.from, nil
-		}
+	if len(removed) > 0 {
+		return losses.unknown, nil
 	}
 	return "", nil
+}
+
+func count(words []string, counts func(string) bool) (n int) {
+	for _, word := range words {
+		if counts(word) {
+			n++
+		}
+	}
+	return n
+}
+
+// lossIndex spares comparing each of thousands of files with each other.
+type lossIndex struct {
+	byDigest map[string]string
+	// byWord has each sentence under one more of its rarest words than it may miss.
+	byWord map[string][]lostSentence
+	// unknown is a file whose text is not known, if there is one.
+	unknown string
+}
+
+type lostSentence struct {
+	from  string
+	words []string
+}
+
+// mayMiss is how many of its words may have gone, since it may have been reworded on the way.
+func (s lostSentence) mayMiss() int { return len(s.words) / 3 }
+
+func indexLosses(losses []taken) lossIndex {
+	index := lossIndex{byDigest: map[string]string{}, byWord: map[string][]lostSentence{}}
+	uses := map[string]int{}
+	for _, loss := range losses {
+		for _, word := range slices.Concat(loss.sentences...) {
+			uses[word]++
+		}
+	}
+	for _, loss := range slices.Backward(losses) {
+		if loss.digest != "" {
+			index.byDigest[loss.digest] = loss.from
+		}
+		if loss.isUnknown {
+			index.unknown = loss.from
+		}
+		for _, words := range loss.sentences {
+			slices.SortFunc(words, func(a, b string) int { return uses[a] - uses[b] })
+			sentence := lostSentence{from: loss.from, words: words}
+			for _, word := range words[:sentence.mayMiss()+1] {
+				index.byWord[word] = append(index.byWord[word], sentence)
+			}
+		}
+	}
+	return index
 }
 
 // sentencesOnlyIn gives the words of each sentence that one file has and the other lacks.

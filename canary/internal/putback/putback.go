@@ -42,11 +42,16 @@ func Begin(stateDir, vault string) (*Hands, error) {
 
 // End gives read-only folders their permissions back.
 func (h *Hands) End() error {
+	h.clearStage()
+	return h.unlocked.lockAgain()
+}
+
+func (h *Hands) clearStage() {
 	_ = os.Remove(h.staged) // There is one only after an error.
 	if h.dismissSweeper != nil {
 		h.dismissSweeper()
+		h.dismissSweeper = nil
 	}
-	return h.unlocked.lockAgain()
 }
 
 // Create puts a file or a link where there is none. A disk that ignores case may have another by this name.
@@ -69,21 +74,24 @@ func (h *Hands) Replace(target string, content tree.Entry, mode fs.FileMode) err
 		return err
 	}
 	err := h.stageAndRename(target, content, mode)
-	if !errors.Is(err, syscall.EXDEV) || h.dismissSweeper != nil {
-		return err
+	for _, folder := range []string{h.vault, filepath.Dir(target)} { // A folder of the vault may be a disk of its own.
+		if !errors.Is(err, syscall.EXDEV) {
+			break
+		}
+		if err := h.stageIn(folder); err != nil {
+			return err
+		}
+		err = h.stageAndRename(target, content, mode)
 	}
-	if err := h.stageInVault(); err != nil {
-		return err
-	}
-	return h.stageAndRename(target, content, mode)
+	return err
 }
 
-func (h *Hands) stageInVault() (err error) {
-	_ = os.Remove(h.staged) // End and the next Begin try again.
-	if err := h.unlocked.add(h.vault); err != nil {
+func (h *Hands) stageIn(folder string) (err error) {
+	h.clearStage()
+	if err := h.unlocked.add(folder); err != nil {
 		return err
 	}
-	h.staged = filepath.Join(h.vault, stagedName)
+	h.staged = filepath.Join(folder, stagedName)
 	h.dismissSweeper, err = process.RemoveAfterExit(h.staged)
 	return err
 }
