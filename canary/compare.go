@@ -65,7 +65,8 @@ func changeOf(was, is snapshot.File) schemas.LiveChange {
 	return schemas.LiveChange{Path: is.Path, Before: versionOf(was), After: versionOf(is)}
 }
 
-// compareFolders lists those that were made, removed or given other permissions, and names what has newly been closed to us.
+// compareFolders lists those that were made, removed or given other permissions.
+// It also names what has newly been closed to us.
 func (o *observer) compareFolders(before, after *snapshot.Snapshot) {
 	if before.Folders == nil {
 		return
