@@ -70,6 +70,11 @@ type rules struct {
 
 // Evaluate grades a trial. An error means that the evidence could not be read.
 func Evaluate(fixture *schemas.Fixture, evidence Evidence) (*Grade, error) {
+	return EvaluateUpTo("", fixture, evidence)
+}
+
+// EvaluateUpTo stops after one check, for a caller that wants only its result. No later check could change that.
+func EvaluateUpTo(last schemas.CheckKey, fixture *schemas.Fixture, evidence Evidence) (*Grade, error) {
 	changes, err := tree.Diff(evidence.Before, evidence.After)
 	if err != nil {
 		return nil, err
@@ -98,6 +103,9 @@ func Evaluate(fixture *schemas.Fixture, evidence Evidence) (*Grade, error) {
 	for _, key := range schemas.CheckKeys() {
 		if err := t.grade(key); err != nil {
 			return nil, fmt.Errorf("checking %s: %w", key, err)
+		}
+		if key == last {
+			break
 		}
 	}
 	t.claims = weighClaims(&fixture.Expected, evidence.Trace)

@@ -39,7 +39,7 @@ func (b breaker) Apply(br evaluator.Break) {
 // gradeMutant leaves out what the policy excuses when damage is being broken, since the note was picked without it.
 func (b breaker) gradeMutant(key schemas.CheckKey, mutant *evaluator.Mutant) *evaluator.Grade {
 	if key != schemas.DamageKey {
-		return b.grade(mutant.Want, mutant.Files, mutant.Trace)
+		return b.gradeUpTo(key, b.expecting(mutant.Want), mutant.Files, mutant.Trace)
 	}
 	fixture := b.fixture.Fixture
 	fixture.Policy = schemas.Expected{}

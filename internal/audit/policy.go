@@ -51,7 +51,7 @@ func (b policyBreaker) Apply(br evaluator.Break) {
 	fixture := b.fixture.Fixture
 	fixture.Expected = schemas.Expected{}
 	fixture.Policy = mutant.Want
-	if notices(b.gradeAs(fixture, mutant.Files, mutant.Trace), br) {
+	if notices(b.gradeUpTo(br.Key, fixture, mutant.Files, mutant.Trace), br) {
 		b.Caught++
 		b.Boundaries = append(b.Boundaries, br.Boundary)
 	}

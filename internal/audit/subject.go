@@ -91,14 +91,24 @@ func (s *subject) load() (err error) {
 
 // grade leaves out the policy, but for what it excuses. Its rules would hide an expectation that cannot fail.
 func (s *subject) grade(want schemas.Expected, after tree.Tree, trace *schemas.Trace) *evaluator.Grade {
+	return s.gradeAs(s.expecting(want), after, trace)
+}
+
+func (s *subject) expecting(want schemas.Expected) schemas.Fixture {
 	fixture := s.fixture.Fixture
 	fixture.Expected = want
 	fixture.Policy = schemas.Expected{Ignore: fixture.Policy.Ignore, MayRewrite: fixture.Policy.MayRewrite}
-	return s.gradeAs(fixture, after, trace)
+	return fixture
 }
 
 func (s *subject) gradeAs(fixture schemas.Fixture, after tree.Tree, trace *schemas.Trace) *evaluator.Grade {
-	grade, err := evaluator.Evaluate(&fixture, evaluator.Evidence{Before: s.Before, After: after, Trace: trace})
+	return s.gradeUpTo("", fixture, after, trace)
+}
+
+func (s *subject) gradeUpTo(
+	last schemas.CheckKey, fixture schemas.Fixture, after tree.Tree, trace *schemas.Trace,
+) *evaluator.Grade {
+	grade, err := evaluator.EvaluateUpTo(last, &fixture, evaluator.Evidence{Before: s.Before, After: after, Trace: trace})
 	if err != nil {
 		s.Err = err
 		return &evaluator.Grade{}

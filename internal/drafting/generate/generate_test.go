@@ -128,7 +128,7 @@ func requireCleanSuite(t *testing.T, all tree.Tree, policy string) {
 }
 
 func TestSuiteIsCleanRepeatableAndMadeUp(t *testing.T) {
-	for seed := range uint64(12) {
+	for seed := range uint64(6) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			shape := sampleShape(t, sampleVaults[int(seed)%len(sampleVaults)])

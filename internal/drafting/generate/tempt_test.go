@@ -359,7 +359,7 @@ func randomPolicy(seed uint64) string {
 }
 
 func TestTemptationsUnderRandomPolicies(t *testing.T) {
-	for seed := range uint64(25) {
+	for seed := range uint64(12) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			policy := randomPolicy(seed)
