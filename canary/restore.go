@@ -199,7 +199,8 @@ func (p *restorePlan) settleHarm() error {
 		if finding.Kind == schemas.LinkLost { // A link needs the note at its other end too.
 			isMended = targetsAreBack
 		}
-		if finding.IsHarm() && finding.Open() && (allAreBack || isMended) {
+		canBeUndone := finding.IsHarm() && finding.Path != tree.GitFolder
+		if canBeUndone && finding.Open() && (allAreBack || isMended) {
 			entry.FindingIDs = append(entry.FindingIDs, finding.ID)
 		}
 	}

@@ -55,6 +55,8 @@ type Snapshot struct {
 	Files, Folders []File
 	// Unreadable lists the files and folders that were closed to us, and so are in neither list.
 	Unreadable []string
+	// HasRepository is all that is known of git's own files.
+	HasRepository bool
 }
 
 // Sees reports whether the snapshot can say what stood at a path.
