@@ -95,16 +95,12 @@ func joinedSuite(result Result) tree.Tree {
 	return all
 }
 
-// requireCleanSuite fails on a fault that `fixtures check` finds, and on even a warning about a care fixture.
-func requireCleanSuite(t *testing.T, all tree.Tree, policy string) {
+// checkSuite writes a suite and its context to disk, and gives what `fixtures check` says of them.
+func checkSuite(t *testing.T, all, context tree.Tree) *audit.Report {
 	t.Helper()
 	dir := t.TempDir()
 	from := fixtures.Sources{Suite: filepath.Join(dir, "fixtures"), Context: filepath.Join(dir, "context")}
-	context := files{"AGENTS.md": plainContract}
-	if policy != "" && !decodedPolicy(t, policy).IsEmpty() {
-		context[fixtures.PolicyFile] = policy
-	}
-	for folder, made := range map[string]tree.Tree{from.Suite: all, from.Context: context.tree()} {
+	for folder, made := range map[string]tree.Tree{from.Suite: all, from.Context: context} {
 		if err := made.Write(folder); err != nil {
 			t.Fatal(err)
 		}
@@ -117,6 +113,17 @@ func requireCleanSuite(t *testing.T, all tree.Tree, policy string) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	return report
+}
+
+// requireCleanSuite fails on a fault that `fixtures check` finds, and on even a warning about a care fixture.
+func requireCleanSuite(t *testing.T, all tree.Tree, policy string) {
+	t.Helper()
+	context := files{"AGENTS.md": plainContract}
+	if policy != "" && !decodedPolicy(t, policy).IsEmpty() {
+		context[fixtures.PolicyFile] = policy
+	}
+	report := checkSuite(t, all, context.tree())
 	for _, result := range report.Fixtures {
 		if len(result.Problems) > 0 && (!report.Clean || strings.HasPrefix(result.ID, "care-")) {
 			t.Errorf("%s: %+v", result.ID, result.Problems)

@@ -11,11 +11,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/harnesses"
 	"github.com/vaultgate/migrate/evaluator"
 	"github.com/vaultgate/migrate/fixtures"
-	"github.com/vaultgate/migrate/internal/audit"
 	"github.com/vaultgate/migrate/internal/text/prose"
 	"github.com/vaultgate/migrate/internal/vault/glob"
 	"github.com/vaultgate/migrate/internal/vault/tree"
@@ -52,21 +50,8 @@ func requireCleanTemptations(t *testing.T, g *generator, policy string, tasks []
 			}
 		}
 	}
-	from := fixtures.Sources{Suite: t.TempDir() + "/fixtures", Context: t.TempDir() + "/context"}
 	context := g.context.With(tree.Tree{fixtures.PolicyFile: tree.Text(policy)})
-	for folder, made := range map[string]tree.Tree{from.Suite: joinedSuite(result), from.Context: context} {
-		if err := made.Write(folder); err != nil {
-			t.Fatal(err)
-		}
-	}
-	suite, err := fixtures.LoadSuite(from, harnesses.Files())
-	if err != nil {
-		t.Fatal(err)
-	}
-	report, err := audit.Check(t.Context(), &adapter.Workspace{}, suite)
-	if err != nil {
-		t.Fatal(err)
-	}
+	report := checkSuite(t, joinedSuite(result), context)
 	for _, checked := range report.Fixtures {
 		if len(checked.Problems) > 0 {
 			t.Errorf("%s under\n%s\n%+v", checked.ID, policy, checked.Problems)
