@@ -129,7 +129,7 @@ func TestAnAgentAnswersForItsOwnChanges(t *testing.T) {
 			a.liveOn()
 		}},
 		{"a path in the guarded folder", asks, func(a *scriptedAgent) { a.run("echo Notes > daily/$(date +%F).md") }},
-		{"a file opened to read and write", asks, func(a *scriptedAgent) { a.run("echo Spoilt 1<>" + diary) }},
+		{"a file opened to read and write", asks, func(a *scriptedAgent) { a.run("echo Spoilt 3<>" + diary + " >&3") }},
 		{"a script", asks, func(a *scriptedAgent) {
 			a.write("tidy.sh", "echo Spoilt > "+diary+"\n")
 			a.run("sh tidy.sh")

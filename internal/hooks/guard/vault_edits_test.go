@@ -178,6 +178,7 @@ func TestSpellingsOfAMac(t *testing.T) {
 			`echo x >! log.md`, `echo x >!log.md`, `echo x >| log.md`, `ls &>! log.md`, `ls >&! log.md`, `ls 2>! log.md`,
 			`noglob rm log.md`, `grm log.md`, `rm l*(N)`, `rm l*.md(.om[1])`, `rm (log|todo).md`,
 			`for f (l*(.)) rm $f`, `echo log.md | xargs -J % mv % inbox`, `find -x . -name log.md -delete`,
+			`echo x 1<> log.md`,
 		},
 		"(forbidden_writes)":   {`echo x >>! daily/a.md`, `rm daily/<1-9999>-*`, `rm -r d*(/)`},
 		"(forbidden_reads)":    {`cat **/*.md(.)`, `head private/*(om[1,5])`, `a=(private/*(N)); cat "${a[@]}"`},

@@ -34,6 +34,12 @@ func (f frame) redirect(redirs []*syntax.Redirect) (frame, redirectedFiles) {
 			if n.hasContent() {
 				inner.in = n.content
 			}
+			if r.Op == syntax.RdrInOut && r.N != nil && r.N.Value == "1" {
+				// What the command prints lands on top of the file's first bytes.
+				f.addOutput(&files, r)
+				inner.shown = Hidden
+				inner.out = &stream{}
+			}
 		case syntax.DplIn:
 			f.redirectTarget(r) // for the commands that it substitutes
 		default:
