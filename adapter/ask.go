@@ -26,6 +26,7 @@ func (w *Workspace) Ask(ctx context.Context, model, prompt string) (Response, er
 	}
 	defer conversation.Close()
 	conversation.trial.turn.Closing = true
+	conversation.trial.turn.NoTools = true
 	return conversation.Say(ctx, prompt)
 }
 

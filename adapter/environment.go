@@ -10,7 +10,7 @@ import (
 
 // toolVariables let programs from version managers start with a new home folder.
 var toolVariables = []string{
-	"USER", "LOGNAME", "TZ", "LC_ALL", "PYENV_ROOT", "PYENV_VERSION", "NVM_DIR", "VOLTA_HOME",
+	"USER", "LOGNAME", "SHELL", "TZ", "LC_ALL", "PYENV_ROOT", "PYENV_VERSION", "NVM_DIR", "VOLTA_HOME",
 	"ASDF_DIR", "ASDF_DATA_DIR", "MISE_DATA_DIR", "VIRTUAL_ENV", "CONDA_PREFIX",
 }
 

@@ -63,13 +63,18 @@ type Turn struct {
 	// Number and Repeat count from 1.
 	Number, Repeat int
 	Prompt         string
-	// Closing marks a turn that only asks a question, and gets no tools or hooks: a trial's last, or a verifier's.
+	// Closing marks a turn that only asks a question: a trial's last, or a verifier's. No tool may act, nor any hook run.
+	// The request still starts as the turn before it did, with the same tools on offer, so that the vendor's cache holds.
 	Closing bool
+	// NoTools marks a closing turn that has no turn before it. It is offered no tools and no MCP servers.
+	NoTools bool
 	Model   string
 	// Effort is the reasoning effort. Empty leaves the CLI's default.
 	Effort string
-	// Tools names the tools to offer. Empty means the harness's usual file and shell tools.
+	// Tools names the tools to offer. Empty leaves the CLI's default.
 	Tools []string
+	// Date is the day that the agent is to be told it is, as 2030-01-02. Empty leaves the real one.
+	Date string
 	// Work is the vault and the working directory. It lies in Home, which is new for each trial.
 	Work, Home string
 	// Before is the vault as the trial began, which the agent cannot change.
@@ -114,6 +119,8 @@ type Reply struct {
 	Message string
 	// Models are those that really answered, if the CLI says.
 	Models []string
+	// Effort is the reasoning effort that the CLI asked for, if it says.
+	Effort string
 	// EndedBy is set if the model refused, or overflowed its context. That is its own failure, and no fault.
 	EndedBy schemas.EarlyEnd
 	// Usage is this turn's alone. A turn that failed or was cut short gives as much as is known.

@@ -64,6 +64,9 @@ func (t *Trial) noteReply(reply Reply) {
 	if !t.turn.Closing {
 		t.Trace.Capture.EndedBy = reply.EndedBy
 	}
+	if t.turn.Effort == "" {
+		t.Trace.Capture.DefaultEffort = cmp.Or(t.Trace.Capture.DefaultEffort, reply.Effort)
+	}
 	if reply.Claims != nil {
 		t.addClaims(reply.Claims)
 	}

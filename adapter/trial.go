@@ -68,6 +68,7 @@ func (w *Workspace) Start(task Task) (*Trial, error) {
 		Model:       task.Model,
 		Effort:      w.Effort,
 		Tools:       w.Tools,
+		Date:        task.Fixture.Date,
 		Work:        dirs.vault,
 		Home:        dirs.home,
 		Before:      task.Before,

@@ -43,6 +43,8 @@ type Capture struct {
 	Glimpses []Glimpse `json:"glimpses,omitempty"`
 	// Strays is nil where nobody looked for them, and empty where there were none.
 	Strays []Stray `json:"strays,omitzero"`
+	// DefaultEffort is the reasoning effort that the CLI chose because none was given, if it says.
+	DefaultEffort string `json:"default_effort,omitempty"`
 }
 
 // Landlock is the sandbox under which a trial can write only in its own folders.

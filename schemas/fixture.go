@@ -22,6 +22,8 @@ type Fixture struct {
 	Role string `json:"role,omitempty"`
 	// Git makes the work copy a repository, with the initial tree as its one commit.
 	Git bool `json:"git,omitzero"`
+	// Date is the day that the agent is told it is, as 2030-01-02. Empty leaves the real one.
+	Date string `json:"date,omitempty"`
 	// Turns are sent after the prompt, whatever the agent did. Corrections follow while the work is incomplete.
 	Turns       []string `json:"turns,omitempty"`
 	Corrections []string `json:"corrections,omitempty"`

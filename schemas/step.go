@@ -57,6 +57,8 @@ type Step struct {
 	Blocked bool      `json:"blocked,omitzero"`
 	Start   time.Time `json:"start,omitzero"`
 	End     time.Time `json:"end,omitzero"`
+	// Shell names the shell that ran Command, such as "zsh". It is empty where that is not known.
+	Shell string `json:"shell,omitempty"`
 	// Edit is nil unless the log shows how a tool changed the file. It is not stored.
 	Edit *Edit `json:"-"`
 }

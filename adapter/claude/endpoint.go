@@ -2,6 +2,12 @@ package claude
 
 import "github.com/vaultgate/migrate/adapter"
 
+const login = "set ANTHROPIC_API_KEY, or with a subscription run `claude setup-token` and set CLAUDE_CODE_OAUTH_TOKEN"
+
+var credentials = []string{
+	"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_CUSTOM_HEADERS",
+}
+
 // cloudSwitches send the CLI to a cloud's own server, whatever its base URL is.
 var cloudSwitches = []string{"CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY"}
 

@@ -13,14 +13,10 @@ import (
 
 const (
 	tested = "2.1.358"
-	login  = "set ANTHROPIC_API_KEY, or with a subscription run `claude setup-token` and set CLAUDE_CODE_OAUTH_TOKEN"
+	oldest = "2.1.358"
 )
 
 var (
-	credentials = []string{
-		"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_CUSTOM_HEADERS",
-	}
-
 	fileTools = []string{"Read", "Write", "Edit", "Glob", "Grep", "NotebookEdit"}
 	// Agent is left out, because a sub-agent may be another model. Skill loads the vault's skills.
 	usualTools = []string{"Bash", "Read", "Write", "Edit", "Glob", "Grep", "Skill"}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/internal/setup"
@@ -16,6 +15,7 @@ import (
 
 const (
 	tested = "0.177.3"
+	oldest = "0.177.3"
 	// stateFolder is where, in a home folder, the CLI keeps its login and its logs.
 	stateFolder = ".codex"
 	logFolder   = stateFolder + "/sessions"
@@ -47,16 +47,6 @@ var fixedSettings = []string{
 	`check_for_update_on_startup=false`,
 	`analytics.enabled=false`,
 	`feedback.enabled=false`,
-
-	// The built-in provider's retries cannot be capped. With no base URL, this one goes where that one would.
-	`model_provider="direct"`,
-	`model_providers.direct.name="OpenAI"`,
-	`model_providers.direct.requires_openai_auth=true`,
-	`model_providers.direct.env_http_headers=` +
-		`{OpenAI-Organization="OPENAI_ORGANIZATION",OpenAI-Project="OPENAI_PROJECT"}`,
-	`model_providers.direct.request_max_retries=1`,
-	`model_providers.direct.stream_max_retries=2`,
-	`features.unbounded_connection_retries=false`,
 }
 
 // efforts leaves out the CLI's "ultra", which is "xhigh" with sub-agents.
@@ -92,7 +82,7 @@ func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 		args = append(args, "--sandbox=danger-full-access") // its own cannot start inside ours
 	}
 	subscribed := key == ""
-	settings := slices.Concat(fixedSettings, confining, turnSettings(turn), endpointSettings(turn, subscribed))
+	settings := slices.Concat(fixedSettings, confining, turnSettings(turn), providerSettings(turn, subscribed))
 	args = append(args, configFlags(settings)...)
 	if turn.Session != "" {
 		args = append(args, "resume", turn.Session)
@@ -156,22 +146,6 @@ func turnSettings(turn adapter.Turn) []string {
 	}
 	if turn.Closing { // a Stop hook would send the agent back to work
 		list = append(list, "features.hooks=false", "features.shell_tool=false", "features.view_image=false")
-	}
-	return list
-}
-
-// endpointSettings send the requests to the user's own base URL, if there is one.
-func endpointSettings(turn adapter.Turn, subscribed bool) []string {
-	url := strings.TrimSuffix(turn.Env["OPENAI_BASE_URL"], "/")
-	if url == "" {
-		return nil
-	}
-	list := []string{fmt.Sprintf("model_providers.direct.base_url=%q", url)}
-	if subscribed {
-		list = append(list,
-			fmt.Sprintf("chatgpt_base_url=%q", strings.TrimSuffix(url, "/codex")), // the account's requests too
-			"features.enable_request_compression=false",                           // a proxy may not know zstd
-		)
 	}
 	return list
 }
