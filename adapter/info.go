@@ -31,6 +31,8 @@ type Info struct {
 	Transcript, Cost bool
 	// CostOnSIGTERM says that the CLI records what it has spent if it is asked to stop, and not if it is killed.
 	CostOnSIGTERM bool
+	// SetsDate says that the CLI can be made to tell the agent another date.
+	SetsDate bool
 	// Sandbox says that the CLI can confine its own tools.
 	Sandbox bool
 	// SandboxLeavesOpen is what a trial can still reach under that sandbox, each in a few words, such as "local ports".
