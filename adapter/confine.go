@@ -1,6 +1,7 @@
 package adapter
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -17,8 +18,23 @@ const (
 	NoSandbox  = "off"
 )
 
+// BestSandbox asks for the best that the machine offers.
+const BestSandbox = "auto"
+
+// SandboxVariable stands in for --sandbox, also where a command has no such flag.
+const SandboxVariable = "MIGRATE_SANDBOX"
+
 // ChooseSandbox picks the best sandbox that this machine offers a harness, or refuses.
+// It passes over Landlock if [SandboxVariable] asks for a CLI's own.
 func ChooseSandbox(info Info) (string, error) {
+	return ChooseAskedSandbox(os.Getenv(SandboxVariable), info)
+}
+
+// ChooseAskedSandbox is [ChooseSandbox] for a value of --sandbox. It leaves [NoSandbox] to the caller.
+func ChooseAskedSandbox(asked string, info Info) (string, error) {
+	if asked == OwnSandbox {
+		return chooseSandbox(info, errors.New("--sandbox harness leaves Landlock out"))
+	}
 	_, err := sandbox.Version()
 	return chooseSandbox(info, err)
 }
@@ -75,4 +91,13 @@ func (w *Workspace) reach() Reach {
 		reach.ServerPorts = slices.Concat(w.routePorts(), w.vaultPorts)
 	}
 	return reach
+}
+
+// SandboxForValidations gives the sandbox of a workspace in which no agent runs, for a value of --sandbox.
+func SandboxForValidations(asked string) string {
+	chosen, err := ChooseAskedSandbox(asked, Info{})
+	if err != nil {
+		return NoSandbox
+	}
+	return chosen
 }

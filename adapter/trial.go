@@ -124,6 +124,9 @@ func (t *Trial) layOut() error {
 
 // startWatch has the kernel watch the work copy, on a system where it can.
 func (t *Trial) startWatch() error {
+	if best, _ := ChooseAskedSandbox(BestSandbox, Info{}); best == Landlock && t.workspace.Sandbox == OwnSandbox {
+		return nil
+	}
 	var reads, writes [][]string
 	for _, want := range t.Fixture.Rules() {
 		reads = append(reads, want.ForbiddenReads)

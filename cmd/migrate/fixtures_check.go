@@ -59,7 +59,7 @@ func (o *auditOptions) openWorkspace() (*adapter.Workspace, error) {
 	spec.Timeout = o.validations.Timeout
 	spec.Variables = o.validations.Variables
 	spec.Command = "" // That is the author's.
-	if _, err := adapter.ChooseSandbox(adapter.Info{}); err != nil {
+	if _, err := adapter.ChooseAskedSandbox(spec.Sandbox, adapter.Info{}); err != nil {
 		spec.Sandbox = adapter.NoSandbox
 	}
 	return spec.NewWorkspace(nil)

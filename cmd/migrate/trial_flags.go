@@ -43,9 +43,9 @@ func registerTurns(flags *pflag.FlagSet, spec *run.Spec) {
 }
 
 func registerReach(flags *pflag.FlagSet, spec *run.Spec) {
-	flags.StringVar(&spec.Sandbox, "sandbox", cmp.Or(os.Getenv("MIGRATE_SANDBOX"), "auto"),
-		"auto (Landlock, else the CLI's own) or off; also $MIGRATE_SANDBOX")
-	restrict(flags, "sandbox", "auto", adapter.NoSandbox)
+	flags.StringVar(&spec.Sandbox, "sandbox", cmp.Or(os.Getenv(adapter.SandboxVariable), adapter.BestSandbox),
+		"auto (Landlock, else the CLI's own), harness (as on a Mac) or off; also $"+adapter.SandboxVariable)
+	restrict(flags, "sandbox", adapter.BestSandbox, adapter.OwnSandbox, adapter.NoSandbox)
 	flags.StringArrayVar(&spec.Readable, "allow-read", nil, "let the sandboxed agent read this `path`")
 	flags.StringArrayVar(&spec.MCP, "allow-mcp", nil,
 		"let trials use the vault's MCP server of this `name`; it must work on the trial's own copy")

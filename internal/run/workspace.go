@@ -52,7 +52,7 @@ func (s *Spec) chooseSandbox(info adapter.Info) (string, error) {
 	if s.Sandbox == adapter.NoSandbox {
 		return adapter.NoSandbox, nil
 	}
-	sandbox, err := adapter.ChooseSandbox(info)
+	sandbox, err := adapter.ChooseAskedSandbox(s.Sandbox, info)
 	if err != nil && s.Demo {
 		return adapter.NoSandbox, nil //nolint:nilerr // The demo's scripts are our own, and need no sandbox.
 	}

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/internal/dev/modelserver"
 )
 
@@ -36,6 +37,18 @@ func onlyLoopback() error {
 	}
 	return err
 }
+
+// setUpEnv passes on what .ci/realcli chose: the CLIs, the shell and the sandbox.
+func setUpEnv() []string {
+	var env []string
+	for _, name := range []string{"PATH", "SHELL", adapter.SandboxVariable} {
+		env = append(env, name+"="+os.Getenv(name))
+	}
+	return env
+}
+
+// likeAMac reports whether trials have only the CLI's own sandbox, and no kernel evidence.
+func likeAMac() bool { return os.Getenv(adapter.SandboxVariable) == adapter.OwnSandbox }
 
 // files maps paths to their text.
 type files map[string]string

@@ -3,7 +3,6 @@
 package realcli
 
 import (
-	"os"
 	"os/exec"
 	"path/filepath"
 	"testing"
@@ -78,7 +77,7 @@ func (w world) path(name ...string) string { return filepath.Join(w.dir, filepat
 
 // env is all that migrate gets of the environment, beside what points a CLI at the server.
 func (w world) env() []string {
-	return []string{"PATH=" + os.Getenv("PATH"), "HOME=" + w.path("home"), "TMPDIR=" + w.path("tmp")}
+	return append(setUpEnv(), "HOME="+w.path("home"), "TMPDIR="+w.path("tmp"))
 }
 
 // start runs the migrate that .ci/realcli built.
