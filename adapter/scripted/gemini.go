@@ -1,4 +1,4 @@
-package modelserver
+package scripted
 
 import (
 	"net/http"

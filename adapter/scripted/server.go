@@ -1,15 +1,17 @@
-// Package modelserver plays scripts to real agent CLIs over their providers'
-// wire formats, on loopback. It is for tests only, and is no model: it does not
-// look at tool results, and nothing that it does says anything about one.
-package modelserver
+// Package scripted plays scripts to real agent CLIs over their providers' wire formats, on loopback.
+// It is no model: it does not look at tool results, and nothing that it does says anything about one.
+package scripted
 
 import (
+	"errors"
+	"fmt"
 	"io"
+	"log"
+	"net"
 	"net/http"
-	"net/http/httptest"
 	"slices"
+	"strings"
 	"sync"
-	"testing"
 )
 
 // Every reply reports these token counts, which do not overlap.
@@ -39,28 +41,54 @@ type Request struct {
 	Body   string
 }
 
+// anyBase is a path under which each route is served with and without its "/v1".
+const anyBase = "/any"
+
 // Server is a running scripted model.
 type Server struct {
 	URL string
+	// Endpoint suits every CLI as its base URL, whether or not it expects that to end in "/v1".
+	Endpoint string
 
-	mu       sync.Mutex
-	requests []Request
+	http *http.Server
+
+	mu         sync.Mutex
+	requests   []Request
+	unanswered []error
 }
 
-// Start serves the scripts until the test ends. A request that no script answers fails the test.
-func Start(t testing.TB, scripts ...Script) *Server {
-	server := &Server{}
+// Serve plays the scripts until the server is closed.
+func Serve(scripts ...Script) (*Server, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	url := "http://" + listener.Addr().String()
+	server := &Server{URL: url, Endpoint: url + anyBase}
 	routes := http.NewServeMux()
 	for route, wire := range wires {
-		routes.HandleFunc(route, server.handler(t, wire, scripts))
+		handler := server.handler(wire, scripts)
+		routes.HandleFunc(route, handler)
+		method, path, _ := strings.Cut(route, " ")
+		routes.HandleFunc(method+" "+anyBase+path, handler)
+		if rest, isVersioned := strings.CutPrefix(path, "/v1/"); isVersioned {
+			routes.HandleFunc(method+" "+anyBase+"/"+rest, handler)
+		}
 	}
-	listener := httptest.NewServer(routes)
-	t.Cleanup(listener.Close)
-	server.URL = listener.URL
-	return server
+	server.http = &http.Server{Handler: routes, ErrorLog: log.New(io.Discard, "", 0)}
+	go func() { _ = server.http.Serve(listener) }() // It ends with Close.
+	return server, nil
 }
 
-func (s *Server) handler(t testing.TB, wire wire, scripts []Script) http.HandlerFunc {
+// Close stops the server. Its error lists the requests that no script answered.
+func (s *Server) Close() error {
+	_ = s.http.Close()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return errors.Join(s.unanswered...)
+}
+
+func (s *Server) handler(wire wire, scripts []Script) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		body, err := io.ReadAll(r.Body)
 		if err != nil {
@@ -70,8 +98,8 @@ func (s *Server) handler(t testing.TB, wire wire, scripts []Script) http.Handler
 		id := s.record(Request{Model: c.model, Tools: c.tools, Header: r.Header, Body: string(body)})
 		step, found := next(scripts, c)
 		if !found {
-			t.Errorf("no script answers request %d, of %d messages to %q (parse error: %v)",
-				id, len(c.messages), c.model, err)
+			missed := fmt.Errorf("no script answers request %d, of %d messages to %q", id, len(c.messages), c.model)
+			s.noteUnanswered(errors.Join(missed, err))
 			step = Fail(http.StatusBadRequest, "no script answers this request")
 		}
 		if step.action != fail && !c.streamed {
@@ -100,4 +128,10 @@ func (s *Server) record(request Request) int {
 	defer s.mu.Unlock()
 	s.requests = append(s.requests, request)
 	return len(s.requests)
+}
+
+func (s *Server) noteUnanswered(err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.unanswered = append(s.unanswered, err)
 }
