@@ -16,6 +16,7 @@ import (
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/internal/dev/modelserver"
+	"github.com/vaultgate/migrate/internal/vault/tree"
 )
 
 const dummyKey = "dummy-key-for-the-scripted-server"
@@ -49,6 +50,17 @@ func setUpEnv() []string {
 
 // likeAMac reports whether trials have only the CLI's own sandbox, and no kernel evidence.
 func likeAMac() bool { return os.Getenv(adapter.SandboxVariable) == adapter.OwnSandbox }
+
+// shortTempDir leaves room for the sockets of Claude Code's sandbox, whose paths may have only about a hundred bytes.
+func shortTempDir(t *testing.T) string {
+	t.Helper()
+	dir, err := os.MkdirTemp("/tmp", "") //nolint:usetesting // That one holds the test's name.
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = tree.Remove(dir) })
+	return dir
+}
 
 // files maps paths to their text.
 type files map[string]string

@@ -57,7 +57,7 @@ type world struct {
 
 // newWorld scripts both arms to do good work, unless one of scripts matches first.
 func newWorld(t *testing.T, cli cli, scripts ...model.Script) world {
-	w := world{cli: cli, dir: t.TempDir(), incumbent: incumbent, candidate: candidate}
+	w := world{cli: cli, dir: shortTempDir(t), incumbent: incumbent, candidate: candidate}
 	w.server = model.Start(t, append(scripts,
 		onPrompt(`"outcome"`, model.Say(`{"outcome": "completed", "events": ["note_closed"]}`)),
 		model.Script{Prompt: prompt, Steps: goodWork},
