@@ -2,14 +2,15 @@ package wikilink
 
 import "strings"
 
-// propertyLinks finds the quoted values that are one wikilink. Unquoted, YAML reads it as a nested list.
+// propertyLinks finds the quoted values that are one link, of either kind. Unquoted, YAML reads it as a list.
 func propertyLinks(front string) []Link {
 	var links []Link
 	for line := range strings.Lines(front) {
 		for _, value := range quotedValues(line) {
-			link, ok := wikilinkAt(value)
-			if ok && link.Text == value {
-				links = append(links, link)
+			spans := Spans(value)
+			if len(spans) == 1 && strings.TrimPrefix(value, "!") == spans[0].Text {
+				spans[0].Text = value
+				links = append(links, spans[0].Link)
 			}
 		}
 	}

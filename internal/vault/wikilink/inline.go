@@ -38,6 +38,8 @@ func (s *scanner) scan(start, end int) {
 				n = codeSpanLength(rest, n)
 			}
 			s.pos += n
+		case rest[0] == '$':
+			s.pos += s.mathsLength(start, end)
 		case strings.HasPrefix(rest, "%%"):
 			s.skipComment("%%", "%%", start)
 		case strings.HasPrefix(rest, "<!--"):
@@ -89,7 +91,7 @@ func wikilinkAt(s string) (Link, bool) {
 		Heading: strings.TrimSpace(heading),
 		Text:    s[:len(s)-len(after)],
 	}
-	return link, link.Target != "" || link.Heading != ""
+	return link, (link.Target != "" || link.Heading != "") && !isMatrix(link.Target)
 }
 
 // closingBrackets finds the first ]]. It gives -1 if the line ends or another wikilink opens before that.

@@ -19,7 +19,7 @@ type Link struct {
 	Text    string // the whole link as written
 }
 
-// Parse returns a note's links in order. Code, comments and external URLs hold none.
+// Parse returns a note's links in order. Code, maths, comments and external URLs hold none.
 func Parse(source []byte) []Link {
 	front, body := note.Split(source)
 

@@ -51,6 +51,18 @@ var parseCases = []struct {
 			"list:\n  - \"[[D]]\"\nbare: [[E]]\n# old: \"[[F]]\"\nprose: \"see [[G]]\"\n---\n[[H]]",
 		[]string{"A#", "B#H", "C#", "D#", "H#"},
 	},
+	{
+		"markdown links in properties",
+		"---\nup: \"[a](My%20note.md#h)\"\nall: ['[b](<B c.md>)', \"![[c.png]]\"]\n" +
+			"web: \"[d](https://example.org)\"\nprose: \"see [e](E.md)\"\n---\n",
+		[]string{"My note.md#h", "B c.md#", "c.png#"},
+	},
+	{"inline maths", "$[[a]]$ and $f[x](y)$ and $$[[b]]$$ [[A]]", []string{"A#"}},
+	{"block of maths", "$$\n[[a]]\n\n- [[b]]\n$$\n[[A]]", []string{"A#"}},
+	{"prices", "$5 at [[A]] or $6\n\n7$ at [[B]] or 8$\n\n$5-[[C]]-$6\n\n\\$[[D]]$", []string{"A#", "B#", "C#", "D#"}},
+	{"dollars as a rating", "Cost: $$ at [[A]]\n\nCost: $$ at [[B]]\n\n$$$ [[C]] $$$", []string{"A#", "B#", "C#"}},
+	{"unclosed maths", "$$\n[[A]]", []string{"A#"}},
+	{"matrix", "M = [[1,2],[3,4]] or [[a, b], [c, d]], see [[A, B]]", []string{"A, B#"}},
 	{"unclosed front matter", "---\n[[A]]", []string{"A#"}},
 	{
 		"BOM and CRLF",
