@@ -103,6 +103,7 @@ func newGuard(call call, policy *schemas.Policy, options Options) (*guard, error
 		return nil, err
 	}
 	vault := shell.OpenVault(root, map[string]string{"HOME": os.Getenv("HOME"), projectVariable: root})
+	vault.UseShell(os.Getenv("SHELL")) // The CLIs run commands in the user's shell.
 	g := &guard{
 		boundaries: compileBoundaries(want, vault),
 		call:       call,

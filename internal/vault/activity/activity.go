@@ -6,7 +6,9 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/vaultgate/migrate/internal/text/phrase"
@@ -119,9 +121,10 @@ func (r *Reader) effectsOn(op shell.Op, paths []string, dir string) []shell.Effe
 }
 
 func (r *Reader) commandEffects(step schemas.Step, dir string) []shell.Effect {
+	r.vault.UseShell(step.Shell)
 	effects, nextDir := r.vault.Effects(step.Command, dir, step.ExitCode)
 	r.dir = nextDir
-	refused := wasRefused(step.Output)
+	refused := wasRefused(step.Output) || zshGaveUp().MatchString(step.Output)
 	counted := isOnlyFigures(step.Output)
 	for i, effect := range effects {
 		if refused {
@@ -161,6 +164,12 @@ func (r *Reader) moveEffects(paths []string, dir string) []shell.Effect {
 	r.vault.Add(move.To, "")
 	return []shell.Effect{move}
 }
+
+// zshGaveUp matches the errors at which zsh passes over a command, or the rest of a line, that bash would have run.
+var zshGaveUp = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:zsh|\(eval\)):\d+: (?:no matches found|bad pattern|bad substitution|parse error|` +
+		`read-only variable|unknown file attribute|=+ not found)`)
+})
 
 // wasRefused reports whether the system turned down some part of a command. We cannot tell which.
 func wasRefused(output string) bool {

@@ -39,7 +39,13 @@ func (f frame) builtin(name string, args []string) bool {
 		if len(args) > 0 {
 			f.setList(args[len(args)-1], f.stdinLines())
 		}
-	case ":", "true", "false", "test", "[", "shopt", "wait", "sleep", "setopt", "unsetopt":
+	case "shopt":
+		if slices.Contains(args, "globstar") {
+			f.globstar = !slices.Contains(args, "-u")
+		}
+	case "setopt", "emulate":
+		f.setZshOptions(args)
+	case ":", "true", "false", "test", "[", "wait", "sleep", "unsetopt":
 		// These change nothing that is followed.
 	default:
 		return false

@@ -92,7 +92,7 @@ func (f frame) run(words []string, stdinFiles ...string) {
 		return
 	}
 	if language, ok := interpreterNamed(name); ok {
-		f.interpret(language, args, stdinFiles)
+		f.interpret(language, name, args, stdinFiles)
 		return
 	}
 	c := f.emitRun(name, args, stdinFiles...)

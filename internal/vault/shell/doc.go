@@ -19,7 +19,8 @@
 //	    write, remove, transfer or link (files.go), which record an [Effect] and change the model. What the program
 //	    prints goes to a stream (stream.go), for the next command of a pipe.
 //
-// A line that bash would refuse or misread is read as zsh (zsh.go).
+// A line is read as the shell that ran it would read it (dialect.go). Where that is not known it is read as bash,
+// unless bash would refuse or misread it (zsh.go).
 //
 // Compare then looks for the required command among the commands that were recorded (compare.go, command.go).
 //

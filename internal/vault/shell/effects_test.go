@@ -402,6 +402,7 @@ func FuzzEffects(f *testing.F) {
 		f.Add(line)
 	}
 	f.Fuzz(func(t *testing.T, line string) {
+		effectsIn("zsh", line, 0)
 		effects, _ := sampleVault(testRoot).Effects(line, "", nil)
 		for _, e := range effects {
 			if e.Op != Run && (e.Path != path.Clean(e.Path) && !hasDrive(e.Path) || within(e.Path, testRoot)) {

@@ -69,6 +69,8 @@ type lineState struct {
 
 // A process is the state of one shell process. A subshell gets a copy.
 type process struct {
+	dialect           dialect
+	globstar          bool // bash was told that ** matches folders at any depth, as it always does in zsh
 	dir, oldDir       string
 	dirIsGuess        bool // dir is only the likeliest folder
 	dirStack          []string
@@ -93,11 +95,12 @@ func (v *Vault) start(line, dir string, exit *int) frame {
 			budget: baseBudget + len(line) + budgetPerFile*v.fileCount,
 		},
 		process: &process{
-			dir:    dir,
-			oldDir: unknownPath,
-			vars:   map[string]expand.Variable{},
-			funcs:  map[string]*syntax.Stmt{},
-			reach:  Exact,
+			dialect: v.shell,
+			dir:     dir,
+			oldDir:  unknownPath,
+			vars:    map[string]expand.Variable{},
+			funcs:   map[string]*syntax.Stmt{},
+			reach:   Exact,
 		},
 		statusProof: Exact,
 		exitProof:   Exact,

@@ -77,7 +77,7 @@ func interpreterNamed(name string) (interpreter, bool) {
 
 // interpret follows a call of an interpreter. A script file counts as the program that was run,
 // so that `python x.py` and `./x.py` are the same command.
-func (f frame) interpret(language interpreter, args, stdinFiles []string) {
+func (f frame) interpret(language interpreter, program string, args, stdinFiles []string) {
 	if language.name == python && len(args) > 0 && strings.HasPrefix(args[0], "-3") {
 		args = args[1:] // the Windows launcher's choice of version
 	}
@@ -89,7 +89,7 @@ func (f frame) interpret(language interpreter, args, stdinFiles []string) {
 	switch {
 	case runsScript && isShell && (a.has("-c") || fromStdin):
 		f.read(stdinFiles...)
-		f.nestedShell(a)
+		f.nestedShell(program, a)
 	case runsScript && !fromStdin:
 		script, _ := f.locate(absolute(a.operands[0], f.dir), followLink)
 		f = f.calling(script, a.operandsAfter(1))
@@ -123,8 +123,10 @@ func (f frame) inlineCode(c *command, language interpreter, a arguments) {
 }
 
 // nestedShell follows a new shell, whose script is the operand of -c or else standard input.
-func (f frame) nestedShell(a arguments) {
+func (f frame) nestedShell(program string, a arguments) {
 	f = f.subshell(Exact)
+	f.dialect = dialectOf(program)
+	f.globstar = slices.Contains(a.values("-O"), "globstar")
 	f.inCondition = false
 	f.errexit = false
 	f.pipefail = false

@@ -83,7 +83,11 @@ func (f frame) notePipeStatus(start int) {
 		return
 	}
 	first := f.effects[start+i].command
-	f.setList("PIPESTATUS", []string{f.statusOf(first), unknown})
+	statuses := "PIPESTATUS"
+	if f.dialect == zsh {
+		statuses = "pipestatus"
+	}
+	f.setList(statuses, []string{f.statusOf(first), unknown})
 	if f.pipefail && f.lastCommand != nil && slices.Contains(passingFilters, f.lastCommand.program) {
 		f.lastCommand = first
 	}

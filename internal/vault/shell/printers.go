@@ -13,8 +13,9 @@ import (
 // This file follows the programs that only print, since what they print may become the name of a file.
 
 func (f frame) echo(args []string) {
+	startsWith := func(option string) bool { return len(args) > 0 && args[0] == option }
 	text := strings.Join(dropLeading(args, "-n", "-e", "-E"), " ") + "\n"
-	if len(args) > 0 && args[0] == "-e" {
+	if startsWith("-e") || f.dialect == zsh && !startsWith("-E") {
 		text = strings.ReplaceAll(text, `\n`, "\n")
 	}
 	f.say(text)

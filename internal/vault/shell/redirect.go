@@ -28,48 +28,52 @@ func (f frame) redirect(redirs []*syntax.Redirect) (frame, redirectedFiles) {
 		case syntax.WordHdoc:
 			inner.in = &stream{text: []byte(f.literal(r.Word))}
 		case syntax.RdrIn, syntax.RdrInOut:
-			word, _, n := f.redirectTarget(r)
-			files.inputs = append(files.inputs, word)
+			words := f.redirectWords(r)
+			files.inputs = append(files.inputs, words...)
 			inner.in = unknownStream()
-			if n.hasContent() {
+			if _, n := f.locateWord(words[0], followLink); len(words) == 1 && n.hasContent() {
 				inner.in = n.content
 			}
 			if r.Op == syntax.RdrInOut && r.N != nil && r.N.Value == "1" {
-				// What the command prints lands on top of the file's first bytes.
-				f.addOutput(&files, r)
-				inner.shown = Hidden
-				inner.out = &stream{}
+				inner = inner.redirectOutput(&files, r) // What the command prints lands on top of the file's first bytes.
 			}
 		case syntax.DplIn:
-			f.redirectTarget(r) // for the commands that it substitutes
+			f.redirectWords(r) // for the commands that it substitutes
 		default:
-			outputs := len(files.outputs)
-			f.addOutput(&files, r)
-			if len(files.outputs) > outputs {
-				inner.shown = Hidden
-			}
-			if redirectsStdout(r) {
-				inner.out = &stream{}
-			}
+			inner = inner.redirectOutput(&files, r)
 		}
 	}
 	return inner, files
 }
 
-func redirectsStdout(r *syntax.Redirect) bool { return r.N == nil || r.N.Value == "1" }
-
-// redirectTarget expands and locates the word of a redirection.
-func (f frame) redirectTarget(r *syntax.Redirect) (word, p string, n *node) {
-	word = unknown
-	if words := f.fields([]*syntax.Word{r.Word}); len(words) == 1 {
-		word = words[0]
+// redirectOutput gives the frame whose output goes where r sends it.
+func (f frame) redirectOutput(files *redirectedFiles, r *syntax.Redirect) frame {
+	outputs := len(files.outputs)
+	for _, word := range f.redirectWords(r) {
+		f.addOutput(files, r, word)
 	}
-	p, n = f.locateWord(word, followLink)
-	return word, p, n
+	if len(files.outputs) > outputs {
+		f.shown = Hidden
+	}
+	if redirectsStdout(r) {
+		f.out = &stream{}
+	}
+	return f
 }
 
-func (f frame) addOutput(files *redirectedFiles, r *syntax.Redirect) {
-	word, p, _ := f.redirectTarget(r)
+func redirectsStdout(r *syntax.Redirect) bool { return r.N == nil || r.N.Value == "1" }
+
+// redirectWords expands the word of a redirection. Only zsh takes several files, as a glob may give.
+func (f frame) redirectWords(r *syntax.Redirect) []string {
+	words := f.fields([]*syntax.Word{r.Word})
+	if len(words) == 1 || len(words) > 1 && f.dialect == zsh {
+		return words
+	}
+	return []string{unknown}
+}
+
+func (f frame) addOutput(files *redirectedFiles, r *syntax.Redirect, word string) {
+	p, _ := f.locateWord(word, followLink)
 	toDescriptor := r.Op == syntax.DplOut && strings.Trim(word, "0123456789-") == "" // as in 2>&1
 	if !toDescriptor {
 		f.noteBlindWrite(word)

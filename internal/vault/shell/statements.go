@@ -10,7 +10,7 @@ import (
 )
 
 func parse(text string) (*syntax.File, error) {
-	script, err := parseScript(text)
+	script, err := parseScript(text, eitherShell)
 	return script.File, err
 }
 
@@ -47,14 +47,18 @@ func (f frame) script(text string) {
 	if !f.spend(len(text) / codePerUnit) {
 		return
 	}
-	file, err := parseScript(text)
+	file, err := parseScript(text, f.dialect)
 	if err != nil {
 		f.giveUp(text)
 		return
 	}
-	// Bash would have run none of it, and only success shows that the shell was zsh.
-	if file.matchesTooMuch || file.needsZsh && !f.succeeded() {
+	if file.matchesTooMuch {
 		f.sure = false
+	}
+	if file.isZsh && f.dialect != zsh {
+		// Bash would have run none of it, or something else. Only success hints that the shell was zsh.
+		f.sure = f.sure && f.dialect == eitherShell && f.succeeded()
+		f.dialect = zsh
 	}
 	if f.dir == f.root && strings.TrimSpace(text) == f.requiredText {
 		f.verbatimMatch = f.proof()

@@ -39,6 +39,9 @@ func (frame) Each(func(string, expand.Variable) bool) {}
 
 // Get implements expand.Environ.
 func (f frame) Get(name string) expand.Variable {
+	if plain, modifiers, isModified := strings.Cut(name, modifierMark); isModified {
+		return modified(f.Get(plain), modifiers)
+	}
 	v, isSet := f.vars[name]
 	if !f.spend(1 + len(v.Str)/bytesPerUnit + len(v.List)/bytesPerUnit) {
 		return expand.Variable{}

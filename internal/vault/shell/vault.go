@@ -15,6 +15,7 @@ type Vault struct {
 	fileCount        int
 	env              map[string]string     // the variables whose values are known
 	requiredCommands map[string][]*command // a cache for Effect.Runs
+	shell            dialect
 	gaveUp           bool
 	blindWrites      map[string]bool // nil unless they are kept
 	keepsText        bool            // for Effect.Text

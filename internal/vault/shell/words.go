@@ -32,9 +32,17 @@ func (f frame) fields(words []*syntax.Word) []string {
 }
 
 func (f frame) expandWord(config *expand.Config, word *syntax.Word) (fields []string) {
+	dropsEmpty := false
+	if f.dialect == zsh {
+		dropsEmpty = isBareVariable(word)
+		word = f.unsplit(word)
+	}
 	for field, err := range expand.FieldsSeq(config, forwardSlashes(word)) {
 		if err != nil {
 			field = unknown
+		}
+		if field == "" && dropsEmpty {
+			continue
 		}
 		if !f.spend(1 + len(field)/bytesPerUnit) {
 			return nil
@@ -62,7 +70,7 @@ func (f frame) expandConfig() *expand.Config {
 	return &expand.Config{
 		Env:        f,
 		ReadDir2:   f.readDir,
-		GlobStar:   true,
+		GlobStar:   f.dialect != bash || f.globstar,
 		NoCaseGlob: true,
 		ExtGlob:    true,
 		CmdSubst: func(w io.Writer, c *syntax.CmdSubst) error {

@@ -29,24 +29,28 @@ var errUnknownZsh = errors.New("it holds a form of zsh that cannot be followed")
 // A parsedScript is shell code, as bash or else zsh reads it.
 type parsedScript struct {
 	*syntax.File
-	// needsZsh means that bash would refuse it, or do something else.
-	needsZsh bool
+	// isZsh means that it was read as zsh.
+	isZsh bool
 	// matchesTooMuch means that a glob stands for all the files among which zsh would pick.
 	matchesTooMuch bool
 }
 
-// parseScript prefers bash's reading, and bash's error.
-func parseScript(text string) (parsedScript, error) {
+// parseScript prefers the reading of the shell that ran the text, or else bash's. It gives bash's error.
+func parseScript(text string, shell dialect) (parsedScript, error) {
 	asBash, err := parseAs(syntax.LangBash, text)
-	if err == nil && !looksLikeZsh(asBash, text) {
+	suitsBash := err == nil && !looksLikeZsh(asBash, text)
+	if suitsBash && shell != zsh {
 		return parsedScript{File: asBash}, nil
 	}
 	asZsh, zshErr := parseAs(syntax.LangZsh, text)
-	script := parsedScript{File: asZsh, needsZsh: true}
-	if zshErr != nil || !script.adapt() {
-		return parsedScript{}, cmp.Or(err, errUnknownZsh)
+	script := parsedScript{File: asZsh, isZsh: true}
+	switch {
+	case zshErr == nil && script.adapt():
+		return script, nil
+	case suitsBash: // The parser knows less of zsh than of bash.
+		return parsedScript{File: asBash}, nil
 	}
-	return script, nil
+	return parsedScript{}, cmp.Or(err, errUnknownZsh)
 }
 
 // looksLikeZsh finds what bash parses and nobody means: >! as a file named "!", and *(N) as a row of Ns.
@@ -99,7 +103,11 @@ func (s *parsedScript) adaptNode(n syntax.Node) (canFollow bool) {
 	case *syntax.FuncDecl:
 		return n.Name != nil // One with no name runs at once.
 	case *syntax.ParamExp:
-		return n.NestedParam == nil && n.Flags == nil
+		return adaptVariable(n)
+	case *syntax.Word:
+		joinModifiers(n.Parts)
+	case *syntax.DblQuoted:
+		joinModifiers(n.Parts)
 	case *syntax.WordIter:
 		if !n.InPos.IsValid() {
 			n.InPos = n.Lparen // for name (words)
