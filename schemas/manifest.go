@@ -161,6 +161,8 @@ type Settings struct {
 	Connectable []string `json:"connectable,omitempty"`
 	// Scripts maps each program that Command names, and each readable path that holds scripts, to a hash.
 	Scripts map[string]string `json:"scripts,omitempty"`
+	// Unwatched means that --sandbox harness was asked for, which leaves the kernel's watch out.
+	Unwatched bool `json:"unwatched,omitzero"`
 }
 
 // Context identifies the contract, tools and guards. Source is a folder, "embedded", or empty for none.
