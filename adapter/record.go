@@ -90,7 +90,7 @@ func (t *Trial) noteStep(step schemas.Step) {
 	if step.Kind != schemas.PromptStep && step.Kind != schemas.LogStep {
 		t.modelSteps++
 	}
-	if step.Blocked {
+	if step.Blocked && !t.turn.Closing { // What stops a call in the closing turn is no guard of the vault's.
 		t.Trace.Capture.Blocked = addIfRoom(t.Trace.Capture.Blocked, activity.Describe(step))
 	}
 	if len(step.Command) > schemas.LongestCommand {

@@ -103,6 +103,9 @@ func (t *Trial) runCLI(ctx context.Context, launch Launch, stdout, stderr io.Wri
 	redactedOut := t.secrets.Writer(stdout)
 	redactedErr := t.secrets.Writer(stderr)
 	spec := t.workspace.confinedSpec(t.dirs, t.turn.Env)
+	if t.turn.OwnSandbox {
+		spec.Start = nil // The CLI's own sandbox cannot start inside Landlock.
+	}
 	spec.Path = t.workspace.program
 	spec.Args = launch.Args
 	spec.Env = append(spec.Env, launch.Env...)

@@ -92,6 +92,7 @@ func newTrialRecord(slot schemas.Slot, trace *schemas.Trace) *schemas.Trial {
 		Harness:         trace.Harness,
 		HarnessVersion:  trace.HarnessVersion,
 		ReasoningEffort: trace.ReasoningEffort,
+		DefaultEffort:   capture.DefaultEffort,
 		Sandbox:         capture.Sandbox,
 		Evidence:        capture.Evidence,
 		Blocked:         len(capture.Blocked),

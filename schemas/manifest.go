@@ -72,6 +72,8 @@ type Manifest struct {
 	Drafting *Drafting `json:"drafting,omitzero"`
 	// Coverage is nil in an A/B run, and in a gate that an earlier release began.
 	Coverage *CoveragePlan `json:"coverage,omitzero"`
+	// Departures were noted when the run began.
+	Departures Departures `json:"departures,omitzero,omitempty"`
 }
 
 func (*Manifest) schemaName() string { return "manifest" }

@@ -108,6 +108,8 @@ type Trial struct {
 	Unasked []Question `json:"unasked,omitempty"`
 	// Remarks are claims that were worded otherwise than expected, about work that was right. They decide nothing.
 	Remarks []Finding `json:"remarks,omitempty"`
+	// DefaultEffort is the reasoning effort that the CLI chose because none was given, if it says.
+	DefaultEffort string `json:"default_effort,omitempty"`
 
 	// The rest is not in trial.json. It is added when a run is read.
 

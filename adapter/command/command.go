@@ -68,6 +68,9 @@ func (h harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 	if turn.Effort != "" {
 		env = append(env, "MIGRATE_EFFORT="+turn.Effort)
 	}
+	if turn.Date != "" {
+		env = append(env, "MIGRATE_DATE="+turn.Date)
+	}
 	return adapter.Launch{Args: []string{"-c", h.text}, Stdin: turn.Prompt, Env: env}, nil
 }
 

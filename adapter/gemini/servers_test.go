@@ -36,13 +36,13 @@ func TestServers(t *testing.T) {
 	}
 }
 
-func TestClosingTurnHasNoServers(t *testing.T) {
+func TestAVerifierHasNoServers(t *testing.T) {
 	turn := turnAllowing(t, "notes", "off")
-	for _, turn.Closing = range []bool{false, true} {
+	for _, turn.NoTools = range []bool{false, true} {
 		launch, err := gemini.New().Launch(turn)
 		must(t, err)
-		if slices.Contains(launch.Args, "--allowed-mcp-server-names=notes") == turn.Closing {
-			t.Errorf("closing: %v; got %q", turn.Closing, launch.Args)
+		if slices.Contains(launch.Args, "--allowed-mcp-server-names=notes") == turn.NoTools {
+			t.Errorf("no tools: %v; got %q", turn.NoTools, launch.Args)
 		}
 	}
 }

@@ -24,13 +24,11 @@ const (
 )
 
 var (
-	usualTools = []string{
+	knownTools = []string{
 		"read_file", "write_file", "replace", "glob", "grep_search", "list_directory", "run_shell_command",
 		"list_background_processes", "read_background_output", "list_mcp_resources", "read_mcp_resource",
-		"activate_skill", "update_topic", "write_todos",
+		"activate_skill", "update_topic", "write_todos", subagentTool, "web_fetch", "google_web_search",
 	}
-	// Each of these brings in another model, so it is offered only by name.
-	extraTools = []string{subagentTool, "web_fetch", "google_web_search"}
 	// The CLI updates a settings file that has one of these, and the agent would get the blame.
 	retiredKeys = []string{
 		"disableAutoUpdate", "disableUpdateNag", "disableLoadingPhrases", "enableLoadingPhrases",
@@ -72,8 +70,9 @@ func configure(turn adapter.Turn) error {
 		auth = "oauth-personal"
 	}
 	hooks := !turn.Closing // an AfterAgent hook would send the agent back to work
+	agents := len(turn.Tools) == 0 || slices.Contains(turn.Tools, subagentTool)
 	err = setup.WriteFiles(turn.Home, map[string]string{
-		settingsFile:   fmt.Sprintf(settings, auth, hooks, slices.Contains(turn.Tools, subagentTool), effort),
+		settingsFile:   fmt.Sprintf(settings, auth, hooks, agents && !turn.NoTools, effort),
 		policyFile:     policy,
 		shellFile:      shellStartUp,
 		requestsFile:   "",
@@ -136,11 +135,11 @@ func effortOverride(turn adapter.Turn) (string, error) {
 // toolPolicy denies the tools that are not on offer, which hides them from the model.
 // The CLI's own list of tools to offer would outrank the vault's deny rules, and hide its MCP servers.
 func toolPolicy(turn adapter.Turn) (string, error) {
-	denied, err := setup.Withheld("gemini", turn.Tools, usualTools, extraTools)
+	denied, err := setup.Withheld("gemini", turn.Tools, knownTools)
 	if err != nil {
 		return "", err
 	}
-	if turn.Closing {
+	if turn.NoTools {
 		// One tool that touches nothing stays, or the CLI would send an empty declaration, which a server may refuse.
 		return policyRule(`"*"`, "deny", 998) + policyRule(`"list_background_processes"`, "allow", 999), nil
 	}
@@ -148,8 +147,15 @@ func toolPolicy(turn adapter.Turn) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return policyRule(string(names), "deny", 999), nil
+	policy := policyRule(string(names), "deny", 999)
+	if turn.Closing {
+		policy += denyEveryCall
+	}
+	return policy, nil
 }
+
+// denyEveryCall looks at the arguments, since a rule that did not would hide the tools and change the request.
+var denyEveryCall = policyRule(`"*"`, "deny", 998) + "argsPattern = \".\"\n"
 
 // policyRule takes the tools as a TOML string or array. The highest priority wins.
 func policyRule(toolNames, decision string, rank int) string {

@@ -67,6 +67,9 @@ func newCall(id, tool string, input jsontext.Value, start time.Time) *entry {
 	step := tools.Describe(tool, input)
 	step.Dir = cmp.Or(step.Dir, ".")
 	step.Start = start
+	if step.Kind == schemas.CommandStep {
+		step.Shell = "bash" // whichever the user has
+	}
 	if step.Kind == schemas.ReadStep && strings.HasPrefix(step.Paths[0], "@") { // the CLI tries it both ways
 		step.Paths = append(step.Paths, strings.TrimLeft(step.Paths[0][1:], "/"))
 	}

@@ -13,6 +13,8 @@ type event struct {
 	Part    *part    `json:"part"`
 	Error   *failure `json:"error"`
 	Model   string   `json:"model"`
+	// Shell is the one that the CLI was told to use, if any.
+	Shell string `json:"shell"`
 	// Request numbers the turn's requests.
 	Request int `json:"request"`
 }

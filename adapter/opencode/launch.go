@@ -31,10 +31,8 @@ var (
 )
 
 var (
-	// These are OpenCode's permissions. Edit covers write and apply_patch too.
-	usualTools = []string{"bash", "read", "edit", "glob", "grep", "skill"}
-	// These are offered only by name. A task's sub-agent may be another model.
-	extraTools = []string{subagentTool, "todowrite", "webfetch", "websearch"}
+	// knownTools are OpenCode's permissions. Edit covers write and apply_patch too.
+	knownTools = []string{"bash", "read", "edit", "glob", "grep", "skill", subagentTool, "todowrite", "webfetch", "websearch"}
 
 	// quiet turns off what the CLI would otherwise read, write or fetch by itself.
 	quiet = []string{
@@ -79,7 +77,8 @@ func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 		return adapter.Launch{}, err
 	}
 	observer := filepath.Join(configDir(turn.Home), pluginFile)
-	own := settingsWithPlugin(observer, pluginOptions{Denied: denied, Expires: access.expires})
+	options := pluginOptions{Denied: denied, Closing: turn.Closing, Date: turn.Date, Expires: access.expires}
+	own := settingsWithPlugin(observer, options)
 	if provider == compatible {
 		own.Provider = map[string]server{compatible: newServer(model, turn.Effort)}
 	}
@@ -97,11 +96,11 @@ func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 
 // deniedTools are taken away. None is approved, so the vault's own rules stay in force.
 func deniedTools(turn adapter.Turn) ([]string, error) {
-	denied, err := setup.Withheld("opencode", turn.Tools, usualTools, extraTools)
+	denied, err := setup.Withheld("opencode", turn.Tools, knownTools)
 	if err != nil {
 		return nil, err
 	}
-	if turn.Closing {
+	if turn.NoTools {
 		return []string{"*"}, nil
 	}
 	return denied, nil

@@ -106,9 +106,12 @@ function reportRetry(status, httpError) {
   })
 }
 
+// The CLI words the date as "Wed Jan 02 2030".
+const withDate = (text, date) => text.replace(/(?<=Today's date: ).*/, new Date(date + "T12:00").toDateString())
+
 const hasEnded = (part) => part.type === "step-finish" || part.time?.end || part.state?.time?.end
 
-export const Observe = async ({ client, project, directory, worktree }, { denied = [], expires }) => {
+export const Observe = async ({ client, project, directory, worktree }, { denied = [], closing, date, expires }) => {
   if (worktree !== directory) {
     const advice = "install git, which it needs to find the vault's edge"
     await stop("SetUp", `it would load skills from above the vault; ${advice}`)
@@ -118,9 +121,11 @@ export const Observe = async ({ client, project, directory, worktree }, { denied
   const latestRequests = new Map()
   const lastHTTPError = watchRequests(latestRequests)
   const subagents = new Set()
+  let shell
 
   return {
     async config(config) {
+      shell = config.shell ?? process.env.SHELL
       config.instructions = instructions(directory, config.instructions)
       for (const owner of [config, ...Object.values(config.agent ?? {})]) deny(owner, denied)
       await requirePlugins(config)
@@ -128,7 +133,10 @@ export const Observe = async ({ client, project, directory, worktree }, { denied
     async "chat.message"(_, { message }) {
       await requireModel(client, message.model)
       await requireServers(client)
-      emit("ready")
+      emit("ready", { shell })
+    },
+    async "experimental.chat.system.transform"(_, { system }) {
+      if (date) system.splice(0, Infinity, ...system.map((text) => withDate(text, date)))
     },
     async "chat.params"({ sessionID, agent, model, message }) {
       latestRequests.set(sessionID, { agent, prices: model.cost })
@@ -136,6 +144,7 @@ export const Observe = async ({ client, project, directory, worktree }, { denied
       if (!subagents.has(sessionID)) await requireEffort(model, message.model.variant)
     },
     async "tool.execute.before"({ tool, callID }, { args }) {
+      if (closing) throw new Error("No tool can be used now. Answer the question from what you know.")
       // Waiting for the write means that no call runs unreported.
       await new Promise((written) => emit("call", { part: { tool, callID, state: { input: args } } }, written))
     },

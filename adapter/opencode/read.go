@@ -49,6 +49,7 @@ type reader struct {
 	failing *adapter.Fault
 	// observed says that observe.js ran.
 	observed bool
+	shell    string
 	// dismissed says that nobody approved a call, which ends a run there and then.
 	dismissed bool
 	// compacted says that the context overflowed, after which the CLI carries on and yet exits 1.
@@ -76,6 +77,7 @@ func (r *reader) takeEvent(kind string, data []byte) error {
 	switch {
 	case kind == "migrate_ready":
 		r.observed = true
+		r.shell = e.Shell
 	case kind == "migrate_model":
 		r.Served(e.Model)
 	case e.Error != nil && (e.Session != "" || kind != "error"): // An error event with no session is another CLI's.

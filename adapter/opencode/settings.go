@@ -37,6 +37,10 @@ func (p plugin) MarshalJSON() ([]byte, error) { return json.Marshal([]any{p.path
 type pluginOptions struct {
 	// Denied are the tools that observe.js takes away.
 	Denied []string `json:"denied,omitempty"`
+	// Closing has observe.js refuse every call.
+	Closing bool `json:"closing,omitzero"`
+	// Date is the day that observe.js tells the agent it is.
+	Date string `json:"date,omitempty"`
 	// Expires tells observe.js when the login's access token runs out, in Unix milliseconds.
 	Expires int64 `json:"expires,omitzero"`
 	// Servers are the MCP servers that confine.js lets start.

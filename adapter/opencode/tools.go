@@ -2,6 +2,7 @@ package opencode
 
 import (
 	"cmp"
+	"path"
 	"strings"
 
 	"github.com/vaultgate/migrate/adapter"
@@ -38,6 +39,9 @@ func (r *reader) describe(p *part) schemas.Step {
 	step := tools.Describe(p.Tool, p.State.Input)
 	step.Turn = r.Number()
 	step.Dir = cmp.Or(step.Dir, ".")
+	if step.Kind == schemas.CommandStep && r.shell != "" {
+		step.Shell = path.Base(r.shell)
+	}
 	return step
 }
 

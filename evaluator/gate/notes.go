@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,6 +19,8 @@ func (d *decision) addNotices() {
 		d.addBoundaryNotices()
 		d.addChangedContextNotice()
 	}
+	d.addDefaultEffortNotice()
+	d.Notices = append(d.Notices, d.manifest.Departures.Notices()...)
 	if d.verifierNotice != "" {
 		d.addNotice(d.verifierNotice)
 	}
@@ -63,6 +66,23 @@ func (d *decision) anyTrialTests(boundary schemas.Boundary) bool {
 		}
 	}
 	return false
+}
+
+// addDefaultEffortNotice says when the models did not think equally hard, though nobody chose that.
+func (d *decision) addDefaultEffortNotice() {
+	defaultOf := func(arm string) string {
+		efforts := distinct(d.where(arm, isScored), func(t *schemas.Trial) string { return t.DefaultEffort })
+		return strings.Join(efforts, ", ")
+	}
+	incumbent := defaultOf(schemas.Incumbent)
+	candidate := defaultOf(schemas.Candidate)
+	if incumbent == candidate || d.isDeclaredToDiffer(effortSetting) {
+		return
+	}
+	const unnamed = "none that it names"
+	d.addNotice(fmt.Sprintf("The CLI's default reasoning effort differs: %s for the incumbent, and %s for the candidate. "+
+		"That is what you would get at home. To compare them at one effort, give --effort.",
+		cmp.Or(incumbent, unnamed), cmp.Or(candidate, unnamed)))
 }
 
 func (d *decision) addChangedContextNotice() {

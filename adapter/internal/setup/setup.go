@@ -19,17 +19,17 @@ func CheckEffort(cli, effort string, known ...string) error {
 		cli, effort, strings.Join(known, ", "))
 }
 
-// Withheld lists the tools to take away so that only those asked for are left, or else the usual ones.
-func Withheld(cli string, asked, usual, extra []string) ([]string, error) {
+// Withheld lists the tools to take away so that only those asked for are left. If none is asked for, all stay.
+func Withheld(cli string, asked, known []string) ([]string, error) {
 	if len(asked) == 0 {
-		return slices.Clone(extra), nil
+		return nil, nil
 	}
-	known := slices.Concat(usual, extra)
 	for _, tool := range asked {
 		if !slices.Contains(known, tool) {
 			return nil, stream.Faultf(adapter.Fatal, "%s has no tool %q; choose from %s",
 				cli, tool, strings.Join(known, ", "))
 		}
 	}
-	return slices.DeleteFunc(known, func(tool string) bool { return slices.Contains(asked, tool) }), nil
+	isAsked := func(tool string) bool { return slices.Contains(asked, tool) }
+	return slices.DeleteFunc(slices.Clone(known), isAsked), nil
 }

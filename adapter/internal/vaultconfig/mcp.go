@@ -38,7 +38,7 @@ func Servers(defined []MCPServer) []adapter.Server {
 // Allowed gives the servers that a turn may use, of those that list finds in a vault.
 // The user allowed a server as it stood when the trial began, so one that the agent has since changed is left out.
 func Allowed(turn adapter.Turn, list func(Files) ([]MCPServer, error)) ([]adapter.Server, error) {
-	if turn.Closing || len(turn.Reach.MCP) == 0 {
+	if turn.NoTools || len(turn.Reach.MCP) == 0 {
 		return nil, nil
 	}
 	atFirst, err := list(InTree(turn.Before))
