@@ -17,7 +17,7 @@ import (
 	"github.com/vaultgate/migrate/internal/vault/tree"
 )
 
-// findProgram looks the harness's program up, and refuses a version that is too old.
+// findProgram looks the harness's program up, and asks its version. No version is refused by its number.
 func (w *Workspace) findProgram() error {
 	info := w.info
 	found, err := exec.LookPath(info.Program)
@@ -33,14 +33,22 @@ func (w *Workspace) findProgram() error {
 		return nil
 	}
 	w.Version, err = w.askVersion()
-	if err != nil {
-		return err
+	return err
+}
+
+// Program is the path of the harness's program.
+func (w *Workspace) Program() string { return w.program }
+
+// IsOlderThanTested reports whether the CLI is older than any version that migrate is tested with.
+func (w *Workspace) IsOlderThanTested() bool { return semver.Compare("v"+w.Version, "v"+w.info.Oldest) < 0 }
+
+// UpdateCommand is the command that updates the CLI. A second copy from npm might not come first on PATH.
+func (w *Workspace) UpdateCommand() string {
+	file, _ := filepath.EvalSymlinks(w.program) // Without it, the usual command is the best guess.
+	if brewed := regexp.MustCompile(`/(?:Cellar|Caskroom)/([\w@.+-]+)/`).FindStringSubmatch(file); brewed != nil {
+		return "brew upgrade " + brewed[1]
 	}
-	if semver.Compare("v"+w.Version, "v"+info.Oldest) < 0 {
-		return fmt.Errorf("%s %s is too old: migrate needs %s or later, and is tested with %s; to install it: %s",
-			info.Program, w.Version, info.Oldest, info.Tested, info.Install)
-	}
-	return nil
+	return w.info.Install
 }
 
 // askVersion starts the program in the very conditions of a trial, so that it fails now if it would fail then.

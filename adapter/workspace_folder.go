@@ -1,7 +1,7 @@
 package adapter
 
 import (
-	"fmt"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -34,31 +34,34 @@ func workspacesIn(temp string) []string {
 
 // claimFolder makes the workspace's folder, and locks it.
 func (w *Workspace) claimFolder() error {
-	temp, err := realTempDir()
+	temp, err := usableTempDir()
 	if err != nil {
-		return fmt.Errorf("the temporary folder cannot be used: %w; name another in TMPDIR", err)
+		return err
 	}
 	removeAbandonedWorkspaces(temp)
 	for {
 		w.dir, err = os.MkdirTemp(temp, workspacePrefix)
 		if err != nil {
-			return err
+			return TempDirError("cannot be written to (" + causeOf(err) + ")")
 		}
 		w.lock = flock.New(filepath.Join(w.dir, workspaceLock))
 		lockErr := w.lock.Lock()
 		if _, err := os.Stat(w.dir); err == nil {
-			return lockErr
+			return w.checkFolder(lockErr)
 		}
 		_ = w.lock.Unlock() // Another process took it for abandoned, and removed it before it was locked.
 	}
 }
 
-func realTempDir() (string, error) {
-	temp, err := filepath.Abs(os.TempDir())
-	if err != nil {
-		return "", err
+// checkFolder gives up a new folder in which no trial could work.
+func (w *Workspace) checkFolder(lockErr error) error {
+	if lockErr != nil {
+		return errors.Join(TempDirError("cannot hold a lock ("+causeOf(lockErr)+")"), w.Close())
 	}
-	return filepath.EvalSymlinks(temp)
+	if err := checkRunsPrograms(w.dir); err != nil {
+		return errors.Join(err, w.Close())
+	}
+	return nil
 }
 
 // removeAbandonedWorkspaces ends the processes and removes the work copies that killed runs left.

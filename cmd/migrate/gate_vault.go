@@ -5,16 +5,19 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/drafting"
 	"github.com/vaultgate/migrate/internal/run"
 	"github.com/vaultgate/migrate/internal/run/store"
+	"github.com/vaultgate/migrate/internal/vault/tree"
 )
 
 // noAuthor is the --author that has no model read the contract.
@@ -58,6 +61,9 @@ func (o *gateOptions) runOnVault(cmd *cobra.Command, candidates []run.ArmSpec) e
 	if !o.vault.yes && !o.dryRun && !hasTerminal(cmd) {
 		return errors.New("--vault asks before it starts the gate, and there is no terminal to ask at; " +
 			"add --yes, or see the cost first with --dry-run")
+	}
+	if tree.Holds(o.vault.dir, os.TempDir()) {
+		return adapter.TempDirError("lies in the vault, which is never written to")
 	}
 	plans, err := o.planEach(cmd, candidates)
 	if err != nil {
@@ -104,7 +110,9 @@ func (o *gateOptions) planEach(cmd *cobra.Command, candidates []run.ArmSpec) ([]
 		}
 		plans = append(plans, &own.spec)
 	}
-	return plans, run.CheckArms(plans)
+	ctx, stop := interruptible(cmd)
+	defer stop()
+	return plans, run.CheckArms(ctx, plans, newConsole(cmd), o.dryRun)
 }
 
 // draftSuite gives the gate's spec its suite, and shows the rules and the likely cost.

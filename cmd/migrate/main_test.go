@@ -22,6 +22,7 @@ func TestMain(m *testing.M) {
 		"migrate":          main,
 		process.ReaperName: main,
 		"dial":             dial,
+		"play-proof":       playProof,
 		// Under the race detector os.Exit sleeps for a second, and a gate starts this hundreds of times.
 		vaulttool.Name: func() { syscall.Exit(vaulttool.Main(os.Args[1:], os.Stdout, os.Stderr)) },
 	})
@@ -44,6 +45,8 @@ func scriptParams(dir string) testscript.Params {
 			env.Setenv("TESTDATA", testdata)
 			program, err := exec.LookPath("migrate") // For scripts that change PATH.
 			env.Setenv("MIGRATE", program)
+			env.Setenv("PROGRAMS", filepath.Dir(program))
+			env.Setenv("XDG_CACHE_HOME", filepath.Join(env.WorkDir, ".cache"))
 			return err
 		},
 		Condition: func(name string) (bool, error) {

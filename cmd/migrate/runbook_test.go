@@ -12,6 +12,7 @@ import (
 // standIn is a script in the place of Claude Code. As the candidate it writes the Daily Note, unless a guard stops it.
 const standIn = `#!/bin/sh
 [ "$1" = --version ] && echo 99.0.0 && exit
+case "$*" in *migrate-scripted*) exec play-proof ;; esac
 case "$*" in *new-model*) model=new-model ;; *) model=old-model ;; esac
 write='{"command": "echo - >>daily/2030-01-02.md"}'
 call='{"hook_event_name": "PreToolUse", "cwd": "'$PWD'", "tool_name": "Bash", "tool_input": '$write'}'

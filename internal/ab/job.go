@@ -56,12 +56,24 @@ func (j *job) Plan(ctx context.Context) (*run.Plan, error) {
 	if err := j.auditVault(ctx); err != nil {
 		return nil, err
 	}
-	if j.harness != nil {
-		if err := j.plan.Survey(j.workspace); err != nil {
-			return nil, err
-		}
+	if err := j.plan.CheckOutputDir(spec.Dir); err != nil {
+		return nil, err
 	}
-	return j.plan, j.plan.CheckOutputDir(spec.Dir)
+	if j.harness == nil {
+		return j.plan, nil
+	}
+	return j.plan, j.checkSetUp(ctx)
+}
+
+// checkSetUp stops a run on an agent CLI whose trials would not be what they seem.
+func (j *job) checkSetUp(ctx context.Context) error {
+	if err := j.plan.Survey(j.workspace); err != nil {
+		return err
+	}
+	if err := run.CheckHooks(ctx, j.workspace, j.plan.Before, j.console); err != nil {
+		return err
+	}
+	return run.Prove(ctx, j.workspace, j.console)
 }
 
 func (j *job) Fill(ctx context.Context, stored *store.Run) (started bool, err error) {

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/internal/vault/tree"
@@ -34,15 +35,19 @@ func (j *gateJob) planCandidateTrees() error {
 	return nil
 }
 
+// treesOf maps each fixture's id to the before-state of the arm that works there.
+func (j *gateJob) treesOf(workspace *adapter.Workspace) map[string]tree.Tree {
+	if j.candidateTrees != nil && workspace == j.workspaces.candidate() {
+		return j.candidateTrees
+	}
+	return j.plan.Before
+}
+
 // survey lets each arm reach the servers that its own CLI's settings name, and notes those that are left out.
 func (j *gateJob) survey() error {
 	var leftOut []string
 	for _, workspace := range j.workspaces.ofArms() {
-		trees := j.plan.Before
-		if j.candidateTrees != nil && workspace == j.workspaces.candidate() {
-			trees = j.candidateTrees
-		}
-		names, err := workspace.Survey(slices.Collect(maps.Values(trees)))
+		names, err := workspace.Survey(slices.Collect(maps.Values(j.treesOf(workspace))))
 		if err != nil {
 			return err
 		}

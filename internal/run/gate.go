@@ -42,6 +42,15 @@ type gateJob struct {
 }
 
 func (j *gateJob) Plan(ctx context.Context) (*Plan, error) {
+	plan, err := j.examine(ctx)
+	if err != nil || len(j.open) == 0 {
+		return plan, err
+	}
+	return plan, j.workspaces.prove(ctx, j.console)
+}
+
+// examine is as much of planning as a dry run does. It starts no trial.
+func (j *gateJob) examine(ctx context.Context) (*Plan, error) {
 	if !store.Exists(j.spec.Dir) {
 		if err := j.spec.refuseIdenticalArms(); err != nil {
 			return nil, err
@@ -75,6 +84,9 @@ func (j *gateJob) Plan(ctx context.Context) (*Plan, error) {
 		j.console.Terminal().Wrap(doc.Unsure, "Warning: ", warning)
 	}
 	if err != nil {
+		return nil, err
+	}
+	if err := j.checkHooks(ctx); err != nil {
 		return nil, err
 	}
 	if j.spec.Unnamed {

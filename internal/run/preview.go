@@ -38,7 +38,7 @@ func PreviewSeveral(ctx context.Context, dir string, specs []*Spec, console Cons
 }
 
 func (j *gateJob) preview(ctx context.Context) (report.Preview, error) {
-	plan, err := j.Plan(ctx)
+	plan, err := j.examine(ctx)
 	if err != nil {
 		return report.Preview{}, explainFullDisk(err)
 	}

@@ -10,8 +10,9 @@ import (
 )
 
 // CheckArms finds a mistake in any candidate's gate before a suite is drafted, and paid for.
-func CheckArms(specs []*Spec) error {
-	jobs, err := newRivalJobs("", specs, Console{})
+// Unless it is for a dry run, it also proves each arm's set-up.
+func CheckArms(ctx context.Context, specs []*Spec, console Console, dryRun bool) error {
+	jobs, err := newRivalJobs("", specs, console)
 	if err != nil {
 		return err
 	}
@@ -24,6 +25,12 @@ func CheckArms(specs []*Spec) error {
 			return err
 		}
 		job.spec.hasRivals = false // Each is previewed alone, with no folder for them all.
+		if dryRun {
+			continue
+		}
+		if err := job.workspaces.prove(ctx, console); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -72,7 +79,7 @@ type tryoutJob struct {
 	plan *Plan
 }
 
-func (j *tryoutJob) Plan(context.Context) (*Plan, error) {
+func (j *tryoutJob) Plan(ctx context.Context) (*Plan, error) {
 	spec := &j.Spec
 	suite, err := LoadSuite(spec.Dir, spec.Sources)
 	if err != nil {
@@ -96,7 +103,10 @@ func (j *tryoutJob) Plan(context.Context) (*Plan, error) {
 	for i := range j.plan.Manifest.Fixtures {
 		j.plan.Manifest.Fixtures[i].Repeats = 1 // A fixture's own repeats are for a comparison.
 	}
-	return j.plan, j.plan.Survey(j.Workspace)
+	if err := j.plan.Survey(j.Workspace); err != nil {
+		return nil, err
+	}
+	return j.plan, Prove(ctx, j.Workspace, j.Console)
 }
 
 func (j *tryoutJob) Fill(ctx context.Context, run *store.Run) (bool, error) {
