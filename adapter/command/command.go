@@ -46,6 +46,7 @@ func (harness) Info() adapter.Info {
 		Endpoints:   endpoints,
 		OwnEndpoint: adapter.OwnEndpoint{Variables: endpoints},
 		Cost:        true,
+		SetsDate:    true,
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/vaultgate/migrate/internal/audit/author"
 	"github.com/vaultgate/migrate/internal/audit/probe"
 	"github.com/vaultgate/migrate/internal/doc"
+	"github.com/vaultgate/migrate/internal/run"
 	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/internal/text/prose"
 	"github.com/vaultgate/migrate/internal/vault/tree"
@@ -142,6 +143,14 @@ func (d *drafter) putContext(taken tree.Tree) (updated, edited []string, err err
 	}
 	d.record.Context = now
 	return updated, edited, d.record.saveContext()
+}
+
+// proveSetUp comes before the author is paid. It does nothing without an agent CLI, or once that is proven.
+func (d *drafter) proveSetUp(ctx context.Context) error {
+	if d.DryRun {
+		return nil
+	}
+	return run.Prove(ctx, d.workspace, d.Console)
 }
 
 // proveContext stops for a hook that an arm's CLI would run, since trials without it are not the user's set-up.

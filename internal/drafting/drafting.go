@@ -89,7 +89,7 @@ func (j Job) Run(ctx context.Context) (*Summary, error) {
 		return nil, err
 	}
 	steps := []func(context.Context) error{
-		d.startConfig, d.loadEarlierFixtures, d.proveContext, d.readShape,
+		d.startConfig, d.loadEarlierFixtures, d.proveContext, d.proveSetUp, d.readShape,
 		d.draftPolicy, d.generateFixtures, d.writeFixtures, d.checkFixtures, d.tryFixtures,
 	}
 	for _, step := range steps {
