@@ -2,30 +2,64 @@ package adapter
 
 import (
 	"cmp"
+	"context"
 	"maps"
+	"net/netip"
+	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/vaultgate/migrate/internal/vault/tree"
 )
 
 // NoKey is sent to an endpoint for which the user named no key. A local server takes any, and a CLI needs one.
 const NoKey = "no-key-was-named"
 
+// routeIn finds the way to the model from a vault.
+func (w *Workspace) routeIn(vault tree.Tree) (Route, error) {
+	switch {
+	case w.Harness == nil:
+		return Route{}, nil
+	case w.Endpoint != "":
+		return w.ownRoute(), nil
+	}
+	return RouteOf(w.Harness, w.user.without(w.withheld()), vault)
+}
+
+// Route is the way to the model. Once the vaults are surveyed it is theirs, where they choose one.
+func (w *Workspace) Route() Route {
+	if w.Endpoint != "" {
+		return w.ownRoute()
+	}
+	return w.route
+}
+
 // harnessVariables gives the values with which the workspace's CLI reaches its model.
-func (w *Workspace) harnessVariables() map[string]string {
-	values := harnessVariables(w.info)
-	for _, name := range w.withheld() {
-		delete(values, name)
-	}
-	if w.Endpoint == "" {
-		return values
-	}
+func (w *Workspace) harnessVariables() map[string]string { return w.Route().Env }
+
+// ownRoute leads to the arm's own endpoint. It takes nothing from the user's settings, and runs nothing.
+func (w *Workspace) ownRoute() Route {
+	env := harnessVariables(w.info, CurrentUser().without(w.withheld()))
 	for _, name := range w.info.OwnEndpoint.Variables {
-		values[name] = w.Endpoint
+		env[name] = w.Endpoint
 	}
 	for _, name := range w.info.OwnEndpoint.Keys {
-		values[name] = cmp.Or(values[name], NoKey)
+		env[name] = cmp.Or(env[name], NoKey)
 	}
-	return values
+	if isLoopback(w.Endpoint) { // To a proxy, that address is its own.
+		maps.DeleteFunc(env, func(name, _ string) bool { return slices.Contains(proxyVariables, name) })
+	}
+	named := w.NamedKeys()
+	return Route{Server: HostOf(w.Endpoint), Credential: strings.Join(named, ", "), Env: env, Hidden: named}
+}
+
+func isLoopback(address string) bool {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return false
+	}
+	ip, _ := netip.ParseAddr(parsed.Hostname())
+	return ip.IsLoopback() || parsed.Hostname() == "localhost"
 }
 
 // withheld names the user's variables that are meant for another server than this workspace's.
@@ -47,15 +81,27 @@ func (w *Workspace) NamedKeys() []string {
 }
 
 func (w *Workspace) signsInWithoutNamedKeys() bool {
-	others := harnessVariables(w.info)
-	maps.DeleteFunc(others, func(name, _ string) bool { return slices.Contains(w.NamedKeys(), name) })
-	return credentialIn(w.Harness, others) != ""
+	route, err := RouteOf(w.Harness, w.user.without(w.NamedKeys()), nil)
+	return err == nil && route.Credential != ""
 }
 
-// Credential names the variable or the stored login that the workspace's trials would sign in with, or is empty.
-func (w *Workspace) Credential() string {
-	if w.Endpoint != "" {
-		return strings.Join(w.NamedKeys(), ", ")
+// signIn gives the next turn its route and fresh credentials.
+func (t *Trial) signIn(ctx context.Context) error {
+	route := t.workspace.Route()
+	// A verifier or an author has no fixture. It is sent a vault's text, so it takes the vaults' route.
+	if t.Fixture.ID != "" {
+		var err error
+		route, err = t.workspace.routeIn(t.Before)
+		if err != nil {
+			return err
+		}
 	}
-	return credentialIn(w.Harness, w.harnessVariables())
+	t.turn.Route = route
+	granted, err := route.Open(ctx, t.turn)
+	if err != nil {
+		return err
+	}
+	t.turn.Env = granted.Env
+	t.secrets = t.secrets.With(granted.Secrets...)
+	return nil
 }

@@ -21,16 +21,11 @@ var networkVariables = []string{"HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "htt
 var certificateVariables = []string{"SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS"}
 
 // harnessVariables gives the user's values for a harness. One with no credentials has no vendor to reach.
-func harnessVariables(info Info) map[string]string {
+func harnessVariables(info Info, user *User) map[string]string {
 	if len(info.Credentials) == 0 {
-		return lookUp(info.Variables)
+		return user.Variables(info.Variables...)
 	}
-	return lookUp(slices.Concat(info.Credentials, info.Variables, networkVariables, certificateVariables))
-}
-
-// Credential names the variable or the stored login that a harness would sign in with, or is empty.
-func Credential(harness Harness) string {
-	return credentialIn(harness, harnessVariables(harness.Info()))
+	return user.Variables(slices.Concat(info.Credentials, info.Variables, networkVariables, certificateVariables)...)
 }
 
 func credentialIn(harness Harness, env map[string]string) string {
@@ -66,6 +61,7 @@ func (w *Workspace) environment(home string, more map[string]string) []string {
 	values["HOME"] = home
 	values["TMPDIR"] = filepath.Join(home, "tmp")
 	values["TMPPREFIX"] = filepath.Join(home, "tmp", "zsh") // zsh would put its here-documents in /tmp.
+	values["GIT_CEILING_DIRECTORIES"] = home                // or git would find a repository that holds TMPDIR
 	values["PATH"] = w.binDir() + string(os.PathListSeparator) + os.Getenv("PATH")
 	values["LANG"] = cmp.Or(os.Getenv("LANG"), "C.UTF-8")
 	var pairs []string

@@ -80,8 +80,9 @@ type Turn struct {
 	// Before is the vault as the trial began, which the agent cannot change.
 	Before tree.Tree
 	Reach  Reach
-	// Env holds the user's values for Info.Credentials and Info.Variables, where set.
-	Env map[string]string
+	// Route is the way to the model. Env holds its variables, with this turn's credentials.
+	Route Route
+	Env   map[string]string
 	// OwnEndpoint says that Env holds the arm's own endpoint, which nothing in the vault may replace.
 	OwnEndpoint bool
 	// OwnSandbox asks the CLI to confine its tools, because nothing else does.

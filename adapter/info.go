@@ -14,7 +14,8 @@ type Info struct {
 	Program string
 	// Install says how to get the program.
 	Install string
-	// Tested is the version that the adapter is tested against, and Oldest the least that it accepts.
+	// Tested is the version that the adapter is tested against, and Oldest the oldest that is tested too.
+	// Any other is judged by what it can do.
 	Tested, Oldest string
 
 	// Credentials and Variables are passed on from the user's environment.

@@ -22,6 +22,9 @@ var proxyVariables = []string{"HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_
 func (w *Workspace) Survey(vaults []tree.Tree) (leftOut []string, err error) {
 	var found []string
 	for _, vault := range vaults {
+		if err := w.surveyRoute(vault); err != nil {
+			return nil, err
+		}
 		servers, err := w.Harness.Servers(vault)
 		if err != nil {
 			return nil, err
@@ -30,7 +33,7 @@ func (w *Workspace) Survey(vaults []tree.Tree) (leftOut []string, err error) {
 			if !server.ServesModel {
 				found = union(found, server.Name)
 			}
-			if server.ServesModel || slices.Contains(w.MCP, server.Name) {
+			if server.ServesModel && w.Endpoint == "" || slices.Contains(w.MCP, server.Name) {
 				w.vaultPorts = union(w.vaultPorts, portsOf(server.URL)...)
 			}
 		}
@@ -44,6 +47,34 @@ func (w *Workspace) Survey(vaults []tree.Tree) (leftOut []string, err error) {
 	}
 	w.updatePolicy()
 	return slices.DeleteFunc(found, func(name string) bool { return slices.Contains(w.MCP, name) }), nil
+}
+
+// surveyRoute opens the ports of the route that a vault's trials take. If the vault chose it, the workspace takes it.
+func (w *Workspace) surveyRoute(vault tree.Tree) error {
+	usual, err := w.routeIn(nil)
+	if err != nil {
+		return err
+	}
+	route, err := w.routeIn(vault)
+	if err != nil {
+		return err
+	}
+	if route.String() != usual.String() || !maps.Equal(route.Env, usual.Env) {
+		w.vaultPorts = union(w.vaultPorts, slices.Concat(w.portsOn(usual), w.portsOn(route))...)
+		w.route = route
+	}
+	return nil
+}
+
+// Follow has a workspace that runs no trials take the route of these vaults, since it is sent their text.
+func (w *Workspace) Follow(vaults ...tree.Tree) error {
+	for _, vault := range vaults {
+		if err := w.surveyRoute(vault); err != nil {
+			return err
+		}
+	}
+	w.updatePolicy()
+	return nil
 }
 
 // LeftOpen names what a trial can reach although nobody allowed it, because the sandbox in force cannot close it.
@@ -75,10 +106,15 @@ func (w *Workspace) openPorts() []int {
 }
 
 // routePorts lists the ports of the model's endpoint and the user's proxy, as a trial's variables name them.
-func (w *Workspace) routePorts() []int {
+func (w *Workspace) routePorts() []int { return w.portsOn(w.Route()) }
+
+func (w *Workspace) portsOn(route Route) []int {
 	passed := lookUp(w.Variables)
-	maps.Copy(passed, w.harnessVariables())
+	maps.Copy(passed, route.Env)
 	var ports []int
+	for _, address := range route.Addresses {
+		ports = union(ports, portsOf(address)...)
+	}
 	for _, name := range slices.Concat(w.info.Endpoints, proxyVariables) {
 		ports = union(ports, portsOf(passed[name])...)
 	}

@@ -30,6 +30,8 @@ type Options struct {
 	Variables []string
 	// Sandbox is Landlock, OwnSandbox or NoSandbox.
 	Sandbox string
+	// Unwatched leaves the kernel's watch out, as on a system that has none.
+	Unwatched bool
 	// Readable, MCP, Ports and Sockets are what the user lets a trial reach besides its own copy.
 	Readable, MCP []string
 	Ports         []int
@@ -57,8 +59,12 @@ type Workspace struct {
 	clis    []Info
 	secrets redact.Secrets
 
+	// user and route are not used where there is an Endpoint.
+	user  *User
+	route Route
+
 	hidden []string
-	// vaultPorts are those of the allowed servers that the vaults' own settings name.
+	// vaultPorts are those of the allowed servers and the routes that the vaults' own settings name.
 	vaultPorts []int
 	policy     *sandbox.Policy
 
@@ -69,9 +75,20 @@ type Workspace struct {
 // NewWorkspace checks that the harness can run, and prepares the folder.
 // It takes the descriptions of all the CLIs, whichever is to run.
 func NewWorkspace(options Options, clis []Info) (*Workspace, error) {
-	w := &Workspace{Options: options, clis: clis}
+	w := &Workspace{Options: options, clis: clis, user: CurrentUser()}
 	if options.Harness != nil {
 		w.info = options.Harness.Info()
+	}
+	route, err := w.routeIn(nil)
+	if err != nil {
+		return nil, err
+	}
+	w.route = route
+	w.Readable = slices.Clone(w.Readable)
+	for _, name := range certificateVariables {
+		if route.Env[name] != w.user.Env[name] { // The user's settings name it.
+			w.Readable = append(w.Readable, route.Env[name])
+		}
 	}
 	if err := w.collectSecrets(); err != nil {
 		return nil, err
@@ -85,12 +102,9 @@ func NewWorkspace(options Options, clis []Info) (*Workspace, error) {
 	return w, nil
 }
 
-// NewValidationWorkspace prepares a workspace in which only validations run, under Landlock where there is one.
+// NewValidationWorkspace prepares a workspace in which only validations run, confined where that can be done.
 func NewValidationWorkspace(clis []Info) (*Workspace, error) {
-	chosen, err := ChooseSandbox(Info{})
-	if err != nil {
-		chosen = NoSandbox
-	}
+	chosen := SandboxForValidations(os.Getenv(SandboxVariable))
 	return NewWorkspace(Options{Timeout: 10 * time.Minute, Sandbox: chosen}, clis)
 }
 
@@ -117,12 +131,10 @@ func (w *Workspace) collectSecrets() error {
 			w.secrets = w.secrets.With(value)
 		}
 	}
-	for name, value := range harnessVariables(w.info) {
-		mayHoldPassword := strings.Contains(value, "@") // as in a proxy's address
-		if mayHoldPassword || slices.Contains(w.info.Credentials, name) {
-			w.secrets = w.secrets.With(value)
-		}
+	for _, value := range w.user.Variables(w.info.Credentials...) {
+		w.secrets = w.secrets.With(value)
 	}
+	w.secrets = w.secrets.With(w.route.secretsIn(w.route.Env)...)
 	return nil
 }
 

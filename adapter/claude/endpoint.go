@@ -1,6 +1,10 @@
 package claude
 
-import "github.com/vaultgate/migrate/adapter"
+import (
+	"slices"
+
+	"github.com/vaultgate/migrate/adapter"
+)
 
 const login = "set ANTHROPIC_API_KEY, or with a subscription run `claude setup-token` and set CLAUDE_CODE_OAUTH_TOKEN"
 
@@ -28,4 +32,19 @@ func (s *settings) pinEndpoint(turn adapter.Turn) {
 	if hasToken && turn.Env["ANTHROPIC_API_KEY"] == adapter.NoKey {
 		s.Env["ANTHROPIC_API_KEY"] = ""
 	}
+}
+
+// routeSettings are the route's share of the settings.
+type routeSettings struct{}
+
+// pinRoute keeps the vault's settings from undoing the turn's route.
+func (s *settings) pinRoute(turn adapter.Turn) {
+	if turn.OwnEndpoint {
+		s.pinEndpoint(turn)
+	}
+}
+
+// hiddenVariables names those that the agent's shell must not get.
+func hiddenVariables(turn adapter.Turn) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(credentials, turn.Route.Hidden))))
 }

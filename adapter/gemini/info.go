@@ -4,11 +4,10 @@ import "github.com/vaultgate/migrate/adapter"
 
 func (*harness) Info() adapter.Info {
 	return adapter.Info{
-		Name:    "gemini",
-		Program: program,
-		Install: "npm install -g @google/gemini-cli",
-		Tested:  tested,
-		// An older CLI could ignore the isolating settings without a word.
+		Name:        "gemini",
+		Program:     program,
+		Install:     "npm install -g @google/gemini-cli",
+		Tested:      tested,
 		Oldest:      tested,
 		Credentials: []string{"GEMINI_API_KEY", "GEMINI_CLI_CUSTOM_HEADERS"},
 		Variables: []string{

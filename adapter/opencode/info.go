@@ -4,11 +4,10 @@ import "github.com/vaultgate/migrate/adapter"
 
 func (harness) Info() adapter.Info {
 	return adapter.Info{
-		Name:    "opencode",
-		Program: "opencode",
-		Install: "npm install -g opencode-ai",
-		Tested:  tested,
-		// An older CLI could ignore the isolating settings without a word.
+		Name:        "opencode",
+		Program:     "opencode",
+		Install:     "npm install -g opencode-ai",
+		Tested:      tested,
 		Oldest:      tested,
 		Credentials: allKeys(),
 		Variables:   []string{"OPENAI_BASE_URL", "ANTHROPIC_BASE_URL"},
@@ -20,6 +19,7 @@ func (harness) Info() adapter.Info {
 
 		Transcript: true,
 		Cost:       true,
+		SetsDate:   true,
 
 		Contract: "AGENTS.md",
 		Vault: adapter.VaultFiles{

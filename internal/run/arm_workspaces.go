@@ -165,16 +165,24 @@ func (w *workspaces) announce(console Console, manifest *schemas.Manifest) {
 func (w *workspaces) credentialChecks() []string {
 	var checks []string
 	for _, workspace := range w.ofArms() {
-		name := workspace.Credential()
+		route := workspace.Route()
+		name := route.Credential
 		switch {
 		case !IsRemote(workspace.Harness):
 		case name == "" && workspace.Endpoint != "":
 			checks = append(checks, "NO credential would be sent to "+workspace.Endpoint)
+		case name == "" && route.Keyless:
+			checks = append(checks, "requests go to "+route.Server+", with no key")
+		case name == "" && route.Server != "":
+			checks = append(checks, "NO credential was found for "+route.Server)
 		case name == "" && len(w.ofArms()) > 1:
 			checks = append(checks, "NO credential was found for "+workspace.Harness.Info().Name)
 		case name == "":
 			checks = append(checks, "NO credential was found")
 		default:
+			if route.Server != "" && workspace.Endpoint == "" {
+				checks = append(checks, "requests go to "+route.Server)
+			}
 			checks = append(checks, "a credential is present ("+name+"); it and the models' names are first tried by the run")
 		}
 	}

@@ -1,0 +1,128 @@
+package adapter
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/vaultgate/migrate/internal/vault/tree"
+)
+
+// Router is a [Harness] whose CLI has more ways to a model than a key and a base URL in the environment.
+type Router interface {
+	// Route finds the way that the user's own CLI would take in this vault. It only reads.
+	// Settings that cannot be read are an error, since they may lead away from the vendor.
+	Route(user *User, vault tree.Tree) (Route, error)
+}
+
+// Route is how a CLI reaches its model.
+type Route struct {
+	// Server names where the requests go. It is empty for the CLI's vendor.
+	Server string
+	// Credential names what they are signed with, and never gives it. It is empty if none was found.
+	Credential string
+	// Keyless says that the server is tried without one.
+	Keyless bool
+
+	// Env is all that the CLI is told through variables. Hidden names those, and those of SignIn, that hold credentials.
+	Env    map[string]string
+	Hidden []string
+	// Addresses are those that the CLI connects to, besides any in [Info.Endpoints].
+	Addresses []string
+	// Settings are for the harness's own use, in its CLI's terms. They hold no credential.
+	Settings []string
+	// SignIn fetches the credentials that do not last, before each turn. It is nil if there are none.
+	SignIn func(ctx context.Context, turn Turn) (Grant, error)
+	// API is nil unless a plain client of [Info.VendorAPI] can take this route too.
+	API *API
+}
+
+// Grant is what one turn gets to sign in with.
+type Grant struct {
+	// Env adds to the route's.
+	Env map[string]string
+	// Secrets are the credentials that are not the whole value of a hidden variable.
+	Secrets []string
+}
+
+// API is where a plain client finds a route's server and credentials.
+type API struct {
+	// URL is the base URL. It is empty for the vendor's.
+	URL string
+	// KeyVariable and TokenVariable are names in the route's environment.
+	KeyVariable, TokenVariable string
+}
+
+// String names the route for a user. It is empty if there is nothing to sign in with.
+func (r Route) String() string {
+	switch {
+	case r.Credential == "" && !r.Keyless:
+		return ""
+	case r.Server == "":
+		return r.Credential
+	}
+	return cmp.Or(r.Credential, "no key") + " for " + r.Server
+}
+
+// HostOf gives the part of an address that is safe to show, since any other can hold a credential.
+func HostOf(address string) string {
+	parsed, err := url.Parse(strings.TrimSpace(address))
+	if address != "" && (err != nil || parsed.Host == "") {
+		return "an address that is no URL"
+	}
+	return parsed.Host
+}
+
+// RouteOf finds the route that a harness takes for the user, in a vault.
+func RouteOf(harness Harness, user *User, vault tree.Tree) (Route, error) {
+	router, ok := harness.(Router)
+	if !ok {
+		env := harnessVariables(harness.Info(), user)
+		return Route{Credential: credentialIn(harness, env), Env: env}, nil
+	}
+	route, err := router.Route(user, vault)
+	if err != nil {
+		return Route{}, &Fault{Kind: Fatal, Message: err.Error()}
+	}
+	env := user.Variables(slices.Concat(networkVariables, certificateVariables)...)
+	maps.Copy(env, route.Env)
+	route.Env = env
+	return route, nil
+}
+
+// Credential names what a harness would sign in with, and the server if that is not its vendor's. It is empty for none.
+func Credential(harness Harness) string {
+	route, _ := RouteOf(harness, CurrentUser(), nil) // A workspace reports settings that cannot be read.
+	return route.String()
+}
+
+// Open signs in, and gives all of the route's variables with the credentials that must be kept out of everything stored.
+func (r Route) Open(ctx context.Context, turn Turn) (Grant, error) {
+	opened := Grant{Env: map[string]string{}}
+	maps.Copy(opened.Env, r.Env)
+	if r.SignIn != nil {
+		granted, err := r.SignIn(ctx, turn)
+		if err != nil {
+			return Grant{}, err
+		}
+		maps.Copy(opened.Env, granted.Env)
+		opened.Secrets = granted.Secrets
+	}
+	opened.Secrets = append(opened.Secrets, r.secretsIn(opened.Env)...)
+	return opened, nil
+}
+
+func (r Route) secretsIn(env map[string]string) []string {
+	var secrets []string
+	for name, value := range env {
+		isAddress := strings.Contains(value, "://") || slices.Contains(proxyVariables, name)
+		mayHoldPassword := isAddress && strings.Contains(value, "@")
+		if mayHoldPassword || slices.Contains(r.Hidden, name) {
+			secrets = append(secrets, value)
+		}
+	}
+	return secrets
+}
