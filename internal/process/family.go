@@ -18,12 +18,7 @@ func StartFamily(cmd *exec.Cmd) (ended func() <-chan struct{}, err error) {
 		return nil, err
 	}
 	defer theirs.Close()
-	if runtime.GOOS != "windows" {
-		const firstFree = 3
-		// A shell script may well use the first few for itself.
-		cmd.ExtraFiles = make([]*os.File, familyDescriptor-firstFree+1)
-		cmd.ExtraFiles[len(cmd.ExtraFiles)-1] = theirs
-	}
+	handDown(cmd, theirs)
 	adoptOrphans()
 	if err := cmd.Start(); err != nil {
 		_ = ours.Close()
@@ -41,4 +36,15 @@ func StartFamily(cmd *exec.Cmd) (ended func() <-chan struct{}, err error) {
 	}, nil
 }
 
+// A shell script may well use the first few descriptors for itself.
 const familyDescriptor = 19
+
+// handDown gives a command a file that its own children inherit in turn.
+func handDown(cmd *exec.Cmd, file *os.File) {
+	if runtime.GOOS == "windows" {
+		return
+	}
+	const firstFree = 3
+	cmd.ExtraFiles = make([]*os.File, familyDescriptor-firstFree+1)
+	cmd.ExtraFiles[len(cmd.ExtraFiles)-1] = file
+}

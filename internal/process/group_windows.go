@@ -12,5 +12,3 @@ func detach(*exec.Cmd) {}
 func killGroup(int) {}
 
 func exitCode(state *os.ProcessState) int { return state.ExitCode() }
-
-func findWithin(string) []int { return nil }

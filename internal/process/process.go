@@ -27,10 +27,13 @@ type Spec struct {
 	Path      string
 	Args, Env []string
 	Dir       string
-	// Territory is a folder that only this program uses. Any process whose
-	// environment or working directory names it is taken to be its descendant.
-	// Without one only the process group is ended, which saves looking at every process.
-	Territory      string
+	// Territory is a folder that only this program uses. A process that has its HOME there is taken to be its
+	// descendant, and so is an orphan that works there, prints to a file there or holds its mark.
+	// Without one Linux ends only the process group, which saves looking at every process.
+	Territory string
+	// Follow notes the descendants while the program runs, and reads no process's HOME. On macOS that is always so.
+	Follow bool
+
 	Stdin          string
 	Stdout, Stderr io.Writer
 	Timeout        time.Duration
@@ -65,6 +68,15 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 	cmd := spec.command(limited)
 	cmd.Stdout = stdout.writer
 	cmd.Stderr = stderr.writer
+	spec.Follow = spec.Follow || !showsEnvironments
+	if spec.Follow && spec.Territory != "" {
+		mark, err := openMark(spec.Territory)
+		if err != nil {
+			return Result{}, err
+		}
+		defer mark.Close()
+		handDown(cmd, mark)
+	}
 
 	unwatchTerritory, err := watch(ctx, target{Territory: spec.Territory})
 	if err != nil {
@@ -81,13 +93,15 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 		defer unwatchGroup()
 	}
 
-	_ = cmd.Wait() // The exit code says it all.
+	descendants := spec.wait(cmd)
 	result := Result{
 		ExitCode: exitCode(cmd.ProcessState),
 		TimedOut: errors.Is(limited.Err(), context.DeadlineExceeded),
 	}
 	killGroup(cmd.Process.Pid)
-	KillWithin(spec.Territory)
+	if spec.Follow || spec.Territory != "" {
+		leftovers{lineage: descendants, territory: spec.Territory, byHome: !spec.Follow}.kill()
+	}
 
 	stdout.finish()
 	stderr.finish()
@@ -117,4 +131,15 @@ func (s Spec) start(cmd *exec.Cmd) error {
 		return s.Start(cmd)
 	}
 	return cmd.Start()
+}
+
+// wait gives what is known of a program's descendants, once it has ended.
+func (s Spec) wait(cmd *exec.Cmd) *lineage {
+	descendants := newLineage(cmd.Process.Pid)
+	if s.Follow {
+		stop := descendants.follow()
+		defer stop()
+	}
+	_ = cmd.Wait() // The exit code says it all.
+	return descendants
 }

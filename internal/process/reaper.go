@@ -1,12 +1,15 @@
 package process
 
 import (
+	"cmp"
 	"context"
 	"encoding/gob"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
+	"slices"
 	"sync"
 )
 
@@ -45,12 +48,23 @@ func Reap(orders io.Reader) {
 			running[next.Target] = true
 		}
 	}
-	for left := range running {
-		if left.Group > 0 {
-			killGroup(left.Group)
-		}
-		KillWithin(left.Territory)
+	// Groups come first, since ending a territory's processes would part the others from their parents.
+	byGroup := func(a, b target) int { return cmp.Compare(b.Group, a.Group) }
+	for _, left := range slices.SortedFunc(maps.Keys(running), byGroup) {
+		left.kill()
 	}
+}
+
+func (t target) kill() {
+	if t.Group == 0 {
+		KillWithin(t.Territory)
+		return
+	}
+	// The descendants are noted first, while their parents still show whose they are.
+	descendants := newLineage(t.Group)
+	descendants.update(listProcesses())
+	killGroup(t.Group)
+	leftovers{lineage: descendants}.kill()
 }
 
 // reaper is our end of the pipe. The process is started when it is first needed.

@@ -2,26 +2,88 @@ package process
 
 import (
 	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
 	"time"
 )
 
+// tellingDescriptors are a process's output, and the mark that it may have inherited.
+// Any other open file could be one that an editor or an indexer is reading.
+var tellingDescriptors = []string{"1", "2", strconv.Itoa(familyDescriptor)}
+
+// leftovers describes the processes that a program leaves behind.
+type leftovers struct {
+	lineage   *lineage
+	territory string
+	// byHome also takes those whose HOME lies in the territory, where the system shows that.
+	byHome bool
+	// mayPredateUs is for those of an earlier run, which can be older than this process.
+	mayPredateUs bool
+}
+
 // KillWithin ends the processes that belong to a territory, and any that they start meanwhile.
 func KillWithin(territory string) {
-	if territory == "" {
-		return
-	}
+	leftovers{lineage: newLineage(0), territory: territory, byHome: true, mayPredateUs: true}.kill()
+}
+
+func (l leftovers) kill() {
 	const maxRounds = 100
 	for range maxRounds {
-		pids := findWithin(territory)
-		if len(pids) == 0 {
+		found := l.findIn(listProcesses())
+		if len(found) == 0 {
 			return
 		}
-		for _, pid := range pids {
-			if found, err := os.FindProcess(pid); err == nil {
-				_ = found.Kill()
-				_ = found.Release()
+		for _, e := range found {
+			if running, err := os.FindProcess(e.pid); err == nil {
+				_ = running.Kill()
+				_ = running.Release()
 			}
 		}
 		time.Sleep(time.Millisecond)
 	}
+}
+
+func (l leftovers) findIn(all listing) listing {
+	found := l.lineage.update(all)
+	ourLine := all.withAncestors(os.Getpid())
+	if l.territory == "" || len(ourLine) == 0 {
+		return found
+	}
+	self := ourLine[0]
+	suspects := all.only(func(e entry) bool {
+		return !ourLine.has(e.pid) && (l.mayPredateUs || e.started >= self.started)
+	})
+	// A person's shell or editor may be in the folder too. That has a terminal, or the parent that started it.
+	places := placesOf(suspects.only(func(e entry) bool {
+		return !e.hasTerminal && e.session != self.session && all.isOrphan(e, ourLine)
+	}))
+	inTerritory := within(l.territory)
+	inside := suspects.only(func(e entry) bool {
+		return slices.ContainsFunc(places[e.pid], inTerritory) || l.byHome && hasHomeIn(l.territory, e.pid)
+	})
+	return all.withDescendants(slices.Concat(found, inside))
+}
+
+// isOrphan reports whether a process seems to have lost its parent. It then goes to the first process,
+// or on Linux to one of our line that asked for orphans. It shares a session with neither.
+func (l listing) isOrphan(e entry, ourLine listing) bool {
+	parent, _ := l.find(e.parent)
+	return (e.parent == 1 || ourLine.has(e.parent)) && e.session != parent.session
+}
+
+// within gives a test for the paths in a folder, as the system reports them.
+// On macOS the temporary folder is behind a link, and may have been typed in another case.
+func within(folder string) func(path string) bool {
+	if target, err := filepath.EvalSymlinks(folder); err == nil {
+		folder = target
+	}
+	prefix := strings.ToLower(folder) + "/"
+	return func(path string) bool { return strings.HasPrefix(strings.ToLower(path), prefix) }
+}
+
+// openMark opens an empty file in a territory, for descendants to inherit.
+func openMark(territory string) (*os.File, error) {
+	return os.OpenFile(filepath.Join(territory, ".mark"), os.O_RDONLY|os.O_CREATE, 0o600)
 }
