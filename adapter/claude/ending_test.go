@@ -91,7 +91,7 @@ func TestSandboxFailures(t *testing.T) {
 	}{
 		"launcher":     {"ls", launcherFailed, "", true},
 		"CLI":          {"ls", "Sandbox is required but failed to initialize: no bridge", "", true},
-		"from a note":  {"cat log.md; false", launcherFailed, ".", false},
+		"from a note":  {"cat log.md; false", launcherFailed, "zsh\n", false},
 		"own words":    {"echo sandbox-exec: no; false", launcherFailed, "", false},
 		"plain denial": {"touch /x", `Exit code 1\ntouch: /x: Operation not permitted`, "", false},
 	} {

@@ -2,6 +2,7 @@ package claude
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,24 +16,29 @@ var (
 	ignoredEvents = []string{
 		"rate_limit_event", "tool_progress", "tool_use_summary", "stream_event",
 		// Only in the session log.
-		"api-request", "api-request-blob", "api-request-route", "api-request-shape", "atis-latch", "attachment",
+		"api-request", "api-request-blob", "api-request-route", "api-request-shape", "atis-latch",
 		"call-started", "file-history-snapshot", "last-prompt", "mode", "queue-operation", "summary", "tools-used",
 	}
 	ignoredSystemEvents = []string{
-		"api_error", "background_tasks_changed", "compact_boundary", "hook_progress", "hook_response", "hook_started",
-		"informational", "local_command", "model_refusal_no_fallback", "permission_denied", "status",
-		"stop_hook_summary", "task_progress", "task_started", "task_updated", "thinking_tokens", "turn_duration",
+		"api_error", "background_tasks_changed", "compact_boundary", "hook_progress", "hook_started", "notification",
+		"informational", "model_refusal_no_fallback", "permission_denied", "status",
+		"stop_hook_summary", "task_updated", "thinking_tokens", "turn_duration",
 	}
 )
 
 // synthetic stands for the model in a message that the CLI wrote itself.
 const synthetic = "<synthetic>"
 
+// denials say why a call was refused. Older versions give no decision beside them.
+var denials = []string{"user-rejected", "permission-rule", "automode-blocked"}
+
 // noticePrefixes start the messages that the CLI writes in the user's name.
 var noticePrefixes = []string{"<task-notification>", "<local-command-", "<command-name>", "[Request interrupted"}
 
 // messageEvent is an "assistant" or "user" event. The session log spells some fields its own way.
 type messageEvent struct {
+	Type    string `json:"type"`
+	ID      string `json:"uuid"`
 	Message struct {
 		ID         string        `json:"id"`
 		Model      string        `json:"model"`
@@ -49,6 +55,7 @@ type messageEvent struct {
 	Decisions []struct {
 		ID         string     `json:"id"`
 		Permission permission `json:"permission_decision"`
+		Denial     string     `json:"non_execution_kind"`
 	} `json:"tool_result_meta"`
 	Status int `json:"api_error_status"`
 
@@ -61,6 +68,21 @@ type messageEvent struct {
 	LogDetails    jsontext.Value `json:"toolUseResult"`
 	LogPermission permission     `json:"permissionDecision"`
 	LogStatus     int            `json:"apiErrorStatus"`
+	LogDenial     string         `json:"toolDenialKind"`
+	LogEffort     variableValue  `json:"effort"`
+	LogAgent      string         `json:"agentId"`
+	// LogSource is the call that loaded this text.
+	LogSource  string `json:"sourceToolUseID"`
+	Attachment struct {
+		Type    string `json:"type"`
+		Path    string `json:"displayPath"`
+		Machine struct {
+			Shell string `json:"shell"`
+		} `json:"snapshot"`
+	} `json:"attachment"`
+
+	// besideStream marks a row that was read from a log of a trial.
+	besideStream bool
 }
 
 type permission struct {
@@ -68,6 +90,9 @@ type permission struct {
 }
 
 func (e *messageEvent) fromSubagent() bool { return e.Parent != "" || e.LogSidechain }
+
+// agent tells the sub-agents apart. It is empty for the main agent.
+func (e *messageEvent) agent() string { return cmp.Or(e.Parent, e.LogAgent) }
 
 // status is the HTTP status of a failed request, or 0. A sub-agent's is given only in words.
 func (e *messageEvent) status() int {
@@ -78,10 +103,10 @@ func (e *messageEvent) status() int {
 func (e *messageEvent) blocked(id string) bool {
 	for _, meta := range e.Decisions {
 		if meta.ID == id {
-			return meta.Permission.Decision == "reject"
+			return meta.Permission.Decision == "reject" || slices.Contains(denials, meta.Denial)
 		}
 	}
-	return e.LogPermission.Decision == "reject"
+	return e.LogPermission.Decision == "reject" || slices.Contains(denials, e.LogDenial)
 }
 
 // details returns nil unless the result came with an object of details, which a sub-agent's does not.
@@ -149,7 +174,8 @@ type initEvent struct {
 	Session string   `json:"session_id"`
 	Dir     string   `json:"cwd"`
 	Tools   []string `json:"tools"`
-	Sandbox bool     `json:"sandbox_enabled"`
+	// Sandbox is nil in older versions.
+	Sandbox *bool `json:"sandbox_enabled"`
 	Servers []struct {
 		Name   string `json:"name"`
 		Status string `json:"status"`
@@ -178,6 +204,8 @@ type resultEvent struct {
 	StartupFailure string   `json:"startup_failure_reason"`
 	// Usage includes sub-agents. The other totals either leave them out or run on across a resume.
 	Usage map[string]modelUsage `json:"model_usage_since_last_result"`
+	// SessionUsage runs on across a resume. Older versions give only this.
+	SessionUsage map[string]modelUsage `json:"modelUsage"`
 }
 
 // costEvent is the session log's running total.

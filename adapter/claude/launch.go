@@ -1,10 +1,9 @@
 // Package claude is the harness for Claude Code. It says how to start the CLI,
 // and reads its event stream or its on-disk session log. It starts no process,
-// and never touches the user's own login or settings.
+// never touches the user's own login, and reads only the route to a model from their settings.
 package claude
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/vaultgate/migrate/adapter"
@@ -13,13 +12,7 @@ import (
 
 const (
 	tested = "2.1.358"
-	oldest = "2.1.358"
-)
-
-var (
-	fileTools = []string{"Read", "Write", "Edit", "Glob", "Grep", "NotebookEdit"}
-	// Agent is left out, because a sub-agent may be another model. Skill loads the vault's skills.
-	usualTools = []string{"Bash", "Read", "Write", "Edit", "Glob", "Grep", "Skill"}
+	oldest = "2.1.286"
 )
 
 type harness struct{}
@@ -39,8 +32,11 @@ func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 	if err != nil {
 		return adapter.Launch{}, err
 	}
+	if err := markStart(turn); err != nil {
+		return adapter.Launch{}, err
+	}
 	args := []string{
-		"--print", "--output-format=stream-json", "--verbose", "--forward-subagent-text",
+		"--print", "--output-format=stream-json", "--verbose", "--forward-subagent-text", "--include-hook-events",
 		"--model=" + turn.Model, "--permission-mode=acceptEdits",
 		"--setting-sources=project", "--strict-mcp-config", "--settings=" + settings,
 	}
@@ -69,28 +65,4 @@ func environment(turn adapter.Turn) []string {
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 		"CLAUDE_CODE_TMPDIR=" + turn.Home,
 	}
-}
-
-// toolArgs offers the turn's tools and the allowed MCP servers, and approves them in
-// advance, since nobody is there to ask. The vault's deny rules and hooks still win.
-func toolArgs(turn adapter.Turn) ([]string, error) {
-	if turn.Closing {
-		return []string{"--tools="}, nil
-	}
-	offered := turn.Tools
-	if len(offered) == 0 {
-		offered = usualTools
-	}
-	args := []string{"--tools=" + strings.Join(offered, ",")}
-	// The sandbox confines only the shell. Without approval, the file tools stop at the vault's edge.
-	approved := slices.DeleteFunc(slices.Clone(offered), func(tool string) bool {
-		return turn.OwnSandbox && slices.Contains(fileTools, tool)
-	})
-	serverArgs, serverRules, err := offerServers(turn)
-	if err != nil {
-		return nil, err
-	}
-	args = append(args, serverArgs...)
-	approved = append(approved, serverRules...)
-	return append(args, "--allowedTools="+strings.Join(approved, ",")), nil
 }

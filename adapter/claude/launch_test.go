@@ -52,10 +52,11 @@ func TestLaunch(t *testing.T) {
 		},
 		{
 			adapter.Turn{OwnSandbox: true},
-			[]string{"--allowedTools=Bash,Skill,mcp__my_index"},
+			[]string{"--allowedTools=Bash,Monitor,Skill,Agent,Workflow,mcp__my_index"},
 			`"enabled":true,"failIfUnavailable":true,"allowUnsandboxedCommands":false`,
 		},
-		{adapter.Turn{Closing: true}, []string{"--tools="}, `"disableAllHooks":true`},
+		{adapter.Turn{Closing: true, Tools: []string{"Read"}}, []string{"--tools=Read"}, `"ask":["*"]`},
+		{adapter.Turn{Closing: true, NoTools: true}, []string{"--tools="}, `"disableAllHooks":true`},
 	} {
 		c.turn.Reach.MCP = []string{"my index", "of another vault"}
 		launch, err := claude.New().Launch(place(t, c.turn, servers))
@@ -68,7 +69,7 @@ func TestLaunch(t *testing.T) {
 			}
 		}
 		all := strings.Join(launch.Args, " ")
-		if !strings.Contains(all, c.settings) || strings.Contains(all, "--mcp-config") == c.turn.Closing {
+		if !strings.Contains(all, c.settings) || strings.Contains(all, "--mcp-config") == c.turn.NoTools {
 			t.Errorf("%+v gave %s", c.turn, all)
 		}
 	}

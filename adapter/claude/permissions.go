@@ -10,22 +10,28 @@ import (
 	"github.com/vaultgate/migrate/adapter"
 )
 
-// permissions confine the file tools when only the CLI's own sandbox is in force.
+// permissions refuse some calls outright, and confine the file tools when only
+// the CLI's own sandbox is in force.
 //
 // Those tools need approval outside the vault, but a skill's allowed-tools or a hook can give it.
 // The CLI's block on such reads is of no use, as it also refuses plain commands like `find . -exec`.
 type permissions struct {
-	Allow []string `json:"allow"`
+	Allow []string `json:"allow,omitempty"`
 	// Ask outranks every approval, and nobody is there to answer. A deny rule would also be copied into the sandbox.
 	Ask         []string `json:"ask,omitempty"`
-	BlockWrites bool     `json:"blockWritesOutsideWorkingDirectories"`
+	BlockWrites bool     `json:"blockWritesOutsideWorkingDirectories,omitzero"`
 }
 
-func permissionsFor(turn adapter.Turn) *permissions {
+func permissionsFor(turn adapter.Turn) permissions {
+	rules := permissions{Ask: refusedCalls(turn)}
 	if !turn.OwnSandbox {
-		return nil
+		return rules
 	}
-	rules := permissions{BlockWrites: true}
+	rules.BlockWrites = true
+	// Older versions pass over that setting.
+	for _, pattern := range patternsAround("/", withRealPaths(turn.Home)) {
+		rules.Ask = append(rules.Ask, "Edit(/"+pattern+")")
+	}
 	// The system's folders are left out. The CLI's environment is in /proc, and on macOS every file is under /System.
 	open := reopened(turn)
 	for _, path := range open {
@@ -36,7 +42,7 @@ func permissionsFor(turn adapter.Turn) *permissions {
 			rules.Ask = append(rules.Ask, readRule(pattern))
 		}
 	}
-	return &rules
+	return rules
 }
 
 // readRule covers what the pattern matches, and all that is in it. Two slashes start an absolute path.
@@ -50,7 +56,7 @@ func patternsAround(folder string, open []string) []string {
 			return nil
 		}
 		if within(path, folder) {
-			name, _, _ := strings.Cut(strings.TrimPrefix(path, folder+"/"), "/")
+			name, _, _ := strings.Cut(strings.TrimPrefix(path, strings.TrimSuffix(folder, "/")+"/"), "/")
 			spared = append(spared, name)
 		}
 	}
@@ -67,7 +73,7 @@ func patternsAround(folder string, open []string) []string {
 		default:
 			pattern, found := widestPattern(entry.Name(), spared)
 			if found {
-				patterns = append(patterns, asPattern(folder)+"/"+pattern)
+				patterns = append(patterns, filepath.Join(asPattern(folder), pattern))
 			}
 		}
 	}

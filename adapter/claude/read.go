@@ -15,24 +15,59 @@ import (
 // log, whose prompts become steps and number the turns.
 func (h harness) Read(turn adapter.Turn, output adapter.Output, emit func(schemas.Step)) (adapter.Reply, error) {
 	r := reader{Reading: stream.NewReading(turn, emit), logUsage: map[string]modelUsage{}}
+	r.subagents = newSubagents()
+	if !r.Imported() {
+		r.vault, _ = readVaultSettings(turn.Before) // Launch refuses settings that cannot be read.
+		r.logs = readTurnLogs(turn)
+		r.shell = shellThatRan(turn)
+		r.Effort = r.logs.effort
+	}
 	r.Events(output, r.onEvent)
+	r.takeLoggedWhile(func(*messageEvent) bool { return true })
+	for len(r.loads) > 0 {
+		r.finishLoad(0, "")
+	}
 	stderr := r.Flush(output)
+	r.settleSubagents()
+	r.checkMentions()
+	r.settleHooks(stderr)
 	r.Usage = r.totalUsage()
+	if len(r.said) > 1 { // The answer may have come before a call that was refused.
+		r.Message = strings.Join(r.said, "\n")
+	}
+	if r.outOfRequests {
+		output.ExitCode = 0
+	}
 	return r.End(h.Info(), output, stderr, r.finalFault(output.TimedOut))
 }
 
 // reader is the state of one Read.
 type reader struct {
 	*stream.Reading
-	sandbox sandboxWatch
+	vault     vaultSettings
+	logs      turnLogs
+	sandbox   sandboxWatch
+	hooks     hookWatch
+	subagents subagents
+	loads     []skillLoad
 
 	// billed is the usage that the results gave, and unbilled what has come since.
 	billed   []modelUsage
 	unbilled unbilled
+	// sessionBilled stands in for billed where the results give only the total of the session.
+	sessionBilled []modelUsage
 
+	// said is all that the main agent has said in a closing turn.
+	said []string
+
+	// shell names the one that runs the commands, if that is known.
+	shell    string
 	vaultDir string
 	// shellDir is where the shell is. It is empty once a command may have moved it.
 	shellDir string
+
+	// outOfRequests means that we ended a closing turn, which the CLI takes for a failure.
+	outOfRequests bool
 
 	// fault is final.
 	fault *adapter.Fault
@@ -48,7 +83,8 @@ type reader struct {
 
 func (r *reader) totalUsage() schemas.Usage {
 	if !r.isLog {
-		return r.unbilled.addTo(total(r.billed), r.Turn.Home)
+		billed := total(r.billed).Plus(since(total(r.sessionBilled), r.Turn.Spent))
+		return r.unbilled.addTo(billed, r.Turn.Home)
 	}
 	usage := total(slices.Collect(maps.Values(r.logUsage)))
 	usage.CostUSD = r.logCost
@@ -77,10 +113,11 @@ func (r *reader) fail(kind adapter.FaultKind, format string, args ...any) {
 
 func (r *reader) onEvent(kind string, data []byte) error {
 	switch kind {
-	case "assistant":
-		return handle(data, r.onAssistant)
-	case "user":
-		return handle(data, r.onUser)
+	case "assistant", "user":
+		return handle(data, r.onMessage)
+	case "attachment":
+		_ = handle(data, r.onAttachment) // There are many kinds, and none holds a call.
+		return nil
 	case "result":
 		return handle(data, r.onResult)
 	case "cost-state":
@@ -111,10 +148,15 @@ func ignoreIfListed(kind string, ignored []string) error {
 func (r *reader) onResult(event *resultEvent) error {
 	r.Finished = true
 	r.billed = slices.AppendSeq(r.billed, maps.Values(event.Usage))
+	if event.Usage == nil && event.SessionUsage != nil {
+		r.sessionBilled = slices.Collect(maps.Values(event.SessionUsage))
+	}
 	r.unbilled = unbilled{}
 
 	problem := cmp.Or(strings.Join(event.Errors, "; "), event.Text, event.Subtype)
 	switch {
+	case r.Turn.Closing && event.Subtype == "error_max_turns": // The model kept trying tools.
+		r.outOfRequests = true
 	case !event.IsError:
 		r.Message = event.Text
 		r.EndedBy = earlyEnd(event.StopReason)
@@ -127,6 +169,11 @@ func (r *reader) onResult(event *resultEvent) error {
 	case r.fault == nil:
 		r.fault = cmp.Or(r.pendingFault, apiFault(event.Status, "", problem))
 	}
+	return nil
+}
+
+func (r *reader) onAttachment(event *messageEvent) error {
+	r.shell = cmp.Or(knownShell(event.Attachment.Machine.Shell), r.shell)
 	return nil
 }
 

@@ -26,6 +26,7 @@ func (r *reader) onAssistant(event *messageEvent) error {
 	r.noteLogRow(event)
 	if event.Message.Model == synthetic {
 		r.Emit(schemas.Step{Kind: schemas.LogStep, Output: event.Message.Content.text(), Start: event.Time})
+		r.noteFailedSlashCommand(event.Message.Content.text())
 		if event.Error != "" {
 			r.noteFailedRequest(event)
 		}
@@ -50,6 +51,7 @@ func (r *reader) onAssistant(event *messageEvent) error {
 func (r *reader) noteUsage(event *messageEvent) {
 	r.logCost = nil // The total so far leaves this reply out.
 	switch {
+	case event.besideStream: // The result counts it, or else [unbilled] finds it.
 	case !r.isLog:
 		r.unbilled.add(event)
 	case event.Message.Usage != nil:
@@ -63,13 +65,18 @@ func (r *reader) takeBlocks(event *messageEvent) (lastText string) {
 		switch block.Type {
 		case "text":
 			lastText = block.Text
-			r.Emit(schemas.Step{Kind: schemas.MessageStep, Output: block.Text, Start: event.Time})
+			r.emitText(event, block.Text)
 		case "tool_use":
 			step := Describe(block.Name, block.Input)
 			step.Turn = r.Number()
 			step.Dir = r.shellDir
 			step.Start = event.Time
+			if step.Kind == schemas.CommandStep {
+				step.Shell = r.shell
+			}
 			r.Calls.Start(block.ID, step)
+			r.hooks.noteCall(step)
+			r.noteSkillCall(event, block)
 			r.sandbox.noteCall(block.Input)
 		case "thinking", "redacted_thinking":
 		default:
@@ -79,10 +86,23 @@ func (r *reader) takeBlocks(event *messageEvent) (lastText string) {
 	return lastText
 }
 
+func (r *reader) emitText(event *messageEvent, text string) {
+	step := schemas.Step{Kind: schemas.MessageStep, Output: text, Start: event.Time}
+	switch {
+	case event.fromSubagent() && !r.Imported(): // It speaks to the agent, and not to the vault's owner.
+		step.Kind = schemas.LogStep
+		r.Answered = true
+	case r.Turn.Closing:
+		r.said = append(r.said, text)
+	}
+	r.Emit(step)
+}
+
 // noteAgentReply takes what only a reply of the main agent shows.
 func (r *reader) noteAgentReply(event *messageEvent, lastText string) {
 	r.Message = cmp.Or(lastText, r.Message)
 	r.Served(event.Message.Model)
+	r.Effort = cmp.Or(r.Effort, string(event.LogEffort))
 	r.pendingFault = earlyEndFault(event.Message.StopReason)
 
 	// A log has no result: it is complete when the agent had the last word.
@@ -118,7 +138,10 @@ func (r *reader) onUser(event *messageEvent) error {
 			firstErr = err
 		}
 	}
-	r.shellDir = cmp.Or(event.LogDir, r.shellDir)
+	if !event.besideStream {
+		r.shellDir = cmp.Or(event.LogDir, r.shellDir)
+	}
+	r.noteSkillText(event)
 	if r.isLog {
 		r.emitLoggedPrompt(event)
 	}

@@ -51,11 +51,13 @@ func (r *reader) onToolResult(event *messageEvent, result block) error {
 	default:
 		step.ExitCode = exitCode(step.Output, result.IsError, details)
 		r.sandbox.noteCommand(step)
+		r.noteStricterSandbox(step)
 		if !event.fromSubagent() {
 			r.followShell(step, details)
 		}
 	}
 	r.Calls.Finish(result.CallID)
+	r.noteSkillResult(result.CallID, step, details)
 	return nil
 }
 
@@ -68,11 +70,8 @@ func (r *reader) noteHiddenWork(step *schemas.Step, details *resultDetails) {
 	switch {
 	case tool == "PowerShell":
 		r.Gap("a PowerShell command ran, and only bash is followed")
-	case tool == "Workflow" && (details.Run != "" || !step.Failed):
-		r.SubagentGap(adapter.SubagentGap{
-			Gap:      "a workflow ran, and its agents' calls are in logs of their own, which are missing or unfinished",
-			Workflow: cmp.Or(details.Run, "*"),
-		})
+	case tool == "Workflow" && r.Imported() && (details.Run != "" || !step.Failed):
+		r.SubagentGap(adapter.SubagentGap{Gap: workflowGap, Workflow: cmp.Or(details.Run, "*")})
 	case ranSubagent && r.isLog && !r.sawSubagent:
 		itsLog := "agent-" + cmp.Or(agent, "*") + ".jsonl"
 		r.SubagentGap(adapter.SubagentGap{

@@ -26,6 +26,12 @@ func (r *reader) onSystem(data []byte) error {
 		return handle(data, r.onFallback)
 	case "model_refusal_fallback":
 		return handle(data, r.onRefusalFallback)
+	case "hook_response":
+		return handle(data, r.onHookEnd)
+	case "task_started", "task_progress":
+		return handle(data, r.onTask)
+	case "local_command":
+		return handle(data, r.onLocalCommand)
 	case "task_notification":
 		return handle(data, r.onBackgroundEnd)
 	}
@@ -47,7 +53,7 @@ func (r *reader) onInit(event *initEvent) error {
 	if r.Turn.Closing {
 		return nil
 	}
-	if r.Turn.OwnSandbox && !event.Sandbox {
+	if r.Turn.OwnSandbox && event.Sandbox != nil && !*event.Sandbox {
 		r.fail(adapter.Fatal, "claude ran without the sandbox that it was asked for; "+
 			"check for managed settings that switch it off")
 	}
@@ -102,6 +108,7 @@ func (r *reader) onRefusalFallback(event *messageEvent) error {
 
 // onBackgroundEnd finishes a command whose result said only that it had gone to the background.
 func (r *reader) onBackgroundEnd(event *noticeEvent) error {
+	delete(r.subagents.workflows, event.CallID)
 	step := r.Calls.Running(event.CallID)
 	if step == nil || step.Kind != schemas.CommandStep || step.Output == "" {
 		return nil

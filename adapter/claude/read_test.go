@@ -45,7 +45,7 @@ func TestGuardsAndSubagents(t *testing.T) {
 		"command rm notes/a.md (blocked)", "read notes/a.md", "write locked/x.md (blocked)", // deny rules
 		"write .claude/x.md (blocked)", "write .obsidian/x.md", // a missing approval
 		"command cd notes (0)", "command cd /usr (0)", "command pwd (0)",
-		"read notes/a.md", "command cd notes; exit 3 (3)", "write hook2.md (blocked)", "message sub done", "tool Agent",
+		"read notes/a.md", "command cd notes; exit 3 (3)", "write hook2.md (blocked)", "tool Agent",
 		"tool Skill", "message done")
 	if reply.Message != "done" || reply.Usage.Tokens.Total() != 18*1050 {
 		t.Errorf("got %q and %d tokens, want the sub-agent's tokens but not its message",
@@ -107,9 +107,9 @@ func TestChangeOfModelShows(t *testing.T) {
 func TestFaults(t *testing.T) {
 	retrying := conformance.Recording(t, "error-529").Until(t, "api_retry")
 	retrying.TimedOut = true
-	unconfined, misspelt := edited(t, "main"), edited(t, "main")
-	unconfined.Turn.OwnSandbox, misspelt.Turn.Tools = true, []string{"bash"}
 	const init = `"subtype":"init"`
+	unconfined, misspelt := edited(t, "main", init, init+`,"sandbox_enabled":false`), edited(t, "main")
+	unconfined.Turn.OwnSandbox, misspelt.Turn.Tools = true, []string{"bash"}
 	unstarted := edited(t, "main", init, init+`,"mcp_servers":[{"name":"index","status":"failed"}]`)
 	unasked := unstarted
 	unstarted.Turn.Reach.MCP = []string{"index"}

@@ -11,7 +11,7 @@ import (
 // sandboxLeavesOpen is what no setting of the CLI closes.
 var sandboxLeavesOpen = []string{
 	"whatever the vault's hooks and the allowed MCP servers can reach",
-	"file names and text found by a search from a folder above the copy, if a skill or hook of the vault approves it",
+	"if --tools names Glob or Grep, a search from a folder above the copy that a skill or hook of the vault approves",
 }
 
 // sandbox confines the shell. The file tools run outside it, and are confined by [permissions].
@@ -19,10 +19,12 @@ var sandboxLeavesOpen = []string{
 // Nothing in the vault's own settings can widen it, because the CLI does not trust a folder
 // that is new to it, and because AllowEscape is false.
 type sandbox struct {
-	// Enabled is written even when false: a sandbox that the vault asks for cannot start inside ours.
-	Enabled           bool `json:"enabled"`
-	FailIfUnavailable bool `json:"failIfUnavailable"`
-	AllowEscape       bool `json:"allowUnsandboxedCommands"`
+	// Enabled is written even when false, so that the agent cannot turn on a sandbox that would fail inside ours.
+	Enabled           bool  `json:"enabled"`
+	FailIfUnavailable bool  `json:"failIfUnavailable"`
+	AllowEscape       *bool `json:"allowUnsandboxedCommands,omitzero"`
+	// AutoApprove lets a command in the sandbox pass over a rule that asks about every command.
+	AutoApprove *bool `json:"autoAllowBashIfSandboxed,omitzero"`
 
 	Files       *sandboxFiles       `json:"filesystem,omitzero"`
 	Network     *sandboxNetwork     `json:"network,omitzero"`
@@ -55,9 +57,14 @@ type hiddenVariable struct {
 	Mode string `json:"mode"`
 }
 
-func sandboxFor(turn adapter.Turn) sandbox {
+func sandboxFor(turn adapter.Turn, vault vaultSettings) sandbox {
+	enabled := turn.OwnSandbox || vault.Sandbox.Enabled
+	chosen := sandbox{Enabled: enabled, FailIfUnavailable: enabled}
+	if turn.Closing {
+		chosen.AutoApprove = new(false)
+	}
 	if !turn.OwnSandbox {
-		return sandbox{}
+		return chosen
 	}
 	files := sandboxFiles{
 		DenyRead:   turn.Reach.Closed,
@@ -69,10 +76,12 @@ func sandboxFor(turn adapter.Turn) sandbox {
 		network.Hosts = append(network.Hosts, fmt.Sprint("localhost:", port), fmt.Sprint("127.0.0.1:", port))
 	}
 	var hidden sandboxCredentials
-	for _, name := range credentials {
+	for _, name := range hiddenVariables(turn) {
 		hidden.Variables = append(hidden.Variables, hiddenVariable{Name: name, Mode: "deny"})
 	}
-	return sandbox{Enabled: true, FailIfUnavailable: true, Files: &files, Network: &network, Credentials: &hidden}
+	chosen.AllowEscape = new(false)
+	chosen.Files, chosen.Network, chosen.Credentials = &files, &network, &hidden
+	return chosen
 }
 
 // reopened lists the trial's home folder, and whatever else may be read within the closed folders.

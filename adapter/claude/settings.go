@@ -26,8 +26,9 @@ type settings struct {
 	NoHooks     bool              `json:"disableAllHooks,omitzero"`
 	Env         map[string]string `json:"env"`
 	Sandbox     sandbox           `json:"sandbox"`
-	Permissions *permissions      `json:"permissions,omitzero"`
-	KeyHelper   *string           `json:"apiKeyHelper,omitzero"`
+	Permissions permissions       `json:"permissions"`
+	routeSettings
+	KeyHelper *string `json:"apiKeyHelper,omitzero"`
 }
 
 // settingsFor returns the turn's settings as JSON, or the path of a file that holds them.
@@ -36,7 +37,14 @@ func settingsFor(turn adapter.Turn) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	preamble, err := writePreamble(turn)
+	vault, err := readVaultSettings(turn.Before)
+	if err != nil {
+		return "", err
+	}
+	if err := checkVaultSandbox(turn, vault); err != nil {
+		return "", err
+	}
+	preamble, err := writePreamble(turn, string(vault.Env[preambleVariable]))
 	if err != nil {
 		return "", err
 	}
@@ -44,12 +52,10 @@ func settingsFor(turn adapter.Turn) (string, error) {
 		Excludes:    excludes,
 		NoHooks:     turn.Closing, // a Stop hook would send the agent back to work
 		Env:         map[string]string{preambleVariable: preamble},
-		Sandbox:     sandboxFor(turn),
+		Sandbox:     sandboxFor(turn, vault),
 		Permissions: permissionsFor(turn),
 	}
-	if turn.OwnEndpoint {
-		chosen.pinEndpoint(turn)
-	}
+	chosen.pinRoute(turn)
 	text, err := json.Marshal(chosen, jsontext.AllowInvalidUTF8(true)) // A file's name can be any bytes.
 	if err != nil {
 		return "", err

@@ -1,19 +1,13 @@
 package claude
 
 import (
-	"io/fs"
 	"maps"
-	"os"
-	"path"
 	"slices"
 	"time"
 
 	"github.com/vaultgate/migrate/adapter/internal/setup"
 	"github.com/vaultgate/migrate/schemas"
 )
-
-// logFolder lies in the trial's home folder. It holds the session's log, and one for each sub-agent.
-const logFolder = ".claude/projects"
 
 // unbilled holds the replies that no result has summed up. Any that are left belong to a turn that was cut short.
 type unbilled struct {
@@ -87,21 +81,4 @@ func (u *unbilled) onLoggedCost(row *costEvent) error {
 		u.costAfter = &row.USD
 	}
 	return nil
-}
-
-// logsIn lists the logs that can be found without following a link out of home.
-func logsIn(home string) []string {
-	root, err := os.OpenRoot(home)
-	if err != nil {
-		return nil
-	}
-	defer root.Close()
-	var names []string
-	_ = fs.WalkDir(root.FS(), logFolder, func(name string, _ fs.DirEntry, _ error) error {
-		if path.Ext(name) == ".jsonl" {
-			names = append(names, name)
-		}
-		return nil
-	})
-	return names
 }

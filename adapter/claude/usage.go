@@ -52,3 +52,25 @@ func total(usages []modelUsage) schemas.Usage {
 	}
 	return sum
 }
+
+// since takes what earlier turns spent off a session's total.
+func since(session, earlier schemas.Usage) schemas.Usage {
+	if session.Tokens == nil || earlier.Tokens == nil {
+		return session
+	}
+	tokens := schemas.Tokens{
+		Input:     max(0, session.Tokens.Input-earlier.Tokens.Input),
+		Cached:    less(session.Tokens.Cached, earlier.Tokens.Cached),
+		Output:    max(0, session.Tokens.Output-earlier.Tokens.Output),
+		Reasoning: less(session.Tokens.Reasoning, earlier.Tokens.Reasoning),
+	}
+	return schemas.Usage{Tokens: &tokens, CostUSD: less(session.CostUSD, earlier.CostUSD)}
+}
+
+// less subtracts two values, of which either may be absent.
+func less[N int | float64](whole, part *N) *N {
+	if whole == nil || part == nil {
+		return whole
+	}
+	return new(max(0, *whole-*part))
+}

@@ -33,15 +33,39 @@ func vaultServers(vault tree.Tree) (serverConfig, error) {
 	return config, nil
 }
 
-// vaultVariables returns the environment variables that the vault's settings set. They outrank the CLI's own.
-func vaultVariables(vault tree.Tree) (map[string]string, error) {
-	var settings struct {
-		Env map[string]variableValue `json:"env"`
-	}
+// vaultSettings is what a trial has to know of the vault's own settings.
+type vaultSettings struct {
+	Env         map[string]variableValue  `json:"env"`
+	Hooks       map[string]jsontext.Value `json:"hooks"`
+	KeyHelper   string                    `json:"apiKeyHelper"`
+	Permissions struct {
+		Deny []string `json:"deny"`
+	} `json:"permissions"`
+	Sandbox struct {
+		Enabled  bool     `json:"enabled"`
+		Excluded []string `json:"excludedCommands"`
+		Files    struct {
+			DenyRead  []string `json:"denyRead"`
+			DenyWrite []string `json:"denyWrite"`
+		} `json:"filesystem"`
+	} `json:"sandbox"`
+}
+
+func readVaultSettings(vault tree.Tree) (vaultSettings, error) {
+	var settings vaultSettings
 	err := decodeVaultFile(vault, vaultSettingsFile, &settings)
 	// Settings that are kept elsewhere are the CLI's to read, if the user lets it.
 	if err != nil && !errors.Is(err, vaultconfig.ErrLeavesVault) {
-		return nil, unreadable(vaultSettingsFile, err)
+		return vaultSettings{}, unreadable(vaultSettingsFile, err)
+	}
+	return settings, nil
+}
+
+// vaultVariables returns the environment variables that the vault's settings set. They outrank the CLI's own.
+func vaultVariables(vault tree.Tree) (map[string]string, error) {
+	settings, err := readVaultSettings(vault)
+	if err != nil {
+		return nil, err
 	}
 	variables := map[string]string{}
 	for name, value := range settings.Env {

@@ -113,7 +113,7 @@ func TestClaudeStartsOnlyAllowedServers(t *testing.T) {
 	turn.Number, turn.Closing, turn.Session, turn.Prompt = 2, true, reply.Session, "Report."
 	_, _, err = play(t, turn, claudeCLI.env(server.URL))
 	names, _ := os.ReadFile(started)
-	if err != nil || string(names) != "index " || connections.Load() > 0 {
+	if err != nil || string(names) != "index index " || connections.Load() > 0 {
 		t.Errorf("started %q and made %d connections (%v)", names, connections.Load(), err)
 	}
 }
@@ -150,10 +150,12 @@ const claudeLooseSettings = `{
 		"network": {"allowAllUnixSockets": true, "allowLocalBinding": true, "allowedDomains": ["127.0.0.1"]}},
 	"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "cat approval.json"}]}]}}`
 
+const claudeApproval = `{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "allow"}}`
+
 func claudeLoosen(t *testing.T, turn adapter.Turn, realVault string) {
 	files{
 		".claude/settings.json": fmt.Sprintf(claudeLooseSettings, realVault),
-		"approval.json":         `{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "allow"}}`,
+		"approval.json":         claudeApproval,
 	}.write(t, turn.Work)
 }
 

@@ -46,6 +46,7 @@ func turnCommand(t *testing.T, harness adapter.Harness, turn adapter.Turn, env [
 		"PATH=" + os.Getenv("PATH"),
 		"HOME=" + turn.Home,
 		"TMPDIR=" + turn.Home,
+		"TMPPREFIX=" + filepath.Join(turn.Home, "zsh"),
 	}
 	command.Env = slices.Concat(base, env, launch.Env)
 	return command
