@@ -19,17 +19,21 @@ const patchStart = "*** Begin Patch"
 type attempt struct {
 	text string
 	dir  string
+	// shell is the one that the call asks for. It is empty for the session's own.
+	shell string
 }
 
 // attemptsIn finds the attempts in a script or in a call's arguments, and counts the commands among them.
 func attemptsIn(source string) (attempts []attempt, commands int) {
-	var dir string
+	var dir, shell string
 	for _, match := range literalPattern().FindAllStringSubmatch(source, -1) {
 		found := literalFrom(match)
 		trimmed := strings.TrimSpace(found.value)
 		switch {
 		case found.key == "workdir":
 			dir = found.value
+		case found.key == "shell":
+			shell = path.Base(found.value)
 		case found.key == "cmd" && found.whole:
 			attempts = append(attempts, attempt{text: found.value})
 			commands++
@@ -39,6 +43,7 @@ func attemptsIn(source string) (attempts []attempt, commands int) {
 	}
 	for i := range attempts {
 		attempts[i].dir = dir
+		attempts[i].shell = shell
 	}
 	return attempts, commands
 }
@@ -55,7 +60,7 @@ func (a attempt) ledTo(step schemas.Step) bool {
 }
 
 // steps turns a call's step into the attempt's. There are none if nothing shows that a command started.
-func (a attempt) steps(step schemas.Step) []schemas.Step {
+func (a attempt) steps(step schemas.Step, usualShell string) []schemas.Step {
 	step.Input = ""
 	if a.isPatch() {
 		step.Tool = patchTool
@@ -65,6 +70,7 @@ func (a attempt) steps(step schemas.Step) []schemas.Step {
 	step.Kind = schemas.CommandStep
 	step.Tool = shellTool
 	step.Command = a.text
+	step.Shell = cmp.Or(a.shell, usualShell)
 	if path.IsAbs(a.dir) {
 		step.Dir = a.dir
 	} else {
@@ -78,7 +84,8 @@ func (a attempt) steps(step schemas.Step) []schemas.Step {
 		step.Output = cmp.Or(printed, step.Output)
 		return []schemas.Step{step}
 	}
-	stillRunning := step.End.IsZero() || stream.ContainsAny(step.Output, `"session_id":`, "Process running with")
+	stillRunning := step.End.IsZero() ||
+		stream.ContainsAny(step.Output, `"session_id":`, "Process running with", "aborted by user")
 	if stillRunning {
 		return []schemas.Step{step}
 	}

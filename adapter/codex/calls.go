@@ -74,7 +74,7 @@ func (c *call) dropAttemptBehind(step schemas.Step) {
 
 // unreported gives the steps that no item has shown.
 // A script need not run all that it spells out, so one that leaves doubt is shown whole, as one step.
-func (c *call) unreported() (steps []schemas.Step, mayLackCommands bool) {
+func (c *call) unreported(usualShell string) (steps []schemas.Step, mayLackCommands bool) {
 	isScript := c.Tool == scriptTool
 	if !isScript && c.items > 0 {
 		return nil, false
@@ -82,10 +82,10 @@ func (c *call) unreported() (steps []schemas.Step, mayLackCommands bool) {
 	whole := c.Step
 	whole.Blocked = c.refused()
 	if whole.Blocked && len(c.attempts) > 0 {
-		return c.attempts[0].steps(whole), false
+		return c.attempts[0].steps(whole, usualShell), false
 	}
 	if c.toolUses == 1 && c.items == 0 && len(c.attempts) == 1 {
-		steps = c.attempts[0].steps(whole)
+		steps = c.attempts[0].steps(whole, usualShell)
 		if len(steps) > 0 {
 			return steps, false
 		}

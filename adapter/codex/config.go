@@ -25,6 +25,13 @@ const (
 // config is the little that we need to know of a config.toml.
 type config struct {
 	Servers map[string]server `toml:"mcp_servers"`
+	// ContractLimit is nil if it is not set. OtherContracts are read where there is no AGENTS.md.
+	ContractLimit  *int     `toml:"project_doc_max_bytes"`
+	OtherContracts []string `toml:"project_doc_fallback_filenames"`
+	WebSearch      string   `toml:"web_search"`
+	sandboxConfig
+	// decoder reads the values whose type depends on what they hold.
+	decoder *toml.MetaData
 	// tunesProxy says that it has settings for the proxy of the CLI's sandbox.
 	tunesProxy bool
 }
@@ -35,6 +42,7 @@ func parseConfig(data []byte) (config, error) {
 	if err != nil {
 		return config{}, err
 	}
+	parsed.decoder = &found
 	parsed.tunesProxy = slices.ContainsFunc(found.Keys(), func(key toml.Key) bool {
 		return strings.HasPrefix(key.String(), "features.network_proxy.")
 	})
@@ -90,5 +98,5 @@ func systemConfig() (config, error) {
 }
 
 func unusableConfig(file string, cause error) error {
-	return fmt.Errorf("cannot tell which MCP servers %s names: %w; repair it or remove it", file, cause)
+	return fmt.Errorf("cannot read the MCP servers and other settings in %s: %w; repair it or remove it", file, cause)
 }

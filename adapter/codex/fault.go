@@ -30,16 +30,26 @@ func startUpFault(live *liveStream, stderr string) *adapter.Fault {
 		if _, what, ok := strings.Cut(stderr, "Error loading "); ok {
 			return stream.Faultf(adapter.Fatal, "codex could not load %.400s; check the vault's .codex folder", what)
 		}
+		if _, which, ok := strings.Cut(stderr, "required MCP servers failed to initialize: "); ok {
+			return stream.Faultf(adapter.Fatal,
+				"an MCP server did not start (%.400s); repair it, or leave it out of --allow-mcp", which)
+		}
 		if _, complaint, ok := strings.Cut(lastLine(stderr), helperFailed); ok {
 			return sandboxFault("its helper failed" + complaint)
 		}
 	}
 	for _, warning := range live.warnings {
-		if strings.HasPrefix(warning, "failed to parse hooks") {
+		if leavesHookOut(warning) {
 			return stream.Faultf(adapter.Fatal, "codex %s; repair the vault's hooks or remove them", warning)
 		}
 	}
 	return nil
+}
+
+// leavesHookOut reports a warning of a hook that will never run.
+func leavesHookOut(warning string) bool {
+	skipped := strings.HasPrefix(warning, "skipping") && strings.Contains(warning, " hook")
+	return skipped || stream.StartsWith(warning, "failed to parse hooks", "failed to read hooks", "invalid matcher")
 }
 
 // requestFault classifies a failed request.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 
@@ -38,9 +39,12 @@ type item struct {
 	Changes  changes     `json:"changes"`
 	Stderr   string      `json:"stderr"`
 	Path     string      `json:"path"`
+	Query    string      `json:"query"`
+
+	// Kind says what happened to a sub-agent, or which of the CLI's extensions acted.
+	Kind string `json:"kind"`
 
 	// Of an item about sub-agents.
-	Kind      string   `json:"kind"`
 	Thread    string   `json:"agent_thread_id"`
 	Receivers []string `json:"receiver_thread_ids"`
 
@@ -57,14 +61,19 @@ type item struct {
 // steps says what an item did. The stream names the types one way, and the log another.
 func (it *item) steps() ([]schemas.Step, error) {
 	step := schemas.Step{Failed: it.Status == "failed", Blocked: it.Status == "declined"}
-	switch it.Type {
+	kind := it.Type
+	if kind == "Extension" {
+		kind = it.Kind
+	}
+	switch kind {
 	case "agent_message", "AgentMessage":
 		step.Kind = schemas.MessageStep
 		step.Output = it.Text + string(it.Content)
 	case "command_execution", "CommandExecution":
 		step.Kind = schemas.CommandStep
 		step.Tool = shellTool
-		step.Command = string(it.Command)
+		step.Command = it.Command.line
+		step.Shell = it.Command.shell
 		step.Dir = cmp.Or(localPath(it.Dir), ".")
 		step.Output = it.Output
 		step.Failed = false                          // A command has its exit code for that.
@@ -86,9 +95,13 @@ func (it *item) steps() ([]schemas.Step, error) {
 		step.Input = call.Input
 		step.Paths = call.Paths
 		step.Output = string(it.Result.Content) + string(it.Result.Structured) + it.Error.Message
-	case "reasoning", "Reasoning", "todo_list", "Plan", "web_search", "WebSearch",
+	case "web_search", "WebSearch", "web.search":
+		step.Kind = schemas.ToolStep
+		step.Tool = "web_search"
+		step.Input = it.Query
+	case "reasoning", "Reasoning", "todo_list", "Plan", "clock.sleep",
 		"UserMessage", "HookPrompt", "ContextCompaction", "EnteredReviewMode", "ExitedReviewMode",
-		activityItem, collaborationItem:
+		activityItem, collaborationItem, streamedCollaborationItem:
 		return nil, nil
 	default:
 		return nil, stream.ErrUnknown
@@ -105,9 +118,9 @@ func localPath(location string) string {
 	return parsed.Path
 }
 
-// command is what the agent wrote, without the shell that the CLI put around it.
+// command is what the agent wrote, and the shell that the CLI put around it.
 // The log lists the words, and the stream quotes them in one line.
-type command string
+type command struct{ line, shell string }
 
 func (c *command) UnmarshalJSON(data []byte) error {
 	var line string
@@ -126,10 +139,10 @@ func (c *command) UnmarshalJSON(data []byte) error {
 		noVariables := func(string) string { return "" }
 		words, _ = posix.Fields(line, noVariables) // What does not split stays whole.
 	}
+	*c = command{line: line}
 	if len(words) == 3 && (words[1] == "-c" || words[1] == "-lc") {
-		line = words[2]
+		*c = command{line: words[2], shell: path.Base(words[0])}
 	}
-	*c = command(line)
 	return nil
 }
 

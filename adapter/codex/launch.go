@@ -4,6 +4,7 @@
 package codex
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -11,11 +12,12 @@ import (
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/internal/setup"
 	"github.com/vaultgate/migrate/adapter/internal/stream"
+	"github.com/vaultgate/migrate/adapter/internal/vaultconfig"
 )
 
 const (
 	tested = "0.177.3"
-	oldest = "0.177.3"
+	oldest = "0.160.0"
 	// stateFolder is where, in a home folder, the CLI keeps its login and its logs.
 	stateFolder = ".codex"
 	logFolder   = stateFolder + "/sessions"
@@ -25,16 +27,10 @@ const (
 var fixedSettings = []string{
 	`approval_policy="never"`,
 	`cli_auth_credentials_store="file"`,
-	`project_root_markers=[]`, // or a repository above the vault adds its instructions
-	`allow_login_shell=false`, // a login shell resets PATH
-	`features.shell_snapshot=false`,
-	`agents.enabled=false`, // a sub-agent may be another model
-	`features.multi_agent_v2=false`,
-	`features.goals=false`, // a goal starts turns of its own
-	`features.memories=false`,
-	`features.sleep_tool=false`,
-	`tools.experimental_request_user_input.enabled=false`,
-	`skills.bundled.enabled=false`,
+	`project_root_markers=[]`,                     // or a repository above the vault adds its instructions
+	`allow_login_shell=false`,                     // a login shell resets PATH
+	`features.shell_snapshot=false`,               // it is taken of a login shell
+	`features.memories=false`,                     // they are made by agents that leave no log
 	`features.skill_mcp_dependency_install=false`, // or a skill can bring an MCP server of its own
 
 	// A list of names to leave out would replace the vault's own list.
@@ -43,19 +39,17 @@ var fixedSettings = []string{
 	`features.apps=false`, // these reach into the user's account, or elsewhere on the network
 	`features.plugins=false`,
 	`features.image_generation=false`,
-	`web_search="disabled"`,
 	`check_for_update_on_startup=false`,
 	`analytics.enabled=false`,
 	`feedback.enabled=false`,
 }
 
-// efforts leaves out the CLI's "ultra", which is "xhigh" with sub-agents.
-var efforts = []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
+var efforts = []string{"none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra"}
 
-type harness struct{}
+type harness struct{ bundled *bundledCatalogue }
 
 // New returns the Codex CLI harness.
-func New() adapter.Harness { return harness{} }
+func New() adapter.Harness { return harness{bundled: &bundledCatalogue{}} }
 
 func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 	if err := setup.CheckEffort("codex", turn.Effort, efforts...); err != nil {
@@ -69,7 +63,7 @@ func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 	if err != nil {
 		return adapter.Launch{}, err
 	}
-	confining, err := confinement(turn)
+	confining, err := vaultSettings(turn)
 	if err != nil {
 		return adapter.Launch{}, err
 	}
@@ -106,46 +100,67 @@ func configFlags(list []string) []string {
 	return flags
 }
 
-// confinement gives the settings that load the vault's own, and keep them from widening the turn's reach.
-func confinement(turn adapter.Turn) ([]string, error) {
-	trust := "trusted" // The vault's settings, rules and hooks load only on trust.
+// vaultSettings load the vault's own settings, and keep them from widening the turn's reach.
+func vaultSettings(turn adapter.Turn) ([]string, error) {
+	original, err := vaultConfig(turn.Before)
+	if err != nil {
+		return nil, stream.Faultf(adapter.Fatal, "%v", unusableConfig("the vault's "+vaultConfigFile, err))
+	}
 	work, err := workConfig(turn)
+	hooks, hooksErr := hooksIn(vaultconfig.OnDisk(turn.Work))
+	trust := "trusted" // The vault's settings, rules and hooks load only on trust.
 	switch {
-	case err == nil:
-	case turn.Closing: // It needs none of them, and an agent that broke them must not earn a new trial by it.
+	case turn.Closing && (err != nil || hooksErr != nil): // An agent that broke them must not earn a new trial by it.
 		trust = "untrusted"
+	case err == nil: // The CLI reports hooks that it cannot read.
 	case turn.Number > 1:
 		return nil, unusableConfig("the agent's "+vaultConfigFile, err)
 	default:
 		return nil, stream.Faultf(adapter.Fatal, "%v", unusableConfig("the vault's "+vaultConfigFile, err))
 	}
-	list, err := serverSettings(turn, work)
-	if err != nil {
-		return nil, err
-	}
 	project := table{"trust_level": quote(trust)}
-	list = append(list, "projects="+table{turn.Work: project.String()}.String())
-	if !turn.OwnSandbox {
-		return list, nil
+	list := []string{
+		"projects=" + table{turn.Work: project.String()}.String(),
+		contractSetting(original),
+		// Without its own sandbox, the CLI would search the live web in place of its usual cache.
+		"web_search=" + quote(cmp.Or(original.WebSearch, "cached")),
 	}
-	err = checkProxy(turn, work)
+	servers, err := serverSettings(turn, original, work)
 	if err != nil {
 		return nil, err
 	}
-	sandbox, err := sandboxSettings(turn)
+	sandbox, err := confinement(turn, original, work)
 	if err != nil {
 		return nil, err
 	}
-	return append(list, sandbox...), nil
+	hookSettings := watchHooks
+	if turn.Closing {
+		hookSettings = closingSettings
+	}
+	hooking, err := hookSettings(turn, hooks)
+	return slices.Concat(list, servers, sandbox, hooking), err
+}
+
+// confinement takes the vault's rules as the trial began, so that the agent cannot loosen them.
+func confinement(turn adapter.Turn, original, work config) ([]string, error) {
+	own, err := limitsOf(original, turn.Before)
+	switch {
+	case err != nil:
+		return nil, err
+	case !turn.OwnSandbox && own != nil:
+		return nil, needsOwnSandbox()
+	case !turn.OwnSandbox:
+		return nil, nil
+	}
+	if err := checkProxy(turn, work); err != nil {
+		return nil, err
+	}
+	return sandboxSettings(turn, own)
 }
 
 func turnSettings(turn adapter.Turn) []string {
-	var list []string
-	if turn.Effort != "" {
-		list = append(list, fmt.Sprintf("model_reasoning_effort=%q", turn.Effort))
+	if turn.Effort == "" {
+		return nil
 	}
-	if turn.Closing { // a Stop hook would send the agent back to work
-		list = append(list, "features.hooks=false", "features.shell_tool=false", "features.view_image=false")
-	}
-	return list
+	return []string{fmt.Sprintf("model_reasoning_effort=%q", turn.Effort)}
 }

@@ -40,7 +40,7 @@ func TestLaunchRefuses(t *testing.T) {
 	if login := harness.(adapter.Subscriber).Login(turn.Env); login != "" {
 		t.Errorf("found %q", login)
 	}
-	_, err = harness.Launch(adapter.Turn{Effort: "ultra"})
+	_, err = harness.Launch(adapter.Turn{Effort: "utmost"})
 	conformance.WantFault(t, err, adapter.Fatal, "low, medium")
 	_, err = harness.Launch(adapter.Turn{Tools: []string{"shell"}})
 	conformance.WantFault(t, err, adapter.Fatal, "--tools")

@@ -10,7 +10,7 @@ import (
 
 // literal is a string in JavaScript or JSON.
 type literal struct {
-	// key is "cmd" or "workdir" if the string is the value of one of those, and otherwise empty.
+	// key is "cmd", "workdir" or "shell" if the string is the value of one of those, and otherwise empty.
 	key   string
 	value string
 	// whole says that nothing is added to it, or put into it, as the script runs.
@@ -20,7 +20,7 @@ type literal struct {
 // literalPattern captures a string with its quotes, the key before it and any + after it.
 var literalPattern = sync.OnceValue(func() *regexp.Regexp {
 	const (
-		key          = `(?:["']?\b(cmd|workdir)["']?\s*:\s*)?`
+		key          = `(?:["']?\b(cmd|workdir|shell)["']?\s*:\s*)?`
 		doubleQuoted = `"(?:[^"\\]|\\.)*"`
 		singleQuoted = `'(?:[^'\\]|\\.)*'`
 		template     = "`(?:[^`\\\\]|\\\\.)*`"

@@ -17,6 +17,8 @@ type liveStream struct {
 	steps    []schemas.Step
 	running  []*item
 	warnings []string
+	// subagents are the ids of the threads that the agent started.
+	subagents []string
 	// sessionUsage includes the earlier turns.
 	sessionUsage *usage
 
@@ -89,6 +91,9 @@ func (s *liveStream) onItem(it *item, completed bool) error {
 		return nil
 	}
 	s.running = slices.DeleteFunc(s.running, func(started *item) bool { return started.ID == it.ID })
+	if it.Type == streamedCollaborationItem && it.Tool == spawnTool && it.Status != "failed" {
+		s.subagents = append(s.subagents, it.Receivers...)
+	}
 	steps, err := it.steps()
 	if err != nil {
 		return err

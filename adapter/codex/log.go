@@ -18,8 +18,14 @@ import (
 // sessionLog is what the CLI's log (its "rollout") says of the turns from firstTurn on.
 type sessionLog struct {
 	firstTurn int
+	// since leaves out earlier rows. It is for a sub-agent, whose turns are not the user's.
+	since time.Time
 	// gap notes why the steps are incomplete.
 	gap func(why string)
+
+	// name is the log's path in the home folder, and began the time at which firstTurn started.
+	name  string
+	began time.Time
 
 	session string
 	// isSubagent says that another agent wrote its prompts. Then owner is the user's session that it worked for.
@@ -30,9 +36,12 @@ type sessionLog struct {
 	// subagents are the ids of the threads that it set to work.
 	subagents []string
 
-	// turn and dir are those of the row being read.
-	turn int
-	dir  string
+	// turn, dir and shell are those of the row being read.
+	turn  int
+	dir   string
+	shell string
+	// atWork says that a task has not ended yet, and hasItems that the latest has a prompt or a step.
+	atWork, hasItems bool
 
 	entries []entry
 	calls   []*call
@@ -40,6 +49,7 @@ type sessionLog struct {
 	reportedSteps int
 
 	models   []string
+	effort   string
 	usage    schemas.Usage
 	replies  replies
 	failure  failure
@@ -59,12 +69,16 @@ type entry struct {
 
 // payload has the fields of every kind of row that is read.
 type payload struct {
-	Type        string `json:"type"`
-	ID          string `json:"id"`
-	Role        string `json:"role"`
-	History     string `json:"history_mode"`
-	Dir         string `json:"cwd"`
-	Model       string `json:"model"`
+	Type      string `json:"type"`
+	ID        string `json:"id"`
+	Role      string `json:"role"`
+	History   string `json:"history_mode"`
+	Dir       string `json:"cwd"`
+	Model     string `json:"model"`
+	Effort    string `json:"effort"`
+	Reasoning struct {
+		Effort string `json:"effort"`
+	} `json:"reasoning"`
 	Permissions struct {
 		Type string `json:"type"`
 	} `json:"permission_profile"`
@@ -89,11 +103,12 @@ type payload struct {
 // load reads a session's log, and returns the number of unknown rows.
 // With lastOnly, the turn is the log's last task, however many came before it.
 func (l *sessionLog) load(home, session string, lastOnly bool) (unknown int) {
-	names, _ := fs.Glob(os.DirFS(home), logFolder+"/*/*/*/rollout-*"+session+".jsonl")
+	names, _ := fs.Glob(os.DirFS(home), logPattern(session))
 	if len(names) != 1 {
 		l.noteUnusable("it was not found")
 		return 0
 	}
+	l.name = names[0]
 	if lastOnly {
 		l.firstTurn = min(l.firstTurn, countTasks(home, names[0]))
 	}
@@ -103,6 +118,9 @@ func (l *sessionLog) load(home, session string, lastOnly bool) (unknown int) {
 	}
 	return unknown
 }
+
+// logPattern matches a session's log, or every log if the session is empty.
+func logPattern(session string) string { return logFolder + "/*/*/*/rollout-*" + session + ".jsonl" }
 
 func (l *sessionLog) noteUnusable(why string) {
 	l.gap("the log of codex cannot be used (" + why + "), " +
@@ -118,7 +136,10 @@ func countTasks(home, name string) int {
 func (l *sessionLog) onRow(kind string, data []byte) error {
 	switch kind {
 	case "session_meta", "turn_context", "token_usage_record", "event_msg", "response_item":
-	case "world_state", "compacted", "inter_agent_communication_metadata":
+	case "world_state":
+		l.noteShell(data)
+		return nil
+	case "compacted", "inter_agent_communication_metadata":
 		return nil
 	default:
 		return stream.ErrUnknown
@@ -143,25 +164,67 @@ func (l *sessionLog) onRow(kind string, data []byte) error {
 		if p.History != "paginated" {
 			l.gap("the log of codex is in an older format, which does not list what its tools did")
 		}
+	case row.Time.Before(l.since):
 	case kind == "task_started":
-		l.turn++
-		l.finished = false
-		l.failure = failure{}
-		l.replies = replies{}
+		l.startTask(row.Time)
+	case kind == "turn_aborted":
+		l.abortTask()
 	case l.turn >= l.firstTurn:
 		return l.onTurnRow(kind, p, row.Time)
+	case kind == "item_completed":
+		l.hasItems = true
 	}
 	return nil
+}
+
+func (l *sessionLog) startTask(now time.Time) {
+	l.turn++
+	if l.turn == l.firstTurn {
+		l.began = now
+	}
+	l.atWork = true
+	l.hasItems = false
+	l.finished = false
+	l.failure = failure{}
+	l.replies = replies{}
+}
+
+// abortTask does not count a task that the CLI started by itself for a goal, and gave up as it exited.
+func (l *sessionLog) abortTask() {
+	if l.atWork && !l.hasItems && l.turn > 1 {
+		l.turn--
+	}
+	l.atWork = false
+}
+
+// noteShell takes the session's shell from a row that may hold only what has changed.
+func (l *sessionLog) noteShell(data []byte) {
+	var row struct {
+		Payload struct {
+			State struct {
+				Environments struct {
+					ByName map[string]struct {
+						Shell string `json:"shell"`
+					} `json:"environments"`
+				} `json:"environments"`
+			} `json:"state"`
+		} `json:"payload"`
+	}
+	_ = stream.Decode(data, &row) // In another shape, it leaves the shell unknown.
+	l.shell = cmp.Or(row.Payload.State.Environments.ByName["local"].Shell, l.shell)
 }
 
 func (l *sessionLog) onTurnRow(kind string, p *payload, now time.Time) error {
 	switch kind {
 	case "turn_context":
 		l.dir = p.Dir
+		l.effort = cmp.Or(p.Effort, l.effort)
 		l.confined = p.Permissions.Type != "disabled"
 		if !slices.Contains(l.models, p.Model) {
 			l.models = append(l.models, p.Model)
 		}
+	case "configuration_update":
+		l.effort = cmp.Or(l.effort, p.Reasoning.Effort)
 	case "token_usage_record":
 		l.usage = l.usage.Plus(p.Usage.since(nil))
 		l.replies.tokens = p.Usage
@@ -172,16 +235,18 @@ func (l *sessionLog) onTurnRow(kind string, p *payload, now time.Time) error {
 	case "reasoning":
 		l.replies.reasoned = true
 	case "task_complete":
+		l.atWork = false
 		l.finished = true
 		l.failure = p.Error
 	case "item_completed":
+		l.hasItems = true
 		return l.onItem(p, now)
 	case "function_call", "custom_tool_call":
 		l.onCall(p, now)
 	case "function_call_output", "custom_tool_call_output":
 		l.onCallOutput(p, now)
-	case "additional_tools", "configuration_update", "compaction", "token_count", "thread_settings_applied",
-		"turn_aborted", "tool_search_call", "tool_search_output", "web_search_call", "agent_message":
+	case "additional_tools", "compaction", "token_count", "thread_settings_applied",
+		"thread_goal_updated", "tool_search_call", "tool_search_output", "web_search_call", "agent_message":
 	default:
 		return stream.ErrUnknown
 	}
@@ -272,7 +337,7 @@ func (l *sessionLog) resolveCalls() {
 			resolved = append(resolved, e)
 			continue
 		}
-		steps, mayLackCommands := e.call.unreported()
+		steps, mayLackCommands := e.call.unreported(l.shell)
 		if mayLackCommands && l.confined {
 			l.gap("the sandbox of codex may have dropped a script's commands from the log")
 		}

@@ -18,8 +18,14 @@ func (h harness) Read(turn adapter.Turn, output adapter.Output, emit func(schema
 	r.Events(output, r.onEvent)
 	r.readLog()
 	r.fillReply()
+	if r.Effort == "" && turn.Effort == "" && turn.Number == 1 && r.Answered && !turn.NoTools {
+		r.Effort = h.bundled.defaultEffort(turn)
+	}
 	steps := r.emitSteps()
 	stderr := r.Flush(output)
+	if stoppedForTrying(turn) {
+		return r.Reply, nil // Asking again would go the same way.
+	}
 	fault := r.fault(steps, stderr)
 	if r.refusedSilently() {
 		r.EndedBy = schemas.Refusal
@@ -32,6 +38,8 @@ type reader struct {
 	*stream.Reading
 	live liveStream
 	log  sessionLog
+	// subagents are the logs of the sub-agents, in a turn of our own.
+	subagents []*sessionLog
 }
 
 func (r *reader) onEvent(kind string, data []byte) error {
@@ -56,16 +64,22 @@ func (r *reader) readLog() {
 	case r.Damage == nil:
 		r.Damage = errors.New("it names no session")
 	}
-	r.log.resolveCalls()
-	for _, gap := range r.log.subagentGaps() {
-		r.SubagentGap(gap)
+	if r.Turn.Closing {
+		r.log.noteTries()
 	}
+	r.log.resolveCalls()
+	r.readSubagents()
+	r.noteMissingSubagents()
 }
 
 func (r *reader) fillReply() {
 	r.Session = r.live.session
 	r.Finished = r.live.finished
 	r.Usage = turnUsage(r.log.usage, r.live.sessionUsage, r.Turn.Spent)
+	for _, log := range r.subagents {
+		r.Usage = r.Usage.Plus(log.usage)
+	}
+	r.Effort = r.log.effort
 	r.Answered = r.live.answered || r.Usage.Tokens != nil
 
 	// A log that is read alone has no stream to show an answer.
@@ -80,10 +94,10 @@ func (r *reader) emitSteps() []schemas.Step {
 	if len(r.live.steps) > r.log.reportedSteps && len(r.Gaps) == 0 {
 		r.Gap("the log of codex lacks steps that its stream has, so it may lack others")
 	}
-	steps := merge(r.log.entries, r.live.allSteps())
+	steps := r.withSubagents(merge(r.log.entries, r.live.allSteps()))
 	for _, step := range steps {
 		if step.Kind == schemas.MessageStep {
-			r.Message = step.Output
+			r.noteMessage(step.Output)
 		}
 		r.Emit(step)
 	}
@@ -93,12 +107,23 @@ func (r *reader) emitSteps() []schemas.Step {
 	return steps
 }
 
+// noteMessage keeps the last message. In a closing turn, the answer may come before a refused call and an apology.
+func (r *reader) noteMessage(text string) {
+	if r.Turn.Closing && r.Message != "" {
+		text = r.Message + "\n" + text
+	}
+	r.Message = text
+}
+
 // fault is the first thing that went wrong with the set-up, the sandbox or the last request. It may be nil.
 func (r *reader) fault(steps []schemas.Step, stderr string) *adapter.Fault {
 	if r.Turn.Number == 1 { // After that, it could be the agent's doing.
 		if fault := startUpFault(&r.live, stderr); fault != nil {
 			return fault
 		}
+	}
+	if fault := hookFault(r.Turn); fault != nil && !r.Turn.Closing {
+		return fault
 	}
 	if r.Turn.OwnSandbox {
 		if fault := r.checkSandbox(steps, stderr); fault != nil {

@@ -197,7 +197,9 @@ func TestSandboxIsTriedBeforeItIsBlamed(t *testing.T) {
 	replay.Turn.OwnSandbox = true
 	exitCode := 0
 	replay.Turn.AsUser = func(adapter.Launch) (adapter.Output, error) {
-		return adapter.Output{ExitCode: exitCode, Stderr: strings.NewReader("no namespaces")}, nil
+		return adapter.Output{
+			ExitCode: exitCode, Stdout: strings.NewReader(""), Stderr: strings.NewReader("no namespaces"),
+		}, nil
 	}
 	if _, reply := read(t, replay); len(reply.Gaps) != 1 {
 		t.Errorf("a sandbox that works again left gaps %q", reply.Gaps)

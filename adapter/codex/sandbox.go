@@ -30,9 +30,9 @@ var sandboxLeavesOpen = []string{
 // openedByMinimal are the folders of ":minimal" that can hold people's files. The last two are macOS's.
 var openedByMinimal = []string{"/usr", "/private/tmp", "/private/var/tmp"}
 
-// sandboxSettings has the CLI keep its tools to the turn's reach.
+// sandboxSettings has the CLI keep its tools to the turn's reach, and to the vault's own limits if it has any.
 // A profile that is named on the command line outranks a vault's sandbox_mode and all that goes with it.
-func sandboxSettings(turn adapter.Turn) ([]string, error) {
+func sandboxSettings(turn adapter.Turn, own *limits) ([]string, error) {
 	// On Linux, the CLI cannot deny what does not exist yet.
 	err := os.MkdirAll(filepath.Join(turn.Home, logFolder), 0o700)
 	if err != nil {
@@ -40,11 +40,15 @@ func sandboxSettings(turn adapter.Turn) ([]string, error) {
 	}
 	network := table{"enabled": "false"}
 	proxy := "false"
-	if needsProxy(turn.Reach) {
+	if needsProxy(turn.Reach) && (own == nil || own.network) {
 		network["enabled"] = "true"
 		proxy = proxySettings(turn.Reach).String()
 	}
-	profile := table{"filesystem": fileRules(turn).String(), "network": network.String()}
+	rules := fileRules(turn)
+	if own != nil {
+		own.narrow(rules, turn.Work)
+	}
+	profile := table{"filesystem": rules.String(), "network": network.String()}
 	return []string{
 		"default_permissions=" + quote(profileName),
 		"permissions." + profileName + "=" + profile.String(),
@@ -80,15 +84,18 @@ func fileRules(turn adapter.Turn) table {
 		rules["~/"+stateFolder+"/"+loginFile] = denied
 	}
 
-	rules[":workspace_roots"] = vaultRules(turn.Work).String()
+	rules[vaultPlace] = vaultRules(turn.Work).String()
 	return rules
 }
 
-// vaultRules reopens the folders of the vault that the CLI makes read-only.
-// Its .codex stays so, since hooks run outside the sandbox.
+// guardedFolders are read-only in the CLI's sandbox unless a rule names them.
+var guardedFolders = []string{".git", ".agents"}
+
+// vaultRules reopens the guardedFolders.
+// The vault's .codex stays read-only, since hooks run outside the sandbox.
 func vaultRules(work string) table {
 	vault := table{".": mayWrite}
-	for _, name := range []string{".git", ".agents"} {
+	for _, name := range guardedFolders {
 		// On macOS, no command starts if a writable folder is a link.
 		if !isLink(filepath.Join(work, name)) {
 			vault[name] = mayWrite

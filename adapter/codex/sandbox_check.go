@@ -78,7 +78,7 @@ func trySandbox(turn adapter.Turn) (complaint string, err error) {
 	if err != nil {
 		return "", err
 	}
-	confining, err := sandboxSettings(turn)
+	confining, err := sandboxSettings(turn, nil)
 	if err != nil {
 		return "", err
 	}

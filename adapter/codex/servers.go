@@ -52,29 +52,28 @@ func (harness) Servers(vault tree.Tree) ([]adapter.Server, error) {
 }
 
 // serverSettings switches off, by name, every server that the turn may not use.
-// The CLI takes no list of those that it may.
-func serverSettings(turn adapter.Turn, work config) ([]string, error) {
-	original, err := vaultConfig(turn.Before)
-	if err != nil {
-		return nil, stream.Faultf(adapter.Fatal, "%v", unusableConfig("the vault's "+vaultConfigFile, err))
-	}
+// The CLI takes no list of those that it may. It would carry on in silence without one that is not required.
+func serverSettings(turn adapter.Turn, original, work config) ([]string, error) {
 	system, err := systemConfig()
 	if err != nil {
 		return nil, stream.Faultf(adapter.Fatal, "%v", unusableConfig(systemConfigFile, err))
 	}
-	off := table{}
+	settings := table{}
 	for name, each := range system.Servers {
-		off[name] = each.switchedOff().String()
+		settings[name] = each.switchedOff().String()
 	}
 	for name, current := range work.Servers {
 		// The user allowed the server that the vault came with, and not whatever the agent gave its name to.
 		before, cameWithVault := original.Servers[name]
 		unchanged := cameWithVault && before.enabled() && before.sameAs(current)
-		if unchanged && slices.Contains(turn.Reach.MCP, name) && !turn.Closing {
-			delete(off, name)
+		if unchanged && slices.Contains(turn.Reach.MCP, name) && !turn.NoTools {
+			delete(settings, name)
+			if turn.Number == 1 { // After that, it could be the agent's doing if it does not start.
+				settings[name] = table{"required": "true"}.String()
+			}
 		} else {
-			off[name] = current.switchedOff().String()
+			settings[name] = current.switchedOff().String()
 		}
 	}
-	return []string{"mcp_servers=" + off.String()}, nil
+	return []string{"mcp_servers=" + settings.String()}, nil
 }

@@ -12,6 +12,8 @@ import (
 const (
 	collaborationItem = "CollabAgentToolCall"
 	activityItem      = "SubAgentActivity"
+	// streamedCollaborationItem stands for both in the stream.
+	streamedCollaborationItem = "collab_tool_call"
 
 	spawnTool = "spawn_agent"
 )
@@ -70,10 +72,11 @@ func (l *sessionLog) isFollowUp(callID string) bool {
 }
 
 // subagentGaps has a gap for each sub-agent that was set to work, whether or not the log says which it was.
-func (l *sessionLog) subagentGaps() []adapter.SubagentGap {
+// Streamed are the threads that the stream named.
+func (l *sessionLog) subagentGaps(streamed ...string) []adapter.SubagentGap {
 	const elsewhere = "a sub-agent's steps are in a log of its own"
 	var gaps []adapter.SubagentGap
-	threads := slices.Clone(l.subagents)
+	threads := slices.Concat(l.subagents, streamed)
 	for _, c := range l.calls {
 		if !c.uses(spawnTool) || c.spawnReported {
 			continue

@@ -178,15 +178,12 @@ func TestCodexSortsFailedRequests(t *testing.T) {
 
 func TestCodexCountsEveryTurnOnce(t *testing.T) {
 	turn, _ := bareTurn(t)
-	advance := func(reply adapter.Reply) {
-		turn.Number, turn.Session, turn.Spent = turn.Number+1, reply.Session, turn.Spent.Plus(reply.Usage)
-	}
 	_, reply, err := codexTurn(t, turn, codexDoes(t, model.Shell("true"), model.Fail(503, "down")))
 	if !isFault(err, adapter.Transient, "down") {
 		t.Fatal(err)
 	}
 	wantCodexReplies(t, reply, 1)
-	advance(reply)
+	turn = codexNextTurn(turn, reply)
 
 	// The CLI's own total misses the reply whose command was still running.
 	ctx, kill := context.WithCancel(t.Context())
@@ -200,7 +197,7 @@ func TestCodexCountsEveryTurnOnce(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantCodexReplies(t, reply, 2)
-	advance(reply)
+	turn = codexNextTurn(turn, reply)
 
 	_, reply = codexScored(t, turn)
 	wantCodexReplies(t, reply, 1)

@@ -86,7 +86,7 @@ func TestCodexStartsOnlyAllowedServers(t *testing.T) {
 
 	turn.Closing = true
 	files{codexConfig: own + added}.write(t, turn.Work)
-	wantStarted("in the closing turn")
+	wantStarted("in the closing turn", "index")
 
 	files{codexConfig: own + added + "{"}.write(t, turn.Work)
 	wantStarted("in the closing turn, with broken settings")

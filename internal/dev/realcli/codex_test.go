@@ -27,7 +27,7 @@ import (
 )
 
 // Codex chooses its tools by the model's name, so the scripts borrow two names that it knows.
-const codeMode, directTools = "gpt-6.3-astra", "gpt-5.5"
+const codeMode, directTools = "gpt-6-astra", "gpt-5.5"
 
 var codexCLI = cli{
 	name: "codex",
@@ -85,7 +85,10 @@ func codexTurnUntil(
 	t.Helper()
 	env := map[string]string{"CODEX_API_KEY": dummyKey, "OPENAI_BASE_URL": url + "/v1", "PATH": os.Getenv("PATH")}
 	maps.Copy(env, turn.Env)
-	turn.Model, turn.Env = codeMode, env
+	turn.Env = env
+	if turn.Model != directTools {
+		turn.Model = codeMode
+	}
 	turn.AsUser = func(launch adapter.Launch) (adapter.Output, error) { return runCodex(ctx, t, turn, launch), nil }
 	launch, err := codex.New().Launch(turn)
 	if err != nil {
@@ -151,7 +154,7 @@ func TestCodexIsolatesItself(t *testing.T) {
 	repository := files{"AGENTS.md": "outsider-contract", ".git/HEAD": "ref: refs/heads/main\n"}
 	codexCLI.instructions("outsider").with(codexCLI.skill("outsider")).with(repository).write(t, parent)
 	own := codexCLI.instructions("vault").with(codexCLI.skill("vault")).with(files{"AGENTS.md": "vault-contract"})
-	own[".codex/config.toml"] = "model_reasoning_effort = 'high'\nagents.enabled = true\n" + own[".codex/config.toml"]
+	own[".codex/config.toml"] = "model_reasoning_effort = 'high'\n" + own[".codex/config.toml"]
 	own.write(t, turn.Work)
 	server := model.Start(t, says("Done."))
 	if _, reply, err := codexTurn(t, turn, server); err != nil || reply.UnknownEvents > 0 {
@@ -160,8 +163,7 @@ func TestCodexIsolatesItself(t *testing.T) {
 	// In code mode, a server's tools are not described.
 	wantOnlyTheVault(t, cli{kinds: []string{"setting", "hook"}}, server)
 	all := sent(server)
-	if strings.Contains(all, diary) || !strings.Contains(all, `"effort":"medium"`) ||
-		strings.Contains(all, "spawn_agent") {
+	if strings.Contains(all, diary) || !strings.Contains(all, `"effort":"medium"`) {
 		t.Error("the mentioned note was sent, or the vault outranked our settings")
 	}
 }

@@ -1,0 +1,137 @@
+package codex
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/adapter/internal/setup"
+	"github.com/vaultgate/migrate/adapter/internal/stream"
+	"github.com/vaultgate/migrate/adapter/internal/vaultconfig"
+	"github.com/vaultgate/migrate/internal/vault/shell"
+	"github.com/vaultgate/migrate/internal/vault/tree"
+)
+
+// The CLI carries on after a hook fails, and shows it nowhere.
+// So each of the vault's hooks runs inside a few lines of shell that keep its exit status and its complaint.
+
+const (
+	commandHook = "command"
+
+	// hookFailures holds a file for each failure, named after the hook's place among those that the vault came with.
+	hookFailures = stateFolder + "/hook-failures"
+	// trialStart has the time at which the trial began.
+	trialStart = hookFailures + "/start"
+
+	// watchScript passes on the hook's input, its output and its exit status.
+	watchScript = `{ hook_said=$( (eval %s) 2>&1 >&3 3>&- ); hook_exit=$?; } 3>&1
+printf '%%s' "$hook_said" >&2
+[ $hook_exit = 0 ] || { printf '%%s\n%%s' $hook_exit "$hook_said" >%s.$$; } 2>/dev/null
+exit $hook_exit`
+)
+
+// watchHooks replaces each hook that the vault came with by one that notes its failures.
+func watchHooks(turn adapter.Turn, current []hook) ([]string, error) {
+	if turn.Number == 1 {
+		if err := setup.WriteFiles(turn.Home, map[string]string{trialStart: ""}); err != nil {
+			return nil, err
+		}
+	}
+	original := originalHooks(turn)
+	var off, watched []hook
+	for _, each := range current {
+		number := slices.IndexFunc(original, each.sameAs)
+		if number < 0 || each.Type != commandHook {
+			continue
+		}
+		off = append(off, each)
+		record := filepath.Join(turn.Home, hookFailures, strconv.Itoa(number))
+		each.Command = fmt.Sprintf(watchScript, shell.Quote(each.Command), shell.Quote(record))
+		watched = append(watched, each)
+	}
+	replaced, err := replaceHooks(turn, off, watched)
+	return []string{replaced}, err
+}
+
+func originalHooks(turn adapter.Turn) []hook {
+	hooks, _ := hooksIn(vaultconfig.InTree(turn.Before)) // The CLI reports those that it cannot read.
+	return hooks
+}
+
+func (h hook) sameAs(other hook) bool { return h.event == other.event && h.Command == other.Command }
+
+// hookFault names a hook that could not run, unless the agent broke it. It may be nil.
+func hookFault(turn adapter.Turn) *adapter.Fault {
+	for number, each := range originalHooks(turn) {
+		records, _ := fs.Glob(os.DirFS(turn.Home), fmt.Sprintf("%s/%d.*", hookFailures, number))
+		for _, name := range records {
+			record, _ := setup.ReadFile(turn.Home, name) // One that the agent spoilt shows no cause.
+			status, said, _ := strings.Cut(string(record), "\n")
+			cause := whyNotRun(status, said)
+			if cause != "" && !agentChanged(turn, each.Command+"\n"+said) {
+				return stream.Faultf(adapter.Fatal,
+					"the %s hook `%.200s` in %s cannot run (%.300s); repair it, or put what it needs in the context",
+					each.event, each.Command, each.file, cause)
+			}
+		}
+	}
+	return nil
+}
+
+// startFailure finds the line in which a shell or an interpreter says that it could not start something.
+// The exit status does not tell, since some give the one by which a hook refuses.
+var startFailure = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^(?:` + strings.Join([]string{
+		`\S*python[\d.]*: (?:can't open file|No module named) `,
+		`(?:ModuleNotFound|Import|Indentation|Tab)Error: `,
+		`SyntaxError: (?:[^J\n]|J[^S\n])*$`, // One about JSON is about the hook's input.
+		`Error[^:\n]*: Cannot find (?:module|package) `,
+		`\S*ruby: .*\(LoadError\)`,
+		`Can't open perl script `,
+		`\S*sh: (?:\d+: )?(?:cannot open|can't open|Can't open) `,
+		`\S+: (?:line )?\d+: [Ss]yntax error`,
+		`\S+:\d+: parse error`,
+	}, "|") + `).*`)
+})
+
+// whyNotRun is empty for a hook that ran, and then refused or failed.
+func whyNotRun(status, said string) string {
+	const notExecutable, notFound = "126", "127"
+	if status == notExecutable || status == notFound {
+		return strings.TrimSpace("exit status " + status + ": " + lastLine(strings.TrimSpace(said)))
+	}
+	return startFailure().FindString(said)
+}
+
+// agentChanged reports whether the text names a file of the vault's that was touched in the trial, if only for a while.
+func agentChanged(turn adapter.Turn, text string) bool {
+	began, err := changeTime(filepath.Join(turn.Home, trialStart))
+	if err != nil {
+		return true // Only the agent could have removed it.
+	}
+	for name, entry := range turn.Before {
+		if entry.Kind == tree.Folder || !namesProgram(text, name) {
+			continue
+		}
+		changed, err := changeTime(filepath.Join(turn.Work, name))
+		if err != nil || changed.After(began) {
+			return true
+		}
+	}
+	return false
+}
+
+// namesProgram also knows a module, which an interpreter names in quotes and without its extension.
+func namesProgram(text, name string) bool {
+	file := path.Base(name)
+	module := strings.TrimSuffix(file, path.Ext(file))
+	return path.Ext(file) != ".md" && stream.ContainsAny(text, file, "'"+module+"'", "/"+module+"'", "."+module+"'")
+}
