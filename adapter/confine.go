@@ -68,6 +68,9 @@ func (w *Workspace) updatePolicy() {
 		Ports:    w.openPorts(),
 		Sockets:  w.Sockets,
 	}
+	if w.Sandbox == OwnSandbox {
+		access.Ports = w.Ports // The policy then binds only validations, which need no more than the agent's shell has.
+	}
 	for _, name := range certificateVariables {
 		access.Readable = append(access.Readable, os.Getenv(name))
 	}
@@ -95,9 +98,27 @@ func (w *Workspace) reach() Reach {
 
 // SandboxForValidations gives the sandbox of a workspace in which no agent runs, for a value of --sandbox.
 func SandboxForValidations(asked string) string {
-	chosen, err := ChooseAskedSandbox(asked, Info{})
-	if err != nil {
-		return NoSandbox
+	if chosen, err := ChooseAskedSandbox(asked, Info{}); err == nil {
+		return chosen
 	}
-	return chosen
+	if sandbox.CheckWrapper() == nil {
+		return OwnSandbox
+	}
+	return NoSandbox
+}
+
+// ConfinesValidations reports whether what migrate itself starts for a vault is kept to its scratch copy.
+func (w *Workspace) ConfinesValidations() bool { return w.Sandbox == Landlock || w.wrapsValidations() }
+
+// wrapsValidations is for where a CLI's own sandbox is in force, since that confines nothing that we start.
+func (w *Workspace) wrapsValidations() bool {
+	return w.Sandbox == OwnSandbox && sandbox.CheckWrapper() == nil
+}
+
+// leftOpenByOwnSandbox adds the validations to what the CLI's sandbox leaves open, if they cannot be confined.
+func (w *Workspace) leftOpenByOwnSandbox() []string {
+	if err := sandbox.CheckWrapper(); err != nil {
+		return append(slices.Clone(w.info.SandboxLeavesOpen), "whatever a validation can reach, since "+err.Error())
+	}
+	return w.info.SandboxLeavesOpen
 }

@@ -82,6 +82,7 @@ func (w *Workspace) Start(task Task) (*Trial, error) {
 	t.Trace.HarnessVersion = w.Version
 	t.Trace.ReasoningEffort = w.Effort
 	t.Trace.Capture.Sandbox = w.Sandbox
+	t.keepVaultSandbox()
 	t.addEvidence(schemas.TextEvidence)
 	if w.info.Transcript {
 		t.addEvidence(schemas.TranscriptEvidence)
@@ -113,6 +114,9 @@ func (t *Trial) layOut() error {
 	if err := withoutForks(func() error { return tree.Copy(t.BeforeDir, t.dirs.vault) }); err != nil {
 		return err
 	}
+	if err := t.shortenTemp(); err != nil {
+		return err
+	}
 	if err := t.startRepository(); err != nil {
 		return err
 	}
@@ -124,7 +128,7 @@ func (t *Trial) layOut() error {
 
 // startWatch has the kernel watch the work copy, on a system where it can.
 func (t *Trial) startWatch() error {
-	if best, _ := ChooseAskedSandbox(BestSandbox, Info{}); best == Landlock && t.workspace.Sandbox == OwnSandbox {
+	if t.workspace.Unwatched {
 		return nil
 	}
 	var reads, writes [][]string
@@ -216,5 +220,5 @@ func (t *Trial) Close() error {
 	if t.watcher != nil {
 		t.watcher.Close()
 	}
-	return tree.Remove(t.dirs.root)
+	return t.dirs.remove()
 }

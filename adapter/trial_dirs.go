@@ -12,8 +12,10 @@ import (
 
 // trialDirs are a private vault and home folder, under a name that gives nothing away.
 type trialDirs struct {
-	// root holds home, which holds vault.
-	root, home, vault string
+	// root holds home, which holds vault and temp.
+	root, home, vault, temp string
+	// tempLink is a shorter way to temp, where one is needed.
+	tempLink string
 }
 
 func (w *Workspace) newTrialDirs() (trialDirs, error) {
@@ -23,8 +25,18 @@ func (w *Workspace) newTrialDirs() (trialDirs, error) {
 	}
 	home := filepath.Join(root, "home")
 	// CLIs look for skills in every folder above the vault, and stop at the home folder.
-	dirs := trialDirs{root: root, home: home, vault: filepath.Join(home, "vault")}
-	return dirs, os.MkdirAll(filepath.Join(home, "tmp"), 0o700)
+	dirs := trialDirs{root: root, home: home, vault: filepath.Join(home, "vault"), temp: filepath.Join(home, "tmp")}
+	if err := os.MkdirAll(dirs.temp, 0o700); err != nil {
+		return dirs, err
+	}
+	return dirs, os.WriteFile(filepath.Join(home, ".gitconfig"), []byte(gitSettings), 0o600)
+}
+
+func (d trialDirs) remove() error {
+	if d.tempLink != "" {
+		_ = os.Remove(d.tempLink) // A later run removes it otherwise.
+	}
+	return tree.Remove(d.root)
 }
 
 // checkRoom reports a disk that is full, or so nearly that it may have been a moment ago.
@@ -49,9 +61,22 @@ func (w *Workspace) confinedSpec(dirs trialDirs, variables map[string]string) pr
 		Territory: dirs.root,
 		Env:       w.environment(dirs.home, variables),
 		Timeout:   w.Timeout,
+		Follow:    w.Unwatched,
+	}
+	if dirs.tempLink != "" {
+		spec.Env = append(spec.Env, "TMPDIR="+dirs.tempLink) // The last value counts.
 	}
 	if w.Sandbox == Landlock {
 		spec.Start = func(cmd *exec.Cmd) error { return w.policy.Start(cmd, dirs.home, w.binDir()) }
+	}
+	return spec
+}
+
+// validationSpec is [Workspace.confinedSpec] for a process that has no sandbox of its own.
+func (w *Workspace) validationSpec(dirs trialDirs) process.Spec {
+	spec := w.confinedSpec(dirs, nil)
+	if w.wrapsValidations() {
+		spec.Start = func(cmd *exec.Cmd) error { return w.policy.StartWrapped(cmd, dirs.home, w.binDir()) }
 	}
 	return spec
 }

@@ -92,6 +92,9 @@ const (
 	notFound      = 127
 )
 
+// startSign is printed before a validation. A sandbox that cannot start exits as a failed validation does, without it.
+const startSign = "."
+
 // Measure runs a validation on a scratch copy of files, and gives its status and the start of its output.
 // A command that cannot start or finish is an error in the set-up.
 func (w *Workspace) Measure(
@@ -120,20 +123,21 @@ func (w *Workspace) runValidation(
 	if err != nil {
 		return 0, output, err
 	}
-	defer func() { _ = tree.Remove(dirs.root) }()
+	defer func() { _ = dirs.remove() }()
 	if err := layOutToRun(command, files, dirs.vault); err != nil {
 		return 0, output, err
 	}
 
 	var stdout, stderr head
-	spec := w.confinedSpec(dirs, nil)
+	spec := w.validationSpec(dirs)
 	spec.Path = "sh"
-	spec.Args = []string{"-c", command}
+	spec.Args = []string{"-c", "printf " + startSign + `; exec sh -c "$1"`, "sh", command}
 	spec.Stdout = &stdout
 	spec.Stderr = &stderr
 	result, err := process.Run(ctx, spec)
 	code = result.ExitCode
-	output.text = strings.TrimSpace(string(stdout) + string(stderr))
+	printed, started := strings.CutPrefix(string(stdout), startSign)
+	output.text = strings.TrimSpace(printed + string(stderr))
 	output.text = strings.ReplaceAll(output.text, dirs.vault+"/", "")
 	output.isCut = max(len(stdout), len(stderr)) == headSize
 	// Secrets go before the last cut, which could leave half of one.
@@ -144,7 +148,7 @@ func (w *Workspace) runValidation(
 		return code, output, err
 	case result.TimedOut || result.Flooded:
 		return code, output, fmt.Errorf("the validation `%s` did not finish in %s; raise --timeout", command, w.Timeout)
-	case code == notExecutable || code == notFound:
+	case !started || code == notExecutable || code == notFound:
 		return code, output, fmt.Errorf("the validation `%s` could not start (status %d): %s",
 			command, code, output.start)
 	case code != 0:

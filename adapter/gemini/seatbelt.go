@@ -10,6 +10,7 @@ import (
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/internal/setup"
+	"github.com/vaultgate/migrate/adapter/sandbox"
 )
 
 // The CLI's stricter profiles would close its own policy file, and programs that were installed in the
@@ -19,8 +20,6 @@ const (
 	usualFile = "sandbox-macos-" + usualName + ".sb"
 	trialName = "trial"
 	trialFile = ".gemini/sandbox-macos-" + trialName + ".sb"
-	// Every look-up of a host's name goes through this socket.
-	resolverSocket = "/private/var/run/mDNSResponder"
 )
 
 // usualProfile reads the profile that lies beside the CLI's script. It is empty where a wrapper hides that folder.
@@ -59,10 +58,10 @@ func installProfile(turn adapter.Turn) (string, error) {
 		return "", err
 	}
 	// The CLI fills in these two, and needs them.
-	own := []string{`(subpath (param "TMP_DIR"))`, `(subpath (param "CACHE_DIR"))`, subpath(home)}
+	own := []string{`(subpath (param "TMP_DIR"))`, `(subpath (param "CACHE_DIR"))`, sandbox.Subpath(home)}
 	readable := slices.Clone(own)
 	for _, path := range turn.Reach.Readable {
-		readable = append(readable, subpath(path))
+		readable = append(readable, sandbox.Subpath(path))
 	}
 	rules := []string{usual}
 	for _, folder := range turn.Reach.Closed {
@@ -76,7 +75,7 @@ func installProfile(turn adapter.Turn) (string, error) {
 
 func denyExcept(operation, folder string, open []string) string {
 	const rule = "(deny %s (require-all %s (require-not (require-any\n  %s))))"
-	return fmt.Sprintf(rule, operation, subpath(folder), strings.Join(open, "\n  "))
+	return fmt.Sprintf(rule, operation, sandbox.Subpath(folder), strings.Join(open, "\n  "))
 }
 
 // networkRules close this machine's ports and sockets, and then open those that the trial may use.
@@ -85,24 +84,17 @@ func networkRules(turn adapter.Turn, home string) []string {
 	rules := []string{
 		`(deny network-outbound (remote ip "localhost:*"))`,
 		`(deny network-outbound (remote unix-socket))`,
-		fmt.Sprintf("(allow network-outbound (remote unix-socket %s))", subpath(home)),
+		fmt.Sprintf("(allow network-outbound (remote unix-socket %s))", sandbox.Subpath(home)),
 	}
 	for _, port := range slices.Concat(turn.Reach.ServerPorts, turn.Reach.Ports) {
 		rules = append(rules, fmt.Sprintf(`(allow network-outbound (remote ip "localhost:%d"))`, port))
 	}
-	for _, socket := range slices.Concat([]string{resolverSocket}, turn.Reach.Sockets) {
+	for _, socket := range slices.Concat([]string{sandbox.ResolverSocket}, turn.Reach.Sockets) {
 		realPath, err := filepath.EvalSymlinks(socket)
 		if err == nil {
 			socket = realPath
 		}
-		const rule = "(allow network-outbound (remote unix-socket (path-literal %s)))"
-		rules = append(rules, fmt.Sprintf(rule, quote(socket)))
+		rules = append(rules, sandbox.AllowSocket(socket))
 	}
 	return rules
-}
-
-func subpath(path string) string { return "(subpath " + quote(path) + ")" }
-
-func quote(text string) string {
-	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(text) + `"`
 }

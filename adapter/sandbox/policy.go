@@ -1,5 +1,5 @@
-// Package sandbox says what a confined process may read and connect to, and on Linux has
-// Landlock enforce that. Elsewhere it only makes the lists, for a CLI's own sandbox to enforce.
+// Package sandbox says what a confined process may read and connect to, and on Linux has Landlock enforce that.
+// Without Landlock, a CLI's own sandbox enforces the lists, and Seatbelt or bubblewrap does for any other program.
 package sandbox
 
 import (
@@ -33,6 +33,8 @@ type Policy struct {
 	readable []string
 	ports    []int
 	sockets  []string
+	// waysIn are paths by which programs reach what is readable, and which may lead through links.
+	waysIn []string
 }
 
 // NewPolicy allows what programs need in order to run, what access names, and nothing else.
@@ -41,7 +43,7 @@ func NewPolicy(access Access) *Policy {
 	home := homeFolder()
 	policy := &Policy{ports: access.Ports, sockets: resolved(access.Sockets)}
 	// A home folder can lie in a system folder, as /usr/home does.
-	notSystem := slices.Concat(hidden, resolved(workFolders), resolved([]string{home}))
+	notSystem := slices.Concat(hidden, resolved(workFolders), resolved([]string{home, dataVolume}))
 	for _, path := range resolved(systemPaths) {
 		policy.allow(path, notSystem)
 	}
@@ -49,6 +51,7 @@ func NewPolicy(access Access) *Policy {
 	for _, path := range resolved(slices.Concat(programs, access.Readable)) {
 		policy.allow(path, hidden)
 	}
+	policy.waysIn = slices.Concat(policy.waysIn, systemPaths, waysToPrograms(), access.Readable, access.Sockets)
 	return policy
 }
 
@@ -70,19 +73,31 @@ func (p *Policy) Closed() []string {
 // allow grants path without what is hidden in it.
 // Landlock has no rule that denies, so the way down is granted piece by piece.
 func (p *Policy) allow(path string, hidden []string) {
-	if withinAny(path, hidden) || withinAny(path, p.readable) {
+	if withinAny(glob.Fold(path), folded(hidden)) || withinAny(path, p.readable) {
 		return
 	}
-	if !holdsAny(path, hidden) {
+	if !holdsAny(glob.Fold(path), folded(hidden)) {
 		p.readable = append(p.readable, path)
 		return
 	}
 	items, _ := os.ReadDir(path) // What we cannot list, the agent cannot read.
 	for _, item := range items {
+		inside := filepath.Join(path, item.Name())
 		if item.Type()&fs.ModeSymlink == 0 {
-			p.allow(filepath.Join(path, item.Name()), hidden)
+			p.allow(inside, hidden)
+		} else {
+			p.waysIn = append(p.waysIn, inside)
 		}
 	}
+}
+
+// folded is for comparing paths as a Mac's disk does, where a folder has many spellings.
+func folded(paths []string) []string {
+	var all []string
+	for _, path := range paths {
+		all = append(all, glob.Fold(path))
+	}
+	return all
 }
 
 // foldersAround lists the folders in dir that are not kept, going down where one holds something that is.

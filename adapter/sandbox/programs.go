@@ -22,7 +22,10 @@ var systemPaths = []string{
 }
 
 // workFolders lie among the system's, but hold people's files.
-var workFolders = []string{"/usr/src", "/usr/home", "/usr/local/src", "/usr/local/var/www"}
+var workFolders = []string{"/usr/src", "/usr/home", "/usr/local/src", "/usr/local/var/www", "/opt/homebrew/var/www"}
+
+// dataVolume is a second way to every file of a Mac's users.
+const dataVolume = "/System/Volumes/Data"
 
 // versionManagers keep all that their programs need in one folder of the home folder, which holds nothing else.
 var versionManagers = []string{
@@ -65,11 +68,8 @@ func newProgramFinder(home string, access Access) programFinder {
 
 // neededPaths lists what the programs on PATH need in order to run.
 func (f programFinder) neededPaths() []string {
-	// A relative entry, such as ".", means another folder to the agent than to us.
-	isRelative := func(dir string) bool { return !filepath.IsAbs(dir) }
-	folders := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), isRelative)
 	var paths []string
-	for _, dir := range resolved(folders) {
+	for _, dir := range resolved(programFolders()) {
 		paths = append(paths, f.installation(dir)...)
 		for _, target := range linkedPrograms(dir) {
 			paths = append(paths, target)
@@ -79,6 +79,23 @@ func (f programFinder) neededPaths() []string {
 		}
 	}
 	return paths
+}
+
+// programFolders leaves out a relative entry of PATH, such as ".", which means another folder to the agent than to us.
+func programFolders() []string {
+	isRelative := func(dir string) bool { return !filepath.IsAbs(dir) }
+	return slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), isRelative)
+}
+
+// waysToPrograms lists the folders on PATH as they are spelt there, and the programs in those that are not the system's.
+func waysToPrograms() []string {
+	ways := programFolders()
+	for _, dir := range programFolders() {
+		if !IsSystem(dir) {
+			ways = append(ways, programsIn(dir)...)
+		}
+	}
+	return ways
 }
 
 // linkedPrograms follows the links in a folder of programs that lead to a file outside the system's folders.

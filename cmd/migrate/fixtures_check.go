@@ -53,15 +53,12 @@ func (o *auditOptions) withWorkspace(cmd *cobra.Command, args []string, action a
 	return action(ctx, cmd, workspace, suite)
 }
 
-// openWorkspace confines the validations as a gate would, where there is Landlock. A model may have written them.
+// openWorkspace confines the validations as a gate would, where that can be done. A model may have written them.
 func (o *auditOptions) openWorkspace() (*adapter.Workspace, error) {
 	spec := o.author.spec
 	spec.Timeout = o.validations.Timeout
 	spec.Variables = o.validations.Variables
 	spec.Command = "" // That is the author's.
-	if _, err := adapter.ChooseAskedSandbox(spec.Sandbox, adapter.Info{}); err != nil {
-		spec.Sandbox = adapter.NoSandbox
-	}
 	return spec.NewWorkspace(nil)
 }
 

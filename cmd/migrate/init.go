@@ -88,7 +88,7 @@ func proveContext(ctx context.Context, t *doc.Terminal, dir string, vault tree.T
 	if err != nil {
 		return err
 	}
-	if workspace.Sandbox != adapter.Landlock {
+	if !workspace.ConfinesValidations() {
 		t.Line(doc.Plain, "With no sandbox here, the hooks and tools were read and not run.")
 	}
 	if len(failures) == 0 {

@@ -39,20 +39,24 @@ func (s *Spec) workspaceOptions(harness adapter.Harness) (adapter.Options, error
 		Timeout:   s.Timeout,
 		Variables: s.Variables,
 		Readable:  slices.Collect(maps.Values(command.Scripts(s.Command, s.Variables))),
+		Unwatched: s.Sandbox == adapter.OwnSandbox,
 	}
 	if err := s.grantReach(&options); err != nil {
 		return options, err
 	}
 	var err error
-	options.Sandbox, err = s.chooseSandbox(info)
+	options.Sandbox, err = s.chooseSandbox(harness)
 	return options, err
 }
 
-func (s *Spec) chooseSandbox(info adapter.Info) (string, error) {
-	if s.Sandbox == adapter.NoSandbox {
+func (s *Spec) chooseSandbox(harness adapter.Harness) (string, error) {
+	switch {
+	case s.Sandbox == adapter.NoSandbox:
 		return adapter.NoSandbox, nil
+	case harness == nil:
+		return adapter.SandboxForValidations(s.Sandbox), nil
 	}
-	sandbox, err := adapter.ChooseAskedSandbox(s.Sandbox, info)
+	sandbox, err := adapter.ChooseAskedSandbox(s.Sandbox, harness.Info())
 	if err != nil && s.Demo {
 		return adapter.NoSandbox, nil //nolint:nilerr // The demo's scripts are our own, and need no sandbox.
 	}

@@ -2,16 +2,13 @@
 // one that refuses, wants arguments or misses a note has started.
 //
 // Anywhere, a script is inspected without being run: its file, its interpreter, its syntax and its imports.
-// Only under Landlock is any of the vault's code run, since a script may do its work however it is called.
+// Only in a sandbox is any of the vault's code run, since a script may do its work however it is called.
 package probe
 
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/harnesses"
@@ -45,19 +42,7 @@ func Context(ctx context.Context, workspace *adapter.Workspace, files tree.Tree)
 	if err != nil {
 		return nil, err
 	}
-	found := make([][]Failure, len(checks))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(mostAtOnce)
-	for i, check := range checks {
-		group.Go(func() (err error) {
-			found[i], err = check(ctx)
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	return slices.Concat(found...), nil
+	return runAll(ctx, checks)
 }
 
 func (p prober) checks() ([]check, error) {
@@ -84,7 +69,7 @@ func (p prober) checks() ([]check, error) {
 	return checks, nil
 }
 
-func (p prober) mayRunCode() bool { return p.workspace.Sandbox == adapter.Landlock }
+func (p prober) mayRunCode() bool { return p.workspace.ConfinesValidations() }
 
 // outcome is how a command ended. One that ran out of time has not failed.
 type outcome struct {

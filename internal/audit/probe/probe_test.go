@@ -26,12 +26,12 @@ func withHook(command string, files texts) tree.Tree {
 	return context
 }
 
-// inEachSandbox runs a test with no sandbox, and under Landlock where there is one.
+// inEachSandbox runs a test with no sandbox, and in each that this machine has.
 func inEachSandbox(t *testing.T, test func(*testing.T, *adapter.Workspace)) {
-	for _, sandbox := range []string{adapter.NoSandbox, adapter.Landlock} {
+	for _, sandbox := range []string{adapter.NoSandbox, adapter.Landlock, adapter.OwnSandbox} {
 		t.Run(sandbox, func(t *testing.T) {
-			if best, _ := adapter.ChooseSandbox(adapter.Info{}); sandbox == adapter.Landlock && best != sandbox {
-				t.Skip("no Landlock")
+			if sandbox != adapter.NoSandbox && adapter.SandboxForValidations(sandbox) != sandbox {
+				t.Skip("it is not on offer")
 			}
 			workspace, err := adapter.NewWorkspace(adapter.Options{Timeout: time.Minute, Sandbox: sandbox}, harnesses.Infos())
 			if err != nil {

@@ -72,7 +72,7 @@ func (f files) with(more files) files {
 	return all
 }
 
-func (f files) write(t *testing.T, dir string) {
+func (f files) write(t testing.TB, dir string) {
 	t.Helper()
 	for name, text := range f {
 		path := filepath.Join(dir, name)
