@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 )
@@ -26,7 +27,7 @@ func (a anthropic) reply(id int, c conversation, step Step) string {
 		delta["text"] = "I will not."
 		stop = "refusal"
 	default:
-		tool := a.call(step)
+		tool := a.call(step, c.tools)
 		block = object{"type": "tool_use", "id": fmt.Sprint("toolu_", id), "name": tool.name, "input": object{}}
 		delta = object{"type": "input_json_delta", "partial_json": encode(tool.args)}
 		stop = "tool_use"
@@ -51,11 +52,15 @@ func (a anthropic) reply(id int, c conversation, step Step) string {
 	}...)
 }
 
-func (anthropic) call(step Step) toolCall {
+func (anthropic) call(step Step, offered []string) toolCall {
 	switch step.action {
 	case read:
 		return toolCall{name: "Read", args: object{"file_path": step.path}}
 	case search:
+		if !slices.Contains(offered, "Grep") {
+			command := fmt.Sprintf("grep -rn %q %q", step.text, step.path)
+			return toolCall{name: "Bash", args: object{"command": command}}
+		}
 		return toolCall{name: "Grep", args: object{"pattern": step.text, "path": step.path, "output_mode": "content"}}
 	case write:
 		return toolCall{name: "Write", args: object{"file_path": step.path, "content": step.text}}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // wire is one provider's format.
@@ -43,9 +44,9 @@ func (t *messageText) UnmarshalJSON(data []byte) error {
 	return err
 }
 
-// encode panics only on a script that is not UTF-8.
+// encode panics only on a value that is no JSON. A path can be any bytes.
 func encode(value object) string {
-	data, err := json.Marshal(value)
+	data, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
 	if err != nil {
 		panic(err)
 	}
