@@ -76,6 +76,7 @@ func settingChanges(was, now *schemas.Manifest) changes {
 	changed.compareLists("--tools", before.Tools, after.Tools)
 	changed.compare("--timeout", before.Timeout, after.Timeout)
 	changed.compare("the sandbox", before.Sandbox, after.Sandbox)
+	changed.compare("--sandbox harness", strconv.FormatBool(before.Unwatched), strconv.FormatBool(after.Unwatched))
 	changed.compareLists("--allow-mcp", before.MCP, after.MCP)
 	changed.compareLists("--env", before.Variables, after.Variables)
 	if was.AB != nil && now.AB != nil {

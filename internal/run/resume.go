@@ -86,6 +86,9 @@ func (s *Spec) Resume(stored *schemas.Manifest, given Given) error {
 	if settings.Sandbox == adapter.NoSandbox { // Any other is chosen anew, and then has to match.
 		Inherit(given, "sandbox", &s.Sandbox, settings.Sandbox)
 	}
+	if settings.Unwatched {
+		Inherit(given, "sandbox", &s.Sandbox, adapter.OwnSandbox)
+	}
 	if settings.Timeout == "" || given.Anywhere("timeout") {
 		return nil
 	}

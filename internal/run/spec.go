@@ -123,6 +123,7 @@ func (s *Spec) Settings(workspace *adapter.Workspace) (schemas.Settings, error) 
 		Readable:       s.Readable,
 		MCP:            s.MCP,
 		Connectable:    s.Connectable,
+		Unwatched:      workspace.Unwatched,
 	}
 	if s.Command == "" {
 		return settings, nil
