@@ -49,6 +49,30 @@ func usableTempDir() (string, error) {
 	return temp, nil
 }
 
+// TempDirDoubt names the temporary folder as a likely cause of a CLI's failure, or is empty.
+// Most CLIs cope with what it finds, so it is no reason to refuse a folder that was not tried.
+func (w *Workspace) TempDirDoubt() string {
+	const (
+		// These end a word for a shell, a URL or socat.
+		awkward = `"'\,?#%`
+		// A socket's path holds 108 bytes, and the trial's folders and the socket's name take the rest.
+		longestForSockets = 26
+	)
+	temp := filepath.Dir(w.dir)
+	// On Linux, a CLI's own sandbox is reached through sockets in the trial's folder.
+	needsSockets := w.Sandbox == OwnSandbox && runtime.GOOS == "linux"
+	var problem string
+	switch at := strings.IndexAny(temp, awkward); {
+	case at >= 0:
+		problem = fmt.Sprintf("has the character %c in its path, which some CLIs cannot handle", temp[at])
+	case needsSockets && len(temp) > longestForSockets:
+		problem = fmt.Sprintf("is too long for a socket, at more than %d bytes", longestForSockets)
+	default:
+		return ""
+	}
+	return "A likely cause: " + TempDirError(problem).Error() + "."
+}
+
 // vaultAround gives the Obsidian vault that holds dir, or "".
 func vaultAround(dir string) string {
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {

@@ -33,7 +33,9 @@ type Result struct {
 func (c Check) isFatal() bool { return !c.Passed && !c.Waived }
 
 // Trusted reports whether a gate may go ahead.
-func (r Result) Trusted() bool { return r.Failure == nil && !slices.ContainsFunc(r.Checks, Check.isFatal) }
+func (r Result) Trusted() bool {
+	return r.Failure == nil && !slices.ContainsFunc(r.Checks, Check.isFatal)
+}
 
 // Run proves a workspace's set-up, whatever is remembered of it, and remembers only a pass.
 // An error means that it was interrupted.
@@ -89,6 +91,9 @@ func Name(workspace *adapter.Workspace) string {
 // Advice says what to do about a result, and whether the CLI's version is one that was tested.
 func (r Result) Advice(workspace *adapter.Workspace) []string {
 	var advice []string
+	if doubt := workspace.TempDirDoubt(); doubt != "" && !r.Trusted() {
+		advice = append(advice, doubt)
+	}
 	for _, check := range r.Checks {
 		if check.isFatal() && !slices.Contains(advice, check.Try) {
 			advice = append(advice, check.Try)
