@@ -18,6 +18,9 @@ func (t *Trial) runTurn(ctx context.Context, prompt string) (Reply, error) {
 	t.turn.Number++
 	t.turn.Prompt = prompt
 	t.turn.Spent = t.Trace.Usage
+	if err := t.signIn(ctx); err != nil {
+		return Reply{}, err
+	}
 	launch, err := t.workspace.Harness.Launch(t.turn)
 	if err != nil {
 		return Reply{}, err

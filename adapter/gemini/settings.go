@@ -28,6 +28,7 @@ var (
 		"read_file", "write_file", "replace", "glob", "grep_search", "list_directory", "run_shell_command",
 		"list_background_processes", "read_background_output", "list_mcp_resources", "read_mcp_resource",
 		"activate_skill", "update_topic", "write_todos", subagentTool, "web_fetch", "google_web_search",
+		"enter_plan_mode", "exit_plan_mode",
 	}
 	// The CLI updates a settings file that has one of these, and the agent would get the blame.
 	retiredKeys = []string{
@@ -37,6 +38,7 @@ var (
 )
 
 // settings fills in the user's layer, which the vault's own settings outrank.
+// Planning would be routed to another model.
 // No boundary marker means that GEMINI.md is not looked for above the vault.
 const settings = `{
 	"security": {"auth": {"selectedType": %q}},
@@ -44,7 +46,7 @@ const settings = `{
 		"maxAttempts": 2,
 		"enableAutoUpdate": false,
 		"enableAutoUpdateNotification": false,
-		"plan": {"enabled": false}
+		"plan": {"modelRouting": false}
 	},
 	"privacy": {"usageStatisticsEnabled": false},
 	"advanced": {"ignoreLocalEnv": true},

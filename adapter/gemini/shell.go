@@ -8,6 +8,7 @@ const shellFile = ".gemini/shell.sh"
 // GEMINI_CLI is set only for those commands, so a script that starts the CLI itself keeps the key.
 const shellStartUp = `if [ -n "${GEMINI_CLI-}" ]; then
 	unset GEMINI_API_KEY GEMINI_CLI_CUSTOM_HEADERS GOOGLE_CLOUD_ACCESS_TOKEN BASH_ENV
+	unset GOOGLE_API_KEY GOOGLE_APPLICATION_CREDENTIALS
 fi
 `
 

@@ -165,7 +165,8 @@ const (
 var harmlessTools = []string{
 	"TodoWrite", "TodoRead", "TaskCreate", "TaskUpdate", "TaskList", "TaskGet", "TaskOutput", "TaskStop", "BashOutput",
 	"KillShell", "WebSearch", "WebFetch", "ToolSearch", "LS", "NotebookRead", "AskUserQuestion", "EnterPlanMode",
-	"ExitPlanMode", "Agent", "Task", "Workflow", "StructuredOutput",
+	"ExitPlanMode", "Agent", "Task", "Workflow", "StructuredOutput", "ListAgents", "SendMessage", "ReportFindings",
+	"CronList", "CronDelete", "ScheduleWakeup", "ExitWorktree",
 	"update_plan", "view_image", "request_user_input", "wait", "write_stdin", "spawn_agent", "wait_agent", "close_agent",
 	"followup_task", "send_message", "send_input", "interrupt_agent", "resume_agent", "list_agents", "list_agent_models",
 	"sleep",
