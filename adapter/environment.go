@@ -20,12 +20,18 @@ var networkVariables = []string{"HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "htt
 // certificateVariables name the files by which a CLI trusts that proxy.
 var certificateVariables = []string{"SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS"}
 
+// NetworkVariables names those that say how any server is reached.
+func NetworkVariables() []string { return slices.Concat(networkVariables, certificateVariables) }
+
+// ProxyVariables names those that hold a proxy's address.
+func ProxyVariables() []string { return slices.Clone(proxyVariables) }
+
 // harnessVariables gives the user's values for a harness. One with no credentials has no vendor to reach.
 func harnessVariables(info Info, user *User) map[string]string {
 	if len(info.Credentials) == 0 {
 		return user.Variables(info.Variables...)
 	}
-	return user.Variables(slices.Concat(info.Credentials, info.Variables, networkVariables, certificateVariables)...)
+	return user.Variables(slices.Concat(info.Credentials, info.Variables, NetworkVariables())...)
 }
 
 func credentialIn(harness Harness, env map[string]string) string {

@@ -87,6 +87,8 @@ type Turn struct {
 	OwnEndpoint bool
 	// OwnSandbox asks the CLI to confine its tools, because nothing else does.
 	OwnSandbox bool
+	// Unconfined says that the user asked for no sandbox, so one that the vault asks for can start.
+	Unconfined bool
 	// Session resumes the conversation, and Spent is its usage so far.
 	Session string
 	Spent   schemas.Usage

@@ -26,11 +26,13 @@ type Route struct {
 	Credential string
 	// Keyless says that the server is tried without one.
 	Keyless bool
+	// OwnLogin says that the server signs in by itself, so the login that the CLI has stored is not for it.
+	OwnLogin bool
 
 	// Env is all that the CLI is told through variables. Hidden names those, and those of SignIn, that hold credentials.
 	Env    map[string]string
 	Hidden []string
-	// Addresses are those that the CLI connects to, besides any in [Info.Endpoints].
+	// Addresses are those that the CLI connects to, besides any in [Info.Endpoints]. An empty one is a vendor's.
 	Addresses []string
 	// Settings are for the harness's own use, in its CLI's terms. They hold no credential.
 	Settings []string
@@ -87,7 +89,7 @@ func RouteOf(harness Harness, user *User, vault tree.Tree) (Route, error) {
 	if err != nil {
 		return Route{}, &Fault{Kind: Fatal, Message: err.Error()}
 	}
-	env := user.Variables(slices.Concat(networkVariables, certificateVariables)...)
+	env := user.Variables(NetworkVariables()...)
 	maps.Copy(env, route.Env)
 	route.Env = env
 	return route, nil
@@ -103,6 +105,7 @@ func Credential(harness Harness) string {
 func (r Route) Open(ctx context.Context, turn Turn) (Grant, error) {
 	opened := Grant{Env: map[string]string{}}
 	maps.Copy(opened.Env, r.Env)
+	turn.Env = r.Env
 	if r.SignIn != nil {
 		granted, err := r.SignIn(ctx, turn)
 		if err != nil {

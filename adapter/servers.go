@@ -113,6 +113,9 @@ func (w *Workspace) portsOn(route Route) []int {
 	maps.Copy(passed, route.Env)
 	var ports []int
 	for _, address := range route.Addresses {
+		if address == "" {
+			ports = union(ports, httpsPort)
+		}
 		ports = union(ports, portsOf(address)...)
 	}
 	for _, name := range slices.Concat(w.info.Endpoints, proxyVariables) {

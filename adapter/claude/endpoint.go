@@ -3,44 +3,63 @@ package claude
 import (
 	"slices"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/adapter/internal/cloud"
 )
 
-const login = "set ANTHROPIC_API_KEY, or with a subscription run `claude setup-token` and set CLAUDE_CODE_OAUTH_TOKEN"
+const login = "set ANTHROPIC_API_KEY, or with a subscription run `claude setup-token` and set CLAUDE_CODE_OAUTH_TOKEN; " +
+	"`migrate doctor` names the route that your settings choose"
 
-var credentials = []string{
-	"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_CUSTOM_HEADERS",
+const (
+	baseURLVariable      = "ANTHROPIC_BASE_URL"
+	keyVariable          = "ANTHROPIC_API_KEY"
+	tokenVariable        = "ANTHROPIC_AUTH_TOKEN"
+	subscriptionVariable = "CLAUDE_CODE_OAUTH_TOKEN"
+	headersVariable      = "ANTHROPIC_CUSTOM_HEADERS"
+)
+
+var credentials = []string{keyVariable, tokenVariable, subscriptionVariable, headersVariable}
+
+// routeSettings are the route's share of the settings. They go on the command line, so they never get a real key.
+type routeSettings struct {
+	ModelOverrides jsontext.Value `json:"modelOverrides,omitzero"`
+
+	KeyHelper   *string `json:"apiKeyHelper,omitzero"`
+	ProxyHelper *string `json:"proxyAuthHelper,omitzero"`
 }
 
-// cloudSwitches send the CLI to a cloud's own server, whatever its base URL is.
-var cloudSwitches = []string{"CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY"}
+// pinRoute keeps the vault's settings, which outrank the environment, from undoing the turn's route.
+func (s *settings) pinRoute(turn adapter.Turn) {
+	if turn.OwnEndpoint {
+		s.pinEndpoint(turn)
+		return
+	}
+	for _, overrides := range turn.Route.Settings {
+		s.ModelOverrides = jsontext.Value(overrides)
+	}
+	if turn.Route.SignIn != nil && slices.Contains(turn.Route.Hidden, cloud.BedrockToken) {
+		s.Env[cloud.AWSProfile] = "" // The trial has the profile's keys, and not its files.
+	}
+}
 
-// pinEndpoint keeps the vault's settings, which outrank the environment, from replacing an arm's own endpoint
-// or sending it a key. The settings go on the command line, so they never get a real key.
+// pinEndpoint keeps them from replacing an arm's own endpoint, or sending it a key.
 func (s *settings) pinEndpoint(turn adapter.Turn) {
 	s.KeyHelper = new("")
-	s.Env["ANTHROPIC_BASE_URL"] = turn.Env["ANTHROPIC_BASE_URL"]
-	for _, name := range cloudSwitches {
-		s.Env[name] = ""
+	s.ProxyHelper = new("")
+	s.Env[baseURLVariable] = turn.Env[baseURLVariable]
+	for _, each := range cloudRoutes {
+		s.Env[each.switchedOnBy] = ""
 	}
-	for _, name := range credentials {
+	for _, name := range slices.Concat(credentials, adapter.ProxyVariables()) {
 		if value := turn.Env[name]; value == "" || value == adapter.NoKey {
 			s.Env[name] = value
 		}
 	}
-	hasToken := turn.Env["ANTHROPIC_AUTH_TOKEN"] != "" || turn.Env["CLAUDE_CODE_OAUTH_TOKEN"] != ""
-	if hasToken && turn.Env["ANTHROPIC_API_KEY"] == adapter.NoKey {
-		s.Env["ANTHROPIC_API_KEY"] = ""
-	}
-}
-
-// routeSettings are the route's share of the settings.
-type routeSettings struct{}
-
-// pinRoute keeps the vault's settings from undoing the turn's route.
-func (s *settings) pinRoute(turn adapter.Turn) {
-	if turn.OwnEndpoint {
-		s.pinEndpoint(turn)
+	hasToken := turn.Env[tokenVariable] != "" || turn.Env[subscriptionVariable] != ""
+	if hasToken && turn.Env[keyVariable] == adapter.NoKey {
+		s.Env[keyVariable] = ""
 	}
 }
 

@@ -19,8 +19,9 @@ import (
 )
 
 const (
-	howToLogIn = "set CODEX_API_KEY or OPENAI_API_KEY, or unset both and run `codex login`"
-	loginFile  = "auth.json"
+	howToLogIn = "run `codex login`, or set CODEX_API_KEY or OPENAI_API_KEY; " +
+		"`migrate doctor` names the route that your settings choose"
+	loginFile = "auth.json"
 	// The CLI renews a token only when it has this long left.
 	renewalWindow = 5 * time.Minute
 )
@@ -39,7 +40,9 @@ type login struct {
 }
 
 // Login names the user's stored credential. It is empty if there is none that can be used.
-func (harness) Login(env map[string]string) string {
+func (harness) Login(env map[string]string) string { return loginName(env) }
+
+func loginName(env map[string]string) string {
 	stored, err := usersLogin(env)
 	if err != nil {
 		return ""
@@ -54,13 +57,16 @@ func givenKey(turn adapter.Turn) string {
 	return cmp.Or(turn.Env["CODEX_API_KEY"], turn.Env["OPENAI_API_KEY"])
 }
 
-// signIn returns an API key, or else puts a copy of the user's ChatGPT login in the turn's home.
+func needsNoLogin(turn adapter.Turn) bool { return turn.Route.OwnLogin || turn.Route.Keyless }
+
+// signIn gives nothing on a route that needs no login.
+// Otherwise it returns an API key, or else puts a copy of the user's ChatGPT login in the turn's home.
 func signIn(turn adapter.Turn) (key string, secrets []string, err error) {
 	if err := os.MkdirAll(filepath.Join(turn.Home, stateFolder), 0o700); err != nil {
 		return "", nil, err
 	}
 	key = givenKey(turn)
-	if key != "" {
+	if key != "" || needsNoLogin(turn) {
 		return key, nil, nil
 	}
 	stored, err := currentLogin(turn)
@@ -133,7 +139,7 @@ func renewLogin(turn adapter.Turn) (login, error) {
 
 // loginLapsed reports whether a turn's copy of the login ran out, or was replaced, while it was in use.
 func loginLapsed(turn adapter.Turn) bool {
-	if turn.Home == "" || givenKey(turn) != "" {
+	if turn.Home == "" || givenKey(turn) != "" || needsNoLogin(turn) {
 		return false
 	}
 	current, err := usersLogin(turn.Env)

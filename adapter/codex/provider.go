@@ -17,17 +17,25 @@ var directProvider = []string{
 		`{OpenAI-Organization="OPENAI_ORGANIZATION",OpenAI-Project="OPENAI_PROJECT"}`,
 	`model_providers.direct.request_max_retries=1`,
 	`model_providers.direct.stream_max_retries=2`,
-	`features.unbounded_connection_retries=false`,
 }
 
 // providerSettings say where the turn's requests go.
 func providerSettings(turn adapter.Turn, subscribed bool) []string {
-	return slices.Concat(directProvider, endpointSettings(turn, subscribed))
+	var list []string
+	choosesProvider := func(setting string) bool { return strings.HasPrefix(setting, "model_provider=") }
+	if !slices.ContainsFunc(turn.Route.Settings, choosesProvider) {
+		list = slices.Concat(directProvider, endpointSettings(turn, subscribed && !needsNoLogin(turn)))
+	}
+	list = append(list, turn.Route.Settings...)
+	for _, name := range turn.Route.Hidden {
+		list = append(list, "shell_environment_policy.set."+name+`=""`)
+	}
+	return append(list, "features.unbounded_connection_retries=false")
 }
 
 // endpointSettings send the requests to the user's own base URL, if there is one.
 func endpointSettings(turn adapter.Turn, subscribed bool) []string {
-	url := strings.TrimSuffix(turn.Env["OPENAI_BASE_URL"], "/")
+	url := strings.TrimSuffix(turn.Env[baseURLVariable], "/")
 	if url == "" {
 		return nil
 	}

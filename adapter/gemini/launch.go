@@ -1,6 +1,6 @@
 // Package gemini is the harness for Gemini CLI. It says how to start the CLI, and
 // reads its event stream together with its on-disk log, or either alone. It starts
-// no process itself, and only ever reads the user's own login.
+// no process itself, and only ever reads the user's own login and the route in their settings.
 package gemini
 
 import (
@@ -64,7 +64,14 @@ func (h *harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 	if turn.Session != "" {
 		launch.Args = append(launch.Args, "--resume="+turn.Session)
 	}
-	if turn.Env["GEMINI_API_KEY"] != "" {
+	if turn.OwnEndpoint {
+		pinned, err := keepToOwnEndpoint(turn)
+		if err != nil {
+			return adapter.Launch{}, err
+		}
+		launch.Env = append(launch.Env, pinned...)
+	}
+	if authType(turn) != byGoogle {
 		return launch, nil
 	}
 	token, err := h.subscription.accessToken(turn)

@@ -18,7 +18,8 @@ import (
 
 const (
 	loginFile = ".gemini/oauth_creds.json"
-	loginHint = "set GEMINI_API_KEY, or run `gemini` and sign in with Google"
+	loginHint = "set GEMINI_API_KEY, or run `gemini` and sign in with Google; " +
+		"`migrate doctor` names the route that your settings choose"
 	// A token lasts an hour, and a turn cannot renew it.
 	leastTokenLife = 30 * time.Minute
 )
@@ -55,7 +56,9 @@ func userCredentials(env map[string]string) credentials {
 }
 
 // Login implements [adapter.Subscriber].
-func (*harness) Login(env map[string]string) string {
+func (*harness) Login(env map[string]string) string { return loginName(env) }
+
+func loginName(env map[string]string) string {
 	if userCredentials(env).Refresh == "" {
 		return ""
 	}

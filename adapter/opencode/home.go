@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/otiai10/copy"
@@ -44,7 +45,7 @@ func prepareHome(turn adapter.Turn, allowedServers []string) ([]string, error) {
 	if err := installObserver(dir); err != nil {
 		return nil, err
 	}
-	if err := installLimits(dir, allowedServers); err != nil {
+	if err := installLimits(dir, allowedServers, hiddenVariables(turn)); err != nil {
 		return nil, err
 	}
 	if turn.Session == "" {
@@ -52,8 +53,9 @@ func prepareHome(turn adapter.Turn, allowedServers []string) ([]string, error) {
 			return nil, err
 		}
 	}
+	pinned, err := ownEndpointVariables(turn)
 	// The ceiling hides the empty repository from the agent's own git.
-	return append(env, "GIT_CEILING_DIRECTORIES="+turn.Home), nil
+	return slices.Concat(env, pinned, []string{"GIT_CEILING_DIRECTORIES=" + turn.Home}), err
 }
 
 // markVaultAsRoot makes an empty repository whose work tree is the vault, without adding a file to the vault.
@@ -80,15 +82,18 @@ func installObserver(dir string) error {
 	return setup.WriteFiles(dir, map[string]string{"meter.js": meterModule})
 }
 
-// installLimits names confine.js in the user's own settings, whose plugins the CLI loads before any other.
-func installLimits(dir string, allowedServers []string) error {
-	const script = "confine.js"
-	limits := pluginOptions{Servers: allowedServers, Hidden: append(allKeys(), loginVariable)}
-	text, err := json.Marshal(settingsWithPlugin(filepath.Join(dir, script), limits))
+// installLimits names two plugins in the user's own settings, whose plugins the CLI loads before any other.
+func installLimits(dir string, allowedServers, hidden []string) error {
+	const script, routeScript = "confine.js", "route.js"
+	own := settingsWithPlugin(filepath.Join(dir, script), pluginOptions{Servers: allowedServers, Hidden: hidden})
+	own.Plugin = append(own.Plugin, plugin{path: filepath.Join(dir, routeScript)})
+	text, err := json.Marshal(own)
 	if err != nil {
 		return err
 	}
-	return setup.WriteFiles(dir, map[string]string{script: confinePlugin, "opencode.json": string(text)})
+	return setup.WriteFiles(dir, map[string]string{
+		script: confinePlugin, routeScript: routePlugin, "opencode.json": string(text),
+	})
 }
 
 func installPlugin(dir, source string) error {

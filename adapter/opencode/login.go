@@ -83,7 +83,9 @@ func storedLogins() (map[string]login, error) {
 }
 
 // Login implements [adapter.Subscriber].
-func (harness) Login(map[string]string) string {
+func (harness) Login(map[string]string) string { return loginName() }
+
+func loginName() string {
 	logins, _ := storedLogins() // Launch reports a file that cannot be read.
 	if len(logins) == 0 {
 		return ""
@@ -126,8 +128,8 @@ func signIn(turn adapter.Turn, provider string) (turnLogin, error) {
 	}
 	stored, found := logins[provider]
 	switch {
-	case !found && key == "":
-		return turnLogin{}, nil // A provider that the vault defines may need none.
+	case !found && (key == "" || turn.Env[routeVariable] != ""):
+		return turnLogin{}, nil // A provider that settings define may have its own key, or need none.
 	case !found:
 		return turnLogin{}, stream.Faultf(adapter.Fatal,
 			"opencode has no credential for %s, the provider of %s; %s", provider, turn.Model, howToSignIn(provider))

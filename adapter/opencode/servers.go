@@ -30,9 +30,15 @@ type serverSettings struct {
 }
 
 type providerSettings struct {
-	URL     string `json:"api"`
+	URL string `json:"api"`
+	// Keys name the variables that can hold its key.
+	Keys    []string `json:"env"`
 	Options struct {
-		URL string `json:"baseURL"`
+		URL        string            `json:"baseURL"`
+		BedrockURL string            `json:"endpoint"`
+		Key        string            `json:"apiKey"`
+		Headers    map[string]string `json:"headers"`
+		Profile    string            `json:"profile"`
 	} `json:"options"`
 	Models map[string]struct {
 		Provider struct {
@@ -67,7 +73,7 @@ func loadLayers(files vaultconfig.Files) ([]serverSettings, error) {
 	for _, folder := range []string{".", settingsFolder} {
 		for _, name := range settingsFiles {
 			layer := serverSettings{file: path.Join(folder, name)}
-			err := vaultconfig.Load(filledIn(files), layer.file, &layer)
+			err := vaultconfig.Load(filledIn(files, adapter.CurrentUser()), layer.file, &layer)
 			if err != nil {
 				return nil, err
 			}
@@ -78,23 +84,29 @@ func loadLayers(files vaultconfig.Files) ([]serverSettings, error) {
 }
 
 // filledIn reads files with each {env:NAME} and {file:PATH} replaced. A file outside the vault counts as empty.
-func filledIn(files vaultconfig.Files) vaultconfig.Files {
+func filledIn(files vaultconfig.Files, user *adapter.User) vaultconfig.Files {
 	return func(name string) ([]byte, error) {
 		text, err := files(name)
 		if err != nil {
 			return nil, err
 		}
-		return placeholder().ReplaceAllFunc(text, func(match []byte) []byte {
-			kind, source, _ := strings.Cut(string(match[1:len(match)-1]), ":")
-			value := os.Getenv(source)
-			if kind == "file" {
-				content, _ := files(path.Join(path.Dir(name), source)) // The CLI reports one that is missing.
-				value = strings.TrimSpace(string(content))
-			}
-			quoted, _ := jsontext.AppendQuote(nil, value) // It mends text that is not UTF-8.
-			return quoted[1 : len(quoted)-1]
+		return fillIn(text, user, func(file string) []byte {
+			content, _ := files(path.Join(path.Dir(name), file)) // The CLI reports one that is missing.
+			return content
 		}), nil
 	}
+}
+
+func fillIn(text []byte, user *adapter.User, read func(file string) []byte) []byte {
+	return placeholder().ReplaceAllFunc(text, func(match []byte) []byte {
+		kind, source, _ := strings.Cut(string(match[1:len(match)-1]), ":")
+		value := user.Env[source]
+		if kind == "file" {
+			value = strings.TrimSpace(string(read(source)))
+		}
+		quoted, _ := jsontext.AppendQuote(nil, value) // It mends text that is not UTF-8.
+		return quoted[1 : len(quoted)-1]
+	})
 }
 
 // mcpServers leaves out those that the vault itself turns off.
@@ -132,14 +144,8 @@ func endpoints(layers []serverSettings) []adapter.Server {
 	var servers []adapter.Server
 	for _, layer := range layers {
 		for name, provider := range layer.Providers {
-			addresses := []string{provider.Options.URL, provider.URL}
-			for _, model := range provider.Models {
-				addresses = append(addresses, model.Provider.URL)
-			}
-			for _, address := range addresses {
-				if address != "" {
-					servers = append(servers, adapter.Server{Name: name, URL: os.ExpandEnv(address), ServesModel: true})
-				}
+			for _, address := range provider.addresses() {
+				servers = append(servers, adapter.Server{Name: name, URL: address, ServesModel: true})
 			}
 		}
 	}
@@ -147,4 +153,15 @@ func endpoints(layers []serverSettings) []adapter.Server {
 		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.URL, b.URL))
 	})
 	return slices.Compact(servers)
+}
+
+func (p providerSettings) addresses() []string {
+	addresses := []string{p.Options.BedrockURL, p.Options.URL, p.URL}
+	for _, name := range slices.Sorted(maps.Keys(p.Models)) {
+		addresses = append(addresses, p.Models[name].Provider.URL)
+	}
+	for i, address := range addresses {
+		addresses[i] = os.ExpandEnv(address)
+	}
+	return slices.DeleteFunc(addresses, func(address string) bool { return address == "" })
 }
