@@ -83,7 +83,7 @@ func (w *Workspace) LeftOpen() []string {
 	case NoSandbox:
 		return []string{"all of your files", "local ports and sockets"}
 	case OwnSandbox:
-		return w.info.SandboxLeavesOpen
+		return w.leftOpenByOwnSandbox()
 	}
 	version, _ := sandbox.Version() // It was there when it was chosen.
 	open := sandbox.LeftOpen(version)

@@ -113,6 +113,9 @@ func (w *Workspace) prepare() error {
 	if err := w.installVaultTool(); err != nil {
 		return err
 	}
+	if err := w.installStandIns(); err != nil {
+		return err
+	}
 	if w.Harness == nil {
 		return nil
 	}

@@ -10,11 +10,18 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-func anthropicHeader(key string) http.Header {
-	return http.Header{"Anthropic-Version": {"2023-06-01"}, "X-Api-Key": {key}}
+func anthropicHeader(signed credentials) http.Header {
+	header := http.Header{"Anthropic-Version": {"2023-06-01"}}
+	if signed.key != "" {
+		header.Set("X-Api-Key", signed.key)
+	}
+	if signed.token != "" {
+		header.Set("Authorization", "Bearer "+signed.token)
+	}
+	return header
 }
 
-func anthropicBody(r Request) requestBody {
+func anthropicBody(r Request, _ limitNames) requestBody {
 	return requestBody{
 		Model:       r.Model,
 		System:      r.System,

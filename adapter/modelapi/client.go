@@ -11,11 +11,12 @@ import (
 	"net/url"
 	"os"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
-	"unicode"
 
 	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/internal/text/redact"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -50,40 +51,50 @@ type Client struct {
 	URL    string
 	Prices map[string]schemas.Price
 
-	wire wire
-	key  string
-	http *http.Client
+	wire   wire
+	signIn func(context.Context) (credentials, error)
+	http   *http.Client
 	// retries is how often a failed request is sent again. The wait starts at firstWait and doubles.
 	retries   int
 	firstWait time.Duration
 	// notBefore carries the Retry-After of one call's last try over to the next call, in Unix milliseconds.
 	notBefore atomic.Int64
+
+	// lock guards what the client has learnt: the credentials that it has used, and how each model takes its limit.
+	lock       sync.Mutex
+	secrets    redact.Secrets
+	limitNames map[string]limitNames
 }
 
 // New returns a client for an API. Its key comes from the environment, and so does an empty base URL.
 // The timeout limits each try.
 func New(api, baseURL string, timeout time.Duration) (*Client, error) {
 	format := wires[api]
-	key := strings.TrimSpace(os.Getenv(format.keyVariable))
-	baseURL = strings.TrimRight(cmp.Or(baseURL, os.Getenv(format.urlVariable), format.vendorURL), "/")
+	client, err := newClient(format, cmp.Or(baseURL, os.Getenv(format.urlVariable), format.vendorURL), timeout)
+	if err != nil {
+		return nil, err
+	}
+	found, err := format.fromEnvironment(client.URL)
+	if err != nil {
+		return nil, err
+	}
+	client.signIn = func(context.Context) (credentials, error) { return found, nil }
+	return client, nil
+}
+
+func newClient(format wire, baseURL string, timeout time.Duration) (*Client, error) {
+	baseURL = strings.TrimRight(baseURL, "/")
 	if !isPlainURL(baseURL) {
 		return nil, fmt.Errorf("the base URL for %s must look like %s, with no password or query; a key goes in $%s",
-			api, format.vendorURL, format.keyVariable)
-	}
-	if strings.ContainsFunc(key, unicode.IsControl) {
-		return nil, fmt.Errorf("$%s holds a line break or another control character; export the key alone",
-			format.keyVariable)
-	}
-	if key == "" && baseURL == format.vendorURL {
-		return nil, fmt.Errorf("$%s is not set; export it, or give the base URL of a local server", format.keyVariable)
+			format.name, format.vendorURL, format.keyVariable)
 	}
 	return &Client{
-		URL:       baseURL,
-		wire:      format,
-		key:       key,
-		http:      &http.Client{Timeout: timeout, CheckRedirect: refuseRedirect},
-		retries:   3,
-		firstWait: time.Second,
+		URL:        baseURL,
+		wire:       format,
+		http:       &http.Client{Timeout: timeout, CheckRedirect: refuseRedirect},
+		limitNames: map[string]limitNames{},
+		retries:    3,
+		firstWait:  time.Second,
 	}, nil
 }
 
@@ -103,8 +114,12 @@ func refuseRedirect(*http.Request, []*http.Request) error { return http.ErrUseLa
 // Call asks the question, and waits out rate limits and outages. Any error is an [adapter.Fault].
 func (c *Client) Call(ctx context.Context, request Request) (Reply, error) {
 	sleep(ctx, time.Until(time.UnixMilli(c.notBefore.Load())))
+	header, err := c.signedHeader(ctx)
+	if err != nil {
+		return Reply{}, err
+	}
 	began := time.Now()
-	answer, err := c.post(ctx, request)
+	answer, err := c.send(ctx, header, request)
 	unmetered := Reply{Unmetered: schemas.Unmetered{Cost: true, Tokens: true}}
 	switch {
 	case err != nil && ctx.Err() != nil, os.IsTimeout(err): // The server may have done the work all the same.
@@ -117,6 +132,8 @@ func (c *Client) Call(ctx context.Context, request Request) (Reply, error) {
 		refusal.EndedBy = schemas.Refusal
 		refusal.Unfinished = string(schemas.Refusal)
 		return refusal, nil
+	case answer.status != http.StatusOK && answer.midReply:
+		return unmetered, c.statusFault(answer)
 	case answer.status != http.StatusOK:
 		return Reply{}, c.statusFault(answer)
 	}

@@ -24,6 +24,7 @@ func local(t testing.TB, api string, handler http.HandlerFunc) *Client {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
 	t.Setenv("ANTHROPIC_API_KEY", key)
+	t.Setenv("ANTHROPIC_AUTH_TOKEN", "")
 	t.Setenv("OPENAI_API_KEY", key)
 	client, err := New(api, server.URL+"/", time.Minute)
 	if err != nil {
@@ -56,7 +57,7 @@ func TestWireFormats(t *testing.T) {
 			anthropicMessage("end_turn")},
 		{OpenAI, "/chat/completions", "Authorization", "Bearer " + key,
 			`{"model":"m","messages":[{"role":"system","content":"rule"},{"role":"user","content":"hi"}],` +
-				`"max_completion_tokens":9,"temperature":0}`,
+				`"max_tokens":9,"max_completion_tokens":9,"temperature":0}`,
 			completion("hello", "stop")},
 	} {
 		client := local(t, c.api, func(w http.ResponseWriter, r *http.Request) {

@@ -13,7 +13,6 @@ import (
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/internal/text/phrase"
-	"github.com/vaultgate/migrate/internal/text/redact"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -49,7 +48,7 @@ func (c *Client) statusFault(answer response) error {
 		return c.fault(adapter.OutOfQuota,
 			"the quota or credit is used up (%s); add credit or wait for the limit to reset", said)
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		return c.fault(adapter.Fatal, "the key was refused (%s); check $%s", said, c.wire.keyVariable)
+		return c.fault(adapter.Fatal, "the key was refused (%s); check %s", said, c.wire.credentialNames())
 	case wait > longestWait:
 		return c.fault(adapter.OutOfQuota,
 			"the server asks for a wait of %s (%s); resume after that", wait.Round(time.Second), said)
@@ -74,5 +73,3 @@ func isTransient(status int) bool {
 func (c *Client) fault(kind adapter.FaultKind, format string, args ...any) error {
 	return &adapter.Fault{Kind: kind, Message: c.hideKey(fmt.Sprintf(format, args...))}
 }
-
-func (c *Client) hideKey(text string) string { return redact.Secrets{}.With(c.key).Text(text) }

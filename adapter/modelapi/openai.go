@@ -10,20 +10,27 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-func openAIHeader(key string) http.Header {
-	if key == "" {
+func openAIHeader(signed credentials) http.Header {
+	if signed.key == "" {
 		return http.Header{}
 	}
-	return http.Header{"Authorization": {"Bearer " + key}}
+	return http.Header{"Authorization": {"Bearer " + signed.key}}
 }
 
-func openAIBody(r Request) requestBody {
+func openAIBody(r Request, names limitNames) requestBody {
 	var messages []message
 	if r.System != "" {
 		messages = append(messages, message{Role: "system", Content: r.System})
 	}
 	messages = append(messages, message{Role: "user", Content: r.Prompt})
-	return requestBody{Model: r.Model, Messages: messages, MaxCompletionTokens: r.MaxTokens, Temperature: r.Temperature}
+	body := requestBody{Model: r.Model, Messages: messages, Temperature: r.Temperature}
+	if names.older {
+		body.MaxTokens = r.MaxTokens
+	}
+	if names.newer {
+		body.MaxCompletionTokens = r.MaxTokens
+	}
+	return body
 }
 
 func readOpenAI(body []byte) (Reply, error) {

@@ -25,16 +25,18 @@ type response struct {
 	status int
 	header http.Header
 	body   []byte
+	// midReply says that the model had begun to answer, so even a failure may be billed.
+	midReply bool
 }
 
 // post sends a request, and sends it again while that may help. It returns the last try's result.
-func (c *Client) post(ctx context.Context, request Request) (response, error) {
-	body, err := json.Marshal(c.wire.body(request), jsontext.AllowInvalidUTF8(true))
+func (c *Client) post(ctx context.Context, header http.Header, request requestBody) (response, error) {
+	body, err := json.Marshal(request, jsontext.AllowInvalidUTF8(true))
 	if err != nil {
 		return response{}, err
 	}
 	for retry := 0; ; retry++ {
-		answer, err := c.postOnce(ctx, body)
+		answer, err := c.postOnce(ctx, header, body)
 		if err != nil && ctx.Err() != nil {
 			return response{}, ctx.Err()
 		}
@@ -53,13 +55,12 @@ func (c *Client) post(ctx context.Context, request Request) (response, error) {
 	}
 }
 
-func (c *Client) postOnce(ctx context.Context, body []byte) (response, error) {
+func (c *Client) postOnce(ctx context.Context, header http.Header, body []byte) (response, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.URL+c.wire.path, bytes.NewReader(body))
 	if err != nil {
 		return response{}, err
 	}
-	request.Header = c.wire.header(c.key)
-	request.Header.Set("Content-Type", "application/json")
+	request.Header = header
 	received, err := c.http.Do(request)
 	if err != nil {
 		return response{}, err
@@ -70,7 +71,7 @@ func (c *Client) postOnce(ctx context.Context, body []byte) (response, error) {
 	if answer.status == http.StatusTooManyRequests {
 		return answer, nil // It is a rate limit even if its body broke off.
 	}
-	return answer, err
+	return answer.unmasked(), err
 }
 
 // worthRetrying reports a failure that may pass soon: of the network, of the server, or a rate limit.
@@ -79,7 +80,7 @@ func worthRetrying(answer response, err error) bool {
 	switch {
 	case answer.status == 0:
 		return !isUntrusted(err)
-	case wait > longestWait:
+	case wait > longestWait, answer.midReply:
 		return false
 	case answer.status == http.StatusTooManyRequests:
 		return !answer.outOfCredit()

@@ -8,28 +8,40 @@ import (
 
 // wire is one vendor's format.
 type wire struct {
+	name      string
 	vendorURL string
 	path      string
-	// keyVariable and urlVariable are names in the environment.
-	keyVariable string
-	urlVariable string
+	// These are names in the environment. Only one API has a tokenVariable.
+	keyVariable   string
+	tokenVariable string
+	urlVariable   string
 
-	header func(key string) http.Header
-	body   func(Request) requestBody
+	header func(credentials) http.Header
+	body   func(Request, limitNames) requestBody
 	read   func(body []byte) (Reply, error)
+}
+
+func (w wire) credentialNames() string {
+	if w.tokenVariable == "" {
+		return "$" + w.keyVariable
+	}
+	return "$" + w.keyVariable + " and $" + w.tokenVariable
 }
 
 var wires = map[string]wire{
 	Anthropic: {
-		vendorURL:   "https://api.anthropic.com",
-		path:        "/v1/messages",
-		keyVariable: "ANTHROPIC_API_KEY",
-		urlVariable: "ANTHROPIC_BASE_URL",
-		header:      anthropicHeader,
-		body:        anthropicBody,
-		read:        readAnthropic,
+		name:          Anthropic,
+		vendorURL:     "https://api.anthropic.com",
+		path:          "/v1/messages",
+		keyVariable:   "ANTHROPIC_API_KEY",
+		tokenVariable: "ANTHROPIC_AUTH_TOKEN",
+		urlVariable:   "ANTHROPIC_BASE_URL",
+		header:        anthropicHeader,
+		body:          anthropicBody,
+		read:          readAnthropic,
 	},
 	OpenAI: {
+		name:        OpenAI,
 		vendorURL:   "https://api.openai.com/v1",
 		path:        "/chat/completions",
 		keyVariable: "OPENAI_API_KEY",
