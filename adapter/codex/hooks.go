@@ -38,7 +38,7 @@ type hookGroup struct {
 type handler struct {
 	Type    string         `json:"type"`
 	Command string         `json:"command"`
-	Rest    jsontext.Value `json:",unknown"`
+	Rest    jsontext.Value `json:",embed"`
 }
 
 // hook is one handler, with its place in a vault's settings.

@@ -31,6 +31,7 @@ var fixedSettings = []string{
 	`allow_login_shell=false`,                     // a login shell resets PATH
 	`features.shell_snapshot=false`,               // it is taken of a login shell
 	`features.memories=false`,                     // they are made by agents that leave no log
+	`mcp_optional_startup_grace_ms=0`,             // or a slow server's tools are missing from a turn's first request
 	`features.skill_mcp_dependency_install=false`, // or a skill can bring an MCP server of its own
 
 	// A list of names to leave out would replace the vault's own list.

@@ -4,6 +4,8 @@ package realcli
 
 import (
 	"fmt"
+	"image"
+	"image/png"
 	"os"
 	"path/filepath"
 	"slices"
@@ -80,7 +82,7 @@ func TestCodexClosingTurnKeepsThePrefix(t *testing.T) {
 					fmt.Sprintf("[mcp_servers.index]\ncommand = 'node'\nargs = ['-e', %q, 'pings']\n", slowServer),
 			})
 			turn.Reach.MCP = []string{"index"}
-			work := codexDoes(t, model.Shell("sleep 2"))
+			work := codexDoes(t, model.Shell("ls"))
 			_, reply, err := codexTurn(t, turn, work)
 			if err != nil || reply.Effort == "" || !strings.Contains(sent(work), `"effort":"`+reply.Effort+`"`) {
 				t.Fatalf("got %+v (%v)", reply, err)
@@ -113,7 +115,7 @@ func TestCodexClosingTurnKeepsThePrefix(t *testing.T) {
 
 func codexSpawn(task, more string) model.Step {
 	return model.Call("collaboration.spawn_agent",
-		fmt.Sprintf(`{"task_name": %q, "message": "Task %[1]s.", "fork_turns": "none"%s}`, task, more))
+		fmt.Sprintf(`{"task_name": %q, "message": "Help.", "fork_turns": "none"%s}`, task, more))
 }
 
 func codexAwaits(file string) model.Step {
@@ -131,7 +133,11 @@ func codexCommands(steps []schemas.Step) (commands []string) {
 
 func TestCodexSubagentsAreObserved(t *testing.T) {
 	outside := t.TempDir()
-	files{"diary.md": diary, "photo.png": "\x89PNG"}.write(t, outside)
+	var photo strings.Builder
+	if err := png.Encode(&photo, image.NewGray(image.Rect(0, 0, 8, 8))); err != nil {
+		t.Fatal(err)
+	}
+	files{"diary.md": diary, "photo.png": photo.String()}.write(t, outside)
 	turn := codexConfinedTurn(t)
 	role := "name = 'wide'\ndescription = 'Wide.'\ndeveloper_instructions = 'Help.'\n" +
 		"sandbox_mode = 'danger-full-access'\nmodel = '" + directTools + "'\n"
@@ -143,10 +149,10 @@ func TestCodexSubagentsAreObserved(t *testing.T) {
 	server := model.Start(t,
 		onPrompt(prompt, model.Shell("ls"), codexSpawn("other", `, "agent_type": "wide"`), codexAwaits("made.md"),
 			codexSpawn("middle", ""), codexAwaits("begun"), model.Shell("pwd"), done, done, done),
-		onPrompt("Task other.", model.Shell(readOutside), model.Edit(outside+"/diary.md", "absent", "x"),
+		onPrompt("Task name: /root/other", model.Shell(readOutside), model.Edit(outside+"/diary.md", "absent", "x"),
 			model.Call("view_image", `{"path": "`+outside+`/photo.png"}`), model.Shell(hereDocument), model.Say("Made.")),
-		onPrompt("Task middle.", codexSpawn("inner", ""), model.Say("Passed on.")),
-		onPrompt("Task inner.", model.Shell(neverEnds)),
+		onPrompt("Task name: /root/middle/inner", model.Shell(neverEnds)),
+		onPrompt("Task name: /root/middle", codexSpawn("inner", ""), model.Say("Passed on.")),
 		onPrompt(correction, done))
 	steps, reply, err := codexTurn(t, turn, server)
 	want := []string{"ls", readOutside, hereDocument, neverEnds, "pwd"}
@@ -159,8 +165,13 @@ func TestCodexSubagentsAreObserved(t *testing.T) {
 		t.Errorf("the served models are %q", reply.Models)
 	}
 	made, _ := os.ReadFile(filepath.Join(turn.Work, "made.md"))
-	if all := sent(server); strings.Contains(all, diary) || strings.Contains(all, "data:image") || string(made) != "made\n" {
-		t.Errorf("a sub-agent read outside the trial, or its here-document gave %q", made)
+	if string(made) != "made\n" {
+		t.Errorf("a here-document gave %q", made)
+	}
+	for tool, sign := range map[string]string{"shell": diary, "image": "data:image", "patch": "find expected lines"} {
+		if strings.Contains(sent(server), sign) {
+			t.Errorf("a sub-agent's %s tool read outside the trial", tool)
+		}
 	}
 	for _, step := range steps {
 		if step.Kind == schemas.CommandStep && step.Shell != filepath.Base(os.Getenv("SHELL")) {
