@@ -52,24 +52,13 @@ func usableTempDir() (string, error) {
 // TempDirDoubt names the temporary folder as a likely cause of a CLI's failure, or is empty.
 // Most CLIs cope with what it finds, so it is no reason to refuse a folder that was not tried.
 func (w *Workspace) TempDirDoubt() string {
-	const (
-		// These end a word for a shell, a URL or socat.
-		awkward = `"'\,?#%`
-		// A socket's path holds 108 bytes, and the trial's folders and the socket's name take the rest.
-		longestForSockets = 26
-	)
+	const awkward = `"'\,?#%` // Each has a meaning to a shell, in a URL or to socat.
 	temp := filepath.Dir(w.dir)
-	// On Linux, a CLI's own sandbox is reached through sockets in the trial's folder.
-	needsSockets := w.Sandbox == OwnSandbox && runtime.GOOS == "linux"
-	var problem string
-	switch at := strings.IndexAny(temp, awkward); {
-	case at >= 0:
-		problem = fmt.Sprintf("has the character %c in its path, which some CLIs cannot handle", temp[at])
-	case needsSockets && len(temp) > longestForSockets:
-		problem = fmt.Sprintf("is too long for a socket, at more than %d bytes", longestForSockets)
-	default:
+	at := strings.IndexAny(temp, awkward)
+	if at < 0 {
 		return ""
 	}
+	problem := fmt.Sprintf("has the character %c in its path, which some CLIs cannot handle", temp[at])
 	return "A likely cause: " + TempDirError(problem).Error() + "."
 }
 

@@ -158,16 +158,24 @@ func describeSandbox(asked string) string {
 	case adapter.NoSandbox:
 		return "Off, as you asked."
 	case adapter.OwnSandbox:
-		return "Each CLI's own, as you asked. A harness with none needs --sandbox off."
+		return "Each CLI's own, as you asked. " + describeOwnSandbox()
 	}
 	version, err := sandbox.Version()
 	if err != nil {
-		return fmt.Sprintf("Each CLI's own, since %v. A harness with none needs --sandbox off.", err)
+		return fmt.Sprintf("Each CLI's own, since %v. %s", err, describeOwnSandbox())
 	}
 	if open := sandbox.LeftOpen(version); len(open) > 0 {
 		return fmt.Sprintf("Landlock, ABI %d. It leaves open: %s.", version, strings.Join(open, "; "))
 	}
 	return fmt.Sprintf("Landlock, ABI %d.", version)
+}
+
+func describeOwnSandbox() string {
+	const advice = "A harness with none needs --sandbox off. "
+	if err := sandbox.CheckWrapper(); err != nil {
+		return advice + "Validations run unconfined: " + oneLine(err) + "."
+	}
+	return advice + "Validations are confined too."
 }
 
 func describeWatch(asked string) string {
