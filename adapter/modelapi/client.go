@@ -148,6 +148,9 @@ func (c *Client) Call(ctx context.Context, request Request) (Reply, error) {
 	reply.ServedModel = c.hideKey(reply.ServedModel)
 	reply.Unfinished = c.hideKey(reply.Unfinished)
 	reply.ElapsedSeconds = new(time.Since(began).Round(time.Millisecond).Seconds())
+	if reply.Tokens != nil && request.MaxTokens > 0 && reply.Tokens.Output > request.MaxTokens {
+		reply.Unfinished = cmp.Or(reply.Unfinished, "the server ignored the limit") // Any other would have cut it short.
+	}
 	c.addSpending(&reply, request)
 	return reply, nil
 }

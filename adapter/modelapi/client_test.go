@@ -53,11 +53,11 @@ func anthropicMessage(stop string) string {
 func TestWireFormats(t *testing.T) {
 	for _, c := range []struct{ api, path, header, value, sent, reply string }{
 		{Anthropic, "/v1/messages", "X-Api-Key", key,
-			`{"model":"m","system":"rule","messages":[{"role":"user","content":"hi"}],"max_tokens":9,"temperature":0}`,
+			`{"model":"m","system":"rule","messages":[{"role":"user","content":"hi"}],"max_tokens":900,"temperature":0}`,
 			anthropicMessage("end_turn")},
 		{OpenAI, "/chat/completions", "Authorization", "Bearer " + key,
 			`{"model":"m","messages":[{"role":"system","content":"rule"},{"role":"user","content":"hi"}],` +
-				`"max_tokens":9,"max_completion_tokens":9,"temperature":0}`,
+				`"max_tokens":900,"max_completion_tokens":900,"temperature":0}`,
 			completion("hello", "stop")},
 	} {
 		client := local(t, c.api, func(w http.ResponseWriter, r *http.Request) {
@@ -68,7 +68,7 @@ func TestWireFormats(t *testing.T) {
 			}
 			fmt.Fprint(w, c.reply)
 		})
-		request := Request{Model: "m", System: "rule", Prompt: "hi", MaxTokens: 9, Temperature: new(0.0)}
+		request := Request{Model: "m", System: "rule", Prompt: "hi", MaxTokens: 900, Temperature: new(0.0)}
 		reply, err := client.Call(t.Context(), request)
 		if err != nil || reply.Text != "hello" || reply.ServedModel != "m-1" || reply.Unfinished != "" ||
 			reply.Tokens.Total() != 1200 || reply.CostUSD != nil {
