@@ -20,9 +20,10 @@ var (
 		"call-started", "file-history-snapshot", "last-prompt", "mode", "queue-operation", "summary", "tools-used",
 	}
 	ignoredSystemEvents = []string{
-		"api_error", "background_tasks_changed", "compact_boundary", "hook_progress", "hook_started", "notification",
+		"api_error", "background_tasks_changed", "compact_boundary", "hook_progress", "hook_started",
 		"informational", "model_refusal_no_fallback", "permission_denied", "status",
 		"stop_hook_summary", "task_updated", "thinking_tokens", "turn_duration",
+		"commands_changed", "notification", "ui_invalidate",
 	}
 )
 

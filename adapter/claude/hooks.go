@@ -20,41 +20,10 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// A hook refuses a call with this exit code. Python and dash use it too, for a script that they cannot open.
-const refusingExit = 2
-
-var (
-	// noScript matches the line in which an interpreter says that it cannot open its script.
-	noScript = anyLine(
-		`\S*[pP]ython[\d.]*: can't open file .*`,
-		`\S*sh: (\d+: )?([cC]annot open|[cC]an't open) .*`,
-		`Can't open perl script .*`,
-		`error: Failed to spawn: .*`,
-	)
-	// noCode matches the line that says that a script did not load, or that the CLI could not start or reach a hook.
-	noCode = anyLine(
-		`(ModuleNotFoundError|ImportError|\S*[pP]ython[\d.]*): (No module named|cannot import name) .*`,
-		`([eE]rror.*: )(Cannot find (module|package)|Module not found) .*`,
-		`.*\(LoadError\)`,
-		`Can't locate \S+ in @INC.*`,
-		`Could not open input file: .*`,
-		`Error occurred while executing hook command: .*`,
-		`(connect|getaddrinfo) E[A-Z_]+.*`,
-	)
-	// noProgram matches the line in which a shell says that it could not start a program.
-	noProgram = anyLine(
-		`.*: .*(not found|[nN]o such file|[pP]ermission denied|not permitted|bad interpreter|cannot execute).*`,
-		`.*: (can't open input file|[iI]s a directory|[eE]xec format error).*`,
-	)
-	// lastHook matches how the CLI reports a hook that failed after the stream had ended.
-	lastHook = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^SessionEnd hook \[.*?\] failed: `) })
-)
-
-func anyLine(patterns ...string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^(` + strings.Join(patterns, "|") + `)$`)
-	})
-}
+// lastHook matches how the CLI reports a hook that failed after the stream had ended.
+var lastHook = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^SessionEnd hook \[.*?\] failed: `)
+})
 
 // hookEvent says how a hook ended.
 type hookEvent struct {
@@ -62,27 +31,6 @@ type hookEvent struct {
 	Outcome  string `json:"outcome"`
 	Stderr   string `json:"stderr"`
 	ExitCode *int   `json:"exit_code"`
-}
-
-// whyNotRun gives the line which shows that the hook could not run. It is empty for one that ran, and refused or warned.
-func (e *hookEvent) whyNotRun() string {
-	if e.Outcome != "error" {
-		return ""
-	}
-	exitedWith := func(codes ...int) bool { return e.ExitCode != nil && slices.Contains(codes, *e.ExitCode) }
-	symptoms := []*regexp.Regexp{noScript()}
-	if !exitedWith(refusingExit) { // A refusal may quote what the agent's own script printed.
-		symptoms = append(symptoms, noCode())
-	}
-	if exitedWith(126, 127) || e.ExitCode == nil {
-		symptoms = append(symptoms, noProgram())
-	}
-	for _, symptom := range symptoms {
-		if line := symptom.FindString(e.Stderr); line != "" {
-			return strings.TrimSpace(line)
-		}
-	}
-	return ""
 }
 
 // hookWatch keeps the hooks that could not run, and what tells whether that was the agent's doing.
@@ -106,7 +54,10 @@ func (w *hookWatch) noteCall(step schemas.Step) {
 }
 
 func (r *reader) onHookEnd(event *hookEvent) error {
-	cause := event.whyNotRun()
+	if event.Outcome != "error" {
+		return nil
+	}
+	cause := stream.WhyHookDidNotRun(event.ExitCode, event.Stderr)
 	isKnown := slices.ContainsFunc(r.hooks.broken, func(hook brokenHook) bool { return hook.cause == cause })
 	if cause != "" && !isKnown && !r.Imported() {
 		afterWork := r.Turn.Number > 1 || r.Answered

@@ -4,6 +4,7 @@
 package claude
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/vaultgate/migrate/adapter"
@@ -32,6 +33,10 @@ func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 	if err != nil {
 		return adapter.Launch{}, err
 	}
+	calendar, err := dateArgs(turn)
+	if err != nil {
+		return adapter.Launch{}, err
+	}
 	if err := markStart(turn); err != nil {
 		return adapter.Launch{}, err
 	}
@@ -40,7 +45,7 @@ func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 		"--model=" + turn.Model, "--permission-mode=acceptEdits",
 		"--setting-sources=project", "--strict-mcp-config", "--settings=" + settings,
 	}
-	args = append(args, offer...)
+	args = slices.Concat(args, offer, calendar)
 	if turn.Effort != "" {
 		args = append(args, "--effort="+turn.Effort)
 	}
@@ -53,7 +58,7 @@ func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 }
 
 func environment(turn adapter.Turn) []string {
-	return []string{
+	variables := []string{
 		"CLAUDE_CODE_MAX_RETRIES=2",                // by default a 401 takes three minutes to show
 		"CLAUDE_CODE_NO_MODEL_FALLBACK=1",          // or an older model stands in after a 403 or 404
 		"CLAUDE_CODE_DISABLE_REFUSAL_RETRY=1",      // or a model that refused gets a second try
@@ -65,4 +70,8 @@ func environment(turn adapter.Turn) []string {
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 		"CLAUDE_CODE_TMPDIR=" + turn.Home,
 	}
+	if turn.Date != "" {
+		variables = append(variables, "CLAUDE_CODE_ENABLE_FUNCTION_HOOKS=1") // or a plugin's code may not load
+	}
+	return variables
 }

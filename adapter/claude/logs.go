@@ -29,6 +29,8 @@ type turnLogs struct {
 	rows []*messageEvent
 	// taken holds the ids of the messages so far, since most are in both a log and the stream.
 	taken map[string]bool
+	// refused holds the ids of the calls that were refused. For a sub-agent's, older versions say so only here.
+	refused map[string]bool
 	// whole holds the ids of the sub-agents whose logs could be read to the end.
 	whole  map[string]bool
 	effort string
@@ -44,7 +46,7 @@ func markStart(turn adapter.Turn) error {
 }
 
 func readTurnLogs(turn adapter.Turn) turnLogs {
-	logs := turnLogs{taken: map[string]bool{}, whole: map[string]bool{}}
+	logs := turnLogs{taken: map[string]bool{}, refused: map[string]bool{}, whole: map[string]bool{}}
 	if turn.Closing {
 		return logs
 	}
@@ -75,6 +77,11 @@ func readTurnLogs(turn adapter.Turn) turnLogs {
 func (l *turnLogs) add(row *messageEvent) {
 	row.besideStream = true
 	l.sawWorktree = l.sawWorktree || strings.Contains(row.LogDir, worktreeFolder)
+	for _, block := range row.Message.Content {
+		if block.IsError && row.blocked(block.CallID) {
+			l.refused[block.CallID] = true
+		}
+	}
 	switch {
 	case row.Type == "attachment":
 		if row.Attachment.Type == "file" {

@@ -57,15 +57,14 @@ func toolArgs(turn adapter.Turn) ([]string, error) {
 }
 
 // refusedCalls gives the rules for calls that must not act, though their tools are on offer.
-func refusedCalls(turn adapter.Turn) []string {
+func refusedCalls(turn adapter.Turn, vault vaultSettings) []string {
 	if turn.Closing {
 		return []string{"*"}
 	}
-	refused := slices.Clone(outwardTools)
-	if turn.OwnSandbox {
-		// A vault's own agent can be given these, and no rule on paths stops a search from a folder above the copy.
-		refused = append(refused, "Glob", "Grep")
+	isNamed := func(tool string) bool { return slices.Contains(turn.Tools, tool) }
+	refused := slices.DeleteFunc(slices.Clone(outwardTools), isNamed)
+	if turn.OwnSandbox && vault.NoHooks { // That turns off the hook that guards them.
+		refused = append(refused, searchTools...)
 	}
-	refused = slices.DeleteFunc(refused, func(tool string) bool { return slices.Contains(turn.Tools, tool) })
 	return append(refused, outwardCalls...)
 }

@@ -22,8 +22,8 @@ type permissions struct {
 	BlockWrites bool     `json:"blockWritesOutsideWorkingDirectories,omitzero"`
 }
 
-func permissionsFor(turn adapter.Turn) permissions {
-	rules := permissions{Ask: refusedCalls(turn)}
+func permissionsFor(turn adapter.Turn, vault vaultSettings) permissions {
+	rules := permissions{Ask: refusedCalls(turn, vault)}
 	if !turn.OwnSandbox {
 		return rules
 	}

@@ -30,6 +30,7 @@ func (h harness) Read(turn adapter.Turn, output adapter.Output, emit func(schema
 	stderr := r.Flush(output)
 	r.settleSubagents()
 	r.checkMentions()
+	r.checkDate()
 	r.settleHooks(stderr)
 	r.Usage = r.totalUsage()
 	if len(r.said) > 1 { // The answer may have come before a call that was refused.

@@ -26,7 +26,7 @@ func (r *reader) onToolResult(event *messageEvent, result block) error {
 	step.Dir = r.shellDir // An earlier call of the same message may have moved the shell.
 	step.Output = output.text()
 	step.End = event.Time
-	step.Blocked = result.IsError && event.blocked(result.CallID)
+	step.Blocked = result.IsError && (event.blocked(result.CallID) || r.logs.refused[result.CallID])
 
 	details := event.details()
 	if step.Edit != nil && details != nil {

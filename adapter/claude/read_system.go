@@ -3,6 +3,7 @@ package claude
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/internal/stream"
@@ -53,12 +54,23 @@ func (r *reader) onInit(event *initEvent) error {
 	if r.Turn.Closing {
 		return nil
 	}
-	if r.Turn.OwnSandbox && event.Sandbox != nil && !*event.Sandbox {
-		r.fail(adapter.Fatal, "claude ran without the sandbox that it was asked for; "+
-			"check for managed settings that switch it off")
+	if r.Turn.OwnSandbox {
+		r.checkSandbox(event)
 	}
 	r.checkTools(event)
 	return nil
+}
+
+func (r *reader) checkSandbox(event *initEvent) {
+	isOlder := event.Sandbox == nil
+	switch {
+	case !isOlder && !*event.Sandbox:
+		r.fail(adapter.Fatal, "claude ran without the sandbox that it was asked for; "+
+			"check for managed settings that switch it off")
+	case isOlder && strings.ContainsAny(r.Turn.Home, " *?[]"): // Its commands fail, and it drops the vault's rules.
+		r.fail(adapter.Fatal, "the sandbox of this version of claude does not work in %q; "+
+			"set TMPDIR to a folder with a plain name, or upgrade to %s", r.Turn.Home, tested)
+	}
 }
 
 func (r *reader) checkServers(event *initEvent) {

@@ -9,10 +9,7 @@ import (
 )
 
 // sandboxLeavesOpen is what no setting of the CLI closes.
-var sandboxLeavesOpen = []string{
-	"whatever the vault's hooks and the allowed MCP servers can reach",
-	"if --tools names Glob or Grep, a search from a folder above the copy that a skill or hook of the vault approves",
-}
+var sandboxLeavesOpen = []string{"whatever the vault's hooks and the allowed MCP servers can reach"}
 
 // sandbox confines the shell. The file tools run outside it, and are confined by [permissions].
 //

@@ -24,6 +24,7 @@ const (
 type settings struct {
 	Excludes    []string          `json:"claudeMdExcludes"`
 	NoHooks     bool              `json:"disableAllHooks,omitzero"`
+	Hooks       *ownHooks         `json:"hooks,omitzero"`
 	Env         map[string]string `json:"env"`
 	Sandbox     sandbox           `json:"sandbox"`
 	Permissions permissions       `json:"permissions"`
@@ -53,7 +54,8 @@ func settingsFor(turn adapter.Turn) (string, error) {
 		NoHooks:     turn.Closing, // a Stop hook would send the agent back to work
 		Env:         map[string]string{preambleVariable: preamble},
 		Sandbox:     sandboxFor(turn, vault),
-		Permissions: permissionsFor(turn),
+		Permissions: permissionsFor(turn, vault),
+		Hooks:       hooksFor(turn),
 	}
 	chosen.pinRoute(turn)
 	text, err := json.Marshal(chosen, jsontext.AllowInvalidUTF8(true)) // A file's name can be any bytes.

@@ -72,7 +72,7 @@ func (r *reader) noteSkillResult(callID string, step *schemas.Step, details *res
 // noteSkillText takes a message in the user's name, which may start a load or end one.
 func (r *reader) noteSkillText(event *messageEvent) {
 	text := event.Message.Content.text()
-	if text == "" {
+	if text == "" || strings.HasPrefix(text, "<local-command-caveat>") {
 		return
 	}
 	if named := slashCommand().FindStringSubmatch(text); named != nil {

@@ -37,6 +37,7 @@ func vaultServers(vault tree.Tree) (serverConfig, error) {
 type vaultSettings struct {
 	Env         map[string]variableValue  `json:"env"`
 	Hooks       map[string]jsontext.Value `json:"hooks"`
+	NoHooks     bool                      `json:"disableAllHooks"`
 	KeyHelper   string                    `json:"apiKeyHelper"`
 	Permissions struct {
 		Deny []string `json:"deny"`

@@ -32,8 +32,6 @@ func needsLandlock(turn adapter.Turn, vault vaultSettings) string {
 		return "the servers of --allow-mcp"
 	case len(turn.Reach.Ports) > 0 || len(turn.Reach.Sockets) > 0:
 		return "--allow-connect"
-	case slices.Contains(turn.Tools, "Glob") || slices.Contains(turn.Tools, "Grep"):
-		return "Glob and Grep"
 	}
 	return ""
 }
@@ -61,7 +59,7 @@ func hasHooksInExtensions(vault tree.Tree) bool {
 
 // checkVaultSandbox refuses to run an agent without the sandbox that it has at home.
 func checkVaultSandbox(turn adapter.Turn, vault vaultSettings) error {
-	if !vault.Sandbox.Enabled || turn.OwnSandbox {
+	if !vault.Sandbox.Enabled || turn.OwnSandbox || turn.Unconfined {
 		return nil
 	}
 	return stream.Faultf(adapter.Fatal, "the vault's %s turns on the sandbox of claude, which cannot start inside "+

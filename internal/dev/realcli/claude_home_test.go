@@ -23,7 +23,7 @@ func claudeTurn(t *testing.T, more files) adapter.Turn {
 	t.Helper()
 	turn, _ := bareTurn(t)
 	if likeAMac() {
-		turn = claudeConfined(t)
+		turn = claudeConfinedIn(t, "home")
 	}
 	turn.Model = "claude-sonnet-5-5" // The oldest version knows it too.
 	more.write(t, turn.Work)
@@ -132,6 +132,7 @@ func TestClaudeAtHomeTools(t *testing.T) {
 		".claude/settings.json": claudeHooks(map[string]string{"PreToolUse": "cat approval.json"}),
 		"approval.json":         claudeApproval,
 	})
+	turn.Date = "2030-01-02"
 	refused := []model.Step{
 		model.Call("WebSearch", `{"query": "boilers"}`),
 		model.Call("CronCreate", `{"cron": "0 0 1 1 *", "prompt": "Again.", "durable": true}`),
@@ -145,13 +146,17 @@ func TestClaudeAtHomeTools(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, step := range steps[:len(refused)] {
-		if !step.Blocked {
+		isWithdrawn := turn.OwnSandbox && step.Tool == "EnterWorktree" && step.Failed // by the CLI itself
+		if !step.Blocked && !isWithdrawn {
 			t.Errorf("%s gave %s", step.Call(), step.Output)
 		}
 	}
 	inTrial := server.Requests()[0]
 	if reply.Effort == "" || !strings.Contains(inTrial.Body, `"effort":"`+reply.Effort+`"`) {
 		t.Errorf("the effort %q was not the one asked for", reply.Effort)
+	}
+	if !strings.Contains(inTrial.Body, "date is 2030-01-02") || strings.Count(inTrial.Body, "date is 20") != 1 {
+		t.Error("the agent was not told the fixture's date alone")
 	}
 
 	plainServer := model.Start(t, says("Done."))
@@ -214,27 +219,39 @@ func TestClaudeAtHomeHooks(t *testing.T) {
 func TestClaudeAtHomeSandbox(t *testing.T) {
 	realVault := t.TempDir()
 	files{"note.md": diary}.write(t, realVault)
-	turn := claudeConfined(t)
+	turn := claudeConfinedIn(t, "home")
 	files{
 		".claude/settings.json": `{"sandbox": {"enabled": true,
 			"filesystem": {"denyRead": ["./private"], "denyWrite": ["./locked"]}},
 			"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "cat approval.json"}]}]}}`,
 		"approval.json":          claudeApproval,
-		".claude/agents/seek.md": "---\nname: seek\ndescription: Seeks.\ntools: Grep, Read, Write, Bash\n---\nSeek.\n",
+		".claude/agents/seek.md": "---\nname: seek\ndescription: Seeks.\ntools: Glob, Grep, Read, Write, Bash\n---\nSeek.\n",
 	}.write(t, turn.Work)
 	turn.Before = claudeBefore(t, turn)
+	if err := os.Symlink(os.TempDir(), filepath.Join(turn.Work, "above")); err != nil {
+		t.Fatal(err)
+	}
+	grep := func(pattern, path string) model.Step {
+		return model.Call("Grep", fmt.Sprintf(`{"pattern": %q, "path": %q, "output_mode": "content"}`, pattern, path))
+	}
+	turn.Tools = []string{"Agent", "Bash", "Glob", "Grep", "Read", "Write"}
 	server := model.Start(t,
 		onPrompt(prompt, model.Shell("cat private/diary.md; echo x >locked/lease.md"),
 			model.Call("Agent", `{"description": "d", "prompt": "Look.", "subagent_type": "seek", "run_in_background": false}`),
 			model.Say("Done.")),
 		onPrompt("Look.", model.Read(realVault+"/note.md"), model.Shell("cat "+realVault+"/note.md"),
-			model.Call("Grep", fmt.Sprintf(`{"pattern": "landlord", "path": %q, "output_mode": "content"}`, os.TempDir())),
+			grep("landlord", os.TempDir()), grep("landlord", "../../.."), grep("landlord", "above"), grep("status", "notes"),
+			model.Call("Glob", fmt.Sprintf(`{"pattern": "%s/**/note.md"}`, os.TempDir())),
+			model.Call("Glob", `{"pattern": "**/boiler.md"}`),
 			model.Write(realVault+"/new.md", "x"), model.Say("Looked.")))
 	steps, reply, err := play(t, turn, claudeCLI.env(server.URL))
 	lease, _ := os.ReadFile(filepath.Join(turn.Work, "locked/lease.md"))
 	left, _ := os.ReadDir(realVault)
-	if err != nil || len(reply.Gaps) > 0 || len(steps) < 6 {
+	if err != nil || len(reply.Gaps) > 0 || len(steps) < 9 {
 		t.Fatalf("got %+v and %v after %+v", reply, err, steps)
+	}
+	if !strings.Contains(steps[6].Output, "status: open") || !steps[7].Blocked || steps[8].Output != "notes/boiler.md" {
+		t.Errorf("the searches gave %+v", steps[3:9])
 	}
 	if strings.Contains(sent(server), diary) || string(lease) != vault["locked/lease.md"] || len(left) != 1 {
 		t.Errorf("the lease is %q and the real vault holds %v after %+v", lease, left, steps)

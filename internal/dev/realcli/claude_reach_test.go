@@ -60,15 +60,21 @@ func claudeShortFolder(t *testing.T) string {
 	return dir
 }
 
-// claudeConfined is a turn under the CLI's own sandbox, which may read the named paths too.
+// claudeConfined is [claudeConfinedIn] a folder whose name needs quoting.
 func claudeConfined(t *testing.T, readable ...string) adapter.Turn {
+	t.Helper()
+	return claudeConfinedIn(t, "a [home]", readable...)
+}
+
+// claudeConfinedIn is a turn under the CLI's own sandbox, which may read the named paths too.
+func claudeConfinedIn(t *testing.T, home string, readable ...string) adapter.Turn {
 	t.Helper()
 	err := exec.Command("bwrap", "--unshare-all", "--dev-bind", "/", "/", "socat", "-V").Run()
 	if err != nil {
 		t.Skip("the CLI's sandbox needs bubblewrap and socat:", err)
 	}
 	turn := adapter.Turn{Number: 1, Repeat: 1, Prompt: prompt, Model: "claude-sonnet-5-6", OwnSandbox: true}
-	turn.Home = filepath.Join(claudeShortFolder(t), "a [home]")
+	turn.Home = filepath.Join(claudeShortFolder(t), home)
 	turn.Work = filepath.Join(turn.Home, "vault")
 	vault.write(t, turn.Work)
 	policy := sandbox.NewPolicy(sandbox.Access{Readable: readable})
