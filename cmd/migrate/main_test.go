@@ -55,6 +55,8 @@ func scriptParams(dir string) testscript.Params {
 				return os.Geteuid() == 0 || runtime.GOOS == "windows", nil
 			case "landlock":
 				return hasLandlock(), nil
+			case "wrapper":
+				return sandbox.CheckWrapper() == nil, nil
 			case "landlock-network":
 				version, err := sandbox.Version()
 				return err == nil && len(sandbox.LeftOpen(version)) == 0, nil

@@ -13,6 +13,7 @@ import (
 	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/run"
 	"github.com/vaultgate/migrate/internal/run/store"
+	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -122,7 +123,11 @@ func (j *job) connect() error {
 			"name a cheap one with --verifier MODEL, or write them as `check: ...`")
 	}
 	if spec.Verifier != "" {
-		verifier, err := NewVerifier(&spec.ABSettings, spec.Harness, spec.Timeout)
+		var vault tree.Tree
+		if j.inputs.vault != nil {
+			vault = j.inputs.vault.Context
+		}
+		verifier, err := newVerifier(&spec.ABSettings, spec.Harness, vault, spec.Timeout)
 		if err != nil {
 			return err
 		}

@@ -15,12 +15,33 @@ import (
 	"github.com/vaultgate/migrate/internal/review"
 	"github.com/vaultgate/migrate/internal/run"
 	"github.com/vaultgate/migrate/internal/run/store"
+	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// NewVerifier sends outputs to no vendor but the subject's own, unless the settings name one.
-// It fills in the API and the URL that it chose, for a run to pin.
+// NewVerifier is for outputs that come from no vault.
 func NewVerifier(settings *schemas.ABSettings, harness string, timeout time.Duration) (*modelapi.Verifier, error) {
+	return newVerifier(settings, harness, nil, timeout)
+}
+
+// VerifierOfRun gives a verifier for a stored run, whose vault may choose the way to the model.
+func VerifierOfRun(settings *schemas.ABSettings, stored *store.Run, timeout time.Duration) (*modelapi.Verifier, error) {
+	var vault tree.Tree
+	if fixtures := stored.Manifest.Fixtures; len(fixtures) > 0 {
+		input, err := stored.Input(fixtures[0].ID)
+		if err != nil {
+			return nil, err
+		}
+		vault = input.Before
+	}
+	return newVerifier(settings, stored.Manifest.Settings.Harness, vault, timeout)
+}
+
+// newVerifier sends outputs to no vendor but the subject's own, unless the settings name one.
+// It fills in the API and the URL that it chose, for a run to pin.
+func newVerifier(
+	settings *schemas.ABSettings, harness string, vault tree.Tree, timeout time.Duration,
+) (*modelapi.Verifier, error) {
 	settings.VerifierAPI = cmp.Or(settings.VerifierAPI, vendorAPI(harness))
 	if !slices.Contains(APIs(), settings.VerifierAPI) {
 		return nil, errors.New("say how to reach the verifier: --verifier-api anthropic or --verifier-api openai")
@@ -28,13 +49,27 @@ func NewVerifier(settings *schemas.ABSettings, harness string, timeout time.Dura
 	if settings.VerifierAPI == harness {
 		settings.VerifierURL = cmp.Or(settings.VerifierURL, settings.BaseURL)
 	}
-	client, err := modelapi.New(settings.VerifierAPI, settings.VerifierURL, timeout)
+	client, err := verifierClient(settings, harness, vault, timeout)
 	if err != nil {
 		return nil, err
 	}
 	client.Prices = settings.Prices
 	settings.VerifierURL = client.URL
 	return &modelapi.Verifier{Client: client, Model: settings.Verifier, Votes: settings.Votes}, nil
+}
+
+// verifierClient goes the way of the subject's CLI, if the API is that of its vendor.
+func verifierClient(
+	settings *schemas.ABSettings, harness string, vault tree.Tree, timeout time.Duration,
+) (*modelapi.Client, error) {
+	if settings.VerifierAPI != harnesses.Info(harness).VendorAPI {
+		return modelapi.New(settings.VerifierAPI, settings.VerifierURL, timeout)
+	}
+	cli, err := harnesses.Find(harness, "")
+	if err != nil {
+		return nil, err
+	}
+	return modelapi.Beside(cli, vault, settings.VerifierURL, timeout)
 }
 
 // vendorAPI is empty for a harness that has no one vendor.

@@ -45,6 +45,11 @@ func (j *gateJob) treesOf(workspace *adapter.Workspace) map[string]tree.Tree {
 
 // survey lets each arm reach the servers that its own CLI's settings name, and notes those that are left out.
 func (j *gateJob) survey() error {
+	if verifier := j.workspaces.verifier; verifier != nil {
+		if err := verifier.Follow(slices.Collect(maps.Values(j.plan.Before))...); err != nil {
+			return err
+		}
+	}
 	var leftOut []string
 	for _, workspace := range j.workspaces.ofArms() {
 		names, err := workspace.Survey(slices.Collect(maps.Values(j.treesOf(workspace))))
