@@ -57,11 +57,11 @@ type world struct {
 
 // newWorld scripts both arms to do good work, unless one of scripts matches first.
 func newWorld(t *testing.T, cli cli, scripts ...model.Script) world {
+	if likeAMac() && (cli.name == geminiCLI.name || cli.name == opencodeCLI.name) {
+		t.Skip("it has no sandbox of its own on Linux")
+	}
 	w := world{cli: cli, dir: shortTempDir(t), incumbent: incumbent, candidate: candidate}
-	w.server = model.Start(t, append(scripts,
-		onPrompt(`"outcome"`, model.Say(`{"outcome": "completed", "events": ["note_closed"]}`)),
-		model.Script{Prompt: prompt, Steps: goodWork},
-	)...)
+	w.server = model.Start(t, append(scripts, usualScripts()...)...)
 	vault.write(t, w.path("suite/boiler/initial"))
 	files{
 		"suite/boiler/fixture.json": fixture,
@@ -71,6 +71,13 @@ func newWorld(t *testing.T, cli cli, scripts ...model.Script) world {
 		"tmp/.keep":                 "",
 	}.write(t, w.dir)
 	return w
+}
+
+func usualScripts() []model.Script {
+	return []model.Script{
+		onPrompt(`"outcome"`, model.Say(`{"outcome": "completed", "events": ["note_closed"]}`)),
+		{Prompt: prompt, Steps: goodWork},
+	}
 }
 
 func (w world) path(name ...string) string { return filepath.Join(w.dir, filepath.Join(name...)) }
