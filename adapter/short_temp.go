@@ -1,11 +1,6 @@
 package adapter
 
-import (
-	"crypto/rand"
-	"fmt"
-	"os"
-	"path/filepath"
-)
+import "path/filepath"
 
 // SocketMaker is a [Harness] whose own sandbox listens on a socket in TMPDIR.
 type SocketMaker interface {
@@ -13,33 +8,21 @@ type SocketMaker interface {
 	LongestSocketName() int
 }
 
-const (
-	// longestSocketPath is that of macOS, where the usual temporary folder takes up over half of it.
-	longestSocketPath = 103
-	tempLinkPrefix    = "/tmp/vault-workbench-link-"
-)
+// longestSocketPath is that of macOS. Linux allows four bytes more.
+const longestSocketPath = 103
 
-// shortenTemp makes a link to the trial's temporary folder, if the CLI's sockets would not fit in that folder's path.
-func (t *Trial) shortenTemp() error {
-	maker, makesSockets := t.workspace.Harness.(SocketMaker)
-	if !makesSockets || !t.turn.OwnSandbox || len(t.dirs.temp+"/")+maker.LongestSocketName() <= longestSocketPath {
-		return nil
+// withRoomForSockets gives /tmp in place of a temporary folder whose path is too long for the CLI's sockets.
+// That of every Mac is.
+func (w *Workspace) withRoomForSockets(temp string) string {
+	maker, makesSockets := w.Harness.(SocketMaker)
+	if !makesSockets || w.Sandbox != OwnSandbox {
+		return temp
 	}
-	removeDeadTempLinks()
-	link := tempLinkPrefix + rand.Text()[:12]
-	if err := os.Symlink(t.dirs.temp, link); err != nil {
-		return fmt.Errorf("the temporary folder's path is too long for a socket, so name a shorter in TMPDIR: %w", err)
+	const longestNumber = "4294967295" // that os.MkdirTemp puts in a name
+	trialTemp := dirsAt(filepath.Join(temp, workspacePrefix+longestNumber, longestNumber)).temp
+	short, err := filepath.EvalSymlinks("/tmp")
+	if err != nil || len(trialTemp+"/")+maker.LongestSocketName() <= longestSocketPath {
+		return temp
 	}
-	t.dirs.tempLink = link
-	return nil
-}
-
-// removeDeadTempLinks removes those that a killed run left.
-func removeDeadTempLinks() {
-	links, _ := filepath.Glob(tempLinkPrefix + "*")
-	for _, link := range links {
-		if _, err := os.Stat(link); os.IsNotExist(err) {
-			_ = os.Remove(link) // Another user's stays.
-		}
-	}
+	return short
 }

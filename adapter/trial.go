@@ -76,6 +76,7 @@ func (w *Workspace) Start(task Task) (*Trial, error) {
 		Env:         w.harnessVariables(),
 		OwnEndpoint: w.Endpoint != "",
 		OwnSandbox:  w.Sandbox == OwnSandbox,
+		Unconfined:  w.Sandbox == NoSandbox,
 		AsUser:      func(launch Launch) (Output, error) { return w.runAsUser(dirs, launch) },
 	}
 	t.Trace.Harness = w.info.Name
@@ -112,9 +113,6 @@ func (w *Workspace) newTrial(task Task, root string) *Trial {
 
 func (t *Trial) layOut() error {
 	if err := withoutForks(func() error { return tree.Copy(t.BeforeDir, t.dirs.vault) }); err != nil {
-		return err
-	}
-	if err := t.shortenTemp(); err != nil {
 		return err
 	}
 	if err := t.startRepository(); err != nil {
@@ -220,5 +218,5 @@ func (t *Trial) Close() error {
 	if t.watcher != nil {
 		t.watcher.Close()
 	}
-	return t.dirs.remove()
+	return tree.Remove(t.dirs.root)
 }

@@ -14,8 +14,12 @@ import (
 type trialDirs struct {
 	// root holds home, which holds vault and temp.
 	root, home, vault, temp string
-	// tempLink is a shorter way to temp, where one is needed.
-	tempLink string
+}
+
+func dirsAt(root string) trialDirs {
+	home := filepath.Join(root, "home")
+	// CLIs look for skills in every folder above the vault, and stop at the home folder.
+	return trialDirs{root: root, home: home, vault: filepath.Join(home, "vault"), temp: filepath.Join(home, "tmp")}
 }
 
 func (w *Workspace) newTrialDirs() (trialDirs, error) {
@@ -23,20 +27,11 @@ func (w *Workspace) newTrialDirs() (trialDirs, error) {
 	if err != nil {
 		return trialDirs{}, err
 	}
-	home := filepath.Join(root, "home")
-	// CLIs look for skills in every folder above the vault, and stop at the home folder.
-	dirs := trialDirs{root: root, home: home, vault: filepath.Join(home, "vault"), temp: filepath.Join(home, "tmp")}
+	dirs := dirsAt(root)
 	if err := os.MkdirAll(dirs.temp, 0o700); err != nil {
 		return dirs, err
 	}
-	return dirs, os.WriteFile(filepath.Join(home, ".gitconfig"), []byte(gitSettings), 0o600)
-}
-
-func (d trialDirs) remove() error {
-	if d.tempLink != "" {
-		_ = os.Remove(d.tempLink) // A later run removes it otherwise.
-	}
-	return tree.Remove(d.root)
+	return dirs, os.WriteFile(filepath.Join(dirs.home, ".gitconfig"), []byte(gitSettings), 0o600)
 }
 
 // checkRoom reports a disk that is full, or so nearly that it may have been a moment ago.
@@ -62,9 +57,6 @@ func (w *Workspace) confinedSpec(dirs trialDirs, variables map[string]string) pr
 		Env:       w.environment(dirs.home, variables),
 		Timeout:   w.Timeout,
 		Follow:    w.Unwatched,
-	}
-	if dirs.tempLink != "" {
-		spec.Env = append(spec.Env, "TMPDIR="+dirs.tempLink) // The last value counts.
 	}
 	if w.Sandbox == Landlock {
 		spec.Start = func(cmd *exec.Cmd) error { return w.policy.Start(cmd, dirs.home, w.binDir()) }

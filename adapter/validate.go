@@ -123,7 +123,7 @@ func (w *Workspace) runValidation(
 	if err != nil {
 		return 0, output, err
 	}
-	defer func() { _ = dirs.remove() }()
+	defer func() { _ = tree.Remove(dirs.root) }()
 	if err := layOutToRun(command, files, dirs.vault); err != nil {
 		return 0, output, err
 	}
