@@ -10,7 +10,11 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/vaultgate/migrate/fixtures"
+	"github.com/vaultgate/migrate/internal/vault/activity"
 	"github.com/vaultgate/migrate/internal/vault/glob"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
@@ -41,7 +45,8 @@ func ReadLog(log string, read Reader, emit func(schemas.Step)) (Reply, error) {
 		return Reply{}, err
 	}
 	defer file.Close()
-	return read(Turn{}, Output{Stdout: file, Stderr: strings.NewReader("")}, emit)
+	text := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
+	return read(Turn{}, Output{Stdout: text, Stderr: strings.NewReader("")}, emit)
 }
 
 // Import turns what was captured into the evidence that a trial of our own leaves.
@@ -59,7 +64,7 @@ func (w *Workspace) Import(ctx context.Context, task Task, captured Captured) (*
 		return nil, err
 	}
 	if captured.Log != "" {
-		if err := t.importLog(captured.Log, captured.Read); err != nil {
+		if err := t.importLog(captured); err != nil {
 			return nil, err
 		}
 	}
@@ -80,10 +85,20 @@ func (w *Workspace) Import(ctx context.Context, task Task, captured Captured) (*
 }
 
 // importLog fails only if a file does. What is wrong within the log goes into the trace.
-func (t *Trial) importLog(log string, read Reader) error {
+func (t *Trial) importLog(captured Captured) error {
 	t.addEvidence(schemas.TextEvidence)
 	t.addEvidence(schemas.TranscriptEvidence)
-	reply, err := t.record(func(emit func(schemas.Step)) (Reply, error) { return ReadLog(log, read, emit) })
+	read := func(turn Turn, output Output, emit func(schemas.Step)) (Reply, error) {
+		turn.Before = t.Before // The vault's skills say what loading one of them ran.
+		return captured.Read(turn, output, func(step schemas.Step) {
+			// No kernel saw what such a tool did. The reader of a trajectory has its own list of tools.
+			if captured.Harness != "" && activity.HasUnknownEffect(step) {
+				t.addGaps("what the tool " + step.Tool + " does to files is not known")
+			}
+			emit(step)
+		})
+	}
+	reply, err := t.record(func(emit func(schemas.Step)) (Reply, error) { return ReadLog(captured.Log, read, emit) })
 	if _, isFileError := errors.AsType[*os.PathError](err); isFileError {
 		return err
 	}

@@ -3,7 +3,6 @@ package gemini
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -16,6 +15,8 @@ import (
 type row struct {
 	Session string `json:"sessionId"`
 	Project string `json:"projectHash"`
+	// Messages are in the heading of an older log.
+	Messages []jsontext.Value `json:"messages"`
 
 	Set    jsontext.Value `json:"$set"`
 	Patch  jsontext.Value `json:"$patch"`
@@ -33,9 +34,12 @@ type row struct {
 		Thoughts int `json:"thoughts"`
 	} `json:"tokens"`
 	Calls []loggedCall `json:"toolCalls"`
+
+	// isOriginal says that the row is no copy of the CLI's, even if it names no model.
+	isOriginal bool
 }
 
-func (r *row) isHeading() bool { return r.Session != "" && r.Project != "" }
+func (r *row) isHeading() bool { return r.Session != "" && (r.Project != "" || r.Messages != nil) }
 
 func (r *row) changesHistory() bool { return len(r.Set) > 0 || len(r.Patch) > 0 || len(r.Rewind) > 0 }
 
@@ -43,13 +47,13 @@ func (r *row) changesHistory() bool { return len(r.Set) > 0 || len(r.Patch) > 0 
 func (r *row) said() *entry {
 	words := r.Content.words
 	switch {
-	case words == "" || r.Type == "gemini" && r.Model == "":
+	case words == "" || r.Type == "gemini" && r.Model == "" && !r.isOriginal:
 		return nil
 	case r.Type == "gemini":
 		return newText(schemas.MessageStep, words, r.Time)
 	case r.Type != "user":
 		return newText(schemas.LogStep, words, r.Time)
-	case r.Content.result != "" || strings.HasPrefix(words, "<session_context>"):
+	case r.Content.result != "" || stream.StartsWith(words, "<session_context>", "System: Please continue."):
 		return nil
 	}
 	return newText(schemas.PromptStep, words, r.Time)
@@ -72,7 +76,7 @@ func (c loggedCall) entry(start time.Time) *entry {
 	}
 	call.End = c.Time
 	call.given = c.Result.result + c.Result.words
-	if c.Status == "error" {
+	if c.Status == "error" || stream.StartsWith(call.given, declined...) {
 		call.failure = cmp.Or(call.given, c.Status)
 	}
 	// What is shown is either text or, for a write, a diff.
@@ -97,6 +101,9 @@ type content struct {
 func (c *content) UnmarshalJSON(data []byte) error {
 	if data[0] == '"' {
 		return stream.Decode(data, &c.words)
+	}
+	if data[0] == '{' { // One part may stand for a list of one.
+		data = slices.Concat([]byte("["), data, []byte("]"))
 	}
 	var parts []struct {
 		Text   string `json:"text"`
@@ -132,6 +139,7 @@ func (c *chat) handle(kind string, data []byte) error {
 	switch {
 	case r.isHeading():
 		c.session = r.Session
+		return c.addDocument(r.Messages)
 	case c.session == "":
 		return stream.ErrUnknown
 	case r.changesHistory(): // What the model is later made to forget still happened.

@@ -69,6 +69,23 @@ func (r *reader) earlyEndOfLog() schemas.EarlyEnd {
 	return ""
 }
 
+// failedRequestOfLog is nil unless an API error is what kept the agent from finishing in a log that is read alone.
+func (r *reader) failedRequestOfLog() *adapter.Fault {
+	if r.init != nil || r.Finished || r.EndedBy != "" {
+		return nil
+	}
+	for _, e := range slices.Backward(r.entries) {
+		if e.Kind != schemas.LogStep {
+			break
+		}
+		if strings.HasPrefix(e.Output, "[API Error: ") {
+			message, _, _ := strings.Cut(e.Output, "\n")
+			return stream.APIFault(0, strings.Trim(message, "[]"), loginHint)
+		}
+	}
+	return nil
+}
+
 // The CLI's idea of a model's context, in tokens.
 const (
 	contextWindow  = 1 << 20

@@ -1,6 +1,7 @@
 package gemini
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -18,10 +19,10 @@ func (h *harness) Read(turn adapter.Turn, output adapter.Output, emit func(schem
 	stderr := r.Flush(output)
 	r.Models = r.mainModels()
 	r.Usage = r.used()
-	// A result names every model that answered, so steps alone count only if the time limit came first.
-	r.Answered = len(r.Models) > 0 || (r.Answered && output.TimedOut)
+	// A result names every model that answered, so steps alone count only where none was due.
+	r.Answered = len(r.Models) > 0 || (r.Answered && (output.TimedOut || r.init == nil))
 	r.EndedBy = r.earlyEnd()
-	fault := r.fault(output, stderr)
+	fault := cmp.Or(r.fault(output, stderr), r.failedRequestOfLog())
 	if output.ExitCode == exitTurnLimit {
 		output.ExitCode = 0
 	}

@@ -3,6 +3,7 @@ package gemini
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -17,19 +18,25 @@ import (
 const subagentTool = "invoke_agent"
 
 var tools = stream.Tools{
-	"run_shell_command": {Kind: schemas.CommandStep, Command: "command", Dir: "dir_path"},
-	"read_file":         {Kind: schemas.ReadStep, Path: "file_path"},
-	"write_file":        {Kind: schemas.WriteStep, Path: "file_path", Input: "content"},
-	"replace":           {Kind: schemas.WriteStep, Path: "file_path", Input: "new_string"},
-	"grep_search":       {Kind: schemas.SearchStep, Path: "dir_path", Input: "pattern", Glob: "include_pattern"},
-	"glob":              {Kind: schemas.ListStep, Path: "dir_path", Input: "pattern"},
-	"list_directory":    {Kind: schemas.ListStep, Path: "dir_path"},
+	"run_shell_command":   {Kind: schemas.CommandStep, Command: "command", Dir: "dir_path"},
+	"read_file":           {Kind: schemas.ReadStep, Path: "file_path"},
+	"write_file":          {Kind: schemas.WriteStep, Path: "file_path", Input: "content"},
+	"replace":             {Kind: schemas.WriteStep, Path: "file_path", Input: "new_string"},
+	"grep_search":         {Kind: schemas.SearchStep, Path: "dir_path", Input: "pattern", Glob: "include_pattern"},
+	"search_file_content": {Kind: schemas.SearchStep, Path: "dir_path", Input: "pattern", Glob: "include"},
+	"glob":                {Kind: schemas.ListStep, Path: "dir_path", Input: "pattern"},
+	"list_directory":      {Kind: schemas.ListStep, Path: "dir_path"},
 }
 
 // denials start the error of a call that did not run: a rule or a hook stopped it, or its path is outside the vault.
 var denials = []string{
 	"Tool execution denied by policy", "Tool execution blocked:", `Tool execution for "`,
 	"Agent execution stopped by hook:", "Path not in workspace", `Tool "`,
+}
+
+// declined start the result of a call that the user did not approve.
+var declined = []string{
+	"[Operation Cancelled] Reason: User did not allow", "[Operation Cancelled] Reason: User denied",
 }
 
 // entry is a step, with what the stream and the log say of its result.
@@ -83,9 +90,13 @@ func (e *entry) step() schemas.Step {
 	if e.written != "" && step.Kind == schemas.WriteStep {
 		step.Paths = []string{e.written} // an edit of a missing file goes to another of that name
 	}
+	if names := filesJoinedIn(e); len(names) > 0 {
+		step.Kind = schemas.ReadStep
+		step.Paths = names
+	}
 	isCommand := step.Kind == schemas.CommandStep
 	switch {
-	case stream.StartsWith(e.failure, denials...),
+	case stream.StartsWith(e.failure, denials...), stream.StartsWith(e.failure, declined...),
 		isCommand && stream.StartsWith(e.given, "Command injection detected:"):
 		step.Blocked = true
 	case e.failure != "" && stream.StartsWith(e.shown, "Tool result blocked:", "Agent execution stopped by hook:"):
@@ -100,10 +111,24 @@ func (e *entry) step() schemas.Step {
 	return step
 }
 
+// filesJoinedIn lists the files that a call of read_many_files returned, each under a heading with its path.
+func filesJoinedIn(e *entry) []string {
+	if e.Tool != "read_many_files" {
+		return nil
+	}
+	var names []string
+	for _, match := range regexp.MustCompile(`(?m)^--- (.+) ---$`).FindAllStringSubmatch(e.given, -1) {
+		if match[1] != "End of content" {
+			names = append(names, match[1])
+		}
+	}
+	return names
+}
+
 // exitCode reads the status lines that the CLI adds to a command's output for the model. A command can
 // print such lines itself. Those are in shown too, which has no additions, so they are skipped.
 func exitCode(given, shown string) *int {
-	_, output, found := strings.Cut(given, ">\nOutput: ")
+	_, output, found := strings.Cut("\n"+given, "\nOutput: ")
 	end := strings.LastIndex(output, "\nProcess Group PGID: ")
 	if !found || end < 0 {
 		return nil
@@ -115,8 +140,12 @@ func exitCode(given, shown string) *int {
 	}
 	var code, signal int
 	for _, line := range all[len(printed):] {
+		if line == "Exit Code: (none)" { // Older versions give every line, whether or not it has a value.
+			return nil
+		}
 		_, _ = fmt.Sscanf(line, "Exit Code: %d", &code)
-		if _, err := fmt.Sscanf(line, "Signal: %d", &signal); err == nil {
+		_, _ = fmt.Sscanf(line, "Signal: %d", &signal)
+		if signal != 0 {
 			code = 128 + signal
 		}
 	}

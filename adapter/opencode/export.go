@@ -27,6 +27,9 @@ type message struct {
 		Provider string   `json:"providerID"`
 		Model    string   `json:"modelID"`
 		Error    *failure `json:"error"`
+		Time     struct {
+			Completed millis `json:"completed"`
+		} `json:"time"`
 	} `json:"info"`
 	Parts []part `json:"parts"`
 }
@@ -85,11 +88,30 @@ func (r *reader) takePrompt(m message) {
 	}
 }
 
+// endsInAnswer is for older versions, which do not say why a step finished.
+func (m message) endsInAnswer() bool {
+	isAnswer := false
+	for _, p := range m.Parts {
+		switch {
+		case p.Type == "text":
+			isAnswer = !p.Synthetic
+		case p.Type == "tool", p.Type == "step-start", p.Reason != "":
+			isAnswer = false
+		}
+	}
+	return isAnswer && m.Info.Error == nil && m.Info.Time.Completed != 0
+}
+
 func (r *reader) takeAnswer(m message) {
 	for _, p := range m.Parts {
 		r.takeMainPart(&p)
 	}
+	if m.endsInAnswer() {
+		r.Finished = true
+	}
 	switch {
+	case m.Info.Error != nil && m.Info.Error.Name == "MessageAbortedError": // The user interrupted it.
+		r.Finished = false
 	case m.Info.Error != nil:
 		r.fail(m.Info.Error)
 	case m.Info.Model != "" && m.Info.Agent != "compaction":

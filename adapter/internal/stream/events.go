@@ -40,14 +40,12 @@ func Events(output adapter.Output, handle func(kind string, event []byte) error)
 			unknown++
 			continue
 		}
-		var head struct {
-			Type string `json:"type"`
-		}
-		if err := Decode(line, &head); err != nil {
+		kind, err := kindOf(line)
+		if err != nil {
 			unparsed = fmt.Errorf("line %d: %w", number, err)
 			continue
 		}
-		err := handle(head.Type, line)
+		err = handle(kind, line)
 		switch {
 		case err == nil:
 			known++
@@ -64,7 +62,7 @@ func Events(output adapter.Output, handle func(kind string, event []byte) error)
 		return unknown, err
 	}
 	if known == 0 {
-		damage.note(errors.New("it holds no known event"))
+		damage.note(errNoEvent)
 	}
 	return unknown, damage.err
 }

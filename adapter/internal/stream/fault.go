@@ -67,6 +67,16 @@ func crash(info adapter.Info, exitCode int, stderr string, cause error) *adapter
 	return fault
 }
 
+// unusableLog is [crash] for an import, which has no exit code and may be of any version.
+func unusableLog(cause error) *adapter.Fault {
+	fault := Faultf(adapter.Transient, "cannot use the log: %v", cause)
+	if errors.Is(cause, errNoResult) {
+		fault.NoResult = true
+		fault.Message += "; import a later copy of it, or do the task again"
+	}
+	return fault
+}
+
 // Faultf formats a fault.
 func Faultf(kind adapter.FaultKind, format string, args ...any) *adapter.Fault {
 	return &adapter.Fault{Kind: kind, Message: fmt.Sprintf(format, args...)}

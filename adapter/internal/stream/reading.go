@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/vaultgate/migrate/adapter"
@@ -56,9 +57,26 @@ func (r *Reading) Emit(step schemas.Step) {
 
 // Events is [Events], and keeps the count and the error.
 func (r *Reading) Events(output adapter.Output, handle func(kind string, event []byte) error) {
+	if r.Imported() {
+		r.readSavedRows(output.Stdout, handle)
+		return
+	}
 	unknown, err := Events(output, handle)
 	r.UnknownEvents += unknown
 	r.keepFirstDamage(err)
+}
+
+// readSavedRows makes a gap of a damaged row, since an import cannot be run again as a turn can.
+func (r *Reading) readSavedRows(input io.Reader, handle func(kind string, event []byte) error) {
+	rows := savedRows{handle: handle}
+	r.keepFirstDamage(rows.read(input))
+	r.UnknownEvents += rows.unknown
+	if rows.known == 0 {
+		r.keepFirstDamage(errNoEvent)
+	}
+	if rows.lost.err != nil {
+		r.Gap(rows.lost.err.Error() + ", so steps may be missing")
+	}
 }
 
 func (r *Reading) keepFirstDamage(err error) {
@@ -118,10 +136,14 @@ func (r *Reading) End(
 		}
 		r.EndedBy = known.EndedBy
 	}
-	if problem := r.whyUnusable(output); problem != nil {
-		return r.Reply, crash(info, output.ExitCode, stderr, problem)
+	problem := r.whyUnusable(output)
+	switch {
+	case problem == nil:
+		return r.Reply, nil
+	case r.Imported() && output.ExitCode == 0:
+		return r.Reply, unusableLog(problem)
 	}
-	return r.Reply, nil
+	return r.Reply, crash(info, output.ExitCode, stderr, problem)
 }
 
 // whyUnusable is nil if the turn can be scored. Running out of time counts against a model only once it has answered.
