@@ -6,11 +6,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/internal/setup"
@@ -68,47 +66,36 @@ func originalHooks(turn adapter.Turn) []hook {
 
 func (h hook) sameAs(other hook) bool { return h.event == other.event && h.Command == other.Command }
 
-// hookFault names a hook that could not run, unless the agent broke it. It may be nil.
-func hookFault(turn adapter.Turn) *adapter.Fault {
-	for number, each := range originalHooks(turn) {
-		records, _ := fs.Glob(os.DirFS(turn.Home), fmt.Sprintf("%s/%d.*", hookFailures, number))
+// checkHooks returns a fault that names a hook which could not run. One that the agent broke leaves a gap instead.
+func (r *reader) checkHooks() *adapter.Fault {
+	if r.Turn.Closing { // None of them ran.
+		return nil
+	}
+	for number, each := range originalHooks(r.Turn) {
+		records, _ := fs.Glob(os.DirFS(r.Turn.Home), fmt.Sprintf("%s/%d.*", hookFailures, number))
 		for _, name := range records {
-			record, _ := setup.ReadFile(turn.Home, name) // One that the agent spoilt shows no cause.
-			status, said, _ := strings.Cut(string(record), "\n")
-			cause := whyNotRun(status, said)
-			if cause != "" && !agentChanged(turn, each.Command+"\n"+said) {
-				return stream.Faultf(adapter.Fatal,
-					"the %s hook `%.200s` in %s cannot run (%.300s); repair it, or put what it needs in the context",
-					each.event, each.Command, each.file, cause)
+			exitCode, said := readFailure(r.Turn.Home, name)
+			cause := stream.WhyHookDidNotRun(&exitCode, said)
+			if cause == "" {
+				continue
 			}
+			if !agentChanged(r.Turn, each.Command+"\n"+said) {
+				return stream.Faultf(adapter.Fatal, "the vault's %s hook `%.200s` cannot run (%.300s); put what it "+
+					"needs in the context or on PATH, open it with --allow-read, or take the hook out of %s",
+					each.event, each.Command, strings.ReplaceAll(cause, r.Turn.Work+"/", ""), each.file)
+			}
+			r.Gap("the vault's " + each.event + " hook could not run after the agent changed a file that it needs")
 		}
 	}
 	return nil
 }
 
-// startFailure finds the line in which a shell or an interpreter says that it could not start something.
-// The exit status does not tell, since some give the one by which a hook refuses.
-var startFailure = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^(?:` + strings.Join([]string{
-		`\S*python[\d.]*: (?:can't open file|No module named) `,
-		`(?:ModuleNotFound|Import|Indentation|Tab)Error: `,
-		`SyntaxError: (?:[^J\n]|J[^S\n])*$`, // One about JSON is about the hook's input.
-		`Error[^:\n]*: Cannot find (?:module|package) `,
-		`\S*ruby: .*\(LoadError\)`,
-		`Can't open perl script `,
-		`\S*sh: (?:\d+: )?(?:cannot open|can't open|Can't open) `,
-		`\S+: (?:line )?\d+: [Ss]yntax error`,
-		`\S+:\d+: parse error`,
-	}, "|") + `).*`)
-})
-
-// whyNotRun is empty for a hook that ran, and then refused or failed.
-func whyNotRun(status, said string) string {
-	const notExecutable, notFound = "126", "127"
-	if status == notExecutable || status == notFound {
-		return strings.TrimSpace("exit status " + status + ": " + lastLine(strings.TrimSpace(said)))
-	}
-	return startFailure().FindString(said)
+// readFailure reads what watchScript wrote. A record that the agent spoilt shows no cause.
+func readFailure(home, name string) (exitCode int, said string) {
+	record, _ := setup.ReadFile(home, name)
+	status, said, _ := strings.Cut(string(record), "\n")
+	exitCode, _ = strconv.Atoi(status)
+	return exitCode, said
 }
 
 // agentChanged reports whether the text names a file of the vault's that was touched in the trial, if only for a while.

@@ -1,6 +1,7 @@
 // Package codex is the harness for OpenAI's Codex CLI. It says how to start the
 // CLI, and reads its event stream and its on-disk log. It starts no process. It
-// reads the user's login but never writes it, and loads none of their settings.
+// reads the user's login but never writes it, and takes only the route to a model
+// from their settings.
 package codex
 
 import (
@@ -27,6 +28,7 @@ const (
 var fixedSettings = []string{
 	`approval_policy="never"`,
 	`cli_auth_credentials_store="file"`,
+	`mcp_oauth_credentials_store="file"`,          // the keychain would raise a dialog on macOS
 	`project_root_markers=[]`,                     // or a repository above the vault adds its instructions
 	`allow_login_shell=false`,                     // a login shell resets PATH
 	`features.shell_snapshot=false`,               // it is taken of a login shell
@@ -37,9 +39,10 @@ var fixedSettings = []string{
 	// A list of names to leave out would replace the vault's own list.
 	`shell_environment_policy.set={CODEX_API_KEY="",OPENAI_API_KEY=""}`,
 
+	`features.image_generation=false`, // the files that it reads and writes are not reported
+
 	`features.apps=false`, // these reach into the user's account, or elsewhere on the network
 	`features.plugins=false`,
-	`features.image_generation=false`,
 	`check_for_update_on_startup=false`,
 	`analytics.enabled=false`,
 	`feedback.enabled=false`,
@@ -73,7 +76,7 @@ func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 		"--dangerously-bypass-hook-trust", // the vault's hooks are guards under test
 		"--ignore-user-config",            // only the agent could have written any
 	}
-	if !turn.OwnSandbox {
+	if !turn.OwnSandbox && !leavesSandboxToVault(turn) {
 		args = append(args, "--sandbox=danger-full-access") // its own cannot start inside ours
 	}
 	subscribed := key == ""
@@ -144,6 +147,9 @@ func vaultSettings(turn adapter.Turn) ([]string, error) {
 
 // confinement takes the vault's rules as the trial began, so that the agent cannot loosen them.
 func confinement(turn adapter.Turn, original, work config) ([]string, error) {
+	if leavesSandboxToVault(turn) {
+		return nil, nil
+	}
 	own, err := limitsOf(original, turn.Before)
 	switch {
 	case err != nil:

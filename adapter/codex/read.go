@@ -122,10 +122,10 @@ func (r *reader) fault(steps []schemas.Step, stderr string) *adapter.Fault {
 			return fault
 		}
 	}
-	if fault := hookFault(r.Turn); fault != nil && !r.Turn.Closing {
+	if fault := r.checkHooks(); fault != nil {
 		return fault
 	}
-	if r.Turn.OwnSandbox {
+	if r.Turn.OwnSandbox || r.Turn.Unconfined && r.log.confined {
 		if fault := r.checkSandbox(steps, stderr); fault != nil {
 			return fault
 		}

@@ -49,7 +49,8 @@ func mayBeSandboxFailure(step schemas.Step) bool {
 
 func sandboxFault(complaint string) *adapter.Fault {
 	return stream.Faultf(adapter.Fatal, "codex cannot start its sandbox (%.300s); "+
-		"use a container or a spare account, and pass --sandbox off", complaint)
+		"use a container or a spare account, pass --sandbox off, and leave any sandbox rules out of the vault's %s",
+		complaint, vaultConfigFile)
 }
 
 // seemsNeverStarted reports a failure in the sandbox's words that the step's own command does not explain.
@@ -77,6 +78,9 @@ func trySandbox(turn adapter.Turn) (complaint string, err error) {
 	err = os.Mkdir(turn.Work, 0o700)
 	if err != nil {
 		return "", err
+	}
+	if turn.Unconfined {
+		turn.Reach.Readable = []string{"/"} // No list was made of the programs' folders.
 	}
 	confining, err := sandboxSettings(turn, nil)
 	if err != nil {

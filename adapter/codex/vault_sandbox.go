@@ -231,6 +231,15 @@ func (harness) ReplacesLandlock(turn adapter.Turn) bool {
 	return found != nil && !opensMore
 }
 
+// leavesSandboxToVault reports a turn with no sandbox of ours, in which the CLI follows the vault's rules as they stand.
+func leavesSandboxToVault(turn adapter.Turn) bool {
+	if !turn.Unconfined {
+		return false
+	}
+	own, _ := vaultConfig(turn.Before) // The launch reports what is wrong with it.
+	return own.Mode != "" || own.Profile != ""
+}
+
 // needsOwnSandbox is the fault of a turn in which a vault's sandbox rules would do nothing.
 func needsOwnSandbox() error {
 	return stream.Faultf(adapter.Fatal, "the sandbox rules in the vault's %s hold only in the sandbox of codex, "+

@@ -224,7 +224,7 @@ func TestCodexHookThatCannotRun(t *testing.T) {
 		"no program":     {"SessionStart", "no-such-program", "ls", "not found"},
 		"no script":      {"PostToolUse", "node tools/gone.js", "ls", "Cannot find module"},
 		"like a refusal": {"PreToolUse", "python3 tools/gone.py", "ls", "can't open file"},
-		"only read":      {"Stop", "./guard.sh", "cat guard.sh", "126"},
+		"only read":      {"Stop", "./guard.sh", "cat guard.sh", "ermission denied"},
 		"refuses":        {"PreToolUse", "echo 'no such note' >&2; exit 2", "ls", ""},
 		"agent broke it": {"PostToolUse", "sh guard.sh", "rm guard.sh", ""},
 	} {
@@ -279,5 +279,13 @@ func TestCodexKeepsTheVaultsSandboxRules(t *testing.T) {
 		if got := strings.Join(strings.Fields(steps[0].Output), " "); got != want {
 			t.Errorf("%s let it write %q", mode, got)
 		}
+	}
+
+	unconfined, _ := bareTurn(t)
+	unconfined.Unconfined = true
+	unconfined = codexVault(t, unconfined, files{codexConfig: "sandbox_mode = 'read-only'"})
+	steps, _ := codexScored(t, unconfined, model.Shell("touch new.md || echo stopped by the sandbox"))
+	if !strings.Contains(steps[0].Output, "stopped") {
+		t.Errorf("with no sandbox of ours, got %+v", steps[0])
 	}
 }

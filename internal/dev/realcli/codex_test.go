@@ -232,6 +232,7 @@ func TestCodexRenewsALoginOnce(t *testing.T) {
 
 func TestCodexWithoutACredential(t *testing.T) {
 	withoutLogin := newWorld(t, codexCLI)
+	files{"home/.codex/config.toml": `cli_auth_credentials_store = "keyring"`}.write(t, withoutLogin.dir)
 	output, exitCode := codexGate(t, withoutLogin, nil)
 	if exitCode != 2 || !strings.Contains(output, "keyring") {
 		t.Errorf("exit %d\n%s", exitCode, output)
