@@ -46,14 +46,21 @@ func (w *Workspace) ownRoute() Route {
 	for _, name := range w.info.OwnEndpoint.Keys {
 		env[name] = cmp.Or(env[name], NoKey)
 	}
-	if isLoopback(w.Endpoint) { // To a proxy, that address is its own.
+	if IsLoopback(w.Endpoint) { // To a proxy, that address is its own.
 		maps.DeleteFunc(env, func(name, _ string) bool { return slices.Contains(proxyVariables, name) })
 	}
 	named := w.NamedKeys()
-	return Route{Server: HostOf(w.Endpoint), Credential: strings.Join(named, ", "), Env: env, Hidden: named}
+	return Route{
+		Server:     HostOf(w.Endpoint),
+		Credential: strings.Join(named, ", "),
+		Env:        env,
+		Hidden:     named,
+		SignIn:     w.info.OwnEndpoint.SignIn,
+	}
 }
 
-func isLoopback(address string) bool {
+// IsLoopback reports whether an address is this machine's own.
+func IsLoopback(address string) bool {
 	parsed, err := url.Parse(address)
 	if err != nil {
 		return false

@@ -1,6 +1,7 @@
 package adapter
 
 import (
+	"context"
 	"fmt"
 	"strconv"
 
@@ -17,8 +18,10 @@ type Info struct {
 	// Tested is the version that the adapter is tested against, and Oldest the oldest that is tested too.
 	// Any other is judged by what it can do.
 	Tested, Oldest string
+	// ModelFamily is a model's name, for a CLI that chooses its tools by how that name starts. The proof takes its tools.
+	ModelFamily string
 
-	// Credentials and Variables are passed on from the user's environment.
+	// Credentials and Variables are passed on from the user's environment, unless a [Router] chooses what is.
 	// The values of Credentials are kept out of everything stored.
 	Credentials, Variables []string
 	// Endpoints are the variables that can hold the address of the model's server. A trial may connect to its port.
@@ -61,6 +64,8 @@ type OwnEndpoint struct {
 	Variables []string
 	// Keys each get [NoKey] unless the user named them, or the CLI would fall back on its stored login.
 	Keys []string
+	// SignIn adds what else the CLI needs to keep to that server, or refuses. It runs nothing, and can be nil.
+	SignIn func(ctx context.Context, turn Turn) (Grant, error)
 }
 
 // VaultFiles are a CLI's own files in a vault. All but OtherContracts are patterns, as in a fixture.

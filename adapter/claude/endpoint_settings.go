@@ -2,12 +2,14 @@ package claude
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"maps"
 	"path/filepath"
 	"runtime"
 
 	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/adapter/internal/stream"
 	"github.com/vaultgate/migrate/adapter/internal/userconfig"
 	"github.com/vaultgate/migrate/adapter/internal/vaultconfig"
 	"github.com/vaultgate/migrate/internal/vault/tree"
@@ -62,6 +64,27 @@ func readSetUp(user *adapter.User, vault tree.Tree) (homeSetUp, error) {
 	setUp.own = user.With(setUp.users.variables())
 	setUp.all = setUp.own.With(above)
 	return setUp, nil
+}
+
+// besideManagedRoute keeps the CLI to an endpoint although the administrator's settings, which outrank ours, choose
+// a route. It does so only for one on this machine, such as the proof's, since where notes may go is theirs to say.
+func besideManagedRoute(_ context.Context, turn adapter.Turn) (adapter.Grant, error) {
+	var managed routeLayer
+	if err := userconfig.JSON(adapter.NewUser(nil), managedSettingsFile(), &managed); err != nil {
+		return adapter.Grant{}, stream.Faultf(adapter.Fatal, "%v", err)
+	}
+	names := append([]string{baseURLVariable}, credentials...)
+	for _, each := range cloudRoutes {
+		names = append(names, each.switchedOnBy)
+	}
+	switch {
+	case managed.KeyHelper == "" && adapter.NewUser(managed.variables()).FirstSet(names...) == "":
+		return adapter.Grant{}, nil
+	case adapter.IsLoopback(turn.Env[baseURLVariable]):
+		return adapter.Grant{Env: map[string]string{"CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST": "1"}}, nil
+	}
+	return adapter.Grant{}, stream.Faultf(adapter.Fatal,
+		"%s chooses the server or the key of claude on this machine; leave out the arm's endpoint", managedSettingsFile())
 }
 
 func managedSettingsFile() string {

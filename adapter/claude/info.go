@@ -15,12 +15,14 @@ func (harness) Info() adapter.Info {
 		OwnEndpoint: adapter.OwnEndpoint{
 			Variables: []string{"ANTHROPIC_BASE_URL"},
 			Keys:      []string{"ANTHROPIC_API_KEY"},
+			SignIn:    besideManagedRoute,
 		},
 		VendorAPI: "anthropic",
 
 		Transcript:        true,
 		Cost:              true,
 		CostOnSIGTERM:     true,
+		SetsDate:          true,
 		Sandbox:           true,
 		SandboxLeavesOpen: sandboxLeavesOpen,
 

@@ -9,6 +9,7 @@ func (harness) Info() adapter.Info {
 		Install:     "npm install -g @openai/codex",
 		Tested:      tested,
 		Oldest:      oldest,
+		ModelFamily: "gpt-6-astra",
 		Credentials: []string{"CODEX_API_KEY", "OPENAI_API_KEY"},
 		Variables:   []string{"OPENAI_BASE_URL", "OPENAI_ORGANIZATION", "OPENAI_PROJECT", "CODEX_HOME"},
 		Endpoints:   []string{"OPENAI_BASE_URL"},
