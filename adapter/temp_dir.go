@@ -14,8 +14,8 @@ import (
 )
 
 // TempDirError names the temporary folder as the reason why no trial can run. The problem follows its name.
-func TempDirError(problem string) error {
-	return fmt.Errorf("the temporary folder %q %s; name another in TMPDIR", os.TempDir(), problem)
+func TempDirError(dir, problem string) error {
+	return fmt.Errorf("the temporary folder %q %s; name another in TMPDIR", dir, problem)
 }
 
 // CheckTempDir says why no workspace could be made, or is nil.
@@ -29,37 +29,35 @@ func CheckTempDir() error {
 
 // usableTempDir gives the real path of the temporary folder, unless its name or its place rules it out.
 func usableTempDir() (string, error) {
-	temp, err := filepath.Abs(os.TempDir())
+	named := os.TempDir()
+	temp, err := filepath.Abs(named)
 	if err == nil {
 		temp, err = filepath.EvalSymlinks(temp)
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return "", TempDirError("does not exist")
+		return "", TempDirError(named, "does not exist")
 	case err != nil:
-		return "", TempDirError("cannot be reached (" + causeOf(err) + ")")
+		return "", TempDirError(named, "cannot be reached ("+causeOf(err)+")")
 	case runtime.GOOS != "windows" && strings.Contains(temp, ":"):
-		return "", TempDirError("has a colon in its real path, so a trial's tools cannot be put on PATH")
+		return "", TempDirError(named, "has a colon in its real path, so a trial's tools cannot be put on PATH")
 	case !utf8.ValidString(temp) || strings.ContainsFunc(temp, unicode.IsControl):
-		return "", TempDirError("has a character in its real path that is not text, which agents cannot name")
+		return "", TempDirError(named, "has a character in its real path that is not text, which agents cannot name")
 	}
 	if vault := vaultAround(temp); vault != "" {
-		return "", TempDirError("lies in the vault " + vault + ", which would fill with the trials' copies")
+		return "", TempDirError(named, "lies in the vault "+vault+", which would fill with the trials' copies")
 	}
 	return temp, nil
 }
 
-// TempDirDoubt names the temporary folder as a likely cause of a CLI's failure, or is empty.
-// Most CLIs cope with what it finds, so it is no reason to refuse a folder that was not tried.
-func (w *Workspace) TempDirDoubt() string {
-	const awkward = `"'\,?#%` // Each has a meaning to a shell, in a URL or to socat.
-	temp := filepath.Dir(w.dir)
-	at := strings.IndexAny(temp, awkward)
-	if at < 0 {
-		return ""
+// withPlainName gives /tmp in place of a temporary folder whose name some agent CLIs cannot handle.
+func (w *Workspace) withPlainName(temp string) string {
+	const awkward = `"'\,?#%` // They put paths unescaped into shell lines, URLs and socat's addresses.
+	plain, err := filepath.EvalSymlinks("/tmp")
+	if err != nil || w.info.Tested == "" || !strings.ContainsAny(filepath.ToSlash(temp), awkward) {
+		return temp
 	}
-	problem := fmt.Sprintf("has the character %c in its path, which some CLIs cannot handle", temp[at])
-	return "A likely cause: " + TempDirError(problem).Error() + "."
+	return plain
 }
 
 // vaultAround gives the Obsidian vault that holds dir, or "".
@@ -83,7 +81,7 @@ func checkRunsPrograms(dir string) error {
 		return err
 	}
 	if _, err := exec.LookPath(program); err != nil {
-		return TempDirError("lets no program run, as on a disk that is mounted noexec, so a trial's tools could not start")
+		return TempDirError(filepath.Dir(dir), "lets no program run, as on a disk that is mounted noexec")
 	}
 	return nil
 }

@@ -38,11 +38,12 @@ func (w *Workspace) claimFolder() error {
 	if err != nil {
 		return err
 	}
+	temp = w.withRoomForSockets(w.withPlainName(temp))
 	removeAbandonedWorkspaces(temp)
 	for {
 		w.dir, err = os.MkdirTemp(temp, workspacePrefix)
 		if err != nil {
-			return TempDirError("cannot be written to (" + causeOf(err) + ")")
+			return TempDirError(temp, "cannot be written to ("+causeOf(err)+")")
 		}
 		w.lock = flock.New(filepath.Join(w.dir, workspaceLock))
 		lockErr := w.lock.Lock()
@@ -56,7 +57,7 @@ func (w *Workspace) claimFolder() error {
 // checkFolder gives up a new folder in which no trial could work.
 func (w *Workspace) checkFolder(lockErr error) error {
 	if lockErr != nil {
-		return errors.Join(TempDirError("cannot hold a lock ("+causeOf(lockErr)+")"), w.Close())
+		return errors.Join(TempDirError(filepath.Dir(w.dir), "cannot hold a lock ("+causeOf(lockErr)+")"), w.Close())
 	}
 	if err := checkRunsPrograms(w.dir); err != nil {
 		return errors.Join(err, w.Close())

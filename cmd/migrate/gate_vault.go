@@ -63,7 +63,7 @@ func (o *gateOptions) runOnVault(cmd *cobra.Command, candidates []run.ArmSpec) e
 			"add --yes, or see the cost first with --dry-run")
 	}
 	if tree.Holds(o.vault.dir, os.TempDir()) {
-		return adapter.TempDirError("lies in the vault, which is never written to")
+		return adapter.TempDirError(os.TempDir(), "lies in the vault, which is never written to")
 	}
 	plans, err := o.planEach(cmd, candidates)
 	if err != nil {

@@ -91,9 +91,6 @@ func Name(workspace *adapter.Workspace) string {
 // Advice says what to do about a result, and whether the CLI's version is one that was tested.
 func (r Result) Advice(workspace *adapter.Workspace) []string {
 	var advice []string
-	if doubt := workspace.TempDirDoubt(); doubt != "" && !r.Trusted() {
-		advice = append(advice, doubt)
-	}
 	for _, check := range r.Checks {
 		if check.isFatal() && !slices.Contains(advice, check.Try) {
 			advice = append(advice, check.Try)

@@ -68,6 +68,13 @@ func TestDoctorFindsWhatIsOpen(t *testing.T) {
 	}
 }
 
+func TestDoctorInAnAwkwardTemporaryFolder(t *testing.T) {
+	w := newWorld(t, claudeCLI)
+	name := `é "it's", [a]*? ` + strings.Repeat("long", 30)
+	files{name + "/.keep": ""}.write(t, w.dir)
+	wantPhrases(t, w.doctor(t, "", "TMPDIR="+w.path(name)), "claude A gate can run")
+}
+
 func TestDoctorFindsABrokenSetUp(t *testing.T) {
 	zsh, err := exec.LookPath("zsh")
 	if err != nil {
