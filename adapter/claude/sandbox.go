@@ -3,6 +3,7 @@ package claude
 import (
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"slices"
 
 	"github.com/vaultgate/migrate/adapter"
@@ -63,11 +64,7 @@ func sandboxFor(turn adapter.Turn, vault vaultSettings) sandbox {
 	if !turn.OwnSandbox {
 		return chosen
 	}
-	files := sandboxFiles{
-		DenyRead:   turn.Reach.Closed,
-		AllowRead:  reopened(turn),
-		AllowWrite: []string{filepath.Join(turn.Home, tallyFolder)},
-	}
+	files := filesFor(turn)
 	network := sandboxNetwork{Ports: turn.Reach.Ports, Sockets: withRealPaths(turn.Reach.Sockets...)}
 	for _, port := range turn.Reach.Ports {
 		network.Hosts = append(network.Hosts, fmt.Sprint("localhost:", port), fmt.Sprint("127.0.0.1:", port))
@@ -81,9 +78,27 @@ func sandboxFor(turn adapter.Turn, vault vaultSettings) sandbox {
 	return chosen
 }
 
+func filesFor(turn adapter.Turn) sandboxFiles {
+	files := sandboxFiles{
+		DenyRead:   turn.Reach.Closed,
+		AllowRead:  reopened(turn),
+		AllowWrite: []string{filepath.Join(turn.Home, tallyFolder)},
+	}
+	if runtime.GOOS == "linux" {
+		// Older versions would mount a readable home folder over the vault, which could then not be written.
+		files.AllowRead = append(readableWhereClosed(turn), turn.Work, filepath.Join(turn.Home, ".claude"))
+		files.AllowWrite = append(files.AllowWrite, filepath.Join(turn.Home, "tmp"))
+	}
+	return files
+}
+
 // reopened lists the trial's home folder, and whatever else may be read within the closed folders.
 func reopened(turn adapter.Turn) []string {
-	paths := withRealPaths(turn.Home)
+	return slices.Concat(withRealPaths(turn.Home), readableWhereClosed(turn))
+}
+
+func readableWhereClosed(turn adapter.Turn) []string {
+	var paths []string
 	for _, path := range withRealPaths(turn.Reach.Readable...) {
 		isClosed := slices.ContainsFunc(turn.Reach.Closed, func(folder string) bool { return within(path, folder) })
 		if isClosed {

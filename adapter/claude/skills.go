@@ -33,7 +33,7 @@ var (
 	// failedCommand matches the CLI's report of a command that kept its skill from loading.
 	failedCommand = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile("(?s)Shell command (permission check )?(?:failed|interrupted) for pattern " +
-			"\"(?:```!(.*?)```|!`(.*?)`)\": (.*)")
+			"\"(?:```!(.*?)```|!`(.*?)`)\": (.*?)(?:</local-command-stderr>)?$")
 	})
 )
 

@@ -42,11 +42,12 @@ func turnCommand(t *testing.T, harness adapter.Harness, turn adapter.Turn, env [
 	for name, value := range turn.Env {
 		env = append(env, name+"="+value)
 	}
+	files{"tmp/.keep": ""}.write(t, turn.Home)
 	base := []string{
 		"PATH=" + os.Getenv("PATH"),
 		"HOME=" + turn.Home,
-		"TMPDIR=" + turn.Home,
-		"TMPPREFIX=" + filepath.Join(turn.Home, "zsh"),
+		"TMPDIR=" + filepath.Join(turn.Home, "tmp"),
+		"TMPPREFIX=" + filepath.Join(turn.Home, "tmp", "zsh"),
 	}
 	command.Env = slices.Concat(base, env, launch.Env)
 	return command
