@@ -67,14 +67,10 @@ func configure(turn adapter.Turn) error {
 	if err != nil {
 		return err
 	}
-	auth := "gemini-api-key"
-	if turn.Env["GEMINI_API_KEY"] == "" {
-		auth = "oauth-personal"
-	}
 	hooks := !turn.Closing // an AfterAgent hook would send the agent back to work
 	agents := len(turn.Tools) == 0 || slices.Contains(turn.Tools, subagentTool)
 	err = setup.WriteFiles(turn.Home, map[string]string{
-		settingsFile:   fmt.Sprintf(settings, auth, hooks, agents && !turn.NoTools, effort),
+		settingsFile:   fmt.Sprintf(settings, authType(turn), hooks, agents && !turn.NoTools, effort),
 		policyFile:     policy,
 		shellFile:      shellStartUp,
 		requestsFile:   "",

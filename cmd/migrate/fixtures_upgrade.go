@@ -48,6 +48,9 @@ func (o *auditOptions) upgrade(
 			return err
 		}
 		defer writer.Workspace.Close()
+		if err := writer.Workspace.Follow(suite.Context); err != nil {
+			return err
+		}
 	}
 	repairs, err := author.Upgrade(ctx, workspace, suite, o.out)
 	if err != nil {

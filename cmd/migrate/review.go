@@ -100,7 +100,7 @@ func (o *reviewOptions) verify(cmd *cobra.Command, stored *store.Run) (unscored 
 	if err := o.api.complete(&o.settings); err != nil {
 		return 0, err
 	}
-	verifier, err := ab.NewVerifier(&o.settings, stored.Manifest.Settings.Harness, verifierTimeout)
+	verifier, err := ab.VerifierOfRun(&o.settings, stored, verifierTimeout)
 	if err != nil {
 		return 0, err
 	}

@@ -19,11 +19,6 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// NewVerifier is for outputs that come from no vault.
-func NewVerifier(settings *schemas.ABSettings, harness string, timeout time.Duration) (*modelapi.Verifier, error) {
-	return newVerifier(settings, harness, nil, timeout)
-}
-
 // VerifierOfRun gives a verifier for a stored run, whose vault may choose the way to the model.
 func VerifierOfRun(settings *schemas.ABSettings, stored *store.Run, timeout time.Duration) (*modelapi.Verifier, error) {
 	var vault tree.Tree

@@ -88,6 +88,9 @@ func (j Job) Run(ctx context.Context) (*Summary, error) {
 	if err := d.updateContext(taken, parts); err != nil {
 		return nil, err
 	}
+	if err := d.workspace.Follow(d.context); err != nil { // The vault's settings may choose the way to the author.
+		return nil, err
+	}
 	steps := []func(context.Context) error{
 		d.startConfig, d.loadEarlierFixtures, d.proveContext, d.proveSetUp, d.readShape,
 		d.draftPolicy, d.generateFixtures, d.writeFixtures, d.checkFixtures, d.tryFixtures,

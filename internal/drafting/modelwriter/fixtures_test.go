@@ -146,7 +146,7 @@ func TestRubbishIsNoFixture(t *testing.T) {
 
 func TestNoValidationWhereItCannotBeConfined(t *testing.T) {
 	w := scriptedFixtureWriter(t, "grep -q 'cannot be confined'; good a", 1)
-	w.Workspace.Sandbox = adapter.OwnSandbox
+	w.Workspace.Sandbox = "none that confines validations"
 	w.Workspace.Hide()
 	written, _ := w.Fixtures(t.Context(), potteryBrief())
 	if len(written.Dropped) != 1 || !strings.Contains(written.Dropped[0].Faults[0], "cannot be confined") {

@@ -23,9 +23,11 @@ var leadsOutside = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\.\.|(^|[^\pL\pN._])/|^-[^=]*/`)
 })
 
-// mayValidate is false under a CLI's own sandbox, which confines the author but not the validations that migrate runs.
+// mayValidate is false where the author is confined, but the validations that migrate runs cannot be.
 // With no sandbox at all, the user has let the author itself run anything.
-func (w Writer) mayValidate() bool { return w.Workspace.Sandbox != adapter.OwnSandbox }
+func (w Writer) mayValidate() bool {
+	return w.Workspace.Sandbox == adapter.NoSandbox || w.Workspace.ConfinesValidations()
+}
 
 // validationFaults refuses each new command that is more than a call of one of the owner's tools.
 // The fixture outlives this sandbox, and may be checked on a machine that has none.

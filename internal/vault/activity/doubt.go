@@ -169,7 +169,9 @@ var harmlessTools = []string{
 	"CronList", "CronDelete", "ScheduleWakeup", "ExitWorktree",
 	"update_plan", "view_image", "request_user_input", "wait", "write_stdin", "spawn_agent", "wait_agent", "close_agent",
 	"followup_task", "send_message", "send_input", "interrupt_agent", "resume_agent", "list_agents", "list_agent_models",
-	"sleep",
+	"sleep", "web_search", "web__run", "curr_time", "clock__curr_time", "create_goal", "get_goal", "update_goal",
+	"goals__create_goal", "goals__get_goal", "goals__update_goal", "request_user_input_async",
+	"send_message_to_user_async",
 }
 
 var toolInScript = regexp.MustCompile(`\btools\b\.?(\w*)`)
