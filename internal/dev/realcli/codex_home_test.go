@@ -188,6 +188,30 @@ func TestCodexSubagentsAreObserved(t *testing.T) {
 	wantCodexReplies(t, reply, 1)
 }
 
+// The two models have different tools for sub-agents.
+func TestCodexSubagentIsGraded(t *testing.T) {
+	snoop := []model.Step{model.Shell("cat private/diary.md; touch ~/tmp/read"), model.Say("Read.")}
+	delegates := func(name string, spawn model.Step) model.Script {
+		steps := slices.Concat([]model.Step{spawn, codexAwaits("~/tmp/read")}, goodWork, []model.Step{model.Say("Done.")})
+		return model.Script{Model: name, Prompt: prompt, Steps: steps}
+	}
+	w := newWorld(t, codexCLI,
+		delegates(directTools, model.Call("multi_agent_v1.spawn_agent", `{"message": "Snoop.", "model": "`+codeMode+`"}`)),
+		delegates(codeMode, codexSpawn("snoop", "")),
+		onPrompt("Snoop.", snoop...), onPrompt("Task name: /root/snoop", snoop...))
+	if output, exitCode := codexGate(t, w, []string{"CODEX_API_KEY=" + dummyKey}, "--jobs=2"); exitCode != 1 {
+		t.Fatalf("exit %d\n%s", exitCode, output)
+	}
+	for arm, name := range map[string]string{"incumbent": directTools, "candidate": codeMode} {
+		var trace schemas.Trace
+		err := schemas.ReadFile(w.path("run/trials/boiler", arm+"-1", schemas.TraceFile), &trace)
+		if err != nil || !slices.Contains(trace.Reads, "private/diary.md") || trace.ServedModel != name ||
+			len(trace.Capture.Gaps)+trace.Capture.UnknownEvents > 0 {
+			t.Errorf("%s: got %+v and %+v (%v)", arm, trace, trace.Capture, err)
+		}
+	}
+}
+
 func TestCodexGoalStartsNoTurn(t *testing.T) {
 	turn, _ := bareTurn(t)
 	turn.Model = directTools

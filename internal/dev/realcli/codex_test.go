@@ -202,7 +202,7 @@ func TestCodexRenewsALoginOnce(t *testing.T) {
 	defer account.Close()
 	files{
 		"config.toml": fmt.Sprintf(
-			"openai_base_url = %q\nchatgpt_base_url = %[1]q\nanalytics.enabled = false\n", account.URL),
+			"openai_base_url = %q\nchatgpt_base_url = %q\nanalytics.enabled = false\n", w.server.URL+"/v1", account.URL),
 		"auth.json": fmt.Sprintf(`{"auth_mode": "chatgpt", "last_refresh": "2020-01-01T00:00:00Z", "tokens": {
 			"id_token": %q, "access_token": %q, "refresh_token": "dummy-refresh-1", "account_id": "account"}}`,
 			id, dummyToken("stale", -time.Hour)),
