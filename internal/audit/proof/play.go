@@ -96,7 +96,7 @@ func (p *played) start(workspace *adapter.Workspace) (*adapter.Trial, error) {
 	}
 	return workspace.Start(adapter.Task{
 		Fixture:     fixture(),
-		Model:       Model,
+		Model:       modelFor(workspace.Harness.Info()),
 		Repeat:      1,
 		Before:      before,
 		BeforeDir:   beforeDir,

@@ -14,8 +14,14 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// Model is the name that the CLI asks for. No vendor has it, so a request that went astray would cost nothing.
-const Model = "migrate-scripted"
+// modelFor is the name that the CLI asks for. No vendor has it, so a request that went astray would be refused.
+func modelFor(cli adapter.Info) string {
+	const name = "migrate-scripted"
+	if cli.ModelFamily == "" {
+		return name
+	}
+	return cli.ModelFamily + "-" + name
+}
 
 const (
 	prompt    = "Go through the steps that check this set-up."
