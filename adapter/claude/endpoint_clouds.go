@@ -49,7 +49,8 @@ func (s homeSetUp) signInToGoogle(route *adapter.Route) error {
 		if project := login.QuotaProject(); project != "" {
 			headers += "\nX-Goog-User-Project: " + project
 		}
-		env := map[string]string{headersVariable: strings.TrimSpace(headers)}
+		// The token has a variable too, since headers in the vault's settings would replace ours.
+		env := map[string]string{headersVariable: strings.TrimSpace(headers), tokenVariable: token}
 		return adapter.Grant{Env: env, Secrets: []string{token}}, err
 	}
 	return nil

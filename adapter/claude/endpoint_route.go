@@ -89,6 +89,9 @@ func (harness) Route(user *adapter.User, vault tree.Tree) (adapter.Route, error)
 		return adapter.Route{}, err
 	}
 	route := adapter.Route{Env: setUp.sharedVariables(), Hidden: slices.Clone(credentials)}
+	for name := range user.Variables(keyVariable, tokenVariable, subscriptionVariable) {
+		route.Env[name] = "" // Unless the route takes it up, not even --env may bring it back.
+	}
 	if len(setUp.users.ModelOverrides) > 0 {
 		maps.Copy(setUp.users.ModelOverrides, setUp.vaults.ModelOverrides)
 		overrides, err := json.Marshal(setUp.users.ModelOverrides)
@@ -157,7 +160,7 @@ func (s homeSetUp) useKeys(route *adapter.Route) {
 	if s.users.KeyHelper == "" {
 		return
 	}
-	delete(route.Env, subscriptionVariable)
+	route.Env[subscriptionVariable] = ""
 	route.Credential = "apiKeyHelper"
 	route.SignIn = func(ctx context.Context, _ adapter.Turn) (adapter.Grant, error) {
 		key, err := s.own.Run(ctx, adapter.Helper{
