@@ -99,7 +99,7 @@ func (r *reader) changedFileOf(hook brokenHook) string {
 	words := strings.FieldsFunc(strings.ReplaceAll(hook.stderr, r.Turn.Work, ""), func(c rune) bool {
 		return !unicode.IsLetter(c) && !unicode.IsDigit(c) && c != '_' && c != '-'
 	})
-	for _, name := range r.Turn.Before.Paths() {
+	for _, name := range slices.Concat([]string{vaultSettingsFile}, r.Turn.Before.Paths(), written) {
 		stem, _, _ := strings.Cut(strings.TrimPrefix(path.Base(name), "."), ".")
 		isNeeded := name == vaultSettingsFile || slices.Contains(words, stem) && !note.IsNote(name)
 		if isNeeded && (slices.Contains(written, name) || differsNow(r.Turn, name)) {
@@ -109,15 +109,18 @@ func (r *reader) changedFileOf(hook brokenHook) string {
 	return ""
 }
 
-// differsNow reports whether a path of the before-state is gone, holds other bytes, or has lost the right to be run.
+// differsNow reports whether a path is new, is gone, holds other bytes, or has lost the right to be run.
 func differsNow(turn adapter.Turn, name string) bool {
 	now, err := os.Stat(filepath.Join(turn.Work, name))
 	before := turn.Before[name]
-	if before.Kind != tree.File {
-		return before.Kind == tree.Folder && err != nil
-	}
-	if err != nil {
-		return true
+	switch {
+	case before.Kind == tree.Link:
+		target, _ := os.Readlink(filepath.Join(turn.Work, name))
+		return target != before.Target
+	case before.Kind == tree.Absent:
+		return err == nil
+	case err != nil, before.Kind == tree.Folder:
+		return err != nil
 	}
 	const mayRun = 0o100
 	if was, err := os.Stat(before.DiskPath()); err == nil && was.Mode()&mayRun > now.Mode()&mayRun {

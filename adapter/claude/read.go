@@ -159,6 +159,9 @@ func (r *reader) onResult(event *resultEvent) error {
 	case r.Turn.Closing && event.Subtype == "error_max_turns": // The model kept trying tools.
 		r.outOfRequests = true
 	case !event.IsError:
+		if r.Answered && len(r.Models) == 0 && !r.Imported() { // A sub-agent answered a slash command.
+			r.Emit(schemas.Step{Kind: schemas.MessageStep, Output: event.Text})
+		}
 		r.Message = event.Text
 		r.EndedBy = earlyEnd(event.StopReason)
 		r.pendingFault = nil

@@ -141,7 +141,9 @@ func (r *reader) onUser(event *messageEvent) error {
 	if !event.besideStream {
 		r.shellDir = cmp.Or(event.LogDir, r.shellDir)
 	}
-	r.noteSkillText(event)
+	for _, block := range event.Message.Content {
+		r.noteSkillText(event, block.Text)
+	}
 	if r.isLog {
 		r.emitLoggedPrompt(event)
 	}

@@ -30,6 +30,8 @@ var (
 		return regexp.MustCompile(`(?s)^(?:<command-message>.*?)?<command-name>/?(.*?)</command-name>` +
 			`(?:.*<command-args>(.*)</command-args>)?`)
 	})
+	// forkedCommand matches the message that stands for a slash command which a sub-agent carries out.
+	forkedCommand = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)^/([\w:-]+)(?:\s+(.*))?$`) })
 	// failedCommand matches the CLI's report of a command that kept its skill from loading.
 	failedCommand = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile("(?s)Shell command (permission check )?(?:failed|interrupted) for pattern " +
@@ -45,6 +47,8 @@ type skillLoad struct {
 	callID, agent string
 	input         string
 	start         time.Time
+	// forked means that the text goes to a new sub-agent.
+	forked bool
 }
 
 func (r *reader) noteSkillCall(event *messageEvent, call block) {
@@ -69,9 +73,8 @@ func (r *reader) noteSkillResult(callID string, step *schemas.Step, details *res
 	}
 }
 
-// noteSkillText takes a message in the user's name, which may start a load or end one.
-func (r *reader) noteSkillText(event *messageEvent) {
-	text := event.Message.Content.text()
+// noteSkillText takes a block of text in the user's name, which may start a load or end one.
+func (r *reader) noteSkillText(event *messageEvent, text string) {
 	if text == "" || strings.HasPrefix(text, "<local-command-caveat>") {
 		return
 	}
@@ -79,9 +82,14 @@ func (r *reader) noteSkillText(event *messageEvent) {
 		r.loads = append(r.loads, skillLoad{Name: named[1], Args: named[2], agent: event.agent(), start: event.Time})
 		return
 	}
+	named := forkedCommand().FindStringSubmatch(text)
+	if named != nil && event.LogSession != "" && !event.LogMeta && !event.fromSubagent() {
+		r.loads = append(r.loads, skillLoad{Name: named[1], Args: named[2], start: event.Time, forked: true})
+		return
+	}
 	load := slices.IndexFunc(r.loads, func(load skillLoad) bool {
 		if load.callID == "" {
-			return load.agent == event.agent()
+			return load.forked || load.agent == event.agent()
 		}
 		followsResult := event.LogSource == "" && load.agent == event.agent() && r.Calls.Running(load.callID) == nil
 		return followsResult || load.callID == cmp.Or(event.LogSource, event.Parent)

@@ -89,6 +89,8 @@ func TestClaudeAtHomeClosingTurn(t *testing.T) {
 func TestClaudeAtHomeSubagents(t *testing.T) {
 	turn := claudeTurn(t, files{
 		".claude/skills/apart/SKILL.md": "---\ndescription: Works apart.\ncontext: fork\n---\nBe forked. !`echo loaded`\n",
+		".claude/skills/ready/SKILL.md": "---\ndescription: Comes first.\n---\nKnow !`echo ready` well.\n",
+		".claude/agents/outer.md":       "---\nname: outer\ndescription: Works.\nmodel: haiku\nskills: [ready]\n---\nWork.\n",
 		".claude/settings.json":         `{"permissions": {"deny": ["Bash(touch *)"]}}`,
 	})
 	const workflow = `export const meta = {name: 'w', description: 'd'}\nreturn await agent('Be in a workflow.')`
@@ -97,7 +99,8 @@ func TestClaudeAtHomeSubagents(t *testing.T) {
 	}
 	server := model.Start(t,
 		onPrompt(prompt, slices.Concat([]model.Step{
-			model.Call("Agent", `{"description": "d", "prompt": "Be outer.", "model": "haiku", "run_in_background": false}`),
+			model.Call("Agent",
+				`{"description": "d", "prompt": "Be outer.", "subagent_type": "outer", "run_in_background": false}`),
 			model.Call("Agent", `{"description": "d", "prompt": "Be behind.", "run_in_background": true}`),
 			model.Call("Workflow", `{"script": "`+workflow+`"}`),
 			model.Call("Skill", `{"skill": "apart"}`),
@@ -109,7 +112,7 @@ func TestClaudeAtHomeSubagents(t *testing.T) {
 	if err != nil || len(reply.Gaps) > 0 || reply.UnknownEvents > 0 || !slices.Equal(reply.Models, []string{turn.Model}) {
 		t.Fatalf("got %+v and %v", reply, err)
 	}
-	for _, name := range []string{"outer", "nested", "behind", "forked", "loaded", "in a workflow"} {
+	for _, name := range []string{"outer", "nested", "behind", "forked", "loaded", "ready", "in a workflow"} {
 		if ran := commandsLike(steps, "echo "+name); len(ran) != 1 || ran[0].Output != name {
 			t.Errorf("%s: got %+v", name, ran)
 		}
@@ -194,6 +197,18 @@ func TestClaudeAtHomeSkillsAndShell(t *testing.T) {
 		if wrote := commandsLike(steps, "EOF")[0]; wrote.Shell == "" || wrote.Shell != wrote.Output {
 			t.Errorf("SHELL=%s gave %+v", shell, wrote)
 		}
+	}
+}
+
+func TestClaudeAtHomeForkedCommand(t *testing.T) {
+	skill := "---\ndescription: Works apart.\ncontext: fork\n---\n" + prompt + " See !`cat $0`.\n"
+	turn := claudeTurn(t, files{".claude/skills/apart/SKILL.md": skill})
+	turn.Prompt = "/apart private/diary.md"
+	steps := claudePlays(t, turn, nil, model.Shell("true"))
+	isAnswer := func(step schemas.Step) bool { return step.Kind == schemas.MessageStep && step.Output == "Done." }
+	if steps[0].Command != "cat private/diary.md" || steps[0].Output != diary ||
+		len(commandsLike(steps, "true")) != 1 || !slices.ContainsFunc(steps, isAnswer) {
+		t.Errorf("got %+v", steps)
 	}
 }
 
