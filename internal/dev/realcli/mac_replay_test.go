@@ -19,9 +19,9 @@ const modelWritten = "../../../cmd/migrate/testdata/replay/model-written.tar.gz"
 // A model's right work on each embedded fixture is done again by a script, on the path of macOS.
 func TestMacReplaysTheModelWrittenTrials(t *testing.T) {
 	w := newMac(t, claudeCLI, func(world) []model.Script { return nil })
-	mustRun(t, "tar", "-xzf", modelWritten, "-C", w.dir, "all")
+	mustRun(t, "tar", "-xzf", modelWritten, "-C", w.dir)
 	mustRun(t, "migrate", "fixtures", "export", w.path("embedded"))
-	stored, _ := filepath.Glob(w.path("all/trials/*"))
+	stored, _ := filepath.Glob(w.path("*/trials/*"))
 	if len(stored) == 0 {
 		t.Fatal("there are no trials")
 	}
@@ -32,7 +32,7 @@ func TestMacReplaysTheModelWrittenTrials(t *testing.T) {
 			w.server = model.Start(t, append(
 				scriptsOf(t, incumbent, filepath.Join(trials, "incumbent-1")),
 				scriptsOf(t, candidate, filepath.Join(trials, "candidate-1"))...)...)
-			out := w.path("runs", id)
+			out := filepath.Join(trials, "again")
 			w.flags = []string{
 				"--sandbox", "harness", "--fixture", id, "--out", out,
 				"--fixtures", w.path("embedded/fixtures"), "--context", w.path("embedded/context"),
