@@ -95,7 +95,7 @@ func describeContent(log string) string {
 	case err != nil:
 		return err.Error()
 	case rows > 0:
-		return "its JSON holds no session of a CLI that migrate knows"
+		return "its JSON is no stream or log of a CLI that migrate knows"
 	case len(reply.Gaps) > 0:
 		return reply.Gaps[0]
 	case reply.UnknownEvents == 0:

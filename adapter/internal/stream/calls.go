@@ -6,6 +6,9 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
+// CarriedOver is the gap for an imported result whose call lies in an earlier log.
+const CarriedOver = "the log has the result of a call that it does not show, so earlier steps are missing"
+
 // Calls pairs tool calls with their results. A step is emitted when it ends,
 // so only the running calls are held in memory.
 type Calls struct {
