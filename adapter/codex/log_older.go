@@ -102,7 +102,7 @@ func (l *olderLog) handlerOf(kind string) func(*olderRow, time.Time) {
 		return l.onTokens
 	case "user_message":
 		return l.onPrompt
-	case "message", "agent_message":
+	case "message", "agent_message", "response_item": // The last is a message that does not name its type.
 		return l.onMessage
 	case "function_call", "custom_tool_call", "local_shell_call":
 		return l.onOlderCall

@@ -51,6 +51,9 @@ func (r *reader) readExport(input io.Reader) error {
 	if err := stream.Decode(afterHeading, &session); err != nil {
 		return err
 	}
+	if session.Messages == nil {
+		return errors.New("it has no messages")
+	}
 	r.Session = session.Info.Session
 	userRanCommand := false
 	for _, m := range session.Messages {

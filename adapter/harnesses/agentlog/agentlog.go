@@ -103,15 +103,21 @@ func (r *reader) addLog(log string) error {
 }
 
 func (r *reader) readWithinSpans(log string, read adapter.Reader, emit func(schemas.Step)) (adapter.Reply, error) {
+	// Naming the session tells the reader that its other parts are seen to here.
+	readPart := func(turn adapter.Turn, output adapter.Output, emit func(schemas.Step)) (adapter.Reply, error) {
+		turn.Session = filepath.Base(log)
+		return read(turn, output, emit)
+	}
 	if part := clip(log, r.spans); part != nil {
-		return read(adapter.Turn{}, adapter.Output{Stdout: part, Stderr: strings.NewReader("")}, emit)
+		return readPart(adapter.Turn{}, adapter.Output{Stdout: part, Stderr: strings.NewReader("")}, emit)
 	}
 	if !r.sources[log].mayBeTakenWhole {
 		return adapter.Reply{}, nil
 	}
-	if !r.sources[log].cameAlong {
-		r.Notes = append(r.Notes, "No step of the log falls within the task, so all of it was taken.")
+	if r.sources[log].cameAlong {
+		return adapter.ReadLog(log, readPart, emit)
 	}
+	r.Notes = append(r.Notes, "No step of the log falls within the task, so all of it was taken.")
 	return adapter.ReadLog(log, read, emit)
 }
 
