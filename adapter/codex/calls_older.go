@@ -54,7 +54,8 @@ func (a olderArguments) words() []string {
 	return words
 }
 
-func (a olderArguments) command() command {
+// command needs no shell if it comes as a list, unless it names one.
+func (a olderArguments) command(usualShell string) command {
 	var given command
 	if a.words() != nil {
 		_ = stream.Decode(a.Command, &given)
@@ -62,6 +63,7 @@ func (a olderArguments) command() command {
 	}
 	_ = stream.Decode(a.Command, &given.line)
 	given.line = cmp.Or(given.line, a.Cmd)
+	given.shell = usualShell
 	if a.Shell != "" {
 		given.shell = path.Base(a.Shell)
 	}
@@ -78,10 +80,11 @@ func (l *olderLog) stepsOf(c *call) []schemas.Step {
 	case patchTool:
 		return olderPatchSteps(step, cmp.Or(args.Patch, c.Input))
 	case shellTool, wordsTool, lineTool, "container.exec":
-		if words := args.words(); len(words) == 2 && words[0] == patchTool {
+		words := args.words()
+		if len(words) == 2 && words[0] == patchTool {
 			return olderPatchSteps(step, words[1])
 		}
-		return []schemas.Step{l.commandStep(step, args.command(), c.Shell)}
+		return []schemas.Step{l.commandStep(step, args.command(c.Shell))}
 	case scriptTool:
 		l.gap("the log of codex is in an older format, which does not list what a script's tools did")
 		steps, _ := c.unreported(c.Shell)
@@ -107,7 +110,7 @@ func within(start, asked string) string {
 // unparsed starts the answer to a call whose arguments the CLI did not accept.
 const unparsed = "failed to parse function arguments"
 
-func (l *olderLog) commandStep(step schemas.Step, given command, usualShell string) schemas.Step {
+func (l *olderLog) commandStep(step schemas.Step, given command) schemas.Step {
 	if given.line == "" {
 		step.Failed = strings.HasPrefix(step.Output, unparsed)
 		return step
@@ -115,7 +118,7 @@ func (l *olderLog) commandStep(step schemas.Step, given command, usualShell stri
 	step.Kind = schemas.CommandStep
 	step.Input = ""
 	step.Command = given.line
-	step.Shell = cmp.Or(given.shell, usualShell)
+	step.Shell = given.shell
 	result := parseOlderResult(step.Output)
 	if result.process != 0 {
 		result = l.followProcess(result)
