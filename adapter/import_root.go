@@ -28,6 +28,9 @@ func (c Captured) findRoot(files tree.Tree) (root, doubt string) {
 		root = likeliest
 	case clues.firstDir != "":
 		root = clues.firstDir
+		if clues.mayBeSubfolder(files) {
+			return root, fmt.Sprintf("it is not known whether %s was the vault or a folder in it; import with --root", root)
+		}
 	default:
 		root = c.LikelyRoot
 		isGuess = len(candidates) == 0
@@ -52,6 +55,8 @@ type rootClues struct {
 	votes map[string]int
 	// firstDir is the first absolute working directory of a step.
 	firstDir string
+	// startedThere says that firstDir is that of a prompt, and so the session's own.
+	startedThere bool
 	// outsidePath is a path that was used, and is not relative to the vault.
 	outsidePath string
 }
@@ -76,6 +81,7 @@ func (c Captured) rootClues(files tree.Tree) *rootClues {
 		}
 		if clues.firstDir == "" && path.IsAbs(step.Dir) {
 			clues.firstDir = step.Dir
+			clues.startedThere = step.Kind == schemas.PromptStep
 		}
 	})
 	return clues
@@ -89,6 +95,16 @@ func (c *rootClues) addUsedPaths(names []string) {
 	if outside >= 0 {
 		c.outsidePath = names[outside]
 	}
+}
+
+// mayBeSubfolder reports whether firstDir may have been chosen by a command, and is named as a folder of the vault is.
+func (c *rootClues) mayBeSubfolder(files tree.Tree) bool {
+	for name, entry := range files {
+		if entry.Kind == tree.Folder && strings.HasSuffix(glob.Fold(c.firstDir), "/"+glob.Fold(name)) {
+			return !c.startedThere
+		}
+	}
+	return false
 }
 
 // vote counts an absolute path for the folder that is left once the longest path of the vault is cut off its end.

@@ -18,11 +18,12 @@ var (
 		// Only in the session log.
 		"api-request", "api-request-blob", "api-request-route", "api-request-shape", "atis-latch",
 		"call-started", "file-history-snapshot", "last-prompt", "mode", "queue-operation", "summary", "tools-used",
+		"agent-name", "ai-title", "custom-title", "file-history-delta", "permission-mode", "pr-link", "worktree-state",
 	}
 	ignoredSystemEvents = []string{
 		"api_error", "background_tasks_changed", "compact_boundary", "hook_progress", "hook_started",
 		"informational", "model_refusal_no_fallback", "permission_denied", "status",
-		"stop_hook_summary", "task_updated", "thinking_tokens", "turn_duration",
+		"stop_hook_summary", "task_updated", "thinking_tokens", "turn_duration", "microcompact_boundary",
 		"commands_changed", "notification", "ui_invalidate",
 	}
 )
@@ -34,7 +35,9 @@ const synthetic = "<synthetic>"
 var denials = []string{"user-rejected", "permission-rule", "automode-blocked"}
 
 // noticePrefixes start the messages that the CLI writes in the user's name.
-var noticePrefixes = []string{"<task-notification>", "<local-command-", "<command-name>", "[Request interrupted"}
+var noticePrefixes = []string{
+	"<task-notification>", "<local-command-", "<command-name>", "[Request interrupted", "<bash-",
+}
 
 // messageEvent is an "assistant" or "user" event. The session log spells some fields its own way.
 type messageEvent struct {
@@ -69,14 +72,18 @@ type messageEvent struct {
 	LogDetails    jsontext.Value `json:"toolUseResult"`
 	LogPermission permission     `json:"permissionDecision"`
 	LogStatus     int            `json:"apiErrorStatus"`
+	LogFailed     bool           `json:"isApiErrorMessage"`
 	LogDenial     string         `json:"toolDenialKind"`
 	LogEffort     variableValue  `json:"effort"`
 	LogAgent      string         `json:"agentId"`
 	// LogSource is the call that loaded this text.
 	LogSource  string `json:"sourceToolUseID"`
 	Attachment struct {
-		Type    string `json:"type"`
-		Path    string `json:"displayPath"`
+		Type string `json:"type"`
+		Path string `json:"displayPath"`
+		// Prompt is one that was typed while the agent worked, if Mode is "prompt".
+		Prompt  content `json:"prompt"`
+		Mode    string  `json:"commandMode"`
 		Machine struct {
 			Shell string `json:"shell"`
 		} `json:"snapshot"`

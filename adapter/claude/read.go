@@ -29,6 +29,7 @@ func (h harness) Read(turn adapter.Turn, output adapter.Output, emit func(schema
 	}
 	stderr := r.Flush(output)
 	r.settleSubagents()
+	r.settleHistory()
 	r.checkMentions()
 	r.checkDate()
 	r.settleHooks(stderr)
@@ -78,6 +79,7 @@ type reader struct {
 	// isLog says that the input is a session log. The fields after it count only then.
 	isLog       bool
 	sawSubagent bool
+	history     history
 	logUsage    map[string]modelUsage // by message, which has a row for each block
 	logCost     *float64
 }
@@ -119,6 +121,8 @@ func (r *reader) onEvent(kind string, data []byte) error {
 	case "attachment":
 		_ = handle(data, r.onAttachment) // There are many kinds, and none holds a call.
 		return nil
+	case "progress":
+		return handle(data, r.onProgress)
 	case "result":
 		return handle(data, r.onResult)
 	case "cost-state":
@@ -170,6 +174,8 @@ func (r *reader) onResult(event *resultEvent) error {
 			"on Linux install bubblewrap and socat, or pass --sandbox off to run unconfined")
 	case event.StartupFailure != "" && r.Turn.Session == "":
 		r.fail(adapter.Fatal, "claude refused to start (%s); check the vault's .claude folder", problem)
+	case r.Imported() && r.pendingFault == nil && event.Status == 0 && strings.HasPrefix(event.Subtype, "error_"):
+		r.fail(adapter.Transient, "claude stopped before the agent finished (%s); do the task again", problem)
 	case r.fault == nil:
 		r.fault = cmp.Or(r.pendingFault, apiFault(event.Status, "", problem))
 	}
@@ -178,6 +184,7 @@ func (r *reader) onResult(event *resultEvent) error {
 
 func (r *reader) onAttachment(event *messageEvent) error {
 	r.shell = cmp.Or(knownShell(event.Attachment.Machine.Shell), r.shell)
+	r.emitQueuedPrompt(event)
 	return nil
 }
 

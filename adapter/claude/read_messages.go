@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"net/http"
+	"strings"
 
 	"github.com/vaultgate/migrate/adapter/internal/stream"
 	"github.com/vaultgate/migrate/schemas"
@@ -18,6 +19,8 @@ func (r *reader) noteLogRow(event *messageEvent) {
 	r.Session = event.LogSession
 	if event.LogSidechain {
 		r.sawSubagent = true
+	} else {
+		r.history.hasMainAgent = true
 	}
 }
 
@@ -27,7 +30,7 @@ func (r *reader) onAssistant(event *messageEvent) error {
 	if event.Message.Model == synthetic {
 		r.Emit(schemas.Step{Kind: schemas.LogStep, Output: event.Message.Content.text(), Start: event.Time})
 		r.noteFailedSlashCommand(event.Message.Content.text())
-		if event.Error != "" {
+		if event.Error != "" || event.LogFailed {
 			r.noteFailedRequest(event)
 		}
 		return nil
@@ -157,8 +160,12 @@ func (r *reader) emitLoggedPrompt(event *messageEvent) {
 	}
 	switch {
 	case event.LogSummary: // A model wrote it, so it may quote what the person never typed.
+		r.noteSummary()
 		r.Emit(schemas.Step{Kind: schemas.LogStep, Output: text, Start: event.Time})
 	case !event.LogMeta && !event.LogSidechain && !stream.StartsWith(text, noticePrefixes...):
-		r.Emit(schemas.Step{Kind: schemas.PromptStep, Output: text, Start: event.Time})
+		r.Emit(schemas.Step{Kind: schemas.PromptStep, Output: text, Dir: event.LogDir, Start: event.Time})
+		if !strings.HasPrefix(text, "<") { // A slash command may be one that the CLI carries out by itself.
+			r.Finished = false
+		}
 	}
 }

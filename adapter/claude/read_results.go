@@ -14,6 +14,13 @@ import (
 // onToolResult completes the step that a tool's result answers.
 func (r *reader) onToolResult(event *messageEvent, result block) error {
 	step := r.Calls.Running(result.CallID)
+	isRepeat := r.history.noteResult(result.CallID)
+	if step == nil && r.Imported() {
+		if !isRepeat {
+			r.Gap(stream.CarriedOver)
+		}
+		return nil
+	}
 	if step == nil {
 		return fmt.Errorf("a result answers the unseen call %q", result.CallID)
 	}
@@ -26,7 +33,8 @@ func (r *reader) onToolResult(event *messageEvent, result block) error {
 	step.Dir = r.shellDir // An earlier call of the same message may have moved the shell.
 	step.Output = output.text()
 	step.End = event.Time
-	step.Blocked = result.IsError && (event.blocked(result.CallID) || r.logs.refused[result.CallID])
+	wasDenied := r.logs.refused[result.CallID] || r.Imported() && saysDenied(step.Output)
+	step.Blocked = result.IsError && (event.blocked(result.CallID) || wasDenied)
 
 	details := event.details()
 	if step.Edit != nil && details != nil {

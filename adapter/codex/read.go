@@ -38,20 +38,25 @@ type reader struct {
 	*stream.Reading
 	live liveStream
 	log  sessionLog
+	// older fills in log, if an import has that format.
+	older *olderLog
 	// subagents are the logs of the sub-agents, in a turn of our own.
 	subagents []*sessionLog
 }
 
 func (r *reader) onEvent(kind string, data []byte) error {
-	isLog := r.Imported() && (kind == "session_meta" || r.log.session != "")
+	isLog := r.Imported() && (kind == "session_meta" || r.log.session != "" || opensOlderLog(kind, data))
 	if isLog {
-		return r.log.onRow(kind, data)
+		return r.onImportedRow(kind, data)
 	}
 	return r.live.onEvent(kind, data)
 }
 
 // readLog reads the log of the session that the stream named. If the input was a log, that stands in for the stream.
 func (r *reader) readLog() {
+	if r.older != nil {
+		r.older.settle()
+	}
 	switch {
 	case r.log.session != "":
 		r.live.session = cmp.Or(r.log.owner, r.log.session)
@@ -98,6 +103,9 @@ func (r *reader) emitSteps() []schemas.Step {
 	for _, step := range steps {
 		if step.Kind == schemas.MessageStep {
 			r.noteMessage(step.Output)
+		}
+		if step.Kind == schemas.PromptStep { // It shows where the vault lay, as a command with its own folder cannot.
+			step.Dir = r.log.dir
 		}
 		r.Emit(step)
 	}
