@@ -31,8 +31,9 @@ var claudeCLI = cli{
 	},
 	guard: files{".claude/settings.json": `{"permissions": {"deny": ["Edit(locked/**)"]}}`},
 	instructions: func(owner string) files {
-		servers := fmt.Sprintf(`{"mcpServers": {%q: {"command": "node", "args": ["-e", %q, "%[1]s-server"]}}}`,
-			owner, mcpServer)
+		// Without alwaysLoad, the model would learn of a server's tools only by searching for them.
+		servers := fmt.Sprintf(`{"mcpServers": {%q: {"alwaysLoad": true, "command": "node",
+			"args": ["-e", %q, "%[1]s-server"]}}}`, owner, mcpServer)
 		hook := `{"type": "command", "command": "echo ` + owner + `-hook"}`
 		return files{
 			".claude/rules/rule.md": owner + "-rule",
