@@ -101,7 +101,7 @@ func Credential(harness Harness) string {
 	return route.String()
 }
 
-// Open signs in, and gives all of the route's variables with the credentials that must be kept out of everything stored.
+// Open signs in, and gives all of the route's variables and the credentials among them.
 func (r Route) Open(ctx context.Context, turn Turn) (Grant, error) {
 	opened := Grant{Env: map[string]string{}}
 	maps.Copy(opened.Env, r.Env)

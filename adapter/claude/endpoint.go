@@ -9,7 +9,8 @@ import (
 	"github.com/vaultgate/migrate/adapter/internal/cloud"
 )
 
-const login = "set ANTHROPIC_API_KEY, or with a subscription run `claude setup-token` and set CLAUDE_CODE_OAUTH_TOKEN; " +
+const login = "set ANTHROPIC_API_KEY, " +
+	"or with a subscription run `claude setup-token` and set CLAUDE_CODE_OAUTH_TOKEN; " +
 	"`migrate doctor` names the route that your settings choose"
 
 const (

@@ -129,7 +129,9 @@ func TestEachRouteIsNamedAndGetsOnlyItsOwnCredential(t *testing.T) {
 			model_provider = "own"
 			model_providers.own = {base_url = "https://own.test", auth = {command = "sh", args = ["-c", "echo wanted"]}}`}},
 
-		"GEMINI_API_KEY": {cli: "gemini", files: texts{".gemini/.env": "GEMINI_API_KEY=wanted", ".env": "GEMINI_API_KEY=stray"}},
+		"GEMINI_API_KEY": {
+			cli: "gemini", files: texts{".gemini/.env": "GEMINI_API_KEY=wanted", ".env": "GEMINI_API_KEY=stray"},
+		},
 		"GOOGLE_API_KEY for Vertex AI": {
 			cli: "gemini", env: "GOOGLE_GENAI_USE_VERTEXAI=true GOOGLE_API_KEY=wanted GEMINI_API_KEY=stray",
 		},
@@ -180,11 +182,13 @@ func TestARouteThatCannotBeTakenStopsTheRun(t *testing.T) {
 		"az login":                              {cli: "claude", env: "CLAUDE_CODE_USE_FOUNDRY=1"},
 		"CLAUDE_CODE_USE_GATEWAY":               {cli: "claude", env: "CLAUDE_CODE_USE_GATEWAY=1"},
 
-		"line 2":             {cli: "codex", files: texts{".codex/config.toml": "\nkey = hidden-value"}},
-		`no profile "gone"`:  {cli: "codex", files: texts{".codex/config.toml": "profile = 'gone'"}},
-		"is not defined":     {cli: "codex", files: texts{".codex/config.toml": "model_provider = 'gone'"}},
-		"OWN_KEY, which is":  {cli: "codex", files: texts{".codex/config.toml": provider + "env_key = 'OWN_KEY'"}},
-		"move it to env_key": {cli: "codex", files: texts{".codex/config.toml": provider + "query_params.key = 'hidden-value'"}},
+		"line 2":            {cli: "codex", files: texts{".codex/config.toml": "\nkey = hidden-value"}},
+		`no profile "gone"`: {cli: "codex", files: texts{".codex/config.toml": "profile = 'gone'"}},
+		"is not defined":    {cli: "codex", files: texts{".codex/config.toml": "model_provider = 'gone'"}},
+		"OWN_KEY, which is": {cli: "codex", files: texts{".codex/config.toml": provider + "env_key = 'OWN_KEY'"}},
+		"move it to env_key": {
+			cli: "codex", files: texts{".codex/config.toml": provider + "query_params.key = 'hidden-value'"},
+		},
 
 		".gemini/settings.json": {cli: "gemini", files: texts{".gemini/settings.json": "{"}},
 		"opencode.json":         {cli: "opencode", files: texts{".config/opencode/opencode.json": "hidden-value"}},

@@ -18,7 +18,7 @@ import (
 
 func TestTheLimitGoesUnderTheNameThatAServerTakes(t *testing.T) {
 	for refused, c := range map[string]struct{ taken, says string }{
-		`"max_tokens"`:            {`"max_completion_tokens":500`, "'max_tokens' is not supported. Use 'max_completion_tokens'."},
+		`"max_tokens"`:            {`"max_completion_tokens":500`, "Use max_completion_tokens, not max_tokens"},
 		`"max_completion_tokens"`: {`"max_tokens":500`, "Extra inputs are not permitted: max_completion_tokens"},
 	} {
 		requests := 0
