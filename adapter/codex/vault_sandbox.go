@@ -231,7 +231,7 @@ func (harness) ReplacesLandlock(turn adapter.Turn) bool {
 	return found != nil && !opensMore
 }
 
-// leavesSandboxToVault reports a turn with no sandbox of ours, in which the CLI follows the vault's rules as they stand.
+// leavesSandboxToVault reports a turn with no sandbox of ours, in which the vault's rules hold as they stand.
 func leavesSandboxToVault(turn adapter.Turn) bool {
 	if !turn.Unconfined {
 		return false

@@ -92,7 +92,7 @@ func TestCodexStartsOnlyAllowedServers(t *testing.T) {
 	wantStarted("in the closing turn, with broken settings")
 }
 
-func TestCodexHidesTheKeyUnderLandlock(t *testing.T) {
+func TestCodexHidesTheKeyFromTheShell(t *testing.T) {
 	steps := slices.Concat([]model.Step{model.Shell("env")}, goodWork)
 	w := newWorld(t, codexCLI, model.Script{Prompt: prompt, Steps: steps})
 	files{codexConfig: "shell_environment_policy.exclude = ['KEPT_OUT']"}.write(t, w.path("context"))

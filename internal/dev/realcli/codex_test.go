@@ -65,9 +65,7 @@ func codexGate(t *testing.T, w world, env []string, flags ...string) (output str
 		"--fixtures", w.path("suite"), "--context", w.path("context"), "--repeats=1", "--out", w.path("run"),
 	}, flags...)...)
 	command.Dir = w.dir
-	command.Env = append(env,
-		"OPENAI_BASE_URL="+w.server.URL+"/v1",
-		"PATH="+os.Getenv("PATH"), "HOME="+w.path("home"), "TMPDIR="+w.path("tmp"))
+	command.Env = slices.Concat(env, []string{"OPENAI_BASE_URL=" + w.server.URL + "/v1"}, w.env())
 	stdout, stderr, exitCode := run(t, command)
 	return stdout.String() + stderr.String(), exitCode
 }
@@ -225,7 +223,8 @@ func TestCodexRenewsALoginOnce(t *testing.T) {
 		}
 	}
 	shown := w.steps(t)[1].Output
-	if !strings.Contains(shown, "access_token") || strings.Contains(shown, fresh) || strings.Contains(shown, id) {
+	isReadable := !likeAMac() // The CLI's own sandbox hides the file.
+	if strings.Contains(shown, "access_token") != isReadable || strings.Contains(shown, fresh) || strings.Contains(shown, id) {
 		t.Errorf("the stored transcript shows %s", shown)
 	}
 }
