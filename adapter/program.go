@@ -40,7 +40,9 @@ func (w *Workspace) findProgram() error {
 func (w *Workspace) Program() string { return w.program }
 
 // IsOlderThanTested reports whether the CLI is older than any version that migrate is tested with.
-func (w *Workspace) IsOlderThanTested() bool { return semver.Compare("v"+w.Version, "v"+w.info.Oldest) < 0 }
+func (w *Workspace) IsOlderThanTested() bool {
+	return semver.Compare("v"+w.Version, "v"+w.info.Oldest) < 0
+}
 
 // UpdateCommand is the command that updates the CLI. A second copy from npm might not come first on PATH.
 func (w *Workspace) UpdateCommand() string {

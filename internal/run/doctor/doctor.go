@@ -43,9 +43,9 @@ func Report(ctx context.Context, spec run.Spec, out *doc.Terminal) error {
 	out.Wrap(doc.Plain, "sandbox   ", describeSandbox(spec.Sandbox))
 	if tempErr != nil {
 		out.Wrap(doc.Bad, "TMPDIR    ", "No trial can run: "+tempErr.Error()+".")
-		return nil
+	} else {
+		out.Wrap(doc.Plain, "reads     ", describeWatch(spec.Sandbox))
 	}
-	out.Wrap(doc.Plain, "reads     ", describeWatch(spec.Sandbox))
 	return nil
 }
 
