@@ -103,6 +103,19 @@ func (r *reader) noteSkillText(event *messageEvent, text string) {
 	}
 }
 
+// noteForkedCommand takes the text of a sub-agent that the prompt started. Older versions show it only as it starts.
+func (r *reader) noteForkedCommand(text string) {
+	prompt := slices.IndexFunc(r.logs.rows, func(row *messageEvent) bool {
+		return !row.fromSubagent() && row.Message.Content.text() == strings.TrimSpace(r.Turn.Prompt)
+	})
+	if prompt >= 0 {
+		_ = r.takeOnce(r.logs.rows[prompt]) // It holds only text, which cannot be misread.
+	}
+	if load := slices.IndexFunc(r.loads, func(load skillLoad) bool { return load.forked }); load >= 0 {
+		r.finishLoad(load, text)
+	}
+}
+
 // finishLoad emits what a load ran and showed. The text is empty if it is not known.
 func (r *reader) finishLoad(index int, text string) {
 	load := r.loads[index]

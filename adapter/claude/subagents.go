@@ -24,6 +24,7 @@ type taskEvent struct {
 	ID       string `json:"task_id"`
 	Type     string `json:"task_type"`
 	CallID   string `json:"tool_use_id"`
+	Prompt   string `json:"prompt"`
 	Progress []struct {
 		Agent string `json:"agentId"`
 	} `json:"workflow_progress"`
@@ -33,6 +34,9 @@ func (r *reader) onTask(event *taskEvent) error {
 	switch event.Type {
 	case "local_agent":
 		r.subagents.byCall[event.CallID] = event.ID
+		if event.CallID == "" {
+			r.noteForkedCommand(event.Prompt)
+		}
 	case "local_workflow":
 		r.subagents.workflows[event.CallID] = true
 	case "remote_agent", "in_process_teammate":

@@ -61,7 +61,8 @@ func TestVaultsOwnSandbox(t *testing.T) {
 	}
 	keeper := claude.New().(adapter.SandboxKeeper)
 	withHooks := vault(sandbox + `,"hooks":{"Stop":[]}`)
-	if !keeper.ReplacesLandlock(vault(sandbox)) || keeper.ReplacesLandlock(withHooks) || keeper.ReplacesLandlock(vault("")) {
+	if !keeper.ReplacesLandlock(vault(sandbox)) ||
+		keeper.ReplacesLandlock(withHooks) || keeper.ReplacesLandlock(vault("")) {
 		t.Error("the CLI's sandbox takes Landlock's place only if the vault asks for it and has no hooks")
 	}
 	_, err := claude.New().Launch(withHooks)
