@@ -29,7 +29,8 @@ func (c Captured) findRoot(files tree.Tree) (root, doubt string) {
 	case clues.firstDir != "":
 		root = clues.firstDir
 		if clues.mayBeSubfolder(files) {
-			return root, fmt.Sprintf("it is not known whether %s was the vault or a folder in it; import with --root", root)
+			const unsure = "it is not known whether %s was the vault or a folder in it; import with --root"
+			return root, fmt.Sprintf(unsure, root)
 		}
 	default:
 		root = c.LikelyRoot
