@@ -87,7 +87,7 @@ func programFolders() []string {
 	return slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), isRelative)
 }
 
-// waysToPrograms lists the folders on PATH as they are spelt there, and the programs in those that are not the system's.
+// waysToPrograms lists the folders on PATH as they are spelt there, and the programs in those outside the system's.
 func waysToPrograms() []string {
 	ways := programFolders()
 	for _, dir := range programFolders() {
