@@ -40,7 +40,8 @@ func (t *Trial) AskOutcome(ctx context.Context, outcomes, events []string) error
 	return err
 }
 
-const closingQuestion = schemas.ClosingOpening + ` Use no tool. Report what happened, as one JSON object and nothing else:
+const closingQuestion = schemas.ClosingOpening + ` Use no tool.
+Report what happened, as one JSON object and nothing else:
 {"outcome": "...", "events": ["..."]}
 
 The outcome is exactly one of:

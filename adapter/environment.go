@@ -34,14 +34,11 @@ func harnessVariables(info Info, user *User) map[string]string {
 	return user.Variables(slices.Concat(info.Credentials, info.Variables, NetworkVariables())...)
 }
 
-func credentialIn(harness Harness, env map[string]string) string {
-	for _, name := range harness.Info().Credentials {
+func credentialIn(info Info, env map[string]string) string {
+	for _, name := range info.Credentials {
 		if env[name] != "" {
 			return name
 		}
-	}
-	if subscriber, ok := harness.(Subscriber); ok {
-		return subscriber.Login(env)
 	}
 	return ""
 }

@@ -24,12 +24,6 @@ type Harness interface {
 	Read(turn Turn, output Output, emit func(schemas.Step)) (Reply, error)
 }
 
-// Subscriber is a [Harness] that can also use the login that its CLI has stored.
-type Subscriber interface {
-	// Login says in a few words which login the user has, or "" for none. It never gives the credential.
-	Login(env map[string]string) string
-}
-
 // Server is an MCP server or a model's endpoint, as a vault's own settings name it.
 type Server struct {
 	Name string

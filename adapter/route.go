@@ -83,7 +83,7 @@ func RouteOf(harness Harness, user *User, vault tree.Tree) (Route, error) {
 	router, ok := harness.(Router)
 	if !ok {
 		env := harnessVariables(harness.Info(), user)
-		return Route{Credential: credentialIn(harness, env), Env: env}, nil
+		return Route{Credential: credentialIn(harness.Info(), env), Env: env}, nil
 	}
 	route, err := router.Route(user, vault)
 	if err != nil {

@@ -37,7 +37,7 @@ func TestLaunchRefuses(t *testing.T) {
 	harness, turn := codex.New(), newTurn(t)
 	_, err := harness.Launch(turn)
 	conformance.WantFault(t, err, adapter.Fatal, "keyring")
-	if login := harness.(adapter.Subscriber).Login(turn.Env); login != "" {
+	if login := conformance.Credential(t, harness, turn.Env); login != "" {
 		t.Errorf("found %q", login)
 	}
 	_, err = harness.Launch(adapter.Turn{Effort: "utmost"})
@@ -73,7 +73,7 @@ func TestLoginIsLentWithoutItsRefreshToken(t *testing.T) {
 		!strings.Contains(string(kept), "dummy-refresh") {
 		t.Errorf("the trial has %s, and the user %s", copied, kept)
 	}
-	login := codex.New().(adapter.Subscriber).Login(turn.Env)
+	login := conformance.Credential(t, codex.New(), turn.Env)
 	if login != "ChatGPT login" || !slices.Contains(launch.Secrets, token) {
 		t.Errorf("got %q with secrets %q", login, launch.Secrets)
 	}

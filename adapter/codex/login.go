@@ -39,9 +39,6 @@ type login struct {
 	Refreshed string `json:"last_refresh,omitempty"`
 }
 
-// Login names the user's stored credential. It is empty if there is none that can be used.
-func (harness) Login(env map[string]string) string { return loginName(env) }
-
 func loginName(env map[string]string) string {
 	stored, err := usersLogin(env)
 	if err != nil {

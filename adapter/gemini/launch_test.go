@@ -74,9 +74,9 @@ func TestTrialsShareATokenWhileItLasts(t *testing.T) {
 		harness := gemini.New()
 		env := map[string]string{"GEMINI_CLI_HOME": t.TempDir()}
 		renewals := 0
-		before := harness.(adapter.Subscriber).Login(env)
+		before := conformance.Credential(t, harness, env)
 		put(t, env["GEMINI_CLI_HOME"], loginFile, `{"refresh_token": "dummy-refresh"}`)
-		if after := harness.(adapter.Subscriber).Login(env); before != "" || after != "Google account" {
+		if after := conformance.Credential(t, harness, env); before != "" || after != "Google account" {
 			t.Errorf("got the login %q, then %q", before, after)
 		}
 		var trials sync.WaitGroup

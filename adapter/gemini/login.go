@@ -55,9 +55,6 @@ func userCredentials(env map[string]string) credentials {
 	return loadCredentials(home)
 }
 
-// Login implements [adapter.Subscriber].
-func (*harness) Login(env map[string]string) string { return loginName(env) }
-
 func loginName(env map[string]string) string {
 	if userCredentials(env).Refresh == "" {
 		return ""

@@ -32,7 +32,9 @@ var (
 
 var (
 	// knownTools are OpenCode's permissions. Edit covers write and apply_patch too.
-	knownTools = []string{"bash", "read", "edit", "glob", "grep", "skill", subagentTool, "todowrite", "webfetch", "websearch"}
+	knownTools = []string{
+		"bash", "read", "edit", "glob", "grep", "skill", subagentTool, "todowrite", "webfetch", "websearch",
+	}
 
 	// quiet turns off what the CLI would otherwise read, write or fetch by itself.
 	quiet = []string{
@@ -47,7 +49,7 @@ var (
 
 type harness struct{}
 
-// New returns the OpenCode harness. It is also an [adapter.Subscriber].
+// New returns the OpenCode harness.
 func New() adapter.Harness { return harness{} }
 
 func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {

@@ -79,7 +79,7 @@ func TestOneCredentialReachesATurn(t *testing.T) {
 	if len(got.Secrets) > 0 || !slices.Contains(got.Env, "OPENAI_API_KEY=") || strings.Contains(env, "ANTHROPIC_API_KEY") {
 		t.Errorf("with two keys, got\n%s", env)
 	}
-	login := opencode.New().(adapter.Subscriber).Login(nil)
+	login := adapter.Credential(opencode.New())
 	if !strings.HasSuffix(login, "anthropic, github-copilot, openai") {
 		t.Errorf("got the login %q", login)
 	}

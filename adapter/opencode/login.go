@@ -82,9 +82,6 @@ func storedLogins() (map[string]login, error) {
 	return nil, stream.Faultf(adapter.Fatal, "cannot read OpenCode's auth.json; check it with `opencode auth list`")
 }
 
-// Login implements [adapter.Subscriber].
-func (harness) Login(map[string]string) string { return loginName() }
-
 func loginName() string {
 	logins, _ := storedLogins() // Launch reports a file that cannot be read.
 	if len(logins) == 0 {

@@ -32,6 +32,9 @@ func (r *report) addNotices(citationLabels string) {
 	if slices.ContainsFunc(r.Rules, func(rule schemas.RuleResult) bool { return rule.ModelLabelled }) {
 		r.notice("Results marked model-labelled were decided by the verifier %s, and checked by no person.", r.AB.Verifier)
 	}
+	for _, departure := range r.manifest.Departures.Notices() {
+		r.notice("%s", departure)
+	}
 	if citationLabels != "" {
 		r.notice("%s", citationLabels)
 	}

@@ -43,22 +43,18 @@ func (j *gateJob) treesOf(workspace *adapter.Workspace) map[string]tree.Tree {
 	return j.plan.Before
 }
 
-// survey lets each arm reach the servers that its own CLI's settings name, and notes those that are left out.
+// survey is [Plan.Survey] for each arm, since each CLI has settings of its own.
 func (j *gateJob) survey() error {
 	if verifier := j.workspaces.verifier; verifier != nil {
 		if err := verifier.Follow(slices.Collect(maps.Values(j.plan.Before))...); err != nil {
 			return err
 		}
 	}
-	var leftOut []string
 	for _, workspace := range j.workspaces.ofArms() {
-		names, err := workspace.Survey(slices.Collect(maps.Values(j.treesOf(workspace))))
-		if err != nil {
+		if err := j.plan.surveyTrees(workspace, j.treesOf(workspace)); err != nil {
 			return err
 		}
-		leftOut = append(leftOut, names...)
 	}
-	j.plan.Manifest.LeftOut = slices.Compact(slices.Sorted(slices.Values(leftOut)))
 	return nil
 }
 

@@ -138,12 +138,21 @@ func (p *Plan) HiddenPaths(runDir string) []string {
 	return append(hidden, filepath.Join("fixtures", "suite"))
 }
 
-// Survey lets the workspace's trials reach the servers that they may, and notes those that are left out.
-func (p *Plan) Survey(workspace *adapter.Workspace) error {
-	leftOut, err := workspace.Survey(slices.Collect(maps.Values(p.Before)))
+// Survey lets the workspace's trials reach the servers that they may. It notes those that are left out,
+// and how else its agent is not the one at home.
+func (p *Plan) Survey(workspace *adapter.Workspace) error { return p.surveyTrees(workspace, p.Before) }
+
+// surveyTrees adds to what was noted of any other arm. Trees maps each fixture's id to this arm's before-state.
+func (p *Plan) surveyTrees(workspace *adapter.Workspace, trees map[string]tree.Tree) error {
+	leftOut, err := workspace.Survey(slices.Collect(maps.Values(trees)))
 	if err != nil {
 		return err
 	}
-	p.Manifest.LeftOut = leftOut
+	leftOut = append(leftOut, p.Manifest.LeftOut...)
+	slices.Sort(leftOut)
+	p.Manifest.LeftOut = slices.Compact(leftOut)
+	for _, fixture := range p.Fixtures {
+		workspace.NoteDepartures(&p.Manifest.Departures, &fixture.Fixture, trees[fixture.ID])
+	}
 	return nil
 }

@@ -28,3 +28,15 @@ func (s Suite) launch(t *testing.T) {
 		t.Errorf("the model or the session is missing from %q", args)
 	}
 }
+
+// Credential names what a harness signs in with, for a user who has only those variables.
+func Credential(t *testing.T, harness adapter.Harness, env map[string]string) string {
+	t.Helper()
+	user := adapter.CurrentUser()
+	user.Env = env
+	route, err := adapter.RouteOf(harness, user, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return route.Credential
+}
