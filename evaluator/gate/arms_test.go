@@ -2,6 +2,7 @@ package gate
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/vaultgate/migrate/schemas"
@@ -113,6 +114,21 @@ func TestAnAliasIsNotPromotedAgainstItsOwnExactName(t *testing.T) {
 			if held := slices.Contains(r.decide().Holds, schemas.HoldCause{Kind: schemas.SameModel}); held != c.same {
 				t.Errorf("%q: held is %t", names, held)
 			}
+		}
+	}
+}
+
+func TestDefaultEffortsThatDifferAreNamedAndHoldNothing(t *testing.T) {
+	for candidates, isNamed := range map[string]bool{"high": false, "medium": true, "": true} {
+		r := newRun(2, 2)
+		for _, trial := range r.trials {
+			trial.DefaultEffort = map[string]string{incumbent: "high", candidate: candidates}[trial.Arm]
+		}
+		result := r.decide()
+		wantVerdict(t, result, schemas.Promote)
+		notices := strings.Join(result.Notices, "\n")
+		if strings.Contains(notices, "high for the incumbent, and "+candidates) != isNamed {
+			t.Errorf("high against %q: got %q", candidates, notices)
 		}
 	}
 }
