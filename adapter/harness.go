@@ -81,6 +81,10 @@ type Turn struct {
 	OwnEndpoint bool
 	// OwnSandbox asks the CLI to confine its tools, because nothing else does.
 	OwnSandbox bool
+	// Confiner is a program for what a CLI starts outside its own sandbox, as it does hooks. It runs its first argument
+	// in a sandbox of ours, with /bin/sh or the shell that a second names. Called from the CLI's sandbox, it only
+	// hands the text to $SHELL. It is empty where there is no need for it, or no such sandbox.
+	Confiner string
 	// Unconfined says that the user asked for no sandbox, so one that the vault asks for can start.
 	Unconfined bool
 	// Session resumes the conversation, and Spent is its usage so far.

@@ -33,14 +33,15 @@ exec /usr/bin/mktemp $flags "${TMPDIR:-/tmp}/$prefix.XXXXXXXXXX"`
 // installStandIns puts scripts first on a trial's PATH, for the programs of macOS that would go outside the trial.
 func (w *Workspace) installStandIns() error {
 	for name, script := range standIns() {
-		write := func() error {
-			return os.WriteFile(filepath.Join(w.binDir(), name), []byte("#!/bin/sh\n"+script+"\n"), 0o755)
-		}
-		if err := withoutForks(write); err != nil {
+		if err := writeScript(filepath.Join(w.binDir(), name), script); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func writeScript(file, script string) error {
+	return withoutForks(func() error { return os.WriteFile(file, []byte("#!/bin/sh\n"+script+"\n"), 0o755) })
 }
 
 func standIns() map[string]string {

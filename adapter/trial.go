@@ -3,6 +3,7 @@ package adapter
 import (
 	"context"
 	"errors"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -118,6 +119,9 @@ func (t *Trial) layOut() error {
 	if err := t.startRepository(); err != nil {
 		return err
 	}
+	if err := t.installConfiner(); err != nil {
+		return err
+	}
 	if err := t.createTranscript(); err != nil {
 		return err
 	}
@@ -217,6 +221,9 @@ func (t *Trial) CheckRoom() error { return t.dirs.checkRoom() }
 func (t *Trial) Close() error {
 	if t.watcher != nil {
 		t.watcher.Close()
+	}
+	if t.turn.Confiner != "" {
+		_ = os.Remove(t.turn.Confiner) // It goes with the workspace in any case.
 	}
 	return tree.Remove(t.dirs.root)
 }

@@ -108,6 +108,8 @@ func (t *Trial) runCLI(ctx context.Context, launch Launch, stdout, stderr io.Wri
 	spec := t.workspace.confinedSpec(t.dirs, t.turn.Env)
 	if t.turn.OwnSandbox {
 		spec.Start = nil // The CLI's own sandbox cannot start inside Landlock.
+		// It starts hooks through the user's shell, which would first run a ~/.zshenv that the agent wrote.
+		spec.Env = append(spec.Env, "ZDOTDIR="+t.workspace.binDir())
 	}
 	spec.Path = t.workspace.program
 	spec.Args = launch.Args

@@ -9,7 +9,8 @@ import (
 
 // bubblewrapOptions builds a file system that holds only what the policy allows.
 func bubblewrapOptions(p *Policy, writable, tools string) []string {
-	options := []string{"--unshare-all", "--cap-drop", "ALL", "--dev", "/dev", "--proc", "/proc"}
+	// A first process of its own would keep a hook's output open for as long as anything runs in the background.
+	options := []string{"--unshare-all", "--as-pid-1", "--cap-drop", "ALL", "--dev", "/dev", "--proc", "/proc"}
 	if len(p.ports) > 0 {
 		options = append(options, "--share-net") // It cannot tell one port from another.
 	}

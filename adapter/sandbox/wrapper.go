@@ -43,12 +43,27 @@ func (p *Policy) StartWrapped(cmd *exec.Cmd, writable, tools string) error {
 	return cmd.Start()
 }
 
+// WrapperWords go before a command to confine it as [Policy.StartWrapped] does, with these ports open instead.
+func (p *Policy) WrapperWords(writable, tools string, ports []int) ([]string, error) {
+	withPorts := *p
+	withPorts.ports = ports
+	return systemWrapper().words(&withPorts, writable, tools)
+}
+
 func (w wrapper) wrap(cmd *exec.Cmd, p *Policy, writable, tools string) error {
+	words, err := w.words(p, writable, tools)
+	if err != nil {
+		return err
+	}
+	cmd.Args = slices.Concat(words, []string{cmd.Path}, cmd.Args[1:])
+	cmd.Path = words[0]
+	return nil
+}
+
+func (w wrapper) words(p *Policy, writable, tools string) ([]string, error) {
 	program, err := exec.LookPath(w.program)
 	if err != nil {
-		return errors.New("it is not installed")
+		return nil, errors.New("it is not installed")
 	}
-	cmd.Args = slices.Concat([]string{program}, w.options(p, writable, tools), []string{"--", cmd.Path}, cmd.Args[1:])
-	cmd.Path = program
-	return nil
+	return slices.Concat([]string{program}, w.options(p, writable, tools), []string{"--"}), nil
 }

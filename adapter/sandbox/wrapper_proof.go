@@ -63,7 +63,7 @@ func (p proof) checkFiles() error {
 func (p proof) checkPrograms() error {
 	for _, call := range usualCalls {
 		program := RealProgram(call[0])
-		if program == "" {
+		if !IsSystem(program) { // One of the user's own may need --allow-read, as it would under Landlock.
 			continue
 		}
 		err := p.runConfined(program, call[1:]...)
