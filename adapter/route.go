@@ -6,9 +6,11 @@ import (
 	"maps"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/vaultgate/migrate/internal/vault/tree"
+	"github.com/vaultgate/migrate/schemas"
 )
 
 // Router is a [Harness] whose CLI has more ways to a model than a key and a base URL in the environment.
@@ -69,11 +71,22 @@ func (r Route) String() string {
 	return cmp.Or(r.Credential, "no key") + " for " + r.Server
 }
 
+// Destination names where the requests go, also if that is the vendor.
+func (r Route) Destination() string { return cmp.Or(r.Server, schemas.VendorServer) }
+
+// firstPassingPort is the lowest that Linux or macOS hands to a program that asks for any.
+const firstPassingPort = 32768
+
 // HostOf gives the part of an address that is safe to show, since any other can hold a credential.
+// A run pins it, so it lacks a port that a proxy on this machine gets anew each time that it starts.
 func HostOf(address string) string {
-	parsed, err := url.Parse(strings.TrimSpace(address))
+	address = strings.TrimSpace(address)
+	parsed, err := url.Parse(address)
 	if address != "" && (err != nil || parsed.Host == "") {
 		return "an address that is no URL"
+	}
+	if port, _ := strconv.Atoi(parsed.Port()); port >= firstPassingPort && IsLoopback(address) {
+		return parsed.Hostname()
 	}
 	return parsed.Host
 }

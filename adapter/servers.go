@@ -10,6 +10,7 @@ import (
 
 	"github.com/vaultgate/migrate/adapter/sandbox"
 	"github.com/vaultgate/migrate/internal/vault/tree"
+	"github.com/vaultgate/migrate/schemas"
 )
 
 // Every vendor serves its models on this port.
@@ -67,14 +68,37 @@ func (w *Workspace) surveyRoute(vault tree.Tree) error {
 }
 
 // Follow has a workspace that runs no trials take the route of these vaults, since it is sent their text.
+// They must agree, or one could have the text of the others sent to a server of its choosing.
 func (w *Workspace) Follow(vaults ...tree.Tree) error {
 	for _, vault := range vaults {
 		if err := w.surveyRoute(vault); err != nil {
 			return err
 		}
 	}
+	if servers := w.destinations(vaults); len(servers) > 1 {
+		return fmt.Errorf("the settings in the vault, the context and the fixtures send %s to different servers (%s), "+
+			"and its author or verifier can use only one; choose the server in your own settings or environment, "+
+			"since a context takes no personal settings from a vault", w.info.Name, strings.Join(servers, ", "))
+	}
 	w.updatePolicy()
 	return nil
+}
+
+// NoteServers adds where the trials of these vaults send their requests. An arm's own endpoint is on record already.
+func (w *Workspace) NoteServers(found *schemas.Servers, vaults []tree.Tree) {
+	if w.Endpoint == "" && len(w.info.Credentials) > 0 {
+		*found = found.With(w.info.Name, w.destinations(vaults)...)
+	}
+}
+
+func (w *Workspace) destinations(vaults []tree.Tree) []string {
+	var servers []string
+	for _, vault := range vaults {
+		route, _ := w.routeIn(vault) // The survey reports settings that cannot be read.
+		servers = union(servers, route.Destination())
+	}
+	slices.Sort(servers)
+	return servers
 }
 
 // LeftOpen names what a trial can reach although nobody allowed it, because the sandbox in force cannot close it.

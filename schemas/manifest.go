@@ -74,6 +74,9 @@ type Manifest struct {
 	Coverage *CoveragePlan `json:"coverage,omitzero"`
 	// Departures were noted when the run began.
 	Departures Departures `json:"departures,omitzero,omitempty"`
+	// Servers maps a harness to where the user's settings, or the vault's, sent its requests when the run began.
+	// It never holds a credential, nor an arm's own endpoint.
+	Servers Servers `json:"servers,omitempty"`
 }
 
 func (*Manifest) schemaName() string { return "manifest" }
