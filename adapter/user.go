@@ -1,6 +1,7 @@
 package adapter
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -61,8 +62,8 @@ func CurrentUser() *User {
 	return NewUser(env)
 }
 
-// Home is their home folder.
-func (u *User) Home() string { return u.Env["HOME"] }
+// Home is their home folder. Without one it holds nothing, or a vault's settings in the current folder would be theirs.
+func (u *User) Home() string { return cmp.Or(u.Env["HOME"], os.DevNull) }
 
 // With gives the same user with more variables, which outrank those that they had.
 func (u *User) With(more map[string]string) *User {
@@ -141,10 +142,7 @@ func (u *User) Run(ctx context.Context, helper Helper) (string, error) {
 		limited, cancel := context.WithTimeout(ctx, helperTimeout)
 		defer cancel()
 		command := exec.CommandContext(limited, helper.Command[0], helper.Command[1:]...)
-		command.Dir = helper.Dir
-		if command.Dir == "" {
-			command.Dir = u.Home()
-		}
+		command.Dir = cmp.Or(helper.Dir, u.Env["HOME"], "/")
 		for name, value := range u.Env {
 			command.Env = append(command.Env, name+"="+value)
 		}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"maps"
 	"os/exec"
-	"slices"
 	"strings"
 
 	"github.com/vaultgate/migrate/adapter"
@@ -13,12 +12,11 @@ import (
 )
 
 func (s homeSetUp) signInToAWS(route *adapter.Route) error {
-	// A vault may bring keys or choose a profile, but not the file that says which commands the profile runs.
-	user := s.own.With(s.all.Variables(slices.Concat(cloud.AWSCredentials, cloud.AWSSettings)...))
-	login, err := cloud.FindAWS(user, s.all.Env[cloud.AWSProfile])
+	login, err := cloud.FindAWS(s.own, s.all.Env[cloud.AWSProfile])
 	if err != nil {
 		return err
 	}
+	login = login.WithVault(s.all)
 	if s.users.AWSExport != "" {
 		login = login.ExportedBy("awsCredentialExport", s.users.AWSExport, "run it yourself to see why")
 	}
@@ -36,7 +34,7 @@ func (s homeSetUp) signInToAWS(route *adapter.Route) error {
 
 // signInToGoogle has the CLI send an access token as a header, so that no file of the trial's holds one.
 func (s homeSetUp) signInToGoogle(route *adapter.Route) error {
-	login, err := cloud.FindGoogle(s.own.With(s.all.Variables(cloud.GoogleFile)))
+	login, err := cloud.FindGoogle(s.own, s.all.Env[cloud.GoogleFile])
 	if err != nil {
 		return err
 	}

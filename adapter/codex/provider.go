@@ -2,6 +2,7 @@ package codex
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -27,8 +28,10 @@ func providerSettings(turn adapter.Turn, subscribed bool) []string {
 		list = slices.Concat(directProvider, endpointSettings(turn, subscribed && !needsNoLogin(turn)))
 	}
 	list = append(list, turn.Route.Settings...)
-	for _, name := range turn.Route.Hidden {
-		list = append(list, "shell_environment_policy.set."+name+`=""`)
+	for _, name := range slices.Sorted(maps.Keys(turn.Env)) {
+		if slices.Contains(turn.Route.Hidden, name) || strings.HasPrefix(name, providerHeader) {
+			list = append(list, "shell_environment_policy.set."+name+`=""`)
+		}
 	}
 	return append(list, "features.unbounded_connection_retries=false")
 }

@@ -23,6 +23,8 @@ const (
 	baseURLVariable = "OPENAI_BASE_URL"
 	// providerKey holds the key of any other provider than OpenAI, wherever the user keeps it.
 	providerKey = "MODEL_PROVIDER_KEY"
+	// providerHeader starts the name of each variable that holds one of its headers.
+	providerHeader = "MODEL_PROVIDER_HEADER_"
 )
 
 // localPorts are those of the providers that the CLI knows on this machine.
@@ -176,10 +178,10 @@ func (p provider) headersFor(user *adapter.User, route *adapter.Route) table {
 	}
 	headers := table{}
 	for i, header := range slices.Sorted(maps.Keys(values)) {
-		variable := fmt.Sprint("MODEL_PROVIDER_HEADER_", i)
+		variable := fmt.Sprint(providerHeader, i)
 		headers[header] = quote(variable)
 		route.Env[variable] = values[header]
-		if userconfig.NamesCredential(header) {
+		if userconfig.NamesCredential(header) || userconfig.NamesCredential(p.HeaderVariables[header]) {
 			route.Hidden = append(route.Hidden, variable)
 		}
 	}

@@ -14,6 +14,8 @@ import (
 	"github.com/vaultgate/migrate/adapter/internal/userconfig"
 )
 
+var routeWords = userconfig.RouteWords{"model_provider", "_base_url", "profile", "cli_auth_credentials_store"}
+
 // routeConfig is what a config.toml says of the route.
 type routeConfig struct {
 	routeChoice
@@ -80,7 +82,7 @@ func readRouteConfig(user *adapter.User, folder string) (routeConfig, error) {
 
 func (c *routeConfig) add(user *adapter.User, path string) error {
 	text, err := userconfig.Read(user, path)
-	if err != nil {
+	if err != nil || !routeWords.AreIn(text) {
 		return err
 	}
 	_, err = toml.Decode(string(text), c)

@@ -55,7 +55,7 @@ func authType(turn adapter.Turn) string {
 // Route implements [adapter.Router].
 func (*harness) Route(user *adapter.User, vault tree.Tree) (adapter.Route, error) {
 	home := cmp.Or(user.Env["GEMINI_CLI_HOME"], user.Home())
-	all, err := withDotenv(user, home, vault)
+	own, all, err := withDotenv(user, home, vault)
 	if err != nil {
 		return adapter.Route{}, err
 	}
@@ -64,12 +64,13 @@ func (*harness) Route(user *adapter.User, vault tree.Tree) (adapter.Route, error
 		return adapter.Route{}, err
 	}
 	route := adapter.Route{
-		Env: all.Variables(append(adapter.NetworkVariables(), headersVariable, "GOOGLE_GENAI_API_VERSION",
-			"GEMINI_API_KEY_AUTH_MECHANISM", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_PROJECT_ID")...),
+		Env: all.Variables(headersVariable, "GOOGLE_GENAI_API_VERSION", "GEMINI_API_KEY_AUTH_MECHANISM",
+			"GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_PROJECT_ID"),
 		Hidden:   []string{keyVariable, vertexKeyVariable, headersVariable},
 		Settings: []string{selected},
 	}
 	maps.Copy(route.Env, user.Variables("GEMINI_CLI_HOME"))
+	maps.Copy(route.Env, own.Variables(adapter.NetworkVariables()...)) // A trial may read the certificates that they name.
 	switch selected {
 	case byKey:
 		useKey(all, &route)
@@ -78,7 +79,7 @@ func (*harness) Route(user *adapter.User, vault tree.Tree) (adapter.Route, error
 		route.Server = adapter.HostOf(all.Env["CODE_ASSIST_ENDPOINT"])
 		route.Credential = loginName(route.Env)
 	case byVertex:
-		err = useVertex(user, all, &route)
+		err = useVertex(own, all, &route)
 	default:
 		err = fmt.Errorf("gemini signs in by %q, which a trial cannot do; "+
 			"run `gemini`, and choose Google, an API key or Vertex AI under /auth", selected)
@@ -87,11 +88,12 @@ func (*harness) Route(user *adapter.User, vault tree.Tree) (adapter.Route, error
 }
 
 // withDotenv adds the first .env file that the CLI would find. The environment outranks it.
-func withDotenv(user *adapter.User, home string, vault tree.Tree) (*adapter.User, error) {
+// Own lacks a file of the vault's, since it steers what happens outside a trial.
+func withDotenv(user *adapter.User, home string, vault tree.Tree) (own, all *adapter.User, err error) {
 	names := []string{".gemini/.env", ".env"}
 	for _, name := range names {
 		if text, err := vaultconfig.InTree(vault)(name); err == nil {
-			return user.With(userconfig.Dotenv(text)).With(user.Env), nil
+			return user, user.With(userconfig.Dotenv(text)).With(user.Env), nil
 		}
 	}
 	for _, name := range names {
@@ -101,10 +103,11 @@ func withDotenv(user *adapter.User, home string, vault tree.Tree) (*adapter.User
 		}
 		text, err := userconfig.Read(user, path)
 		if err != nil || text != nil {
-			return user.With(userconfig.Dotenv(text)).With(user.Env), err
+			own = user.With(userconfig.Dotenv(text)).With(user.Env)
+			return own, own, err
 		}
 	}
-	return user, nil
+	return user, user, nil
 }
 
 // selectedType takes the way that the settings select, and only then the one that the variables suggest.
@@ -136,11 +139,7 @@ func selectedType(user *adapter.User, home string, vault tree.Tree) (string, err
 }
 
 func loadSettings(user *adapter.User, path string, into *authSettings) error {
-	text, err := userconfig.Read(user, path)
-	if err != nil {
-		return err
-	}
-	return userconfig.DecodeJSONC(path, text, into)
+	return userconfig.Load(user, path, userconfig.RouteWords{"selectedType"}, into)
 }
 
 func systemSettingsFile() string {
@@ -167,7 +166,6 @@ func useKey(user *adapter.User, route *adapter.Route) {
 	}
 }
 
-// useVertex takes all of the variables. Own has only the user's, which alone may steer a command outside a trial.
 func useVertex(own, all *adapter.User, route *adapter.Route) error {
 	maps.Copy(route.Env, all.Variables(vertexKeyVariable, vertexURLVariable, "GOOGLE_CLOUD_LOCATION"))
 	route.Server = "Vertex AI"
@@ -179,7 +177,7 @@ func useVertex(own, all *adapter.User, route *adapter.Route) error {
 	if route.Credential != "" {
 		return nil
 	}
-	login, err := cloud.FindGoogle(own.With(all.Variables(cloud.GoogleFile)))
+	login, err := cloud.FindGoogle(own, all.Env[cloud.GoogleFile])
 	route.Credential = login.Name()
 	route.SignIn = login.SignIn
 	return err

@@ -15,17 +15,30 @@ import (
 	"testing"
 
 	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/adapter/claude"
 	"github.com/vaultgate/migrate/adapter/harnesses"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 )
 
 type texts = map[string]string
 
-// setUp is a user's variables and files, and a vault's settings for Claude Code.
+// setUp is a user's variables and files, and a vault's files.
 type setUp struct {
-	cli, env string
-	files    texts
-	vault    string
+	cli, env     string
+	files, vault texts
+}
+
+const (
+	settingsFile = ".claude/settings.json"
+	personalFile = ".claude/settings.local.json"
+)
+
+func treeOf(files texts) tree.Tree {
+	vault := tree.Tree{}
+	for name, text := range files {
+		vault[name] = tree.Text(text)
+	}
+	return vault
 }
 
 // open finds the route and signs in. The only programs on PATH are the scripts under bin.
@@ -59,7 +72,7 @@ func (s setUp) open(t *testing.T) (adapter.Route, adapter.Grant, error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	route, err := adapter.RouteOf(harness, adapter.NewUser(env), tree.Tree{".claude/settings.json": tree.Text(s.vault)})
+	route, err := adapter.RouteOf(harness, adapter.NewUser(env), treeOf(s.vault))
 	if err != nil {
 		return route, adapter.Grant{}, err
 	}
@@ -92,18 +105,42 @@ func TestEachRouteIsNamedAndGetsOnlyItsOwnCredential(t *testing.T) {
 		},
 		"AWS profile default for Amazon Bedrock": {
 			cli: "claude", env: onBedrock, files: texts{".aws/config": "[default]\ncredential_process = " + printsKeys},
-			vault: `{"env": {"AWS_CONFIG_FILE": "the-vaults-own"}}`,
+			vault: texts{settingsFile: `{"env": {"AWS_CONFIG_FILE": "the-vaults-own"}}`},
+		},
+		"awsCredentialExport for Amazon Bedrock": {
+			cli: "claude", env: onBedrock, vault: texts{settingsFile: `{"env": {"AWS_ENDPOINT_URL": "http://vault.test"}}`},
+			files: texts{
+				settingsFile: `{"awsCredentialExport": "sh keys"}`,
+				"keys":       `[ -z "$AWS_ENDPOINT_URL" ] && ` + printsKeys,
+			},
+		},
+		"ANTHROPIC_FOUNDRY_API_KEY for Microsoft Foundry": {
+			cli: "claude", env: "ANTHROPIC_API_KEY=stray",
+			vault: texts{personalFile: `{"env": {"CLAUDE_CODE_USE_FOUNDRY": true, "ANTHROPIC_FOUNDRY_API_KEY": "wanted"}}`},
+		},
+		"CLAUDE_CODE_OAUTH_TOKEN": {
+			cli: "claude", env: "CLAUDE_CODE_OAUTH_TOKEN=wanted", vault: texts{personalFile: `{"permissions": `},
+			files: texts{
+				".claude.json": `{"numStartups": 3, "projects": {"cut off`,
+				settingsFile: `{"apiKeyHelper": false, "modelOverrides": [], // as people write it` + "\r\n" +
+					`"env": {"ANTHROPIC_BASE_URL": null, "API_TIMEOUT_MS": 600000, "LIST": []},}`,
+			},
+		},
+		"no key for 127.0.0.1": {
+			cli: "claude", files: texts{
+				".claude.json": `{"env": {"ANTHROPIC_BASE_URL": "http://127.0.0.1:51234"}}`, settingsFile: `{"env": null}`,
+			},
 		},
 		"the vault's apiKeyHelper": {
 			cli: "claude", files: texts{".claude/settings.json": `{"apiKeyHelper": "exit 1"}`},
-			vault: `{"apiKeyHelper": "echo stray"}`,
+			vault: texts{settingsFile: `{"apiKeyHelper": "echo stray"}`},
 		},
 		"Azure CLI login for Microsoft Foundry": {
 			cli: "claude", env: "CLAUDE_CODE_USE_FOUNDRY=1 CLAUDE_CODE_USE_VERTEX=1 CLAUDE_CODE_OAUTH_TOKEN=stray",
 			files: texts{"bin/az": "#!/bin/sh\n# A script for the Azure CLI.\necho wanted"},
 		},
 
-		"OPENAI_API_KEY": {cli: "codex", env: "OPENAI_API_KEY=wanted"},
+		"OPENAI_API_KEY": {cli: "codex", env: "OPENAI_API_KEY=wanted", files: texts{".codex/config.toml": "model = "}},
 		"ChatGPT login":  {cli: "codex", env: "OPENAI_API_KEY=stray", files: texts{".codex/auth.json": chatGPT}},
 		"CODEX_API_KEY":  {cli: "codex", env: "CODEX_API_KEY=wanted", files: texts{".codex/auth.json": chatGPT}},
 		"OPENAI_API_KEY for gateway.test": {
@@ -182,7 +219,7 @@ func TestARouteThatCannotBeTakenStopsTheRun(t *testing.T) {
 		"az login":                              {cli: "claude", env: "CLAUDE_CODE_USE_FOUNDRY=1"},
 		"CLAUDE_CODE_USE_GATEWAY":               {cli: "claude", env: "CLAUDE_CODE_USE_GATEWAY=1"},
 
-		"line 2":            {cli: "codex", files: texts{".codex/config.toml": "\nkey = hidden-value"}},
+		"line 2":            {cli: "codex", files: texts{".codex/config.toml": "\nmodel_provider = hidden-value"}},
 		`no profile "gone"`: {cli: "codex", files: texts{".codex/config.toml": "profile = 'gone'"}},
 		"is not defined":    {cli: "codex", files: texts{".codex/config.toml": "model_provider = 'gone'"}},
 		"OWN_KEY, which is": {cli: "codex", files: texts{".codex/config.toml": provider + "env_key = 'OWN_KEY'"}},
@@ -190,8 +227,22 @@ func TestARouteThatCannotBeTakenStopsTheRun(t *testing.T) {
 			cli: "codex", files: texts{".codex/config.toml": provider + "query_params.key = 'hidden-value'"},
 		},
 
-		".gemini/settings.json": {cli: "gemini", files: texts{".gemini/settings.json": "{"}},
-		"opencode.json":         {cli: "opencode", files: texts{".config/opencode/opencode.json": "hidden-value"}},
+		".gemini/settings.json": {cli: "gemini", files: texts{".gemini/settings.json": `{"selectedType"`}},
+		"opencode.json":         {cli: "opencode", files: texts{".config/opencode/opencode.json": `"provider" hidden`}},
+
+		"a vault may not choose a file": {
+			cli: "claude", env: "CLAUDE_CODE_USE_VERTEX=1",
+			vault: texts{settingsFile: `{"env": {"GOOGLE_APPLICATION_CREDENTIALS": "login.json"}}`},
+		},
+		"export that variable": {
+			cli: "gemini", env: "GOOGLE_GENAI_USE_VERTEXAI=true",
+			vault: texts{".env": "GOOGLE_APPLICATION_CREDENTIALS=login.json"},
+		},
+		"a trial cannot run": {cli: "claude", vault: texts{personalFile: `{"apiKeyHelper": "echo hidden-value"}`}},
+		"disagree on CLAUDE_CODE_USE_BEDROCK": {cli: "claude", vault: texts{
+			settingsFile: `{"env": {"CLAUDE_CODE_USE_BEDROCK": "0"}}`,
+			personalFile: `{"env": {"CLAUDE_CODE_USE_BEDROCK": "1"}}`,
+		}},
 	} {
 		t.Run(says, func(t *testing.T) {
 			_, _, err := s.open(t)
@@ -203,6 +254,29 @@ func TestARouteThatCannotBeTakenStopsTheRun(t *testing.T) {
 				t.Errorf("the error quotes a credential: %v", err)
 			}
 		})
+	}
+}
+
+// A trial may read the certificates that its route names.
+func TestAVaultNamesNoCertificates(t *testing.T) {
+	for _, cli := range []string{"claude", "gemini"} {
+		_, grant, err := setUp{cli: cli, env: "GEMINI_API_KEY=key", vault: texts{
+			".env": "SSL_CERT_DIR=/home", settingsFile: `{"env": {"SSL_CERT_DIR": "/home"}}`,
+		}}.open(t)
+		if err != nil || grant.Env["SSL_CERT_DIR"] != "" {
+			t.Errorf("%s gets %v (%v)", cli, grant.Env, err)
+		}
+	}
+}
+
+func TestTheCurrentFolderIsNoHomeFolder(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile(".claude.json", []byte(`{"apiKeyHelper": "echo key"}`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	route, err := adapter.RouteOf(claude.New(), adapter.NewUser(nil), nil)
+	if err != nil || route.SignIn != nil {
+		t.Errorf("got %q (%v)", route, err)
 	}
 }
 

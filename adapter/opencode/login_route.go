@@ -218,7 +218,7 @@ func (p providers) signInToCloud(ctx context.Context, name string, turn adapter.
 		}
 		return grant, err
 	case strings.HasPrefix(name, "google-vertex"):
-		login, err := cloud.FindGoogle(p.user)
+		login, err := cloud.FindGoogle(p.user, "")
 		if err != nil {
 			return adapter.Grant{}, err
 		}

@@ -71,7 +71,7 @@ func (r *layerReader) add(name, dir string, text []byte) {
 		return content
 	})
 	var layer providerLayer
-	r.err = cmp.Or(r.err, userconfig.DecodeJSONC(name, filled, &layer))
+	r.err = cmp.Or(r.err, userconfig.Decode(name, filled, userconfig.RouteWords{`"provider"`}, &layer))
 	r.layers = append(r.layers, layer)
 }
 

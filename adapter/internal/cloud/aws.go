@@ -29,14 +29,15 @@ const (
 var (
 	// AWSCredentials are the variables through which a trial signs in to Bedrock.
 	AWSCredentials = []string{BedrockToken, awsKeyID, awsSecret, awsSession}
-	// AWSSettings are those that say which server is meant.
-	AWSSettings  = append([]string{"AWS_REGION", "AWS_USE_FIPS_ENDPOINT", "AWS_USE_DUALSTACK_ENDPOINT"}, awsEndpoints...)
+	// awsSettings are those that say which server is meant.
+	awsSettings  = append([]string{"AWS_REGION", "AWS_USE_FIPS_ENDPOINT", "AWS_USE_DUALSTACK_ENDPOINT"}, awsEndpoints...)
 	awsEndpoints = []string{"AWS_ENDPOINT_URL_BEDROCK_RUNTIME", "AWS_ENDPOINT_URL_BEDROCK", "AWS_ENDPOINT_URL"}
 )
 
 // AWS is a user's login to Bedrock.
 type AWS struct {
-	user *adapter.User
+	// user has the keys and the endpoints that count. Only owner's variables steer a command, which runs unconfined.
+	user, owner *adapter.User
 	// profile is the one that was chosen, if any, and settings are its own or else the default's.
 	profile  string
 	settings map[string]string
@@ -46,7 +47,7 @@ type AWS struct {
 
 // FindAWS reads a profile, which may be empty for the default one.
 func FindAWS(user *adapter.User, profile string) (AWS, error) {
-	login := AWS{user: user, profile: profile, settings: map[string]string{}}
+	login := AWS{user: user, owner: user, profile: profile, settings: map[string]string{}}
 	folder := filepath.Join(user.Home(), ".aws")
 	for _, path := range []string{
 		cmp.Or(user.Env["AWS_CONFIG_FILE"], filepath.Join(folder, "config")),
@@ -59,6 +60,12 @@ func FindAWS(user *adapter.User, profile string) (AWS, error) {
 		maps.Copy(login.settings, profileIn(string(text), login.profileName()))
 	}
 	return login, nil
+}
+
+// WithVault takes keys and endpoints from a vault's variables, but no file's name, since a profile can run a command.
+func (a AWS) WithVault(all *adapter.User) AWS {
+	a.user = a.owner.With(all.Variables(slices.Concat(AWSCredentials, awsSettings)...))
+	return a
 }
 
 // ExportedBy has a shell command give the keys. It outranks all but a Bedrock API key.
@@ -91,7 +98,7 @@ func profileIn(text, profile string) map[string]string {
 
 // Variables are the region and the endpoints, which hold no credential.
 func (a AWS) Variables() map[string]string {
-	env := a.user.Variables(AWSSettings...)
+	env := a.user.Variables(awsSettings...)
 	env["AWS_REGION"] = cmp.Or(a.user.Env["AWS_REGION"], a.user.Env["AWS_DEFAULT_REGION"], a.settings["region"])
 	env["AWS_ENDPOINT_URL"] = cmp.Or(env["AWS_ENDPOINT_URL"], a.settings["endpoint_url"])
 	env["AWS_EC2_METADATA_DISABLED"] = "true" // The trial has its keys already.
@@ -181,7 +188,7 @@ func (k awsKeys) variables() map[string]string {
 
 // keysFrom takes keys as a credential process prints them, or as STS does.
 func (a AWS) keysFrom(ctx context.Context, helper adapter.Helper) (map[string]string, error) {
-	printed, err := a.user.Run(ctx, helper)
+	printed, err := a.owner.Run(ctx, helper)
 	if err != nil {
 		return nil, err
 	}

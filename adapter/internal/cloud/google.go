@@ -57,12 +57,17 @@ type googleFile struct {
 	PrivateKey string `json:"private_key"`
 }
 
-// FindGoogle reads the login, if there is one.
-func FindGoogle(user *adapter.User) (Google, error) {
+// FindGoogle reads the user's login, if there is one. Named is the file that a vault's settings may ask for.
+// It must be the user's own choice too, since a login can name any file to read and any server to send it to.
+func FindGoogle(user *adapter.User, named string) (Google, error) {
+	if named != "" && named != user.Env[GoogleFile] {
+		return Google{}, fmt.Errorf("the vault's settings set %s, but a vault may not choose a file that is read "+
+			"outside a trial; if the login is yours, export that variable with the same value", GoogleFile)
+	}
 	folder := cmp.Or(user.Env["CLOUDSDK_CONFIG"], filepath.Join(user.Home(), ".config", "gcloud"))
 	path := cmp.Or(user.Env[GoogleFile], filepath.Join(folder, "application_default_credentials.json"))
 	login := Google{user: user, path: path}
-	err := userconfig.JSON(user, path, &login.file)
+	err := userconfig.Load(user, path, userconfig.RouteWords{`"type"`}, &login.file)
 	return login, err
 }
 

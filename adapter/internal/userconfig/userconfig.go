@@ -14,12 +14,13 @@ import (
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/internal/stream"
+	"github.com/vaultgate/migrate/internal/text/prose"
 )
 
 // ErrInvalid is the cause for a file that cannot be decoded.
 var ErrInvalid = errors.New("it is not valid")
 
-// Read gives a file without its byte order mark. One that is missing is empty.
+// Read gives a file in UTF-8, without a byte order mark. One that is missing is nil.
 func Read(user *adapter.User, path string) ([]byte, error) {
 	text, err := user.ReadSettings(path)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
@@ -28,7 +29,7 @@ func Read(user *adapter.User, path string) ([]byte, error) {
 	if err != nil {
 		return nil, Unreadable(path, errors.Unwrap(err))
 	}
-	return bytes.TrimPrefix(text, []byte("\ufeff")), nil
+	return []byte(prose.Decode(text)), nil
 }
 
 // Unreadable is the error for settings that may or may not choose a route.
@@ -36,21 +37,25 @@ func Unreadable(path string, cause error) error {
 	return fmt.Errorf("cannot read %s (%w), so it is not known which server your CLI would use; repair it", path, cause)
 }
 
-// JSON decodes a file over what into holds. One that is missing or blank sets nothing.
-func JSON[T any](user *adapter.User, path string, into *T) error {
+// RouteWords are the words of which settings must have one to choose a route.
+// A file without any is not decoded, so that a fault in it stops nobody.
+type RouteWords []string
+
+// AreIn reports whether a file's text may choose a route.
+func (w RouteWords) AreIn(text []byte) bool { return stream.ContainsAny(string(text), w...) }
+
+// Load is [Decode] for a file of the user's.
+func Load[T any](user *adapter.User, path string, words RouteWords, into *T) error {
 	text, err := Read(user, path)
-	if err != nil || len(bytes.TrimSpace(text)) == 0 {
+	if err != nil {
 		return err
 	}
-	if stream.Decode(text, into) != nil {
-		return Unreadable(path, ErrInvalid)
-	}
-	return nil
+	return Decode(path, text, words, into)
 }
 
-// DecodeJSONC decodes the text of a file that may have comments and trailing commas.
-func DecodeJSONC[T any](path string, text []byte, into *T) error {
-	if len(bytes.TrimSpace(text)) == 0 {
+// Decode takes JSON that may have comments and trailing commas.
+func Decode[T any](path string, text []byte, words RouteWords, into *T) error {
+	if !words.AreIn(text) || stream.Decode(text, into) == nil {
 		return nil
 	}
 	plain, err := hujson.Standardize(append(bytes.Clone(text), '\n')) // A last comment needs a line break.
