@@ -46,9 +46,11 @@ func (j *gateJob) treesOf(workspace *adapter.Workspace) map[string]tree.Tree {
 // survey is [Plan.Survey] for each arm, since each CLI has settings of its own.
 func (j *gateJob) survey() error {
 	if verifier := j.workspaces.verifier; verifier != nil {
-		if err := verifier.Follow(slices.Collect(maps.Values(j.plan.Before))...); err != nil {
+		vaults := slices.Collect(maps.Values(j.plan.Before))
+		if err := verifier.Follow(vaults...); err != nil {
 			return err
 		}
+		verifier.NoteServers(&j.plan.Manifest.Servers, vaults)
 	}
 	for _, workspace := range j.workspaces.ofArms() {
 		if err := j.plan.surveyTrees(workspace, j.treesOf(workspace)); err != nil {

@@ -53,7 +53,15 @@ func (p *Plan) manifestFor(run *store.Run) (*schemas.Manifest, error) {
 	if run.Manifest == nil {
 		return planned, nil
 	}
-	if changed := resumeChanges(run.Manifest, planned); len(changed) > 0 {
+	manifest := *run.Manifest
+	trials, err := run.Trials()
+	if err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(trials, isScored) { // A wrong server may be what stopped it.
+		manifest.Servers = planned.Servers
+	}
+	if changed := resumeChanges(&manifest, planned); len(changed) > 0 {
 		problem := run.Dir + " was started with other inputs, so its trials cannot be mixed with new ones"
 		return nil, refusal(problem, changed, "put them back, or start afresh with another --out")
 	}
@@ -61,7 +69,6 @@ func (p *Plan) manifestFor(run *store.Run) (*schemas.Manifest, error) {
 		return nil, fmt.Errorf("%s runs rounds until its answer is clear, by a rule that was fixed when it began; "+
 			"leave --repeats out, also of migrate.yaml, or start afresh with another --out", run.Dir)
 	}
-	manifest := *run.Manifest
 	manifest.Suite.Source = planned.Suite.Source
 	manifest.Context.Source = planned.Context.Source
 	if manifest.Policy != "" { // A run that had none is resumed with "none", which its user never asked for.

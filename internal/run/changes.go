@@ -72,6 +72,7 @@ func settingChanges(was, now *schemas.Manifest) changes {
 	changed.compare("--demo", strconv.FormatBool(was.Demo), strconv.FormatBool(now.Demo))
 	changed.compare("the harness", before.Harness, after.Harness)
 	changed.compare("the harness's version", before.HarnessVersion, after.HarnessVersion)
+	changed = append(changed, was.Servers.Changes(now.Servers)...)
 	changed.compare("--effort", before.Effort, after.Effort)
 	changed.compareLists("--tools", before.Tools, after.Tools)
 	changed.compare("--timeout", before.Timeout, after.Timeout)

@@ -31,7 +31,7 @@ func (c Console) AnnounceReach(manifest *schemas.Manifest, workspace *adapter.Wo
 		messages.Wrap(doc.Unsure, "Left out: ", "the vault's MCP servers ("+servers+"), which could reach your real notes. "+
 			"Name one that works on the trial's own copy with --allow-mcp NAME.")
 	}
-	for _, notice := range manifest.Departures.Notices() {
+	for _, notice := range append(manifest.Servers.Notes(), manifest.Departures.Notices()...) {
 		messages.Wrap(doc.Unsure, "Note: ", notice)
 	}
 	open := workspace.LeftOpen()

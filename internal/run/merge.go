@@ -89,6 +89,9 @@ func wholeManifest(parts []*store.Run) *schemas.Manifest {
 	whole.Amendments = nil
 	whole.Drafting = nil
 	for _, part := range parts {
+		for harness, servers := range part.Manifest.Servers { // An older shard has none on record.
+			whole.Servers = whole.Servers.With(harness, servers...)
+		}
 		whole.Drafting = sumDrafting(whole.Drafting, part.Manifest.Drafting)
 		whole.ByPurpose = whole.ByPurpose && part.Manifest.ByPurpose // An older shard's reject must stand.
 		if part.Manifest.Created.Before(whole.Created) {

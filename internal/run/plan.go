@@ -144,10 +144,12 @@ func (p *Plan) Survey(workspace *adapter.Workspace) error { return p.surveyTrees
 
 // surveyTrees adds to what was noted of any other arm. Trees maps each fixture's id to this arm's before-state.
 func (p *Plan) surveyTrees(workspace *adapter.Workspace, trees map[string]tree.Tree) error {
-	leftOut, err := workspace.Survey(slices.Collect(maps.Values(trees)))
+	vaults := slices.Collect(maps.Values(trees))
+	leftOut, err := workspace.Survey(vaults)
 	if err != nil {
 		return err
 	}
+	workspace.NoteServers(&p.Manifest.Servers, vaults)
 	leftOut = append(leftOut, p.Manifest.LeftOut...)
 	slices.Sort(leftOut)
 	p.Manifest.LeftOut = slices.Compact(leftOut)

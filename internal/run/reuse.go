@@ -72,6 +72,10 @@ func asSeenBy(manifest *schemas.Manifest, name string) *schemas.Manifest {
 	seen := *manifest
 	seen.Arms = []schemas.Arm{{Name: schemas.Incumbent, Model: arm.Model, Endpoint: arm.Endpoint}}
 	seen.Settings = manifest.SettingsOf(name)
+	seen.Servers = nil
+	if arm.Endpoint == "" {
+		seen.Servers = manifest.Servers.Of(seen.Settings.Harness)
+	}
 	if harnesses.Info(seen.Settings.Harness).Name != "" { // Any --command was the other arm's.
 		seen.Settings.Command = ""
 		seen.Settings.Scripts = nil
