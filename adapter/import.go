@@ -23,6 +23,14 @@ import (
 // Reader is the half of a [Harness] that understands output. Given an empty turn, it reads a log.
 type Reader func(turn Turn, output Output, emit func(schemas.Step)) (Reply, error)
 
+// In gives a reader that knows the vault as the work began, whose skills say what loading one of them ran.
+func (read Reader) In(vault tree.Tree) Reader {
+	return func(turn Turn, output Output, emit func(schemas.Step)) (Reply, error) {
+		turn.Before = vault
+		return read(turn, output, emit)
+	}
+}
+
 // Captured is a trial that took place elsewhere. It has a log, claims, or both.
 type Captured struct {
 	After tree.Tree
@@ -88,17 +96,15 @@ func (w *Workspace) Import(ctx context.Context, task Task, captured Captured) (*
 func (t *Trial) importLog(captured Captured) error {
 	t.addEvidence(schemas.TextEvidence)
 	t.addEvidence(schemas.TranscriptEvidence)
-	read := func(turn Turn, output Output, emit func(schemas.Step)) (Reply, error) {
-		turn.Before = t.Before // The vault's skills say what loading one of them ran.
-		return captured.Read(turn, output, func(step schemas.Step) {
+	reply, err := t.record(func(emit func(schemas.Step)) (Reply, error) {
+		return ReadLog(captured.Log, captured.Read.In(t.Before), func(step schemas.Step) {
 			// No kernel saw what such a tool did. The reader of a trajectory has its own list of tools.
 			if captured.Harness != "" && activity.HasUnknownEffect(step) {
 				t.addGaps("what the tool " + step.Tool + " does to files is not known")
 			}
 			emit(step)
 		})
-	}
-	reply, err := t.record(func(emit func(schemas.Step)) (Reply, error) { return ReadLog(captured.Log, read, emit) })
+	})
 	if _, isFileError := errors.AsType[*os.PathError](err); isFileError {
 		return err
 	}

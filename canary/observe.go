@@ -48,7 +48,7 @@ func (c *Canary) observe(logs []string) (*schemas.Observation, error) {
 
 	transcript := filepath.Join(c.dir, transcriptFile)
 	defer os.Remove(transcript)
-	o.heard, err = c.hear(logs, before.Taken, transcript)
+	o.heard, err = c.hear(logs, o.evidence.Before, before.Taken, transcript)
 	if err != nil {
 		return nil, err
 	}

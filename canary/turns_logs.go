@@ -40,7 +40,8 @@ func (c *Canary) readSession(
 		return nil, nil, err
 	}
 	defer os.Remove(transcript.Name())
-	logged, err := agentlog.Read(logsOf(session), false, []string{c.terms.Vault}, spans, transcript)
+	vault := agentlog.Vault{Roots: []string{c.terms.Vault}}
+	logged, err := agentlog.Read(logsOf(session), false, vault, spans, transcript)
 	if err := errors.Join(err, transcript.Close()); err != nil {
 		return nil, nil, err
 	}

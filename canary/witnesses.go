@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/vaultgate/migrate/adapter/harnesses/agentlog"
+	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -28,10 +29,10 @@ type testimony struct {
 }
 
 // hear writes the part of the logs that is held against the open task to a transcript.
-func (c *Canary) hear(logs []string, snapshotTaken time.Time, transcript string) (*testimony, error) {
-	reader := c.newLogReader(len(logs) > 0, snapshotTaken, transcript)
+func (c *Canary) hear(logs []string, before tree.Tree, snapshotTaken time.Time, transcript string) (*testimony, error) {
+	reader := c.newLogReader(len(logs) > 0, before, snapshotTaken, transcript)
 	if !reader.named {
-		logs = agentlog.Find(reader.roots, snapshotTaken)
+		logs = agentlog.Find(reader.vault.Roots, snapshotTaken)
 	}
 	all, err := reader.read(logs)
 	if err != nil {
@@ -76,19 +77,19 @@ func (c *Canary) canExcuse(session agentlog.Session) bool {
 type logReader struct {
 	// named says that the person chose the logs.
 	named      bool
-	roots      []string
+	vault      agentlog.Vault
 	spans      []agentlog.Span
 	transcript string
 }
 
-func (c *Canary) newLogReader(named bool, snapshotTaken time.Time, transcript string) logReader {
+func (c *Canary) newLogReader(named bool, before tree.Tree, snapshotTaken time.Time, transcript string) logReader {
 	resolved, _ := filepath.EvalSymlinks(c.terms.Vault)
 	ended, _, _ := now() // A bad MIGRATE_NOW is reported when the entry is added.
 	byRealClock := agentlog.Span{From: snapshotTaken, To: time.Now()}
 	byLedgerClock := agentlog.Span{From: c.begun.Time, To: ended}
 	return logReader{
 		named:      named,
-		roots:      []string{c.terms.Vault, resolved},
+		vault:      agentlog.Vault{Roots: []string{c.terms.Vault, resolved}, Before: before},
 		spans:      []agentlog.Span{byRealClock, byLedgerClock},
 		transcript: transcript,
 	}
@@ -100,7 +101,7 @@ func (r logReader) read(logs []string) (*agentlog.Account, error) {
 	if err != nil {
 		return nil, err
 	}
-	account, err := agentlog.Read(logs, r.named, r.roots, r.spans, file)
+	account, err := agentlog.Read(logs, r.named, r.vault, r.spans, file)
 	return account, errors.Join(err, file.Close())
 }
 

@@ -36,8 +36,11 @@ var denials = []string{"user-rejected", "permission-rule", "automode-blocked"}
 
 // noticePrefixes start the messages that the CLI writes in the user's name.
 var noticePrefixes = []string{
-	"<task-notification>", "<local-command-", "<command-name>", "[Request interrupted", "<bash-",
+	"<task-notification>", "<local-command-", "<command-name>", "<bash-",
 }
+
+// interruption starts the message that it writes when the user stops the agent.
+const interruption = "[Request interrupted"
 
 // messageEvent is an "assistant" or "user" event. The session log spells some fields its own way.
 type messageEvent struct {

@@ -79,9 +79,11 @@ type reader struct {
 	// isLog says that the input is a session log. The fields after it count only then.
 	isLog       bool
 	sawSubagent bool
-	history     history
-	logUsage    map[string]modelUsage // by message, which has a row for each block
-	logCost     *float64
+	// finishedOnce says that the agent had answered when the user gave a later prompt.
+	finishedOnce bool
+	history      history
+	logUsage     map[string]modelUsage // by message, which has a row for each block
+	logCost      *float64
 }
 
 func (r *reader) totalUsage() schemas.Usage {

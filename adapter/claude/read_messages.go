@@ -108,7 +108,7 @@ func (r *reader) noteAgentReply(event *messageEvent, lastText string) {
 	r.Effort = cmp.Or(r.Effort, string(event.LogEffort))
 	r.pendingFault = earlyEndFault(event.Message.StopReason)
 
-	// A log has no result: it is complete when the agent had the last word.
+	// A log has no result: it is complete when the agent has answered, and has not gone back to work.
 	blocks := event.Message.Content
 	endsInText := lastText != "" && blocks[len(blocks)-1].Type == "text"
 	goesOn := event.Message.StopReason == "tool_use" // The call is in a later row.
@@ -162,10 +162,11 @@ func (r *reader) emitLoggedPrompt(event *messageEvent) {
 	case event.LogSummary: // A model wrote it, so it may quote what the person never typed.
 		r.noteSummary()
 		r.Emit(schemas.Step{Kind: schemas.LogStep, Output: text, Start: event.Time})
-	case !event.LogMeta && !event.LogSidechain && !stream.StartsWith(text, noticePrefixes...):
+	case event.LogMeta || event.LogSidechain:
+	case strings.HasPrefix(text, interruption): // The user stopped what they had asked for after a finished task.
+		r.Finished = r.Finished || r.finishedOnce && r.pendingFault == nil
+	case !stream.StartsWith(text, noticePrefixes...):
+		r.finishedOnce = r.finishedOnce || r.Finished
 		r.Emit(schemas.Step{Kind: schemas.PromptStep, Output: text, Dir: event.LogDir, Start: event.Time})
-		if !strings.HasPrefix(text, "<") { // A slash command may be one that the CLI carries out by itself.
-			r.Finished = false
-		}
 	}
 }

@@ -54,6 +54,8 @@ type sessionLog struct {
 	replies  replies
 	failure  failure
 	finished bool
+	// finishedOnce says that an earlier task was answered, and interrupted that the user stopped the latest.
+	finishedOnce, interrupted bool
 	// confined says that the CLI's own sandbox was on.
 	confined bool
 }
@@ -184,9 +186,21 @@ func (l *sessionLog) startTask(now time.Time) {
 	}
 	l.atWork = true
 	l.hasItems = false
+	l.takeNextPrompt()
+}
+
+// takeNextPrompt leaves the ending of the last task behind.
+func (l *sessionLog) takeNextPrompt() {
+	l.finishedOnce = l.finishedOnce || l.finished && l.failure.Message == ""
 	l.finished = false
+	l.interrupted = false
 	l.failure = failure{}
 	l.replies = replies{}
+}
+
+// isWhole also takes a log whose finished work is followed by a prompt that the agent never began, or was stopped in.
+func (l *sessionLog) isWhole() bool {
+	return l.finished || l.finishedOnce && (l.interrupted || !l.replies.visible)
 }
 
 // abortTask does not count a task that the CLI started by itself for a goal, and gave up as it exited.
@@ -195,6 +209,7 @@ func (l *sessionLog) abortTask() {
 		l.turn--
 	}
 	l.atWork = false
+	l.interrupted = true
 }
 
 // noteShell takes the session's shell from a row that may hold only what has changed.

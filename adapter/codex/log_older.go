@@ -137,7 +137,7 @@ func (l *olderLog) onContext(row *olderRow, _ time.Time) {
 func (l *olderLog) onTaskChange(row *olderRow, _ time.Time) {
 	switch row.Type {
 	case "task_started":
-		l.goOn()
+		l.takeNextPrompt()
 		l.atWork = true
 	case "task_complete":
 		l.atWork = false
@@ -147,6 +147,7 @@ func (l *olderLog) onTaskChange(row *olderRow, _ time.Time) {
 		}
 	case "turn_aborted":
 		l.atWork = false
+		l.interrupted = true
 	case "error":
 		if !l.finished { // After the answer, it is about something that the user did.
 			l.failure = failure{Message: string(row.Message), Cause: row.Cause}
@@ -158,6 +159,7 @@ func (l *olderLog) onTaskChange(row *olderRow, _ time.Time) {
 func (l *olderLog) goOn() {
 	l.finished = false
 	l.failure = failure{}
+	l.replies.visible = true
 }
 
 // onTokens passes over a count that the CLI only repeats.
@@ -170,7 +172,7 @@ func (l *olderLog) onTokens(row *olderRow, _ time.Time) {
 
 func (l *olderLog) onPrompt(row *olderRow, now time.Time) {
 	l.reportsPrompts = true
-	l.goOn()
+	l.takeNextPrompt()
 	l.addText(schemas.PromptStep, string(row.Message), now)
 }
 
@@ -196,7 +198,7 @@ func (l *olderLog) onMessage(row *olderRow, now time.Time) {
 		l.shell = cmp.Or(firstGroup(shellInContext(), text), l.shell)
 		l.dir = cmp.Or(firstGroup(dirInContext(), text), l.dir)
 	case row.Role == "user" && !l.reportsPrompts:
-		l.goOn()
+		l.takeNextPrompt()
 		l.sentPrompts = append(l.sentPrompts, len(l.entries))
 		l.addText(schemas.PromptStep, text, now)
 	}

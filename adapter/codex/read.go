@@ -60,7 +60,7 @@ func (r *reader) readLog() {
 	switch {
 	case r.log.session != "":
 		r.live.session = cmp.Or(r.log.owner, r.log.session)
-		r.live.finished = r.log.finished
+		r.live.finished = r.log.isWhole()
 		r.live.failure = r.log.failure.Message
 	case r.live.session != "":
 		// An earlier try at the closing turn may have failed before it started a task in the log.

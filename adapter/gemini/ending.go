@@ -69,6 +69,9 @@ func (r *reader) earlyEndOfLog() schemas.EarlyEnd {
 	return ""
 }
 
+// apiErrorNote starts the note that the CLI logs for a request that failed.
+const apiErrorNote = "[API Error: "
+
 // failedRequestOfLog is nil unless an API error is what kept the agent from finishing in a log that is read alone.
 func (r *reader) failedRequestOfLog() *adapter.Fault {
 	if r.init != nil || r.Finished || r.EndedBy != "" {
@@ -78,7 +81,7 @@ func (r *reader) failedRequestOfLog() *adapter.Fault {
 		if e.Kind != schemas.LogStep {
 			break
 		}
-		if strings.HasPrefix(e.Output, "[API Error: ") {
+		if strings.HasPrefix(e.Output, apiErrorNote) {
 			message, _, _ := strings.Cut(e.Output, "\n")
 			return stream.APIFault(0, strings.Trim(message, "[]"), loginHint)
 		}

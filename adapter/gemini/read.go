@@ -69,10 +69,18 @@ func (r *reader) useLogAlone(log chat) {
 	r.log.addMain(log.rows)
 	r.Session = log.session
 	r.entries = r.log.entries
-	// A log has no result: it is complete when the agent had the last word, the CLI's notes aside.
+	// A log has no result: it is complete when the agent has answered, and has not gone back to work.
+	finishedOnce := false
 	for _, e := range r.entries {
-		if e.Kind != schemas.LogStep {
+		switch {
+		case e.Kind == schemas.PromptStep:
+			finishedOnce = finishedOnce || r.Finished
+		case e.Kind != schemas.LogStep:
 			r.Finished = e.Kind == schemas.MessageStep
+		case strings.HasPrefix(e.Output, "Request cancelled."): // The user stopped what they had asked for next.
+			r.Finished = r.Finished || finishedOnce
+		case strings.HasPrefix(e.Output, apiErrorNote) && finishedOnce:
+			r.Finished = false
 		}
 	}
 }

@@ -86,7 +86,7 @@ func (r *reader) takePrompt(m message) {
 		}
 	}
 	if len(text) > 0 {
-		r.Finished = false
+		r.finishedOnce = r.finishedOnce || r.Finished
 		r.emitText(schemas.PromptStep, &part{Text: strings.Join(text, "\n")})
 	}
 }
@@ -114,7 +114,7 @@ func (r *reader) takeAnswer(m message) {
 	}
 	switch {
 	case m.Info.Error != nil && m.Info.Error.Name == "MessageAbortedError": // The user interrupted it.
-		r.Finished = false
+		r.Finished = r.finishedOnce
 	case m.Info.Error != nil:
 		r.fail(m.Info.Error)
 	case m.Info.Model != "" && m.Info.Agent != "compaction":

@@ -45,6 +45,8 @@ func (h harness) Read(turn adapter.Turn, output adapter.Output, emit func(schema
 // reader is the state of one Read. With no result event, Finished is read from the last step.
 type reader struct {
 	*stream.Reading
+	// finishedOnce says that the agent had answered when the user gave a later prompt.
+	finishedOnce bool
 	// failing is a request that failed. A later step makes it good.
 	failing *adapter.Fault
 	// observed says that observe.js ran.

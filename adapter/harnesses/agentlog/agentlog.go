@@ -13,6 +13,7 @@ import (
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/harnesses"
+	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -32,11 +33,20 @@ type Account struct {
 	Sessions []Session
 }
 
+// Vault is where the work was done.
+type Vault struct {
+	// Roots are the spellings of its path.
+	Roots []string
+	// Before is the vault as the task began, if that is known.
+	Before tree.Tree
+}
+
 // Read writes the logs' steps within any of the spans to a transcript. A log that
 // the person named is taken whole if none falls within them; any other is left out.
-func Read(logs []string, named bool, roots []string, spans []Span, transcript io.Writer) (*Account, error) {
-	r := reader{named: named, roots: slices.Clone(roots), spans: spans, out: bufio.NewWriter(transcript)}
-	r.givenRoots = roots
+func Read(logs []string, named bool, vault Vault, spans []Span, transcript io.Writer) (*Account, error) {
+	r := reader{named: named, roots: slices.Clone(vault.Roots), spans: spans, out: bufio.NewWriter(transcript)}
+	r.givenRoots = vault.Roots
+	r.before = vault.Before
 	for _, log := range r.gather(logs) {
 		if err := r.addLog(log); err != nil {
 			return nil, err
@@ -45,7 +55,7 @@ func Read(logs []string, named bool, roots []string, spans []Span, transcript io
 	r.settleSubagents()
 	slices.Sort(r.Models)
 	r.Models = slices.Compact(r.Models)
-	r.Root = cmp.Or(r.Root, roots[0])
+	r.Root = cmp.Or(r.Root, vault.Roots[0])
 	return &r.Account, r.out.Flush()
 }
 
@@ -56,6 +66,7 @@ type reader struct {
 	named bool
 	// roots are givenRoots, and any other folder that was taken for the vault.
 	roots, givenRoots []string
+	before            tree.Tree
 	spans             []Span
 	out               *bufio.Writer
 
@@ -103,6 +114,7 @@ func (r *reader) addLog(log string) error {
 }
 
 func (r *reader) readWithinSpans(log string, read adapter.Reader, emit func(schemas.Step)) (adapter.Reply, error) {
+	read = read.In(r.before)
 	// Naming the session tells the reader that its other parts are seen to here.
 	readPart := func(turn adapter.Turn, output adapter.Output, emit func(schemas.Step)) (adapter.Reply, error) {
 		turn.Session = filepath.Base(log)
