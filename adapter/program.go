@@ -3,9 +3,12 @@ package adapter
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -70,14 +73,24 @@ func (w *Workspace) askVersion() (string, error) {
 	spec.Stdout = &stdout
 	spec.Stderr = &stderr
 	spec.Timeout = time.Minute
-	result, err := process.Run(context.Background(), spec)
-	if err != nil {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt) // Ctrl-C would not reach its session.
+	defer stop()
+	result, err := process.Run(ctx, spec)
+	reinstall := "To install it again: " + w.info.Install
+	switch {
+	case ctx.Err() != nil:
+		return "", fmt.Errorf("interrupted before any trial began: %w", ctx.Err())
+	case errors.Is(err, fs.ErrNotExist):
+		return "", fmt.Errorf("%s needs a program that is not there.\n%s", w.program, reinstall)
+	case err != nil:
 		return "", fmt.Errorf("starting %s: %w", w.program, err)
+	case result.TimedOut:
+		return "", fmt.Errorf("`%s --version` gave no answer in a minute.\n%s", w.program, reinstall)
 	}
 	version := regexp.MustCompile(`\d+\.\d+\.\d+`).FindString(stdout.String())
 	if result.ExitCode != 0 || version == "" {
-		return "", fmt.Errorf("`%s --version` gave no version (status %d): %s\nto install it: %s",
-			w.program, result.ExitCode, bytes.TrimSpace(stderr.Bytes()), w.info.Install)
+		return "", fmt.Errorf("`%s --version` gave no version (status %d): %.500s\n%s",
+			w.program, result.ExitCode, bytes.TrimSpace(stderr.Bytes()), reinstall)
 	}
 	return version, nil
 }

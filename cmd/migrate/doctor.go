@@ -25,7 +25,7 @@ Exit status: 0 whatever it finds. A gate stops if its own CLI fails the proof.`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx, stop := interruptible(cmd)
 			defer stop()
-			return doctor.Report(ctx, spec, doc.NewTerminal(cmd.OutOrStdout()))
+			return doctor.Report(ctx, spec, doc.NewTerminal(cmd.OutOrStdout()), doc.NewTerminal(cmd.ErrOrStderr()))
 		},
 	}
 	// Of a gate's flags, only these can change the proof.

@@ -23,8 +23,15 @@ import (
 )
 
 // Report examines the machine with a spec's sandbox, and writes what it finds. It fails only if it is interrupted.
-func Report(ctx context.Context, spec run.Spec, out *doc.Terminal) error {
-	tempErr := adapter.CheckTempDir()
+func Report(ctx context.Context, spec run.Spec, out, progress *doc.Terminal) error {
+	if err := adapter.CheckTempDir(); err != nil {
+		out.Wrap(doc.Bad, "TMPDIR    ", "No trial can run: "+err.Error()+". Then run `migrate doctor` again.")
+		return nil //nolint:nilerr // It is a finding.
+	}
+	anyInstalled := slices.ContainsFunc(harnesses.Infos(), isInstalled)
+	if anyInstalled {
+		progress.Line(doc.Faint, "Trying each agent CLI with a scripted model, at no cost. This can take a minute.")
+	}
 	clis := examineAll(ctx, spec, harnesses.CLIs())
 	if ctx.Err() != nil {
 		return errors.New("interrupted")
@@ -36,17 +43,28 @@ func Report(ctx context.Context, spec run.Spec, out *doc.Terminal) error {
 	out.Table([]string{"harness", "found", "tested", "credential", "sandbox"}, rows)
 	out.Blank()
 	for _, cli := range clis {
-		if tempErr == nil || !cli.installed {
+		if cli.installed {
 			cli.show(out)
+			out.Blank()
+		}
+	}
+	if !anyInstalled {
+		out.Wrap(doc.Unsure, "", "No agent CLI was found. A gate needs the one that you use for your vault. "+
+			"`migrate gate --demo` needs none.")
+	}
+	for _, cli := range clis {
+		if !cli.installed {
+			out.Wrap(doc.Faint, cli.lead(), "To install it: "+cli.info.Install)
 		}
 	}
 	out.Wrap(doc.Plain, "sandbox   ", describeSandbox(spec.Sandbox))
-	if tempErr != nil {
-		out.Wrap(doc.Bad, "TMPDIR    ", "No trial can run: "+tempErr.Error()+".")
-	} else {
-		out.Wrap(doc.Plain, "reads     ", describeWatch(spec.Sandbox))
-	}
+	out.Wrap(doc.Plain, "reads     ", describeWatch(spec.Sandbox))
 	return nil
+}
+
+func isInstalled(cli adapter.Info) bool {
+	_, err := exec.LookPath(cli.Program)
+	return err == nil
 }
 
 // examined is what was found out about one CLI.
@@ -79,7 +97,7 @@ func examine(ctx context.Context, spec run.Spec, harness adapter.Harness) examin
 	if spec.Sandbox != adapter.NoSandbox {
 		cli.sandbox, _ = adapter.ChooseAskedSandbox(spec.Sandbox, cli.info) // The workspace says why there is none.
 	}
-	if _, err := exec.LookPath(cli.info.Program); err != nil {
+	if !isInstalled(cli.info) {
 		return cli
 	}
 	cli.installed = true
@@ -118,19 +136,24 @@ func (e examined) state() (found string, tone doc.Tone) {
 	return e.version, doc.Good
 }
 
-// show says what the CLI's trial showed, or why it had none.
+const indent = "          "
+
+func (e examined) lead() string { return fmt.Sprintf("%-*s", len(indent), e.info.Name) }
+
+// show says what an installed CLI's trial showed, or why it had none.
 func (e examined) show(out *doc.Terminal) {
-	const indent = "          "
-	lead := fmt.Sprintf("%-*s", len(indent), e.info.Name)
+	lead := e.lead()
 	switch {
-	case !e.installed:
-		out.Wrap(doc.Unsure, lead, "To install it: "+e.info.Install)
-		return
 	case e.problem != nil:
-		out.Wrap(doc.Bad, lead, oneLine(e.problem))
+		out.Wrap(doc.Bad, lead, "It cannot be used:")
+		for line := range strings.Lines(e.problem.Error()) {
+			out.Wrap(doc.Bad, indent, strings.TrimSpace(line))
+		}
 		return
 	case e.proof.Failure != nil:
 		out.Wrap(doc.Bad, lead, "A trial cannot be trusted, so a gate would stop: "+oneLine(e.proof.Failure))
+	case e.proof.Trusted() && e.credential == "":
+		out.Wrap(doc.Unsure, lead, "A gate can run once it has a credential. With a scripted model:")
 	case e.proof.Trusted():
 		out.Wrap(doc.Good, lead, "A gate can run. In a trial with a scripted model:")
 	default:
@@ -148,6 +171,10 @@ func (e examined) show(out *doc.Terminal) {
 	}
 	for _, advice := range e.advice {
 		out.Wrap(doc.Unsure, indent, advice)
+	}
+	if e.credential == "" {
+		usual := "set one of " + strings.Join(e.info.Credentials, ", ")
+		out.Wrap(doc.Unsure, indent, "To sign in, "+cmp.Or(e.info.HowToLogIn, usual)+".")
 	}
 }
 
@@ -173,9 +200,10 @@ func describeSandbox(asked string) string {
 func describeOwnSandbox() string {
 	const advice = "A harness with none needs --sandbox off. "
 	if err := sandbox.CheckWrapper(); err != nil {
-		return advice + "Validations run unconfined: " + oneLine(err) + "."
+		return advice + "A gate whose suite has its own validations or hooks would stop, " +
+			"since they cannot be confined: " + oneLine(err) + "."
 	}
-	return advice + "Validations are confined too."
+	return advice + "Validations and hooks are confined too."
 }
 
 func describeWatch(asked string) string {
