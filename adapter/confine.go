@@ -115,6 +115,14 @@ func (w *Workspace) wrapsValidations() bool {
 	return w.Sandbox == OwnSandbox && sandbox.CheckWrapper() == nil
 }
 
+// CheckConfinement says why validations and hooks would run in no sandbox, although the user did not turn it off.
+func (w *Workspace) CheckConfinement() error {
+	if w.Sandbox != OwnSandbox {
+		return nil
+	}
+	return sandbox.CheckWrapper()
+}
+
 // leftOpenByOwnSandbox adds the validations to what the CLI's sandbox leaves open, if they cannot be confined.
 func (w *Workspace) leftOpenByOwnSandbox() []string {
 	if err := sandbox.CheckWrapper(); err != nil {

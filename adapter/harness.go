@@ -81,6 +81,8 @@ type Turn struct {
 	OwnEndpoint bool
 	// OwnSandbox asks the CLI to confine its tools, because nothing else does.
 	OwnSandbox bool
+	// Enclosed says that this sandbox starts inside one of ours, where it may not be able to mount a /proc.
+	Enclosed bool
 	// Confiner is a program for what a CLI starts outside its own sandbox, as it does hooks. It runs its first argument
 	// in a sandbox of ours, with /bin/sh or the shell that a second names. Called from the CLI's sandbox, it only
 	// hands the text to $SHELL. It is empty where there is no need for it, or no such sandbox.

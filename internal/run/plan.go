@@ -144,7 +144,13 @@ func (p *Plan) Survey(workspace *adapter.Workspace) error { return p.surveyTrees
 
 // surveyTrees adds to what was noted of any other arm. Trees maps each fixture's id to this arm's before-state.
 func (p *Plan) surveyTrees(workspace *adapter.Workspace, trees map[string]tree.Tree) error {
+	if err := p.checkConfinement(workspace, trees); err != nil {
+		return err
+	}
 	vaults := slices.Collect(maps.Values(trees))
+	if err := workspace.PrepareVaultSandbox(vaults); err != nil {
+		return err
+	}
 	leftOut, err := workspace.Survey(vaults)
 	if err != nil {
 		return err

@@ -23,7 +23,7 @@ func Hooks(ctx context.Context, workspace *adapter.Workspace, vaults map[string]
 	tried := map[string]bool{}
 	var checks []check
 	for _, id := range slices.Sorted(maps.Keys(vaults)) {
-		hooks := slices.DeleteFunc(hooksIn(vaults[id], []adapter.Info{cli}), func(h hook) bool { return h.cli.Name == "" })
+		hooks := loadedBy(cli, vaults[id])
 		if len(hooks) == 0 {
 			continue
 		}
@@ -45,6 +45,13 @@ func Hooks(ctx context.Context, workspace *adapter.Workspace, vaults map[string]
 	}
 	failures, err := runAll(ctx, checks)
 	return onceEach(failures), err
+}
+
+// HasHooks reports whether a vault's settings give a CLI any hook to run.
+func HasHooks(cli adapter.Info, vault tree.Tree) bool { return len(loadedBy(cli, vault)) > 0 }
+
+func loadedBy(cli adapter.Info, vault tree.Tree) []hook {
+	return slices.DeleteFunc(hooksIn(vault, []adapter.Info{cli}), func(h hook) bool { return h.cli.Name == "" })
 }
 
 func withoutNotes(vault tree.Tree) tree.Tree {
