@@ -40,8 +40,7 @@ func (c *Canary) readSession(
 		return nil, nil, err
 	}
 	defer os.Remove(transcript.Name())
-	vault := agentlog.Vault{Roots: []string{c.terms.Vault}}
-	logged, err := agentlog.Read(logsOf(session), false, vault, spans, transcript)
+	logged, err := agentlog.Read(logsOf(session), false, []string{c.terms.Vault}, spans, transcript)
 	if err := errors.Join(err, transcript.Close()); err != nil {
 		return nil, nil, err
 	}

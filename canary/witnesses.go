@@ -32,7 +32,7 @@ type testimony struct {
 func (c *Canary) hear(logs []string, before tree.Tree, snapshotTaken time.Time, transcript string) (*testimony, error) {
 	reader := c.newLogReader(len(logs) > 0, before, snapshotTaken, transcript)
 	if !reader.named {
-		logs = agentlog.Find(reader.vault.Roots, snapshotTaken)
+		logs = agentlog.Find(reader.roots, snapshotTaken)
 	}
 	all, err := reader.read(logs)
 	if err != nil {
@@ -77,7 +77,8 @@ func (c *Canary) canExcuse(session agentlog.Session) bool {
 type logReader struct {
 	// named says that the person chose the logs.
 	named      bool
-	vault      agentlog.Vault
+	roots      []string
+	before     tree.Tree
 	spans      []agentlog.Span
 	transcript string
 }
@@ -89,7 +90,8 @@ func (c *Canary) newLogReader(named bool, before tree.Tree, snapshotTaken time.T
 	byLedgerClock := agentlog.Span{From: c.begun.Time, To: ended}
 	return logReader{
 		named:      named,
-		vault:      agentlog.Vault{Roots: []string{c.terms.Vault, resolved}, Before: before},
+		roots:      []string{c.terms.Vault, resolved},
+		before:     before,
 		spans:      []agentlog.Span{byRealClock, byLedgerClock},
 		transcript: transcript,
 	}
@@ -101,7 +103,7 @@ func (r logReader) read(logs []string) (*agentlog.Account, error) {
 	if err != nil {
 		return nil, err
 	}
-	account, err := agentlog.Read(logs, r.named, r.vault, r.spans, file)
+	account, err := agentlog.ReadIn(r.before, logs, r.named, r.roots, r.spans, file)
 	return account, errors.Join(err, file.Close())
 }
 

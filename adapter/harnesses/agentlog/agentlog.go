@@ -33,20 +33,19 @@ type Account struct {
 	Sessions []Session
 }
 
-// Vault is where the work was done.
-type Vault struct {
-	// Roots are the spellings of its path.
-	Roots []string
-	// Before is the vault as the task began, if that is known.
-	Before tree.Tree
-}
-
 // Read writes the logs' steps within any of the spans to a transcript. A log that
 // the person named is taken whole if none falls within them; any other is left out.
-func Read(logs []string, named bool, vault Vault, spans []Span, transcript io.Writer) (*Account, error) {
-	r := reader{named: named, roots: slices.Clone(vault.Roots), spans: spans, out: bufio.NewWriter(transcript)}
-	r.givenRoots = vault.Roots
-	r.before = vault.Before
+func Read(logs []string, named bool, roots []string, spans []Span, transcript io.Writer) (*Account, error) {
+	return ReadIn(nil, logs, named, roots, spans, transcript)
+}
+
+// ReadIn is [Read] with the vault as the task began, so that the commands of its skills are steps too.
+func ReadIn(
+	before tree.Tree, logs []string, named bool, roots []string, spans []Span, transcript io.Writer,
+) (*Account, error) {
+	r := reader{named: named, roots: slices.Clone(roots), spans: spans, out: bufio.NewWriter(transcript)}
+	r.givenRoots = roots
+	r.before = before
 	for _, log := range r.gather(logs) {
 		if err := r.addLog(log); err != nil {
 			return nil, err
@@ -55,7 +54,7 @@ func Read(logs []string, named bool, vault Vault, spans []Span, transcript io.Wr
 	r.settleSubagents()
 	slices.Sort(r.Models)
 	r.Models = slices.Compact(r.Models)
-	r.Root = cmp.Or(r.Root, vault.Roots[0])
+	r.Root = cmp.Or(r.Root, roots[0])
 	return &r.Account, r.out.Flush()
 }
 

@@ -35,7 +35,7 @@ func TestEachSubagentNeedsItsWholeLog(t *testing.T) {
 		}
 		logs, _ := filepath.Glob(filepath.Join(dir, "s", "subagents", "*"))
 		logs = append(logs, filepath.Join(dir, "s.jsonl"))
-		account, err := agentlog.Read(logs, false, agentlog.Vault{Roots: []string{dir}}, nil, io.Discard)
+		account, err := agentlog.Read(logs, false, []string{dir}, nil, io.Discard)
 		if err != nil {
 			t.Fatal(err)
 		}

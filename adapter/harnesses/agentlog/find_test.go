@@ -59,7 +59,7 @@ func readTask(t *testing.T, home string, named ...string) (account *agentlog.Acc
 	day := time.Date(2030, 1, 7, 0, 0, 0, 0, time.UTC)
 	spans := []agentlog.Span{{From: time.Now().Add(-time.Hour), To: time.Now()}, {From: day, To: day.AddDate(0, 0, 1)}}
 	var steps bytes.Buffer
-	account, err := agentlog.Read(paths, named != nil, agentlog.Vault{Roots: roots}, spans, &steps)
+	account, err := agentlog.Read(paths, named != nil, roots, spans, &steps)
 	if err != nil {
 		t.Fatal(err)
 	}
