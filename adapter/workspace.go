@@ -67,8 +67,6 @@ type Workspace struct {
 	// vaultPorts are those of the allowed servers and the routes that the vaults' own settings name.
 	vaultPorts []int
 	policy     *sandbox.Policy
-	// alsoOwnSandbox means that some vault's rules need the CLI's own sandbox in Landlock's place.
-	alsoOwnSandbox bool
 
 	// asUser lets one call of runAsUser run at a time.
 	asUser sync.Mutex
