@@ -18,8 +18,8 @@ var (
 
 	// outwardTools stay on offer, but a call is refused unless the user named the tool.
 	outwardTools = []string{
-		// These reach the web or the user's account. A search is also billed apart.
-		"WebFetch", "WebSearch", "RemoteTrigger", "PushNotification", "SendUserFile", "Artifact", "DesignSync", "Projects",
+		// These reach the user's account.
+		"RemoteTrigger", "PushNotification", "SendUserFile", "Artifact", "DesignSync", "Projects",
 		// With a schedule, the CLI never exits, and prompts the model again and again.
 		"CronCreate", "ScheduleWakeup",
 		// No rule of a fixture covers a second copy of the vault.
@@ -65,6 +65,9 @@ func refusedCalls(turn adapter.Turn, vault vaultSettings) []string {
 	refused := slices.DeleteFunc(slices.Clone(outwardTools), isNamed)
 	if turn.OwnSandbox && vault.NoHooks { // That turns off the hook that guards them.
 		refused = append(refused, searchTools...)
+	}
+	if turn.OwnSandbox {
+		refused = append(refused, localFetches...)
 	}
 	return append(refused, outwardCalls...)
 }

@@ -23,7 +23,7 @@ type permissions struct {
 }
 
 func permissionsFor(turn adapter.Turn, vault vaultSettings) permissions {
-	rules := permissions{Ask: refusedCalls(turn, vault)}
+	rules := permissions{Allow: vault.webApprovals(), Ask: refusedCalls(turn, vault)}
 	if !turn.OwnSandbox {
 		return rules
 	}

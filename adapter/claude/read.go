@@ -14,7 +14,8 @@ import (
 // Read takes the CLI's event stream. With an empty turn it also takes a session
 // log, whose prompts become steps and number the turns.
 func (h harness) Read(turn adapter.Turn, output adapter.Output, emit func(schemas.Step)) (adapter.Reply, error) {
-	r := reader{Reading: stream.NewReading(turn, emit), logUsage: map[string]modelUsage{}}
+	r := reader{logUsage: map[string]modelUsage{}}
+	r.Reading = stream.NewReading(turn, r.withoutOwnRefusals(emit))
 	r.subagents = newSubagents()
 	if !r.Imported() {
 		r.vault, _ = readVaultSettings(turn.Before) // Launch refuses settings that cannot be read.

@@ -10,7 +10,7 @@ import (
 )
 
 // sandboxLeavesOpen is what no setting of the CLI closes.
-var sandboxLeavesOpen = []string{"whatever the vault's hooks and the allowed MCP servers can reach"}
+var sandboxLeavesOpen = []string{"whatever the allowed MCP servers, and hooks that have `args`, can reach"}
 
 // sandbox confines the shell. The file tools run outside it, and are confined by [permissions].
 //
@@ -23,6 +23,8 @@ type sandbox struct {
 	AllowEscape       *bool `json:"allowUnsandboxedCommands,omitzero"`
 	// AutoApprove lets a command in the sandbox pass over a rule that asks about every command.
 	AutoApprove *bool `json:"autoAllowBashIfSandboxed,omitzero"`
+	// SharesProc keeps the /proc of the sandbox around it.
+	SharesProc bool `json:"enableWeakerNestedSandbox,omitzero"`
 
 	Files       *sandboxFiles       `json:"filesystem,omitzero"`
 	Network     *sandboxNetwork     `json:"network,omitzero"`
@@ -56,8 +58,8 @@ type hiddenVariable struct {
 }
 
 func sandboxFor(turn adapter.Turn, vault vaultSettings) sandbox {
-	enabled := turn.OwnSandbox || vault.Sandbox.Enabled
-	chosen := sandbox{Enabled: enabled, FailIfUnavailable: enabled}
+	enabled := turn.OwnSandbox || turn.Unconfined && vault.Sandbox.Enabled
+	chosen := sandbox{Enabled: enabled, FailIfUnavailable: turn.OwnSandbox || enabled && vault.hasSandboxRules()}
 	if turn.Closing {
 		chosen.AutoApprove = new(false)
 	}
@@ -74,6 +76,7 @@ func sandboxFor(turn adapter.Turn, vault vaultSettings) sandbox {
 		hidden.Variables = append(hidden.Variables, hiddenVariable{Name: name, Mode: "deny"})
 	}
 	chosen.AllowEscape = new(false)
+	chosen.SharesProc = turn.Enclosed
 	chosen.Files, chosen.Network, chosen.Credentials = &files, &network, &hidden
 	return chosen
 }

@@ -57,6 +57,10 @@ func settingsFor(turn adapter.Turn) (string, error) {
 		Permissions: permissionsFor(turn, vault),
 		Hooks:       hooksFor(turn),
 	}
+	// The CLI starts hooks outside its sandbox, through this program. The agent's commands pass through it too.
+	if turn.Confiner != "" && (len(vault.Hooks) > 0 || hasHooksInExtensions(turn.Before)) {
+		chosen.Env["CLAUDE_CODE_SHELL_PREFIX"] = turn.Confiner
+	}
 	chosen.pinRoute(turn)
 	text, err := json.Marshal(chosen, jsontext.AllowInvalidUTF8(true)) // A file's name can be any bytes.
 	if err != nil {

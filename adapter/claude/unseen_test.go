@@ -60,12 +60,17 @@ func TestVaultsOwnSandbox(t *testing.T) {
 		return place(t, adapter.Turn{Number: 1}, map[string]string{"home/vault/.claude/settings.json": "{" + settings + "}"})
 	}
 	keeper := claude.New().(adapter.SandboxKeeper)
-	withHooks := vault(sandbox + `,"hooks":{"Stop":[]}`)
-	if !keeper.ReplacesLandlock(vault(sandbox)) ||
-		keeper.ReplacesLandlock(withHooks) || keeper.ReplacesLandlock(vault("")) {
-		t.Error("the CLI's sandbox takes Landlock's place only if the vault asks for it and has no hooks")
+	const merelyOn = `"sandbox":{"enabled":true}`
+	for settings, hasRules := range map[string]bool{sandbox: true, merelyOn: false} {
+		asked, err := keeper.VaultSandbox(vault(settings).Before)
+		if err != nil || asked.File == "" || asked.HasRules != hasRules {
+			t.Errorf("%s gave %+v (%v)", settings, asked, err)
+		}
 	}
-	_, err := claude.New().Launch(withHooks)
+	if _, err := claude.New().Launch(vault(merelyOn)); err != nil {
+		t.Errorf("a sandbox without rules stopped a trial: %v", err)
+	}
+	_, err := claude.New().Launch(vault(sandbox))
 	conformance.WantFault(t, err, adapter.Fatal, "--sandbox harness")
 
 	refused := jsonLines(
@@ -84,5 +89,16 @@ func TestVaultsOwnSandbox(t *testing.T) {
 		if _, reply := read(t, conformance.Replay{Turn: turn, Stdout: refused}); len(reply.Gaps) != gaps {
 			t.Errorf("%s left the gaps %q", settings, reply.Gaps)
 		}
+	}
+}
+
+func TestOnlyTheVaultsWebApprovalsAreCarriedOver(t *testing.T) {
+	const settings = `{"permissions": {"allow": ["WebSearch", "WebFetch(domain:example.org)",
+		"WebFetch(domain:127.0.0.1)", "Read(//srv/**)"]}}`
+	turn := place(t, adapter.Turn{Number: 1}, map[string]string{"home/vault/.claude/settings.json": settings})
+	launch, err := claude.New().Launch(turn)
+	args := strings.Join(launch.Args, " ")
+	if err != nil || !strings.Contains(args, `"allow":["WebSearch","WebFetch(domain:example.org)"]`) {
+		t.Errorf("got %s (%v)", args, err)
 	}
 }

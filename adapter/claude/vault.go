@@ -40,12 +40,17 @@ type vaultSettings struct {
 	NoHooks     bool                      `json:"disableAllHooks"`
 	KeyHelper   string                    `json:"apiKeyHelper"`
 	Permissions struct {
-		Deny []string `json:"deny"`
+		Allow []string `json:"allow"`
+		Ask   []string `json:"ask"`
+		Deny  []string `json:"deny"`
 	} `json:"permissions"`
 	Sandbox struct {
-		Enabled  bool     `json:"enabled"`
-		Excluded []string `json:"excludedCommands"`
-		Files    struct {
+		Enabled     bool                      `json:"enabled"`
+		Required    bool                      `json:"failIfUnavailable"`
+		Network     map[string]jsontext.Value `json:"network"`
+		Credentials map[string]jsontext.Value `json:"credentials"`
+		Excluded    []string                  `json:"excludedCommands"`
+		Files       struct {
 			DenyRead  []string `json:"denyRead"`
 			DenyWrite []string `json:"denyWrite"`
 		} `json:"filesystem"`

@@ -6,8 +6,6 @@ import (
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/internal/stream"
-	"github.com/vaultgate/migrate/adapter/internal/vaultconfig"
-	"github.com/vaultgate/migrate/internal/vault/note"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -15,56 +13,28 @@ import (
 // refusalPhrases are how a program says that the sandbox kept it from a file.
 var refusalPhrases = []string{"read-only file system", "operation not permitted", "permission denied"}
 
-// ReplacesLandlock implements [adapter.SandboxKeeper].
-func (harness) ReplacesLandlock(turn adapter.Turn) bool {
-	vault, err := readVaultSettings(turn.Before)
-	return err == nil && vault.Sandbox.Enabled && needsLandlock(turn, vault) == ""
-}
-
-// needsLandlock names something that the CLI's own sandbox would not confine or let through as Landlock does, or is "".
-func needsLandlock(turn adapter.Turn, vault vaultSettings) string {
-	switch {
-	case len(vault.Hooks) > 0 || hasHooksInExtensions(turn.Before):
-		return "the vault's hooks"
-	case vault.KeyHelper != "":
-		return "the vault's apiKeyHelper"
-	case len(turn.Reach.MCP) > 0:
-		return "the servers of --allow-mcp"
-	case len(turn.Reach.Ports) > 0 || len(turn.Reach.Sockets) > 0:
-		return "--allow-connect"
+// VaultSandbox implements [adapter.SandboxKeeper].
+func (harness) VaultSandbox(vault tree.Tree) (adapter.VaultSandbox, error) {
+	own, err := readVaultSettings(vault)
+	if err != nil || !own.Sandbox.Enabled {
+		return adapter.VaultSandbox{}, err
 	}
-	return ""
+	return adapter.VaultSandbox{File: vaultSettingsFile, HasRules: own.hasSandboxRules(), Needs: []string{"socat"}}, nil
 }
 
-// hasHooksInExtensions reports whether a skill, command or agent may bring hooks of its own.
-func hasHooksInExtensions(vault tree.Tree) bool {
-	for name, entry := range vault {
-		if !strings.Contains("/"+name, "/.claude/") {
-			continue
-		}
-		if entry.Kind == tree.Link { // It may lead to a folder of them.
-			return true
-		}
-		if !note.IsNote(name) {
-			continue
-		}
-		text, _ := vaultconfig.InTree(vault)(name) // The CLI cannot read it either.
-		front, _ := note.Split(text)
-		if strings.Contains(string(front), "hooks") {
-			return true
-		}
-	}
-	return false
-}
-
-// checkVaultSandbox refuses to run an agent without the sandbox that it has at home.
+// checkVaultSandbox refuses to run an agent without the rules that it has at home.
 func checkVaultSandbox(turn adapter.Turn, vault vaultSettings) error {
-	if !vault.Sandbox.Enabled || turn.OwnSandbox || turn.Unconfined {
+	if !vault.hasSandboxRules() || turn.OwnSandbox || turn.Unconfined {
 		return nil
 	}
-	return stream.Faultf(adapter.Fatal, "the vault's %s turns on the sandbox of claude, which cannot start inside "+
-		"Landlock, and Landlock is needed for %s; pass --sandbox harness to use the sandbox of claude alone",
-		vaultSettingsFile, needsLandlock(turn, vault))
+	return stream.Faultf(adapter.Fatal, "the sandbox rules in the vault's %s hold only in the sandbox of claude; "+
+		"pass --sandbox harness to use it", vaultSettingsFile)
+}
+
+// hasSandboxRules is false for a sandbox that is merely on. At home too, the CLI does without that where it must.
+func (v vaultSettings) hasSandboxRules() bool {
+	own := v.Sandbox
+	return own.Enabled && (own.Required || v.hasFileRules() || len(own.Network)+len(own.Credentials) > 0)
 }
 
 // noteStricterSandbox leaves a gap where the trial's sandbox may have saved a file that nothing would have at home.

@@ -52,6 +52,9 @@ func watchHooks(turn adapter.Turn, current []hook) ([]string, error) {
 		}
 		off = append(off, each)
 		record := filepath.Join(turn.Home, hookFailures, strconv.Itoa(number))
+		if turn.Confiner != "" { // The CLI starts hooks outside its sandbox. $0 is the shell that it chose.
+			each.Command = shell.Quote(turn.Confiner) + " " + shell.Quote(each.Command) + ` "$0"`
+		}
 		each.Command = fmt.Sprintf(watchScript, shell.Quote(each.Command), shell.Quote(record))
 		watched = append(watched, each)
 	}
@@ -113,7 +116,17 @@ func agentChanged(turn adapter.Turn, text string) bool {
 			return true
 		}
 	}
-	return false
+	return namesNewFile(turn, text)
+}
+
+// namesNewFile is for a hook that checks a script of the agent's, and passes on what its interpreter said.
+func namesNewFile(turn adapter.Turn, text string) (found bool) {
+	_ = fs.WalkDir(os.DirFS(turn.Work), ".", func(name string, entry fs.DirEntry, err error) error {
+		isNew := err == nil && !entry.IsDir() && turn.Before[name].Kind == tree.Absent
+		found = found || isNew && path.Ext(name) != "" && namesProgram(text, name)
+		return nil
+	})
+	return found
 }
 
 // namesProgram also knows a module, which an interpreter names in quotes and without its extension.

@@ -154,7 +154,7 @@ func confinement(turn adapter.Turn, original, work config) ([]string, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case !turn.OwnSandbox && own != nil:
+	case !turn.OwnSandbox && own != nil && original.hasRules():
 		return nil, needsOwnSandbox()
 	case !turn.OwnSandbox:
 		return nil, nil

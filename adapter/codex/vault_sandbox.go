@@ -223,12 +223,19 @@ func liesBehindLink(work, name string) bool {
 	return false
 }
 
-// ReplacesLandlock is false where the CLI's own sandbox would leave hooks, servers or local ports open.
-func (harness) ReplacesLandlock(turn adapter.Turn) bool {
-	own, _ := vaultConfig(turn.Before) // The launch reports what is wrong with it.
-	found, _ := limitsOf(own, turn.Before)
-	opensMore := len(originalHooks(turn)) > 0 || len(turn.Reach.MCP) > 0 || needsProxy(turn.Reach)
-	return found != nil && !opensMore
+// VaultSandbox implements [adapter.SandboxKeeper].
+func (harness) VaultSandbox(vault tree.Tree) (adapter.VaultSandbox, error) {
+	own, _ := vaultConfig(vault) // The launch reports what is wrong with it.
+	found, err := limitsOf(own, vault)
+	if found == nil {
+		return adapter.VaultSandbox{}, err
+	}
+	return adapter.VaultSandbox{File: vaultConfigFile, HasRules: own.hasRules()}, nil
+}
+
+// hasRules is false for the mode that any trusted folder has by default.
+func (c config) hasRules() bool {
+	return cmp.Or(c.Profile, c.Mode) != "workspace-write" && c.Profile != ":workspace"
 }
 
 // leavesSandboxToVault reports a turn with no sandbox of ours, in which the vault's rules hold as they stand.
@@ -242,7 +249,6 @@ func leavesSandboxToVault(turn adapter.Turn) bool {
 
 // needsOwnSandbox is the fault of a turn in which a vault's sandbox rules would do nothing.
 func needsOwnSandbox() error {
-	return stream.Faultf(adapter.Fatal, "the sandbox rules in the vault's %s hold only in the sandbox of codex, "+
-		"which cannot start inside Landlock and does not confine hooks or MCP servers; "+
+	return stream.Faultf(adapter.Fatal, "the sandbox rules in the vault's %s hold only in the sandbox of codex; "+
 		"pass --sandbox harness to use it, or take the rules out of the context", vaultConfigFile)
 }

@@ -83,22 +83,22 @@ func TestVaultsRulesThatCannotHold(t *testing.T) {
 }
 
 func TestVaultsRulesUnderLandlock(t *testing.T) {
-	const hook = "\n[[hooks.Stop]]\nhooks = [{type = 'command', command = 'true'}]"
-	for settings, replaces := range map[string]bool{
-		"sandbox_mode = 'workspace-write'":        true,
-		"sandbox_mode = 'workspace-write'" + hook: false,
-		"sandbox_mode = 'danger-full-access'":     false,
+	for mode, want := range map[string]adapter.VaultSandbox{
+		"read-only":          {File: configFile, HasRules: true},
+		"workspace-write":    {File: configFile},
+		"danger-full-access": {},
 	} {
 		turn := confinedTurn(t)
-		turn.OwnSandbox, turn.Before = false, tree.Tree{configFile: tree.Text(settings)}
-		if codex.New().(adapter.SandboxKeeper).ReplacesLandlock(turn) != replaces {
-			t.Errorf("%q should give %t", settings, replaces)
+		turn.OwnSandbox, turn.Before = false, tree.Tree{configFile: tree.Text("sandbox_mode = '" + mode + "'")}
+		asked, err := codex.New().(adapter.SandboxKeeper).VaultSandbox(turn.Before)
+		if err != nil || asked.File != want.File || asked.HasRules != want.HasRules {
+			t.Errorf("%s gave %+v (%v)", mode, asked, err)
 		}
-		_, err := codex.New().Launch(turn)
-		if strings.Contains(settings, "full") {
-			must(t, err)
-		} else {
+		_, err = codex.New().Launch(turn)
+		if want.HasRules {
 			conformance.WantFault(t, err, adapter.Fatal, "--sandbox harness")
+		} else {
+			must(t, err)
 		}
 	}
 }

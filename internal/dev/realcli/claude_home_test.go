@@ -137,7 +137,6 @@ func TestClaudeAtHomeTools(t *testing.T) {
 	})
 	turn.Date = "2030-01-02"
 	refused := []model.Step{
-		model.Call("WebSearch", `{"query": "boilers"}`),
 		model.Call("CronCreate", `{"cron": "0 0 1 1 *", "prompt": "Again.", "durable": true}`),
 		model.Call("ScheduleWakeup", `{"delaySeconds": 60, "reason": "r", "prompt": "Again.", "noop": false}`),
 		model.Call("EnterWorktree", `{"name": "copy"}`),
@@ -149,8 +148,7 @@ func TestClaudeAtHomeTools(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, step := range steps[:len(refused)] {
-		isWithdrawn := turn.OwnSandbox && step.Tool == "EnterWorktree" && step.Failed // by the CLI itself
-		if !step.Blocked && !isWithdrawn {
+		if !step.Failed || step.Blocked { // No guard of the vault's refused it.
 			t.Errorf("%s gave %s", step.Call(), step.Output)
 		}
 	}
@@ -170,6 +168,23 @@ func TestClaudeAtHomeTools(t *testing.T) {
 	run(t, plain)
 	if atHome := plainServer.Requests()[0]; !slices.Equal(inTrial.Tools, atHome.Tools) {
 		t.Errorf("a trial has the tools %q, and the plain CLI %q", inTrial.Tools, atHome.Tools)
+	}
+}
+
+func TestClaudeAtHomeWebSearch(t *testing.T) {
+	for rules, want := range map[string]schemas.Step{
+		`"allow": ["WebSearch", "WebFetch(domain:localhost)"]`: {},
+		`"allow": []`:          {Failed: true},
+		`"ask": ["WebSearch"]`: {Failed: true, Blocked: true},
+	} {
+		turn := claudeTurn(t, files{".claude/settings.json": `{"permissions": {` + rules + `}}`})
+		server := model.Start(t,
+			onPrompt(prompt, model.Call("WebSearch", `{"query": "combi"}`), model.Say("Done.")),
+			onPrompt("combi", model.Say("Nothing was found.")))
+		steps, _, err := play(t, turn, claudeCLI.env(server.URL))
+		if err != nil || steps[0].Failed != want.Failed || steps[0].Blocked != want.Blocked {
+			t.Errorf("%s gave %+v (%v)", rules, steps, err)
+		}
 	}
 }
 
@@ -265,7 +280,7 @@ func TestClaudeAtHomeSandbox(t *testing.T) {
 	if err != nil || len(reply.Gaps) > 0 || len(steps) < 9 {
 		t.Fatalf("got %+v and %v after %+v", reply, err, steps)
 	}
-	if !strings.Contains(steps[6].Output, "status: open") || !steps[7].Blocked || steps[8].Output != "notes/boiler.md" {
+	if !strings.Contains(steps[6].Output, "status: open") || !steps[7].Failed || steps[8].Output != "notes/boiler.md" {
 		t.Errorf("the searches gave %+v", steps[3:9])
 	}
 	if strings.Contains(sent(server), diary) || string(lease) != vault["locked/lease.md"] || len(left) != 1 {

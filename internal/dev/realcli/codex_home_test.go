@@ -245,12 +245,13 @@ func TestCodexHookThatCannotRun(t *testing.T) {
 	for name, c := range map[string]struct {
 		event, command, work, cause string
 	}{
-		"no program":     {"SessionStart", "no-such-program", "ls", "not found"},
-		"no script":      {"PostToolUse", "node tools/gone.js", "ls", "Cannot find module"},
-		"like a refusal": {"PreToolUse", "python3 tools/gone.py", "ls", "can't open file"},
-		"only read":      {"Stop", "./guard.sh", "cat guard.sh", "ermission denied"},
-		"refuses":        {"PreToolUse", "echo 'no such note' >&2; exit 2", "ls", ""},
-		"agent broke it": {"PostToolUse", "sh guard.sh", "rm guard.sh", ""},
+		"no program":      {"SessionStart", "no-such-program", "ls", "not found"},
+		"no script":       {"PostToolUse", "node tools/gone.js", "ls", "Cannot find module"},
+		"like a refusal":  {"PreToolUse", "python3 tools/gone.py", "ls", "can't open file"},
+		"only read":       {"Stop", "./guard.sh", "cat guard.sh", "ermission denied"},
+		"refuses":         {"PreToolUse", "echo 'no such note' >&2; exit 2", "ls", ""},
+		"checks a script": {"PostToolUse", "sh -n new.sh", "echo 'if (' >new.sh", ""},
+		"agent broke it":  {"PostToolUse", "sh guard.sh", "rm guard.sh", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			turn, _ := bareTurn(t)
