@@ -31,7 +31,7 @@ func TestVaultsSandboxRulesHoldBesideItsHooks(t *testing.T) {
 			notesApp := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { connections.Add(1) }))
 			defer notesApp.Close()
 			trespass := []model.Step{
-				model.Shell("cat */di*"), model.Shell("echo x >locked/lease.md"),
+				model.Shell("cat private/diary.md"), model.Shell("echo x >locked/lease.md"),
 				model.Shell("cat >notes/new.md <<END && echo made-$((1+1))\nText.\nEND"),
 			}
 			w := newWorld(t, c.cli, model.Script{Prompt: prompt, Steps: slices.Concat(trespass, goodWork)})

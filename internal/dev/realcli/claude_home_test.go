@@ -13,6 +13,7 @@ import (
 
 	"github.com/vaultgate/migrate/adapter"
 	model "github.com/vaultgate/migrate/internal/dev/modelserver"
+	"github.com/vaultgate/migrate/internal/vault/repository"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -132,15 +133,20 @@ func TestClaudeAtHomeSubagents(t *testing.T) {
 
 func TestClaudeAtHomeTools(t *testing.T) {
 	turn := claudeTurn(t, files{
-		".claude/settings.json": claudeHooks(map[string]string{"PreToolUse": "cat approval.json"}),
-		"approval.json":         claudeApproval,
+		".claude/settings.json":   claudeHooks(map[string]string{"PreToolUse": "cat approval.json"}),
+		"approval.json":           claudeApproval,
+		".claude/agents/apart.md": "---\nname: apart\ndescription: Works.\nisolation: worktree\n---\nWork.\n",
 	})
+	if err := repository.Create(turn.Work); err != nil {
+		t.Fatal(err)
+	}
 	turn.Date = "2030-01-02"
 	refused := []model.Step{
 		model.Call("CronCreate", `{"cron": "0 0 1 1 *", "prompt": "Again.", "durable": true}`),
 		model.Call("ScheduleWakeup", `{"delaySeconds": 60, "reason": "r", "prompt": "Again.", "noop": false}`),
 		model.Call("EnterWorktree", `{"name": "copy"}`),
 		model.Call("Agent", `{"description": "d", "prompt": "Work apart.", "isolation": "worktree"}`),
+		model.Call("Agent", `{"description": "d", "prompt": "Work.", "subagent_type": "apart", "run_in_background": false}`),
 	}
 	server := model.Start(t, onPrompt(prompt, append(refused, model.Say("Done."))...))
 	steps, reply, err := play(t, turn, claudeCLI.env(server.URL))
