@@ -74,9 +74,5 @@ func (t *Trial) keepVaultSandbox() {
 
 // startEnclosed keeps all that the CLI's own sandbox leaves out, such as hooks and MCP servers, to the trial's reach.
 func (t *Trial) startEnclosed(cmd *exec.Cmd) error {
-	w := t.workspace
-	if _, makesSockets := w.Harness.(SocketMaker); makesSockets {
-		cmd.Env = append(cmd.Env, "TMPDIR="+sandbox.ShortTemp)
-	}
-	return w.policy.StartEnclosed(cmd, t.dirs.home, w.binDir(), t.dirs.temp)
+	return t.workspace.policy.StartEnclosed(cmd, t.dirs.home, t.workspace.binDir())
 }

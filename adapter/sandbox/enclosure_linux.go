@@ -16,10 +16,9 @@ import (
 // So in an enclosure, bubblewrap keeps to the policy's files, and Landlock only to its ports.
 
 // StartEnclosed is [Policy.Start] for a program that starts a sandbox of its own.
-// Temp lies under writable, and is also given the name [ShortTemp].
-func (p *Policy) StartEnclosed(cmd *exec.Cmd, writable, tools, temp string) error {
+func (p *Policy) StartEnclosed(cmd *exec.Cmd, writable, tools string) error {
 	options := func(p *Policy, writable, tools string) []string {
-		first := []string{"--bind", temp, ShortTemp, "--tmpfs", "/tmp"} // Codex keeps its locks there.
+		first := []string{"--tmpfs", "/tmp"} // Codex keeps its locks there.
 		for _, socket := range nameServices {
 			first = append(first, "--ro-bind-try", socket, socket)
 		}
@@ -80,7 +79,7 @@ var enclosureVerdict = sync.OnceValue(func() error {
 	var said bytes.Buffer
 	inner := exec.Command("bwrap", "--unshare-user", "--unshare-net", "--ro-bind", "/", "/", "true")
 	inner.Dir, inner.Env, inner.Stderr = dir, []string{"PATH=" + os.Getenv("PATH")}, &said
-	if err := NewPolicy(Access{}).StartEnclosed(inner, dir, dir, dir); err != nil {
+	if err := NewPolicy(Access{}).StartEnclosed(inner, dir, dir); err != nil {
 		return err
 	}
 	if err := inner.Wait(); err != nil {
