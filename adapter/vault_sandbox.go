@@ -15,6 +15,8 @@ import (
 type SandboxKeeper interface {
 	// VaultSandbox says what the vault asks for. It fails on rules that no trial could keep.
 	VaultSandbox(vault tree.Tree) (VaultSandbox, error)
+	// ReplacesLandlock reports whether the vault asks for that sandbox.
+	ReplacesLandlock(turn Turn) bool
 }
 
 // VaultSandbox is what a vault's settings ask of the CLI's own sandbox.
