@@ -12,6 +12,7 @@ import (
 
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/fixtures/sample/vaulttool"
+	"github.com/vaultgate/migrate/internal/text/symptom"
 	"github.com/vaultgate/migrate/internal/vault/glob"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 )
@@ -135,14 +136,14 @@ func (p prober) findProgram(name string) *problem {
 	if _, err := exec.LookPath(name); err == nil || p.files["node_modules/.bin/"+name].Kind != tree.Absent {
 		return nil
 	}
-	return &problem{kind: missingProgram, subject: name}
+	return &problem{kind: symptom.MissingProgram, subject: name}
 }
 
 func (p prober) findFile(name string) *problem {
 	if p.has(path.Clean(name)) {
 		return nil
 	}
-	return missing(missingFile, name)
+	return missing(symptom.MissingFile, name)
 }
 
 // has reports whether the context holds a path. One that passes through a link is taken to be there.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/doc"
+	"github.com/vaultgate/migrate/internal/text/symptom"
 	"github.com/vaultgate/migrate/internal/vault/glob"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 )
@@ -21,24 +22,9 @@ type Failure struct {
 	problem problem
 }
 
-type kind int
-
-const (
-	missingFile kind = iota
-	// missingSettings is a file that a script opens once it has started. A fixture may bring it.
-	missingSettings
-	missingProgram
-	missingPythonModule
-	missingPackage
-	unknownOption
-	badSyntax
-	badImport
-	outOfReach
-)
-
 // problem is why something cannot start. Its subject is the thing that is missing, or else the complaint.
 type problem struct {
-	kind    kind
+	kind    symptom.Kind
 	subject string
 }
 
@@ -46,21 +32,21 @@ const repairInVault = "It fails in the vault too. Repair it there and in the con
 
 func (p problem) wording() (cause, try string) {
 	switch p.kind {
-	case missingFile, missingSettings:
+	case symptom.MissingFile, symptom.MissingSettings:
 		return p.subject + " is not in the context", "Copy it in from the vault, or remove what needs it."
-	case missingProgram:
+	case symptom.MissingProgram:
 		return "the program " + p.subject + " is not on PATH", "Install it, or put it on PATH."
-	case missingPythonModule:
+	case symptom.MissingPythonModule:
 		return "Python finds no module " + p.subject,
 			"Install its package for the Python on PATH, outside the vault and not with --user."
-	case missingPackage:
+	case symptom.MissingPackage:
 		return "it needs the package " + p.subject,
 			"A context never takes node_modules. If your tasks need it, install it in the context."
-	case unknownOption:
+	case symptom.UnknownOption:
 		return "the installed Node.js does not know " + p.subject, "It fails in the vault too. Put a newer one on PATH."
-	case outOfReach:
+	case symptom.OutOfReach:
 		return p.subject + " is outside the context", "Copy it in, and name it by a path from the vault's root."
-	case badImport:
+	case symptom.BadImport:
 		return p.subject, "Check that the module is of the version that the script needs."
 	}
 	return p.subject, repairInVault
@@ -83,11 +69,11 @@ func AgainstVault(failures []Failure, vault tree.Tree) []Failure {
 		subject := failure.problem.subject
 		var leftOut string
 		switch failure.problem.kind {
-		case missingFile, missingSettings:
+		case symptom.MissingFile, symptom.MissingSettings:
 			leftOut = findEnding(vault, fixtures.ModuleFiles(subject))
 			failure.Cause = subject + " is not in the vault"
 			failure.Try = repairInVault
-		case missingPythonModule:
+		case symptom.MissingPythonModule:
 			stem := strings.ReplaceAll(subject, ".", "/")
 			leftOut = findEnding(vault, []string{stem + ".py", stem + "/__init__.py"})
 			failure.Try = "Nothing that it needs was left out. " + failure.Try

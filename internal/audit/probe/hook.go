@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/internal/text/symptom"
 )
 
 // hook is a command that a CLI runs on an event.
@@ -38,7 +39,7 @@ func (p prober) checkHook(ctx context.Context, h hook) ([]Failure, error) {
 		}
 		found := diagnose(result.complaints)
 		switch {
-		case found != nil && result.failed && found.kind != missingSettings:
+		case found != nil && result.failed && found.kind != symptom.MissingSettings:
 			return found.failures(h.cli.Name, name), nil
 		case found != nil || !result.failed && !result.timedOut:
 			return found.failures("", name), nil

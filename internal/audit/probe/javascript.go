@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/vaultgate/migrate/fixtures"
+	"github.com/vaultgate/migrate/internal/text/symptom"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 )
 
@@ -58,7 +59,7 @@ func (p prober) importsOf(script string) (modules, packages []string, found *pro
 			choices := fixtures.ModuleFiles(wanted)
 			at := slices.IndexFunc(choices, func(name string) bool { return p.has(name) && p.files[name].Kind != tree.Folder })
 			if at < 0 {
-				return nil, nil, missing(missingFile, wanted)
+				return nil, nil, missing(symptom.MissingFile, wanted)
 			}
 			if !slices.Contains(modules, choices[at]) {
 				modules = append(modules, choices[at])

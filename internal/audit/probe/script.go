@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/vaultgate/migrate/fixtures"
+	"github.com/vaultgate/migrate/internal/text/symptom"
 )
 
 // A language is one whose scripts can be inspected without being run.
@@ -122,7 +123,7 @@ func (p prober) inspectShell(ctx context.Context, program, script string) (*prob
 	for _, match := range regexp.MustCompile(sourced).FindAllStringSubmatch(textOf(p.files, script), -1) {
 		isOutside := regexp.MustCompile(`HOME|~|NVM|\s["']?/`).MatchString(match[0])
 		if !isOutside && findEnding(p.files, []string{match[1]}) == "" {
-			return missing(missingFile, match[1]), nil
+			return missing(symptom.MissingFile, match[1]), nil
 		}
 	}
 	if path.Base(program) == bash {
