@@ -97,6 +97,19 @@ func TestAVisitorToTheTerritoryIsSpared(t *testing.T) {
 	}
 }
 
+func TestOnlyAnOrphanWithNoTerminalUnderItIsAStray(t *testing.T) {
+	self := entry{pid: 20, parent: 1, session: 19}
+	daemon := entry{pid: 30, parent: 1, session: 30}
+	tmux := entry{pid: 40, parent: 1, session: 40}
+	shell := entry{pid: 41, parent: 40, session: 41, hasTerminal: true}
+	editor := entry{pid: 42, parent: 41, session: 42}
+	all := listing{{pid: 1, session: 1}, self, daemon, tmux, shell, editor}
+	got := all.only(func(e entry) bool { return all.isStray(e, all.withAncestors(self.pid)) })
+	if !slices.Equal(got, listing{daemon}) {
+		t.Errorf("got %+v, want only %+v", got, daemon)
+	}
+}
+
 func TestLsofShowsTheWorkingDirectory(t *testing.T) {
 	lsof, err := exec.LookPath("lsof")
 	if err != nil {

@@ -55,15 +55,21 @@ func (l leftovers) findIn(all listing) listing {
 	suspects := all.only(func(e entry) bool {
 		return !ourLine.has(e.pid) && (l.mayPredateUs || e.started >= self.started)
 	})
-	// A person's shell or editor may be in the folder too. That has a terminal, or the parent that started it.
-	places := placesOf(suspects.only(func(e entry) bool {
-		return !e.hasTerminal && e.session != self.session && all.isOrphan(e, ourLine)
-	}))
+	places := placesOf(suspects.only(func(e entry) bool { return all.isStray(e, ourLine) }))
 	inTerritory := within(l.territory)
 	inside := suspects.only(func(e entry) bool {
 		return slices.ContainsFunc(places[e.pid], inTerritory) || l.byHome && hasHomeIn(l.territory, e.pid)
 	})
 	return all.withDescendants(slices.Concat(found, inside))
+}
+
+// isStray rules out what a person may have in the folder. Their shell or editor has a terminal, or the parent
+// that started it. Their tmux has neither, but there are terminals under it.
+func (l listing) isStray(e entry, ourLine listing) bool {
+	if e.session == ourLine[0].session || !l.isOrphan(e, ourLine) {
+		return false
+	}
+	return !slices.ContainsFunc(l.withDescendants(listing{e}), func(e entry) bool { return e.hasTerminal })
 }
 
 // isOrphan reports whether a process seems to have lost its parent. It then goes to the first process,
