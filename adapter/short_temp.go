@@ -15,7 +15,7 @@ const longestSocketPath = 103
 // That of every Mac is.
 func (w *Workspace) withRoomForSockets(temp string) string {
 	maker, makesSockets := w.Harness.(SocketMaker)
-	if !makesSockets || w.Sandbox != OwnSandbox {
+	if !makesSockets || w.Sandbox != OwnSandbox && !w.enclosesSome {
 		return temp
 	}
 	const longestNumber = "4294967295" // that os.MkdirTemp puts in a name

@@ -106,9 +106,11 @@ func (t *Trial) runCLI(ctx context.Context, launch Launch, stdout, stderr io.Wri
 	redactedOut := t.secrets.Writer(stdout)
 	redactedErr := t.secrets.Writer(stderr)
 	spec := t.workspace.confinedSpec(t.dirs, t.turn.Env)
-	if t.turn.OwnSandbox {
-		spec.Start = nil // The CLI's own sandbox cannot start inside Landlock.
-		// It starts hooks through the user's shell, which would first run a ~/.zshenv that the agent wrote.
+	if t.turn.Enclosed {
+		spec.Start = t.startEnclosed // The CLI's own sandbox cannot start inside Landlock.
+	}
+	if t.turn.Confiner != "" {
+		// A CLI may start hooks through the user's shell, which would first run a ~/.zshenv that the agent wrote.
 		spec.Env = append(spec.Env, "ZDOTDIR="+t.workspace.binDir())
 	}
 	spec.Path = t.workspace.program

@@ -30,6 +30,8 @@ type Options struct {
 	Variables []string
 	// Sandbox is Landlock, OwnSandbox or NoSandbox.
 	Sandbox string
+	// EnclosesAll puts the CLI's own sandbox inside ours even for a vault that does not ask for it.
+	EnclosesAll bool
 	// Unwatched leaves the kernel's watch out, as on a system that has none.
 	Unwatched bool
 	// Readable, MCP, Ports and Sockets are what the user lets a trial reach besides its own copy.
@@ -67,6 +69,8 @@ type Workspace struct {
 	// vaultPorts are those of the allowed servers and the routes that the vaults' own settings name.
 	vaultPorts []int
 	policy     *sandbox.Policy
+	// enclosesSome means that some vault's rules need the CLI's own sandbox inside ours.
+	enclosesSome bool
 
 	// asUser lets one call of runAsUser run at a time.
 	asUser sync.Mutex

@@ -148,6 +148,9 @@ func (p *Plan) surveyTrees(workspace *adapter.Workspace, trees map[string]tree.T
 		return err
 	}
 	vaults := slices.Collect(maps.Values(trees))
+	if err := workspace.PrepareVaultSandbox(vaults); err != nil {
+		return err
+	}
 	leftOut, err := workspace.Survey(vaults)
 	if err != nil {
 		return err

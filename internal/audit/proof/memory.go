@@ -24,7 +24,7 @@ func memoryOf(workspace *adapter.Workspace) memory {
 	landlock, _ := sandbox.Version()
 	facts := []string{
 		Name(workspace), stamp(workspace.Program()), stamp(self), machine,
-		workspace.Sandbox, fmt.Sprint(landlock, workspace.Unwatched, workspace.Readable),
+		workspace.Sandbox, fmt.Sprint(landlock, workspace.EnclosesAll, workspace.Unwatched, workspace.Readable),
 		filepath.Dir(workspace.Dir()),
 		// With no SHELL, or one that it does not know, a CLI takes one that is installed.
 		stamp(os.Getenv("SHELL")), stamp("zsh"), stamp("bash"),
