@@ -15,8 +15,6 @@ import (
 type SandboxKeeper interface {
 	// VaultSandbox says what the vault asks for. It fails on rules that no trial could keep.
 	VaultSandbox(vault tree.Tree) (VaultSandbox, error)
-	// ReplacesLandlock reports whether the vault asks for that sandbox.
-	ReplacesLandlock(turn Turn) bool
 }
 
 // VaultSandbox is what a vault's settings ask of the CLI's own sandbox.
@@ -64,7 +62,7 @@ func (w *Workspace) checkEnclosure(asked VaultSandbox) error {
 func (t *Trial) keepVaultSandbox() {
 	w := t.workspace
 	// The survey has refused rules that cannot be kept, and so does the launch.
-	if encloses, _ := w.enclosesFor(t.turn.Before); !encloses {
+	if encloses, _ := w.enclosesFor(t.turn.Before); !encloses && !w.EnclosesAll {
 		return
 	}
 	t.turn.OwnSandbox = true

@@ -4,9 +4,11 @@ import "github.com/vaultgate/migrate/adapter"
 
 func (harness) Info() adapter.Info {
 	return adapter.Info{
-		Name:        "claude",
-		Program:     "claude",
-		Install:     "npm install -g @anthropic-ai/claude-code",
+		Name:    "claude",
+		Program: "claude",
+		Install: "npm install -g @anthropic-ai/claude-code",
+		HowToLogIn: "with a subscription run `claude setup-token` and set CLAUDE_CODE_OAUTH_TOKEN, " +
+			"or set ANTHROPIC_API_KEY",
 		Tested:      tested,
 		Oldest:      oldest,
 		Credentials: credentials,

@@ -63,9 +63,3 @@ func (v vaultSettings) sandboxes(command string) bool {
 	}
 	return v.Sandbox.Enabled && !slices.ContainsFunc(v.Sandbox.Excluded, mayMatch)
 }
-
-// ReplacesLandlock implements [adapter.SandboxKeeper].
-func (h harness) ReplacesLandlock(turn adapter.Turn) bool {
-	asked, _ := h.VaultSandbox(turn.Before)
-	return asked.File != ""
-}

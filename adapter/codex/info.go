@@ -7,6 +7,7 @@ func (harness) Info() adapter.Info {
 		Name:        "codex",
 		Program:     "codex",
 		Install:     "npm install -g @openai/codex",
+		HowToLogIn:  "run `codex login`, or set CODEX_API_KEY",
 		Tested:      tested,
 		Oldest:      oldest,
 		ModelFamily: "gpt-6-astra",

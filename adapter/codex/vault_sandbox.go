@@ -252,9 +252,3 @@ func needsOwnSandbox() error {
 	return stream.Faultf(adapter.Fatal, "the sandbox rules in the vault's %s hold only in the sandbox of codex; "+
 		"pass --sandbox harness to use it, or take the rules out of the context", vaultConfigFile)
 }
-
-// ReplacesLandlock implements [adapter.SandboxKeeper].
-func (h harness) ReplacesLandlock(turn adapter.Turn) bool {
-	asked, _ := h.VaultSandbox(turn.Before)
-	return asked.File != ""
-}
