@@ -26,6 +26,9 @@ func (w *Workspace) Survey(vaults []tree.Tree) (leftOut []string, err error) {
 		if err := w.surveyRoute(vault); err != nil {
 			return nil, err
 		}
+		if _, err := w.enclosesFor(vault); err != nil {
+			return nil, err
+		}
 		servers, err := w.Harness.Servers(vault)
 		if err != nil {
 			return nil, err

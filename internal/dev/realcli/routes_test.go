@@ -98,7 +98,7 @@ var routes = []route{
 			base_url = "FRONT/openai"
 			env_key = "AZURE_OPENAI_API_KEY"
 			query_params = { api-version = "preview" }
-			http_headers = { X-Team-Key = "` + routeKey + `-team" }`},
+			http_headers = { X-Team-Key = "` + routeKey + `-team", X-Config = "outsider-header" }`},
 		asked: []string{"/openai/responses?api-version=preview", "Bearer " + routeKey, routeKey + "-team"},
 	},
 	{
