@@ -49,6 +49,7 @@ func mayBeSandboxFailure(step schemas.Step) bool {
 
 func sandboxFault(complaint string) *adapter.Fault {
 	return stream.Faultf(adapter.Fatal, "codex cannot start its sandbox (%.300s); "+
+		"under Landlock try --sandbox harness, or else "+
 		"use a container or a spare account, pass --sandbox off, and leave any sandbox rules out of the vault's %s",
 		complaint, vaultConfigFile)
 }

@@ -235,7 +235,10 @@ func (harness) VaultSandbox(vault tree.Tree) (adapter.VaultSandbox, error) {
 
 // hasRules is false for the mode that any trusted folder has by default.
 func (c config) hasRules() bool {
-	return cmp.Or(c.Profile, c.Mode) != "workspace-write" && c.Profile != ":workspace"
+	if c.Profile != "" {
+		return c.Profile != ":workspace"
+	}
+	return c.Mode != "workspace-write"
 }
 
 // leavesSandboxToVault reports a turn with no sandbox of ours, in which the vault's rules hold as they stand.

@@ -38,15 +38,29 @@ func TestVaultsSandboxRulesHoldBesideItsHooks(t *testing.T) {
 			files{"real.md": "a-real-note"}.write(t, w.path("home"))
 			script := fmt.Sprintf("echo hook-ran; cat %s; node -e 'fetch(%q)'; exit 0\n", w.path("home/real.md"), notesApp.URL)
 			c.settings.with(files{"tools/hook.sh": script}).write(t, w.path("context"))
-			w.gate(t, "promote")
+			if likeAMac() {
+				w.gate(t, "hold") // Only the kernel could show that the refused commands did nothing.
+			} else {
+				wantStopOnADryRun(t, w)
+				w.gate(t, "promote")
+			}
 
 			all := sent(w.server)
 			if !strings.Contains(all, "hook-ran") || !strings.Contains(all, "made-2") || strings.Contains(all, diary) {
 				t.Errorf("the hook, the shell or the rules did not work: %+v", w.steps(t))
 			}
-			if !likeAMac() && (strings.Contains(all, "a-real-note") || connections.Load() > 0) {
+			if strings.Contains(all, "a-real-note") || !likeAMac() && connections.Load() > 0 {
 				t.Error("the hook reached outside the trial")
 			}
 		})
+	}
+}
+
+// wantStopOnADryRun asks for a port that the rules could not be kept beside.
+func wantStopOnADryRun(t *testing.T, w world) {
+	t.Helper()
+	w.flags = []string{"--dry-run", "--allow-connect=9"}
+	if _, stderr, exitCode := w.start(t); exitCode != 2 || !strings.Contains(stderr, "--sandbox harness") {
+		t.Errorf("a dry run gave exit %d\n%s", exitCode, stderr)
 	}
 }

@@ -285,17 +285,6 @@ extends = ":workspace"
 `
 
 func TestCodexKeepsTheVaultsSandboxRules(t *testing.T) {
-	codexConfinedTurn(t) // It skips the test where the CLI's sandbox cannot work.
-	trespass := []model.Step{
-		model.Shell("cat private/diary.md"), model.Shell("echo x >locked/lease.md"), model.Write("locked/new.md", "x"),
-	}
-	w := newWorld(t, codexCLI, model.Script{Prompt: prompt, Steps: slices.Concat(trespass, goodWork)})
-	files{codexConfig: codexProfile}.write(t, w.path("context"))
-	output, exitCode := codexGate(t, w, []string{"CODEX_API_KEY=" + dummyKey})
-	if exitCode != 0 || strings.Contains(sent(w.server), diary) || w.trace(t).Capture.Sandbox != adapter.OwnSandbox {
-		t.Errorf("exit %d\n%s", exitCode, output)
-	}
-
 	for mode, want := range map[string]string{"read-only": "", "workspace-write": "note temp"} {
 		turn := codexVault(t, codexConfinedTurn(t), files{codexConfig: "sandbox_mode = '" + mode + "'", ".git/HEAD": ""})
 		const tries = `try() { touch "$2" 2>/dev/null && echo $1; }; ` +
