@@ -89,7 +89,9 @@ const (
 
 func TestEachRouteIsNamedAndGetsOnlyItsOwnCredential(t *testing.T) {
 	for name, s := range map[string]setUp{
-		"ANTHROPIC_API_KEY": {cli: "claude", env: "CLAUDE_CODE_USE_BEDROCK=0 ANTHROPIC_API_KEY=wanted AWS_SESSION_TOKEN=stray"},
+		"ANTHROPIC_API_KEY": {
+			cli: "claude", env: "CLAUDE_CODE_USE_BEDROCK=0 ANTHROPIC_API_KEY=wanted AWS_SESSION_TOKEN=stray",
+		},
 		"ANTHROPIC_AUTH_TOKEN for gateway.test": {
 			cli: "claude", env: "CLAUDE_CONFIG_DIR=~/moved ANTHROPIC_API_KEY=stray ANTHROPIC_BASE_URL=http://stray.test",
 			files: texts{"moved/settings.json": "\ufeff" + `{"env": {"ANTHROPIC_API_KEY": "", "EDITOR_TOKEN": "stray",

@@ -110,7 +110,8 @@ func TestWhichCredentialAGatewayGets(t *testing.T) {
 	vault := func(env string) tree.Tree {
 		return tree.Tree{".claude/settings.json": tree.Text(`{"env": ` + env + `}`)}
 	}
-	gateway := vault(`{"ANTHROPIC_BASE_URL": "` + server.URL + `", "ANTHROPIC_API_KEY": "", "ANTHROPIC_AUTH_TOKEN": "own"}`)
+	gateway := vault(`{"ANTHROPIC_BASE_URL": "` + server.URL + `",
+		"ANTHROPIC_API_KEY": "", "ANTHROPIC_AUTH_TOKEN": "own"}`)
 	want(Beside(claude.New(), gateway, "", time.Minute))("[] [Bearer own]")
 	want(Beside(claude.New(), gateway, server.URL, time.Minute))("[] [Bearer own]") // as a resumed run has pinned it
 	_, err := Beside(claude.New(), vault(`{"CLAUDE_CODE_USE_BEDROCK": "1"}`), "", time.Minute)
