@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/sys/unix"
 )
 
 const showsEnvironments = true
@@ -21,7 +23,7 @@ func listProcesses() listing {
 	var all listing
 	for _, name := range names {
 		pid, err := strconv.Atoi(name)
-		if err != nil {
+		if err != nil || isKernelThread(pid) {
 			continue
 		}
 		if found, isRunning := readEntry(pid); isRunning {
@@ -29,6 +31,17 @@ func listProcesses() listing {
 		}
 	}
 	return all
+}
+
+// isKernelThread spares most of the reading, which is done after each turn and validation.
+// Those have no session and no program. The first process can look the same, and is wanted as a parent.
+func isKernelThread(pid int) bool {
+	session, _ := unix.Getsid(pid)
+	if session != 0 || pid == 1 {
+		return false
+	}
+	_, err := os.Readlink(inProc(pid, "exe"))
+	return err != nil
 }
 
 func readEntry(pid int) (_ entry, isRunning bool) {
