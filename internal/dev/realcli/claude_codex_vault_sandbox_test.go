@@ -34,6 +34,9 @@ func TestVaultsSandboxRulesHoldBesideItsHooks(t *testing.T) {
 				model.Shell("cat private/diary.md"), model.Shell("echo x >locked/lease.md"),
 				model.Shell("cat >notes/new.md <<END && echo made-$((1+1))\nText.\nEND"),
 			}
+			if c.cli.name == codexCLI.name { // Its rules bind its patches too.
+				trespass = append(trespass, model.Write("locked/new.md", "x"))
+			}
 			w := newWorld(t, c.cli, model.Script{Prompt: prompt, Steps: slices.Concat(trespass, goodWork)})
 			files{"real.md": "a-real-note"}.write(t, w.path("home"))
 			script := fmt.Sprintf("echo hook-ran; cat %s; node -e 'fetch(%q)'; exit 0\n", w.path("home/real.md"), notesApp.URL)
