@@ -27,6 +27,7 @@ func (d *decision) addNotices() {
 	if d.Settings.Sandbox == "off" && !d.Demo {
 		d.addNote("No sandbox was in force, so an agent could have read the fixtures' answers.")
 	}
+	d.Notes = append(d.Notes, d.manifest.Servers.Notes()...)
 	if len(d.manifest.LeftOut) > 0 {
 		d.addNote("The vault's MCP servers were left out (" + strings.Join(d.manifest.LeftOut, ", ") + "), " +
 			"so neither model was tested with their tools.")

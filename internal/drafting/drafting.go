@@ -88,7 +88,8 @@ func (j Job) Run(ctx context.Context) (*Summary, error) {
 	if err := d.updateContext(taken, parts); err != nil {
 		return nil, err
 	}
-	if err := d.workspace.Follow(d.context); err != nil { // The vault's settings may choose the way to the author.
+	// The vault's settings may choose the way to the author, and so may personal ones that the context lacks.
+	if err := d.workspace.Follow(j.Files, d.context); err != nil {
 		return nil, err
 	}
 	steps := []func(context.Context) error{

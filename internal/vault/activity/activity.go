@@ -6,9 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/vaultgate/migrate/internal/text/phrase"
@@ -124,10 +122,12 @@ func (r *Reader) commandEffects(step schemas.Step, dir string) []shell.Effect {
 	r.vault.UseShell(step.Shell)
 	effects, nextDir := r.vault.Effects(step.Command, dir, step.ExitCode)
 	r.dir = nextDir
-	refused := wasRefused(step.Output) || zshGaveUp().MatchString(step.Output)
+	refused := wasRefused(step.Output)
+	missing := missingIn(step.Output)
 	counted := isOnlyFigures(step.Output)
 	for i, effect := range effects {
-		if refused {
+		readsFile := effect.Op == shell.Read || effect.Op == shell.Copy
+		if refused || readsFile && missing.has(effect.Path) {
 			effects[i].Sure = false
 		}
 		if counted && effect.Op == shell.Mention {
@@ -163,19 +163,6 @@ func (r *Reader) moveEffects(paths []string, dir string) []shell.Effect {
 	move.To = effects[1].Path
 	r.vault.Add(move.To, "")
 	return []shell.Effect{move}
-}
-
-// zshGaveUp matches the errors at which zsh passes over a command, or the rest of a line, that bash would have run.
-var zshGaveUp = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:zsh|\(eval\)):\d+: (?:no matches found|bad pattern|bad substitution|parse error|` +
-		`read-only variable|unknown file attribute|=+ not found)`)
-})
-
-// wasRefused reports whether the system turned down some part of a command. We cannot tell which.
-func wasRefused(output string) bool {
-	return strings.Contains(output, ": Permission denied") ||
-		strings.Contains(output, ": Operation not permitted") ||
-		strings.Contains(output, ": Read-only file system")
 }
 
 // searchRoots narrows a search to the folder or file that its glob names.

@@ -1,0 +1,54 @@
+package activity
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// This file finds, in a command's output, the signs that it did less than its words say.
+
+var (
+	// zshGaveUp matches the errors at which zsh passes over a command, or the rest of a line, that bash would have run.
+	zshGaveUp = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?:zsh|\(eval\)):\d+: (?:no matches found|bad pattern|bad substitution|parse error|` +
+			`read-only variable|unknown file attribute|=+ not found)`)
+	})
+	// missingName matches the last part of a path or a pattern that a program did not find.
+	missingName = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`([^/:'\n]+)'?(?: for reading)?: No such file`)
+	})
+)
+
+// wasRefused reports whether the system or the shell turned down some part of a command. We cannot tell which.
+func wasRefused(output string) bool {
+	mayBeZshs := strings.Contains(output, "zsh:") || strings.Contains(output, "(eval):") // Few outputs need the pattern.
+	return strings.Contains(output, ": Permission denied") ||
+		strings.Contains(output, ": Operation not permitted") ||
+		strings.Contains(output, ": Read-only file system") ||
+		mayBeZshs && zshGaveUp().MatchString(output)
+}
+
+// missingNames are what a command said that it did not find. A sandbox can deny a file by hiding it.
+type missingNames []string
+
+func missingIn(output string) missingNames {
+	const most = 100
+	if !strings.Contains(output, ": No such file") { // This is far quicker than the pattern.
+		return nil
+	}
+	var names missingNames
+	for _, match := range missingName().FindAllStringSubmatch(output, most) {
+		names = append(names, strings.TrimSpace(match[1]))
+	}
+	return names
+}
+
+func (m missingNames) has(file string) bool {
+	return slices.ContainsFunc(m, func(pattern string) bool {
+		matches, _ := path.Match(pattern, path.Base(file)) // A name that is no pattern must be the same.
+		return matches || pattern == path.Base(file)
+	})
+}
