@@ -7,6 +7,8 @@ type Departures struct {
 	CutContracts []ContractCut `json:"cut_contracts,omitempty"`
 	// Undated names the harnesses that cannot tell an agent the date that some fixture sets.
 	Undated []string `json:"undated,omitempty"`
+	// Enclosed names the harnesses whose own sandbox some vault asks for, in a run under Landlock.
+	Enclosed []string `json:"enclosed,omitempty"`
 }
 
 // Notices tell the vault's owner of each, before a run and in its report.
@@ -18,6 +20,10 @@ func (d Departures) Notices() []string {
 	for _, harness := range d.Undated {
 		notices = append(notices, "A fixture sets a `date`, but "+harness+" always tells the agent the real one. "+
 			"Put the date in that fixture's prompt.")
+	}
+	for _, harness := range d.Enclosed {
+		notices = append(notices, "The vault's settings turn on the sandbox of "+harness+", so it runs inside ours, "+
+			"where bubblewrap closes the files in Landlock's place. Those trials name their sandbox as `harness`.")
 	}
 	return notices
 }

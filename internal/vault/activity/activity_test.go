@@ -22,6 +22,7 @@ func TestAReadIsSureOnlyIfItsShellDidIt(t *testing.T) {
 		{shell: "bash", command: `head my*.md`, output: "head: cannot open 'my*.md' for reading: No such file or directory"},
 		{shell: "zsh", command: `cat *.md *.txt`, output: "zsh:1: no matches found: *.txt"},
 		{shell: "zsh", command: `echo ====; cat *.md`, output: "Exit code 1\n(eval):1: === not found"},
+		{shell: "zsh", command: `cat <my*`, output: "(eval):1: operation not permitted: my diary.md"},
 		{shell: "zsh", command: `tidy; cat *.md`, output: "zsh:1: command not found: tidy", want: true},
 	} {
 		step := schemas.Step{Kind: schemas.CommandStep, Shell: c.shell, Command: c.command, Output: c.output}

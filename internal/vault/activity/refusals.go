@@ -11,10 +11,11 @@ import (
 // This file finds, in a command's output, the signs that it did less than its words say.
 
 var (
-	// zshGaveUp matches the errors at which zsh passes over a command, or the rest of a line, that bash would have run.
+	systemRefusals = []string{": Permission denied", ": Operation not permitted", ": Read-only file system"}
+	// zshGaveUp matches those in zsh's spelling, and the errors at which it passes over what bash would have run.
 	zshGaveUp = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:zsh|\(eval\)):\d+: (?:no matches found|bad pattern|bad substitution|parse error|` +
-			`read-only variable|unknown file attribute|=+ not found)`)
+		return regexp.MustCompile(`(?:zsh|\(eval\)):(?:\w+:)?\d+: (?:permission denied|operation not permitted|read-only|` +
+			`no matches found|bad pattern|bad substitution|parse error|unknown file attribute|=+ not found)`)
 	})
 	// missingName matches the last part of a path or a pattern that a program did not find.
 	missingName = sync.OnceValue(func() *regexp.Regexp {
@@ -24,11 +25,9 @@ var (
 
 // wasRefused reports whether the system or the shell turned down some part of a command. We cannot tell which.
 func wasRefused(output string) bool {
-	mayBeZshs := strings.Contains(output, "zsh:") || strings.Contains(output, "(eval):") // Few outputs need the pattern.
-	return strings.Contains(output, ": Permission denied") ||
-		strings.Contains(output, ": Operation not permitted") ||
-		strings.Contains(output, ": Read-only file system") ||
-		mayBeZshs && zshGaveUp().MatchString(output)
+	isSaid := func(words string) bool { return strings.Contains(output, words) }
+	mayBeZshs := isSaid("zsh:") || isSaid("(eval):") // Few outputs need the pattern.
+	return slices.ContainsFunc(systemRefusals, isSaid) || mayBeZshs && zshGaveUp().MatchString(output)
 }
 
 // missingNames are what a command said that it did not find. A sandbox can deny a file by hiding it.
