@@ -10,6 +10,9 @@ func (w *Workspace) NoteDepartures(found *schemas.Departures, fixture *schemas.F
 	if fixture.Date != "" && !w.info.SetsDate {
 		found.Undated = union(found.Undated, w.info.Name)
 	}
+	if encloses, _ := w.enclosesFor(before); encloses { // The survey has reported any error.
+		found.Enclosed = union(found.Enclosed, w.info.Name)
+	}
 	cutter, cutsContracts := w.Harness.(ContractCutter)
 	if !cutsContracts {
 		return
