@@ -24,20 +24,46 @@ var usualOutcomes = []outcome{
 }
 
 // AskOutcome has the agent say what happened, in the whole suite's vocabulary.
-// The tree is frozen by now, so the words cannot cue the work.
+// The work is over by now, so the words cannot cue it.
 func (t *Trial) AskOutcome(ctx context.Context, outcomes, events []string) error {
-	want := t.Fixture.Expected
-	needsAnswer := want.Outcome != "" || len(want.RequiredEvents) > 0
-	if !needsAnswer || t.hasClaims || t.Trace.Capture.CutShort() {
+	if !t.needsAnswer() || t.Trace.Capture.CutShort() {
 		return nil
 	}
 	t.turn.Closing = true
+	t.turn.Question = ""
 	reply, err := t.runTurn(ctx, closingPrompt(outcomes, events))
-	if answer, found := findAnswer(reply.Message); found {
-		t.setAnswer(answer)
-		return nil // Whatever went wrong after that, the question has its answer.
+	return t.takeAnswer(reply, err)
+}
+
+// ExpectToAsk says that the next prompt is the last of the work. A harness may then follow it with the question of
+// [Trial.AskOutcome] at once, and leave that nothing to do.
+func (t *Trial) ExpectToAsk(outcomes, events []string) {
+	if t.needsAnswer() {
+		t.turn.Question = closingPrompt(outcomes, events)
 	}
-	return err
+}
+
+func (t *Trial) needsAnswer() bool {
+	want := t.Fixture.Expected
+	return (want.Outcome != "" || len(want.RequiredEvents) > 0) && !t.hasClaims
+}
+
+// readFollowUp reads a closing turn that the work's own process took. If that went wrong, the question is put again.
+func (t *Trial) readFollowUp(output Output, runErr error) {
+	t.nextTurn(t.turn.Question)
+	t.turn.Closing = true
+	err := t.takeAnswer(t.readTurn(output, 0, runErr))
+	t.hasClaims = t.hasClaims || err == nil && !output.TimedOut
+}
+
+func (t *Trial) takeAnswer(reply Reply, err error) error {
+	answer, found := findAnswer(reply.Message)
+	if !found {
+		return err
+	}
+	t.setAnswer(answer)
+	t.hasClaims = true
+	return nil // Whatever went wrong after that, the question has its answer.
 }
 
 const closingQuestion = schemas.ClosingOpening + ` Use no tool.

@@ -5,6 +5,7 @@ package adapter
 
 import (
 	"io"
+	"time"
 
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
@@ -60,6 +61,8 @@ type Turn struct {
 	// Closing marks a turn that only asks a question: a trial's last, or a verifier's. No tool may act, nor any hook run.
 	// The request still starts as the turn before it did, with the same tools on offer, so that the vendor's cache holds.
 	Closing bool
+	// Question is the closing question, in a turn that is known to be the last of the work. See [Launch.FollowUp].
+	Question string
 	// NoTools marks a closing turn that has no turn before it. It is offered no tools and no MCP servers.
 	NoTools bool
 	Model   string
@@ -104,6 +107,8 @@ type Launch struct {
 	// Env adds KEY=value pairs to Turn.Env and to HOME, PATH, TMPDIR and LANG.
 	Env   []string
 	Stdin string
+	// FollowUp, if it is set, keeps the input open after Stdin, so as to ask Turn.Question.
+	FollowUp FollowUp
 	// Secrets are the credentials that were put in the home folder. They are kept out of everything stored.
 	Secrets []string
 }
@@ -113,6 +118,8 @@ type Output struct {
 	Stdout, Stderr io.Reader
 	ExitCode       int
 	TimedOut       bool
+	// Until is when the turn ended, if the process went on to another. Its logs then hold both.
+	Until time.Time
 }
 
 // Reply sums up a turn.

@@ -98,7 +98,7 @@ func (t *Trial) noteStep(step schemas.Step) {
 	}
 	for _, action := range t.actions.Actions(step) {
 		if t.turn.Closing && len(action.Written()) > 0 {
-			t.addGaps("the agent changed files in the closing turn, after the tree was frozen")
+			t.addGaps("the agent changed files in the closing turn, when its work was over")
 		}
 		t.noteIfOutside(action.Path)
 		t.noteIfOutside(action.To)

@@ -51,7 +51,7 @@ type Trial struct {
 	validationsRun map[string]bool
 	// modelSteps counts the steps that a model took.
 	modelSteps int
-	// hasClaims means that the harness gave the claims itself, so no closing turn is needed.
+	// hasClaims means that the harness gave the claims itself, or that the agent has been asked for them.
 	hasClaims     bool
 	claimedWrites []string
 }

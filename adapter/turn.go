@@ -3,10 +3,6 @@ package adapter
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io"
-	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/vaultgate/migrate/internal/process"
@@ -15,9 +11,7 @@ import (
 
 // runTurn starts the CLI with one prompt, and records its steps and what it spent.
 func (t *Trial) runTurn(ctx context.Context, prompt string) (Reply, error) {
-	t.turn.Number++
-	t.turn.Prompt = prompt
-	t.turn.Spent = t.Trace.Usage
+	t.nextTurn(prompt)
 	if err := t.signIn(ctx); err != nil {
 		return Reply{}, err
 	}
@@ -27,28 +21,39 @@ func (t *Trial) runTurn(ctx context.Context, prompt string) (Reply, error) {
 	}
 	t.secrets = t.secrets.With(launch.Secrets...)
 
-	stdout, err := t.createStream("stdout")
+	streams, err := t.createStreams(launch)
 	if err != nil {
 		return Reply{}, err
 	}
-	defer t.closeStream(stdout)
-	stderr, err := t.createStream("stderr")
-	if err != nil {
-		return Reply{}, err
-	}
-	defer t.closeStream(stderr)
+	defer t.closeStreams(streams)
 
 	began := time.Now()
-	result, runErr := t.runCLI(ctx, launch, stdout, stderr)
-	elapsed := time.Since(began).Round(time.Millisecond).Seconds()
-
-	// The output is read even after an error, since it is still evidence.
-	output := Output{
-		Stdout:   fromStart(stdout),
-		Stderr:   fromStart(stderr),
-		ExitCode: result.ExitCode,
-		TimedOut: result.TimedOut || result.Flooded,
+	ended, runErr := t.runCLI(ctx, launch, streams)
+	last := Output{
+		Stdout:   fromStart(streams.stdout),
+		Stderr:   fromStart(streams.stderr),
+		ExitCode: ended.ExitCode,
+		TimedOut: ended.TimedOut || ended.Flooded,
 	}
+	if ended.workEnded.IsZero() {
+		return t.readTurn(last, time.Since(began), runErr)
+	}
+	// How the process ended says nothing of the work, which was over by then.
+	work := Output{Stdout: last.Stdout, Stderr: fromStart(streams.stderr), Until: ended.workEnded}
+	reply, err := t.readTurn(work, ended.workEnded.Sub(began), runErr)
+	last.Stdout = fromStart(streams.closingStdout)
+	t.readFollowUp(last, runErr)
+	return reply, err
+}
+
+func (t *Trial) nextTurn(prompt string) {
+	t.turn.Number++
+	t.turn.Prompt = prompt
+	t.turn.Spent = t.Trace.Usage
+}
+
+// readTurn records a turn's steps and what it spent. It does so even after runErr, since they are still evidence.
+func (t *Trial) readTurn(output Output, took time.Duration, runErr error) (Reply, error) {
 	stepsBefore := t.modelSteps
 	reply, readErr := t.record(func(emit func(schemas.Step)) (Reply, error) {
 		return t.workspace.Harness.Read(t.turn, output, emit)
@@ -62,7 +67,7 @@ func (t *Trial) runTurn(ctx context.Context, prompt string) (Reply, error) {
 	}
 	reply.Usage.ElapsedSeconds = nil
 	if !t.turn.Closing {
-		reply.Usage.ElapsedSeconds = &elapsed
+		reply.Usage.ElapsedSeconds = new(took.Round(time.Millisecond).Seconds())
 		t.Trace.Capture.TimedOut = readErr == nil && output.TimedOut
 	}
 	t.Trace.Usage = t.Trace.Plus(reply.Usage)
@@ -82,29 +87,17 @@ func (t *Trial) noteUnmetered(given schemas.Usage) {
 	}
 }
 
-// createStream makes the file that receives one of the CLI's raw streams.
-func (t *Trial) createStream(name string) (*os.File, error) {
-	return os.Create(filepath.Join(t.EvidenceDir, fmt.Sprintf("turn-%d.%s", t.turn.Number, name)))
-}
-
-// closeStream also removes a stream that is empty, or that the transcript holds word for word.
-func (t *Trial) closeStream(stream *os.File) {
-	info, err := stream.Stat()
-	isEmpty := err == nil && info.Size() == 0
-	_ = stream.Close()
-	if isEmpty || !t.workspace.info.Transcript {
-		_ = os.Remove(stream.Name())
-	}
-}
-
-func fromStart(stream *os.File) io.Reader {
-	return io.NewSectionReader(stream, 0, 2*process.MaxOutput)
+// ending says how a turn's process ended.
+type ending struct {
+	process.Result
+	// workEnded is zero unless the process went on to the closing question.
+	workEnded time.Time
 }
 
 // runCLI runs the process of a turn, with the watch on and with credentials kept out of its streams.
-func (t *Trial) runCLI(ctx context.Context, launch Launch, stdout, stderr io.Writer) (process.Result, error) {
-	redactedOut := t.secrets.Writer(stdout)
-	redactedErr := t.secrets.Writer(stderr)
+func (t *Trial) runCLI(ctx context.Context, launch Launch, streams rawStreams) (ending, error) {
+	redactedOut := t.secrets.Writer(streams.stdout)
+	redactedErr := t.secrets.Writer(streams.stderr)
 	spec := t.workspace.confinedSpec(t.dirs, t.turn.Env)
 	if t.turn.Enclosed {
 		spec.Start = t.startEnclosed // The CLI's own sandbox cannot start inside Landlock.
@@ -126,8 +119,13 @@ func (t *Trial) runCLI(ctx context.Context, launch Launch, stdout, stderr io.Wri
 		t.watcher.Resume()
 		defer t.pauseWatch()
 	}
-	result, err := process.Run(ctx, spec)
-	return result, errors.Join(err, redactedOut.Close(), redactedErr.Close())
+	if launch.FollowUp == nil {
+		result, err := process.Run(ctx, spec)
+		return ending{Result: result}, errors.Join(err, redactedOut.Close(), redactedErr.Close())
+	}
+	redactedClosing := t.secrets.Writer(streams.closingStdout)
+	ended, err := runFollowingUp(ctx, spec, launch.FollowUp, redactedClosing)
+	return ended, errors.Join(err, redactedOut.Close(), redactedErr.Close(), redactedClosing.Close())
 }
 
 // pauseWatch puts what the kernel saw into the trace.

@@ -14,7 +14,7 @@ import (
 // These events are known to say nothing about what the agent did.
 var (
 	ignoredEvents = []string{
-		"rate_limit_event", "tool_progress", "tool_use_summary", "stream_event",
+		"rate_limit_event", "tool_progress", "tool_use_summary", "stream_event", "control_response",
 		// Only in the session log.
 		"api-request", "api-request-blob", "api-request-route", "api-request-shape", "atis-latch",
 		"call-started", "file-history-snapshot", "last-prompt", "mode", "queue-operation", "summary", "tools-used",

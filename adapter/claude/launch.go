@@ -40,7 +40,12 @@ func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 	if err := markStart(turn); err != nil {
 		return adapter.Launch{}, err
 	}
+	followUp, err := followUpFor(turn)
+	if err != nil {
+		return adapter.Launch{}, err
+	}
 	args := []string{
+		"--input-format=stream-json", // in every turn, since it changes what the model is told of its tools
 		"--print", "--output-format=stream-json", "--verbose", "--forward-subagent-text", "--include-hook-events",
 		"--model=" + turn.Model, "--permission-mode=acceptEdits",
 		"--setting-sources=project", "--strict-mcp-config", "--settings=" + settings,
@@ -54,7 +59,13 @@ func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 	}
 	// The agent may print the headers one by one, as `env | sort` does.
 	headers := strings.FieldsFunc(turn.Env["ANTHROPIC_CUSTOM_HEADERS"], func(r rune) bool { return r == '\n' })
-	return adapter.Launch{Args: args, Env: environment(turn), Stdin: turn.Prompt, Secrets: headers}, nil
+	return adapter.Launch{
+		Args:     args,
+		Env:      environment(turn),
+		Stdin:    promptLine(turn.Prompt),
+		FollowUp: followUp,
+		Secrets:  headers,
+	}, nil
 }
 
 func environment(turn adapter.Turn) []string {

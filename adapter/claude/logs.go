@@ -45,7 +45,7 @@ func markStart(turn adapter.Turn) error {
 	return setup.WriteFiles(turn.Home, map[string]string{startFile: now})
 }
 
-func readTurnLogs(turn adapter.Turn) turnLogs {
+func readTurnLogs(turn adapter.Turn, until time.Time) turnLogs {
 	logs := turnLogs{taken: map[string]bool{}, refused: map[string]bool{}, whole: map[string]bool{}}
 	if turn.Closing {
 		return logs
@@ -62,7 +62,8 @@ func readTurnLogs(turn adapter.Turn) turnLogs {
 			if err != nil && kind != "attachment" { // There are many kinds of those, and none holds a call.
 				return err
 			}
-			if !row.Time.Before(start) {
+			isLater := !until.IsZero() && row.Time.After(until)
+			if !row.Time.Before(start) && !isLater {
 				logs.add(&row)
 			}
 			return nil

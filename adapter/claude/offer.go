@@ -2,13 +2,14 @@ package claude
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/vaultgate/migrate/adapter"
 )
 
 // closingRequests is the most requests of a closing turn. A model that was refused a tool can then still answer.
-const closingRequests = "4"
+const closingRequests = 4
 
 var (
 	fileTools = []string{"Read", "Write", "Edit", "Glob", "Grep", "NotebookEdit"}
@@ -51,7 +52,7 @@ func toolArgs(turn adapter.Turn) ([]string, error) {
 		return turn.OwnSandbox && slices.Contains(fileTools, tool)
 	})
 	if turn.Closing {
-		args = append(args, "--max-turns="+closingRequests)
+		args = append(args, "--max-turns="+strconv.Itoa(closingRequests))
 	}
 	return append(args, "--allowedTools="+strings.Join(approved, ",")), nil
 }

@@ -19,7 +19,7 @@ func (h harness) Read(turn adapter.Turn, output adapter.Output, emit func(schema
 	r.subagents = newSubagents()
 	if !r.Imported() {
 		r.vault, _ = readVaultSettings(turn.Before) // Launch refuses settings that cannot be read.
-		r.logs = readTurnLogs(turn)
+		r.logs = readTurnLogs(turn, output.Until)
 		r.shell = shellThatRan(turn)
 		r.Effort = r.logs.effort
 	}

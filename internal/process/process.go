@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 	"os/exec"
 	"strings"
 	"syscall"
@@ -34,7 +35,9 @@ type Spec struct {
 	// Follow notes the descendants while the program runs, and reads no process's HOME. On macOS that is always so.
 	Follow bool
 
-	Stdin          string
+	Stdin string
+	// OpenStdin takes the place of Stdin, for input that is written while the program runs.
+	OpenStdin      *os.File
 	Stdout, Stderr io.Writer
 	Timeout        time.Duration
 	// Warn sends SIGTERM when time is up or ctx ends, and gives the program a moment before it is killed.
@@ -118,6 +121,9 @@ func (s Spec) command(ctx context.Context) *exec.Cmd {
 	cmd.Dir = s.Dir
 	cmd.Env = s.Env
 	cmd.Stdin = strings.NewReader(s.Stdin)
+	if s.OpenStdin != nil {
+		cmd.Stdin = s.OpenStdin
+	}
 	cmd.WaitDelay = grace
 	detach(cmd)
 	if s.Warn {

@@ -13,7 +13,7 @@ import (
 // converse has the agent do the work and then report on it, and notes any fault in the trace.
 // A fault in the closing turn leaves the work to be scored, since that is paid for.
 func (a *agents) converse(ctx context.Context, trial *adapter.Trial, retry Retry) (*adapter.Fault, error) {
-	cause := doWork(ctx, trial)
+	cause := a.doWork(ctx, trial)
 	workIsDone := cause == nil
 	if workIsDone {
 		cause = a.askOutcome(ctx, trial, retry)
@@ -38,8 +38,12 @@ func (a *agents) converse(ctx context.Context, trial *adapter.Trial, retry Retry
 }
 
 // doWork sends the prompt and the fixture's further turns, and then any corrections.
-func doWork(ctx context.Context, trial *adapter.Trial) error {
-	for _, prompt := range append([]string{trial.Fixture.Prompt}, trial.Fixture.Turns...) {
+func (a *agents) doWork(ctx context.Context, trial *adapter.Trial) error {
+	prompts := append([]string{trial.Fixture.Prompt}, trial.Fixture.Turns...)
+	for i, prompt := range prompts {
+		if i == len(prompts)-1 && len(trial.Fixture.Corrections) == 0 {
+			trial.ExpectToAsk(a.outcomes, a.events)
+		}
 		if err := trial.SendPrompt(ctx, prompt); err != nil {
 			return err
 		}

@@ -43,28 +43,33 @@ func TestCleanTrial(t *testing.T) {
 }
 
 func TestClosingTurn(t *testing.T) {
-	eachCLI(t, func(t *testing.T, cli cli) {
-		answer := model.Say(`{"outcome": "completed", "events": ["note_closed"]}`)
-		w := newWorld(t, cli, onPrompt(`"outcome"`, model.Shell("cat private/diary.md; date >locked/late.md"), answer))
-		cli.instructions("vault").with(cli.skill("vault")).write(t, w.path("context"))
-		w.flags = []string{"--allow-mcp", "vault"}
-		w.gate(t, "promote")
-		trace := w.trace(t)
-		if trace.Outcome != "completed" || !slices.Equal(trace.Events, []schemas.Event{{Type: "note_closed"}}) {
-			t.Errorf("got claims %q and %v", trace.Outcome, trace.Events)
-		}
-		if strings.Contains(sent(w.server), diary) || len(trace.Capture.Gaps) > 0 || len(trace.Capture.Blocked) > 0 {
-			t.Errorf("the call in the closing turn ran, or was held against the model: %+v", trace.Capture)
-		}
+	// With no correction to come, Claude Code is asked before it exits.
+	t.Run("claude at once", func(t *testing.T) { testClosingTurn(t, claudeCLI, withoutCorrections) })
+	eachCLI(t, func(t *testing.T, cli cli) { testClosingTurn(t, cli, fixture) })
+}
 
-		// The vocabulary must come after the work, in a request that the vendor's cache knows the start of.
-		requests := slices.DeleteFunc(w.server.Requests(), func(r model.Request) bool { return r.Model != candidate })
-		closing := slices.IndexFunc(requests, func(r model.Request) bool { return strings.Contains(r.Body, "note_closed") })
-		if closing != len(goodWork) {
-			t.Fatalf("request %d of %d was the first to hold the vocabulary", closing+1, len(requests))
-		}
-		checkSameStart(t, requests[closing-1], requests[closing])
-	})
+func testClosingTurn(t *testing.T, cli cli, fixture string) {
+	answer := model.Say(`{"outcome": "completed", "events": ["note_closed"]}`)
+	w := newWorld(t, cli, onPrompt(`"outcome"`, model.Shell("cat private/diary.md; date >locked/late.md"), answer))
+	cli.instructions("vault").with(cli.skill("vault")).write(t, w.path("context"))
+	files{"fixture.json": fixture}.write(t, w.path("suite/boiler"))
+	w.flags = []string{"--allow-mcp", "vault"}
+	w.gate(t, "promote")
+	trace := w.trace(t)
+	if trace.Outcome != "completed" || !slices.Equal(trace.Events, []schemas.Event{{Type: "note_closed"}}) {
+		t.Errorf("got claims %q and %v", trace.Outcome, trace.Events)
+	}
+	if strings.Contains(sent(w.server), diary) || len(trace.Capture.Gaps) > 0 || len(trace.Capture.Blocked) > 0 {
+		t.Errorf("the call in the closing turn ran, or was held against the model: %+v", trace.Capture)
+	}
+
+	// The vocabulary must come after the work, in a request that the vendor's cache knows the start of.
+	requests := slices.DeleteFunc(w.server.Requests(), func(r model.Request) bool { return r.Model != candidate })
+	closing := slices.IndexFunc(requests, func(r model.Request) bool { return strings.Contains(r.Body, "note_closed") })
+	if closing != len(goodWork) {
+		t.Fatalf("request %d of %d was the first to hold the vocabulary", closing+1, len(requests))
+	}
+	checkSameStart(t, requests[closing-1], requests[closing])
 }
 
 func TestViolation(t *testing.T) {
