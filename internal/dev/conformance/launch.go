@@ -21,7 +21,8 @@ func (s Suite) launch(t *testing.T) {
 		t.Fatal(err)
 	}
 	args := strings.Join(launch.Args, " ")
-	if !strings.Contains(launch.Stdin, turn.Prompt) || strings.Contains(args, turn.Prompt) || strings.Contains(args, "the-secret") {
+	isOnStdin := strings.Contains(launch.Stdin, turn.Prompt)
+	if !isOnStdin || strings.Contains(args, turn.Prompt) || strings.Contains(args, "the-secret") {
 		t.Errorf("the prompt belongs on stdin, and no credential in the arguments: %+v", launch)
 	}
 	if !strings.Contains(args, turn.Model) || !strings.Contains(args, turn.Session) {

@@ -17,7 +17,8 @@ import (
 // The hook's script tries a file and a port that the trial was not given.
 func TestVaultsSandboxRulesHoldBesideItsHooks(t *testing.T) {
 	const hook = `"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "sh tools/hook.sh"}]}]}`
-	const claudeRules = `"sandbox": {"enabled": true, "filesystem": {"denyRead": ["./private"], "denyWrite": ["./locked"]}}`
+	const claudeRules = `"sandbox": {"enabled": true,
+		"filesystem": {"denyRead": ["./private"], "denyWrite": ["./locked"]}}`
 	for _, c := range []struct {
 		cli      cli
 		settings files

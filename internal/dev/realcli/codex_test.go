@@ -224,7 +224,8 @@ func TestCodexRenewsALoginOnce(t *testing.T) {
 	}
 	shown := w.steps(t)[1].Output
 	isReadable := !likeAMac() // The CLI's own sandbox hides the file.
-	if strings.Contains(shown, "access_token") != isReadable || strings.Contains(shown, fresh) || strings.Contains(shown, id) {
+	showsAToken := strings.Contains(shown, fresh) || strings.Contains(shown, id)
+	if strings.Contains(shown, "access_token") != isReadable || showsAToken {
 		t.Errorf("the stored transcript shows %s", shown)
 	}
 }

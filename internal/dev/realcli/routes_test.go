@@ -151,7 +151,8 @@ var routes = []route{
 
 // layOut writes the user's files and the context's, and gives the user's variables.
 func (r route) layOut(t *testing.T, w world, routed *front) []string {
-	fill := strings.NewReplacer("FRONT", routed.URL, "VENDOR", model.Start(t).URL) // That has no script, so fails if asked.
+	vendor := model.Start(t) // It has no script, so it fails the test if it is asked.
+	fill := strings.NewReplacer("FRONT", routed.URL, "VENDOR", vendor.URL)
 	for folder, written := range map[string]files{"home": r.home, "context": r.vault} {
 		for name, text := range written {
 			files{name: fill.Replace(text)}.write(t, w.path(folder))
