@@ -28,14 +28,17 @@ var pluginSuite = files{
 
 // BenchmarkAgainstPluginEval times twenty trials of one call each, two at a time, beside `claude plugin eval`.
 func BenchmarkAgainstPluginEval(b *testing.B) {
-	for _, c := range []struct{ name, claim string }{
+	const claim = `"outcome": "completed",`
+	for _, c := range []struct{ name, keys, claim string }{
 		{name: "work"},
-		{name: "work and closing question", claim: `"outcome": "completed",`},
+		{name: "work and closing question", claim: claim},
+		// A correction might be needed, so the question waits for a second start of the CLI.
+		{name: "question after a resume", keys: `"corrections": ["Try again."],`, claim: claim},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			dir := b.TempDir()
 			pluginSuite.with(files{
-				"suite/jot/fixture.json": `{"id": "jot", "title": "", "prompt": "` + jot + `", "critical": false,
+				"suite/jot/fixture.json": `{"id": "jot", "title": "", "prompt": "` + jot + `", "critical": false, ` + c.keys + `
 					"expected": {` + c.claim + `"required_existing_paths": ["inbox.md"]}}`,
 				"suite/jot/initial/index.md": "# Index\n",
 				"home/.keep":                 "",
