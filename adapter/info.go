@@ -15,7 +15,7 @@ type Info struct {
 	Program string
 	// Install says how to get the program.
 	Install string
-	// HowToLogIn is advice for a user with no credential, where there is more to say than the names of variables.
+	// HowToLogIn is advice for a user with no credential.
 	HowToLogIn string
 	// Tested is the version that the adapter is tested against, and Oldest the oldest that is tested too.
 	// Any other is judged by what it can do.

@@ -61,7 +61,8 @@ func (r *reader) onHookEnd(event *hookEvent) error {
 	isKnown := slices.ContainsFunc(r.hooks.broken, func(hook brokenHook) bool { return hook.cause == cause })
 	if cause != "" && !isKnown && !r.Imported() {
 		afterWork := r.Turn.Number > 1 || r.Answered
-		r.hooks.broken = append(r.hooks.broken, brokenHook{event.Name, cause, event.Stderr, afterWork})
+		hook := brokenHook{name: event.Name, cause: cause, stderr: event.Stderr, afterWork: afterWork}
+		r.hooks.broken = append(r.hooks.broken, hook)
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ func (*harness) Info() adapter.Info {
 		Name:        "gemini",
 		Program:     program,
 		Install:     "npm install -g @google/gemini-cli",
+		HowToLogIn:  "run `gemini` and choose Google, or set GEMINI_API_KEY",
 		Tested:      tested,
 		Oldest:      tested,
 		Credentials: []string{"GEMINI_API_KEY", "GEMINI_CLI_CUSTOM_HEADERS"},

@@ -7,6 +7,7 @@ func (harness) Info() adapter.Info {
 		Name:        "opencode",
 		Program:     "opencode",
 		Install:     "npm install -g opencode-ai",
+		HowToLogIn:  "run `opencode auth login`, or set your provider's key",
 		Tested:      tested,
 		Oldest:      tested,
 		Credentials: allKeys(),

@@ -33,9 +33,7 @@ func (s Suite) launch(t *testing.T) {
 // Credential names what a harness signs in with, for a user who has only those variables.
 func Credential(t *testing.T, harness adapter.Harness, env map[string]string) string {
 	t.Helper()
-	user := adapter.CurrentUser()
-	user.Env = env
-	route, err := adapter.RouteOf(harness, user, nil)
+	route, err := adapter.RouteOf(harness, adapter.NewUser(env), nil)
 	if err != nil {
 		t.Fatal(err)
 	}

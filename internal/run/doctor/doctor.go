@@ -173,8 +173,7 @@ func (e examined) show(out *doc.Terminal) {
 		out.Wrap(doc.Unsure, indent, advice)
 	}
 	if e.credential == "" {
-		usual := "set one of " + strings.Join(e.info.Credentials, ", ")
-		out.Wrap(doc.Unsure, indent, "To sign in, "+cmp.Or(e.info.HowToLogIn, usual)+".")
+		out.Wrap(doc.Unsure, indent, "To sign in, "+e.info.HowToLogIn+".")
 	}
 }
 
