@@ -16,11 +16,11 @@ import (
 // Prove stops unless a trial in the workspace can be trusted. It spends nothing.
 func Prove(ctx context.Context, workspace *adapter.Workspace, console Console) error {
 	for _, setUp := range workspace.SetUps() {
-		subject := proof.Name(setUp)
-		if setUp != workspace {
-			subject = "the sandbox of " + subject
-		}
 		announce := func() {
+			subject := proof.Name(setUp)
+			if setUp != workspace {
+				subject = "the sandbox of " + subject
+			}
 			console.Terminal().Line(doc.Plain, "Checking "+subject+" on this machine, once and at no cost.")
 		}
 		if err := proof.Require(ctx, setUp, announce); err != nil {
