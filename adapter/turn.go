@@ -3,6 +3,7 @@ package adapter
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/vaultgate/migrate/internal/process"
@@ -39,9 +40,10 @@ func (t *Trial) runTurn(ctx context.Context, prompt string) (Reply, error) {
 		return t.readTurn(last, time.Since(began), runErr)
 	}
 	// How the process ended says nothing of the work, which was over by then.
-	work := Output{Stdout: last.Stdout, Stderr: fromStart(streams.stderr), Until: ended.workEnded}
+	work := Output{Stdout: last.Stdout, Stderr: last.Stderr, Until: ended.workEnded}
 	reply, err := t.readTurn(work, ended.workEnded.Sub(began), runErr)
 	last.Stdout = fromStart(streams.closingStdout)
+	last.Stderr = strings.NewReader("") // The work has had it all.
 	t.readFollowUp(last, runErr)
 	return reply, err
 }
