@@ -78,7 +78,9 @@ func TestOpenCodeIsolatesItself(t *testing.T) {
 		strings.Count(all, "vault-skill") != 3 {
 		t.Error("the mentioned note was sent, or the effort or a skill was not")
 	}
-	want := []string{"bash", "edit", "glob", "grep", "read", "skill", "task", "todowrite", "vault_ping", "webfetch", "write"}
+	want := []string{
+		"bash", "edit", "glob", "grep", "read", "skill", "task", "todowrite", "vault_ping", "webfetch", "write",
+	}
 	if !slices.Equal(request.Tools, want) {
 		t.Errorf("got the tools %q", request.Tools)
 	}
