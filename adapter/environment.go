@@ -34,15 +34,6 @@ func harnessVariables(info Info, user *User) map[string]string {
 	return user.Variables(slices.Concat(info.Credentials, info.Variables, NetworkVariables())...)
 }
 
-func credentialIn(info Info, env map[string]string) string {
-	for _, name := range info.Credentials {
-		if env[name] != "" {
-			return name
-		}
-	}
-	return ""
-}
-
 // lookUp gives the values of those variables that are not empty.
 func lookUp(names []string) map[string]string {
 	values := map[string]string{}

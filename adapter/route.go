@@ -95,8 +95,8 @@ func HostOf(address string) string {
 func RouteOf(harness Harness, user *User, vault tree.Tree) (Route, error) {
 	router, ok := harness.(Router)
 	if !ok {
-		env := harnessVariables(harness.Info(), user)
-		return Route{Credential: credentialIn(harness.Info(), env), Env: env}, nil
+		info := harness.Info()
+		return Route{Credential: user.FirstSet(info.Credentials...), Env: harnessVariables(info, user)}, nil
 	}
 	route, err := router.Route(user, vault)
 	if err != nil {

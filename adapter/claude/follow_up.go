@@ -21,15 +21,18 @@ type followUp struct {
 	refusals int
 }
 
-// followUpFor is nil where the CLI would still have something to do after the agent's last word.
+// followUpFor is nil with no question, or where the CLI would still have something to do after the agent's last word.
 func followUpFor(turn adapter.Turn) (adapter.FollowUp, error) {
+	if turn.Question == "" {
+		return nil, nil
+	}
 	vault, err := readVaultSettings(turn.Before)
 	if err != nil {
 		return nil, err
 	}
 	_, hasLastHook := vault.Hooks["SessionEnd"]
 	isOutward := func(tool string) bool { return slices.Contains(outwardTools, tool) }
-	if turn.Question == "" || hasLastHook || slices.ContainsFunc(turn.Tools, isOutward) {
+	if hasLastHook || slices.ContainsFunc(turn.Tools, isOutward) {
 		return nil, nil
 	}
 	turn.Closing = true
