@@ -9,28 +9,57 @@ import (
 	"strings"
 )
 
-// Document is a short report that renders to a terminal, to Markdown and to a page.
-// Every string in it is plain text. It hides nothing: pass what must not be shared through a scrubber first.
+// Document is a short report that renders to a terminal, to Markdown and to a page. It answers first, and then
+// explains. Every string in it is plain text. It hides nothing: see [Document.Scrubbed].
 type Document struct {
+	// Answer is a few words in the reader's terms, such as "Do not switch.", and Because the sentence after them.
+	// A document that only lists things has neither, and opens with its Title.
+	Answer, Because string
+	// Tone is the answer's: Good, Unsure, Bad or Plain.
+	Tone    Tone
+	Next    Step
+	Notices []string
+	Reasons []Reason
+
 	Title string
-	// Verdict is a word or two, and Summary the rest of its line. Tone is Good, Unsure, Bad or Plain.
+	// Verdict is the word that programs know the answer by, and Summary the rest of its line.
 	Verdict, Summary string
-	Tone             Tone
-	Notices          []string
 	Sections         []Section
 }
+
+// Step is what the reader should do now.
+type Step struct {
+	Advice string
+	// Command is never wrapped, so that it can be copied. Caption is small print about it.
+	Command, Caption string
+}
+
+// Reason is one ground for the answer.
+type Reason struct {
+	Text string
+	// Link leads to the evidence, if there is any to show.
+	Link Link
+}
+
+// Link is made by the program. Its address is never a user's or a model's text.
+type Link struct{ Text, Address string }
 
 // Section shows the parts that it has, in this order.
 type Section struct {
 	Heading    string
 	Paragraphs []string
 	List       []string
-	Table      Table
+	// Quotes stand side by side on a wide page.
+	Quotes []Quote
+	Table  Table
 	// Caption is small print, such as a table's legend.
 	Caption string
 	// Command is never wrapped, so that it can be copied.
 	Command string
 }
+
+// Quote is someone's text, shown with its own line ends.
+type Quote struct{ Label, Text string }
 
 // Table is left out if it has no rows. No row has more cells than the heading.
 type Table struct {
@@ -74,7 +103,7 @@ func DiffTone(line string) Tone {
 // Filled leaves out the sections that would be a heading alone.
 func Filled(sections []Section) []Section {
 	return slices.DeleteFunc(sections, func(s Section) bool {
-		return len(s.Paragraphs) == 0 && len(s.List) == 0 && len(s.Table.Rows) == 0
+		return len(s.Paragraphs) == 0 && len(s.List) == 0 && len(s.Quotes) == 0 && len(s.Table.Rows) == 0
 	})
 }
 
@@ -84,4 +113,21 @@ func (d Document) VerdictLine() string {
 		return d.Verdict + d.Summary
 	}
 	return d.Verdict + ": " + d.Summary
+}
+
+// FirstLine is the answer with its sentence, or else the title.
+func (d Document) FirstLine() string {
+	if d.Answer == "" {
+		return d.Title
+	}
+	return strings.TrimSpace(d.Answer + " " + d.Because)
+}
+
+// ReasonsOf makes reasons that have no link.
+func ReasonsOf(texts []string) []Reason {
+	var reasons []Reason
+	for _, text := range texts {
+		reasons = append(reasons, Reason{Text: text})
+	}
+	return reasons
 }

@@ -7,11 +7,18 @@ import (
 
 // Markdown writes the document in the syntax that GitHub and Obsidian share.
 func (d Document) Markdown(w io.Writer) error {
-	blocks := markdownBlocks{"# " + Escape(d.Title)}
-	blocks.add("**", Escape(d.VerdictLine()), "**")
+	blocks := markdownBlocks{"# " + Escape(d.FirstLine())}
+	blocks.add("**Next:** ", Escape(d.Next.Advice), "")
+	blocks.addFenced("sh", SafeLine(d.Next.Command))
+	blocks.add("", Escape(d.Next.Caption), "")
 	for _, notice := range d.Notices {
 		blocks.add("> [!WARNING]\n> ", Escape(notice), "")
 	}
+	blocks.add("## Why\n\n", markdownReasons(d.Reasons), "")
+	if d.Answer != "" {
+		blocks.add("## ", Escape(d.Title), "")
+	}
+	blocks.add("**", Escape(d.VerdictLine()), "**")
 	for _, section := range d.Sections {
 		blocks.addSection(section)
 	}
@@ -35,12 +42,32 @@ func (b *markdownBlocks) addSection(s Section) {
 		b.add("", Escape(paragraph), "")
 	}
 	b.add("", markdownList(s.List), "")
+	for _, quote := range s.Quotes {
+		b.add("**", Escape(quote.Label), "**")
+		b.addFenced("text", Safe(strings.TrimRight(quote.Text, "\n")))
+	}
 	if len(s.Table.Rows) > 0 {
 		b.add("", s.Table.Markdown(), "")
 	}
 	b.add("", Escape(s.Caption), "")
-	fence := fenceFor(s.Command, "```")
-	b.add(fence+"sh\n", SafeLine(s.Command), "\n"+fence)
+	b.addFenced("sh", SafeLine(s.Command))
+}
+
+func (b *markdownBlocks) addFenced(language, text string) {
+	fence := fenceFor(text, "```")
+	b.add(fence+language+"\n", text, "\n"+fence)
+}
+
+func markdownReasons(reasons []Reason) string {
+	var lines []string
+	for _, reason := range reasons {
+		line := "- " + Escape(reason.Text)
+		if reason.Link.Address != "" {
+			line += " [" + Escape(reason.Link.Text) + "](" + reason.Link.Address + ")"
+		}
+		lines = append(lines, line)
+	}
+	return strings.Join(lines, "\n")
 }
 
 func markdownList(items []string) string {

@@ -18,25 +18,26 @@ var (
 	pageStyle string
 )
 
-var plainPages = sync.OnceValue(func() *template.Template { return NewPages("") })
+var plainPages = sync.OnceValue(func() *template.Template { return NewPages("", "") })
 
 // HTML writes the document as one page that needs no other file.
 func (d Document) HTML(w io.Writer) error { return WritePage(w, plainPages(), "document", d) }
 
-// NewPages gives the templates that every page shares, for a caller to add its own to.
+// NewPages gives the templates and the style that every page shares, for a caller to add its own to.
 // No script but the one given may run on them.
-func NewPages(script string) *template.Template {
+func NewPages(ownStyle, script string) *template.Template {
+	style := pageStyle + ownStyle
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"style":  func() template.CSS { return template.CSS(pageStyle) },
+		"style":  func() template.CSS { return template.CSS(style) },
 		"script": func() template.JS { return template.JS(script) },
-		"policy": func() string { return policy(script) },
+		"policy": func() string { return policy(style, script) },
 	}).Parse(sharedTemplates))
 }
 
 // policy lets the page's own style and script run, and nothing else run or load.
-func policy(script string) string {
+func policy(style, script string) string {
 	const format = "default-src 'none'; style-src %s; script-src %s; img-src data:; base-uri 'none'; form-action 'none'"
-	return fmt.Sprintf(format, sourceHash(pageStyle), sourceHash(script))
+	return fmt.Sprintf(format, sourceHash(style), sourceHash(script))
 }
 
 func sourceHash(text string) string {

@@ -82,25 +82,60 @@ func (t *Terminal) Block(indent, text string) {
 	}
 }
 
-// Text writes the document for a terminal. The verdict comes first.
+// Text writes the document for a terminal.
 func (d Document) Text(w io.Writer) {
 	t := NewTerminal(w)
-	t.Wrap(Strong, "", d.Title)
+	t.Opening(d)
 	t.Blank()
+	if d.Answer != "" {
+		t.Wrap(Strong, "", d.Title)
+	}
 	t.Verdict(d)
 	t.Sections(d.Sections...)
 }
 
-// Verdict writes a document's notices and its verdict.
-func (t *Terminal) Verdict(d Document) {
-	for _, notice := range d.Notices {
-		t.paragraph(bold(Unsure), "** ", notice)
+// Opening writes a document's answer, its next step, its notices and its reasons.
+func (t *Terminal) Opening(d Document) {
+	tone := d.Tone
+	if d.Answer == "" {
+		tone = Plain
+	}
+	t.paragraph(bold(tone), "", d.FirstLine())
+	if d.Next.Advice != "" {
+		t.Blank()
+		t.Next(d.Next)
 	}
 	if len(d.Notices) > 0 {
 		t.Blank()
 	}
-	t.paragraph(bold(d.Tone), "", d.VerdictLine())
+	for _, notice := range d.Notices {
+		t.paragraph(bold(Unsure), "** ", notice)
+	}
+	if len(d.Reasons) > 0 {
+		t.Blank()
+		t.Line(Strong, "Why")
+	}
+	for _, reason := range d.Reasons {
+		t.Wrap(Plain, "  - ", reason.Text)
+		if reason.Link.Address != "" {
+			t.Line(Faint, "    "+reason.Link.Address)
+		}
+	}
 }
+
+// Next writes the step to take.
+func (t *Terminal) Next(step Step) {
+	t.Wrap(Plain, "Next: ", step.Advice)
+	if step.Command != "" {
+		t.Line(Strong, "  "+step.Command)
+	}
+	if step.Caption != "" {
+		t.Wrap(Faint, "  ", step.Caption)
+	}
+}
+
+// Verdict writes a document's verdict with its summary.
+func (t *Terminal) Verdict(d Document) { t.paragraph(bold(d.Tone), "", d.VerdictLine()) }
 
 // Remarks writes each text after the lead, and an empty line after the last.
 func (t *Terminal) Remarks(tone Tone, lead string, texts []string) {
@@ -125,6 +160,9 @@ func (t *Terminal) Sections(sections ...Section) {
 		for _, item := range s.List {
 			t.Wrap(Plain, "  - ", item)
 		}
+		for _, quote := range s.Quotes {
+			t.quote(quote)
+		}
 		if len(s.Table.Rows) > 0 {
 			t.Table(s.Table.Heading, s.Table.Rows)
 		}
@@ -133,6 +171,22 @@ func (t *Terminal) Sections(sections ...Section) {
 		}
 		if s.Command != "" {
 			t.Line(Strong, "  "+s.Command)
+		}
+	}
+}
+
+// quote marks every line, so that none of them can pass for the program's own.
+func (t *Terminal) quote(q Quote) {
+	const bar = "  | "
+	t.Wrap(Faint, "", q.Label)
+	for line := range strings.SplitSeq(Safe(strings.TrimRight(q.Text, "\n")), "\n") {
+		line = strings.ReplaceAll(line, "\t", "    ")
+		parts := []string{line}
+		if uniseg.StringWidth(bar+line) > lineWidth {
+			parts = wrap(line, lineWidth-len(bar))
+		}
+		for _, part := range parts {
+			fmt.Fprintln(t.w, strings.TrimRight(bar+part, " "))
 		}
 	}
 }

@@ -4,11 +4,7 @@ import (
 	_ "embed"
 	"html/template"
 	"io"
-	"runtime"
-	"slices"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/schemas"
@@ -16,14 +12,21 @@ import (
 
 var (
 	//go:embed page/page.html
-	pageSource string
+	overviewTemplates string
+	//go:embed page/page.css
+	overviewStyle string
+	//go:embed page/trial.html
+	trialTemplates string
+	//go:embed page/trial.css
+	trialStyle string
 	//go:embed page/page.js
 	pageScript string
 )
 
 var pages = sync.OnceValue(func() *template.Template {
+	shared := doc.NewPages(overviewStyle+trialStyle, pageScript)
 	functions := template.FuncMap{"markOfCheck": markOfCheck}
-	return template.Must(doc.NewPages(pageScript).Funcs(functions).Parse(pageSource))
+	return template.Must(shared.Funcs(functions).Parse(overviewTemplates + trialTemplates))
 })
 
 // HTML writes the result and excerpts of its evidence as one page. The page is as private as the run.
@@ -89,38 +92,4 @@ func newGatePage(r *schemas.Result) *gatePage {
 // Risk is the section that sets the arms side by side.
 func (p *gatePage) Risk() doc.Section {
 	return doc.Section{Heading: "Risk and evidence", Table: p.risk.Table, Caption: aboutRisk}
-}
-
-// addEvidence divides evidenceBytes among the trials, and reads each one's evidence into its part.
-func (p *gatePage) addEvidence(of EvidenceOf) {
-	views := p.trialsRun()
-	shares := 0
-	for _, view := range views {
-		shares += view.shares()
-	}
-	var readers errgroup.Group
-	readers.SetLimit(runtime.GOMAXPROCS(0))
-	for _, view := range views {
-		readers.Go(func() error {
-			view.readEvidence(of, evidenceBytes/shares*view.shares())
-			return nil
-		})
-	}
-	_ = readers.Wait() // None fails: what cannot be read is shown as a gap in its own trial.
-
-	outside := map[*schemas.Trial]int{}
-	for _, view := range views {
-		outside[view.Trial] = view.Detail.outsideCount
-	}
-	p.risk.addSums("paths outside the vault", func(trial *schemas.Trial) int { return outside[trial] })
-}
-
-func (p *gatePage) trialsRun() []*trialView {
-	var views []*trialView
-	for _, fixture := range p.Fixtures {
-		for _, arm := range fixture.Arms {
-			views = append(views, arm.Trials...)
-		}
-	}
-	return slices.DeleteFunc(views, func(view *trialView) bool { return view.Trial == nil })
 }

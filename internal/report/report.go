@@ -32,6 +32,9 @@ var verdictTones = map[schemas.Verdict]doc.Tone{
 // headline is a result's document, as yet without sections.
 func headline(r *schemas.Result) doc.Document {
 	return doc.Document{
+		Answer:  strings.ToUpper(string(r.Verdict)),
+		Next:    doc.Step{Advice: r.Next.Advice, Command: r.Next.Command, Caption: aboutPlaceholder(r.Next)},
+		Reasons: doc.ReasonsOf(r.Reasons),
 		Title:   question(r),
 		Verdict: strings.ToUpper(string(r.Verdict)),
 		Summary: r.Scope,

@@ -30,6 +30,7 @@ func Text(w io.Writer, r *schemas.Result, runDir string) {
 	writeTroubledTrials(t, troubledTrials(r), runDir)
 	t.Blank()
 	t.Remarks(doc.Plain, "Note: ", r.Notes)
+	t.Remarks(doc.Unsure, "** ", r.Notices)
 	t.Verdict(headline(r))
 	for _, reason := range r.Reasons {
 		t.Wrap(doc.Plain, "  - ", reason)

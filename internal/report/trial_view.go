@@ -1,0 +1,97 @@
+package report
+
+import (
+	"fmt"
+	"net/url"
+
+	"github.com/vaultgate/migrate/internal/text/phrase"
+	"github.com/vaultgate/migrate/schemas"
+)
+
+type trialView struct {
+	schemas.Slot
+	ID, Model string
+	Mark      mark
+	// Trial is nil in a slot that was not run.
+	Trial  *schemas.Trial
+	Facts  []string
+	Faults []faultView
+	// Detail is nil on a page that has no evidence.
+	Detail *detail
+}
+
+type faultView struct {
+	fault
+	Proof *excerpt
+}
+
+// Pairs sets the arms' trials side by side, repeat by repeat. An arm with fewer has a slot that was not run.
+func (f fixtureView) Pairs() [][]*trialView {
+	pairs := make([][]*trialView, max(len(f.Arms[0].Trials), len(f.Arms[1].Trials)))
+	for i := range pairs {
+		for _, arm := range f.Arms {
+			view := viewTrial(schemas.Slot{Fixture: f.ID, Arm: arm.Name, Repeat: i + 1}, arm.Model, nil)
+			if i < len(arm.Trials) {
+				view = arm.Trials[i]
+			}
+			pairs[i] = append(pairs[i], view)
+		}
+	}
+	return pairs
+}
+
+func viewTrial(slot schemas.Slot, model string, trial *schemas.Trial) *trialView {
+	view := &trialView{
+		Slot:  slot,
+		ID:    fmt.Sprintf("%s.%s-%d", url.PathEscape(slot.Fixture), slot.Arm, slot.Repeat),
+		Model: model,
+		Mark:  markOf(trial),
+		Trial: trial,
+	}
+	if trial != nil {
+		view.Facts = facts(trial)
+		view.Faults = viewFaults(trial)
+	}
+	return view
+}
+
+// viewFaults shows each piece of evidence once. A later fault with the same evidence names the first.
+func viewFaults(trial *schemas.Trial) []faultView {
+	var views []faultView
+	shownWith := map[string]string{}
+	for _, f := range fewFaults(trial, itemsShown) {
+		f.Text = phrase.Shorten(f.Text, longestText)
+		proof := f.Evidence
+		earlier, shown := shownWith[f.Evidence]
+		switch {
+		case shown:
+			proof = "The evidence is that of: " + earlier
+		case f.Evidence != "":
+			shownWith[f.Evidence] = f.Text
+		}
+		views = append(views, faultView{fault: f, Proof: excerptOf(proof)})
+	}
+	return views
+}
+
+// shares is the trial's part of the room that the page has for evidence.
+func (v *trialView) shares() int {
+	if v.Mark == passMark {
+		return 1
+	}
+	return troubleShares
+}
+
+// readEvidence takes about budget bytes of the page. The proofs of faults have the first claim on them.
+func (v *trialView) readEvidence(of EvidenceOf, budget int) {
+	var proofs []*excerpt
+	for _, f := range v.Faults {
+		proofs = append(proofs, f.Proof)
+	}
+	used := fit(proofs, max(budget/2, proofBytes))
+	v.Detail = readDetail(v.Trial, of)
+	if budget < timelineBytes {
+		v.Detail.keepOnlyCalls()
+	}
+	v.Detail.fitInto(budget - used)
+}
