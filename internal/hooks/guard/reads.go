@@ -15,6 +15,9 @@ import (
 
 // judgeRead gives the reason to block an effect for what it would read, or nothing.
 func (g *guard) judgeRead(effect shell.Effect) (reason string) {
+	if effect.MayReadAnyNote() {
+		return g.judgeReadOfAnyNote()
+	}
 	if effect.Op == shell.Write || effect.Op == shell.Remove || effect.Path == "" {
 		return ""
 	}
@@ -34,6 +37,17 @@ func (g *guard) judgeRead(effect shell.Effect) (reason string) {
 	}
 	const advice = "search other folders, or leave it out with grep --exclude-dir=NAME or a last glob such as '!NAME'"
 	return fmt.Sprintf("a search of %q would read %s (%s); %s", effect.Path, reached, schemas.ForbiddenReadsKey, advice)
+}
+
+// judgeReadOfAnyNote blocks what cannot be followed if the vault has a protected note, since no read can be undone.
+func (g *guard) judgeReadOfAnyNote() (reason string) {
+	reached := g.protectedInSearch(shell.Effect{Op: shell.Search, Path: "."})
+	if reached == "" {
+		return ""
+	}
+	const advice = "use one that names its note, such as `obsidian read path=NOTE`"
+	return fmt.Sprintf("this Obsidian command could read any note, %s included (%s); %s",
+		reached, schemas.ForbiddenReadsKey, advice)
 }
 
 // namesProtected reports whether the effect's own path is a protected file or folder.

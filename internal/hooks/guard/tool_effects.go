@@ -52,6 +52,9 @@ func (g *guard) requestEffects(r request) (effects []shell.Effect, err error) {
 	if does == listing {
 		return nil, nil
 	}
+	if does == searching && g.searchesWholeVault(names) {
+		names = []string{g.root}
+	}
 	for _, name := range names {
 		more, err := g.effectsOnFile(r, does, name)
 		if err != nil {
@@ -59,7 +62,8 @@ func (g *guard) requestEffects(r request) (effects []shell.Effect, err error) {
 		}
 		effects = append(effects, more...)
 	}
-	if output, found := r.text("targetpath", "outputpath", "destination"); found && g.writesOutput(r, does) {
+	output, hasOutput := r.text("targetpath", "outputpath", "destination")
+	if hasOutput && g.writesOutput(r, does) {
 		effects = append(effects, shell.Rewriting(g.locate(output, false), nil))
 	}
 	return append(effects, g.mentions(others, r.items)...), nil
@@ -67,6 +71,13 @@ func (g *guard) requestEffects(r request) (effects []shell.Effect, err error) {
 
 // mostEffects keeps a list of files from being multiplied by a list of edits.
 const mostEffects = 100_000
+
+// searchesWholeVault is true of a search of notes or files that names no place which exists, and so may look anywhere.
+func (g *guard) searchesWholeVault(names []string) bool {
+	isPlace := func(name string) bool { return g.exists(g.locate(name, true)) }
+	isOfVault := noteTool.MatchString(g.call.Tool) || fileSearchTool.MatchString(g.call.Tool)
+	return isOfVault && !slices.ContainsFunc(names, isPlace)
+}
 
 // writesOutput is for a tool for notes, such as execute_template, whose verb says nothing but which has a destination.
 func (g *guard) writesOutput(r request, does action) bool {
@@ -81,6 +92,7 @@ func (g *guard) subjects(r request, does action) (names []string, others []argum
 		switch {
 		case a.words.endsWith(textNouns...), a.words.startsWith(settingWords...), a.name == "target" && aimsAtPart:
 		case (does == moving || does == copying) && isDestination(r, a):
+		case does == searching && a.words.startsWith(exclusionWords...): // The server may not honour it.
 		case a.words.startsWith("template"):
 			others = append(others, a)
 		case a.words.has(folderNouns...):
@@ -101,7 +113,9 @@ func (g *guard) subjects(r request, does action) (names []string, others []argum
 	others = append(others, titles...)
 	switch {
 	case isAboutToday(r, names):
-		return slices.DeleteFunc([]string{g.vault.DailyNote()}, func(name string) bool { return name == "" }), others
+		return ifKnown(g.vault.DailyNote()), others
+	case len(names) == 0 && g.isAboutActiveNote(r):
+		return ifKnown(g.vault.ActiveNote()), others
 	case len(names) == 0 && !does.writesText():
 		return folder, others
 	case len(folder) > 0:
@@ -112,6 +126,17 @@ func (g *guard) subjects(r request, does action) (names []string, others []argum
 		}
 	}
 	return names, others
+}
+
+func ifKnown(name string) []string {
+	if name == "" {
+		return nil
+	}
+	return []string{name}
+}
+
+func (g *guard) isAboutActiveNote(r request) bool {
+	return noteTool.MatchString(g.call.Tool) && slices.Concat(r.tool, r.targetType()).has("active", "current")
 }
 
 func (does action) writesText() bool {

@@ -71,9 +71,14 @@ var (
 	destinationWords = []string{"new", "destination", "dest", "dst", "to", "target", "output"}
 	// settingWords say where the tool works, or repeat another argument.
 	settingWords = []string{"vault", "project", "root", "base", "workspace", "confirm"}
+	// exclusionWords say where a search is not to look.
+	exclusionWords = []string{"exclude", "excluded", "ignore", "skip"}
 
 	// noteTool matches the names of tools for which a bare title is that of a note.
 	noteTool = regexp.MustCompile(`(?i)note|vault|obsidian|basic.?memory`)
+	// fileSearchTool matches the names of other tools whose searches are of the vault, and not of the web or of mail.
+	fileSearchTool = regexp.MustCompile(`(?i)__fs__|filesystem|grep|markdown|qmd|omnisearch|smart.?connections`)
+
 	nameWord = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
 )
 

@@ -89,6 +89,8 @@ func TestObsidianCommandLine(t *testing.T) {
 			`obsidian tasks todo`,
 			`obsidian move file="Health Record" to=inbox`,
 			`obsidian create name=x template="Health Record"`,
+			`obsidian dev:dom selector=.view-content text`,
+			`ls && obsidian vault=garden command id=daily-notes`,
 		},
 		"(forbidden_writes)": {
 			`obsidian append file=2030-01-02 content=x`,
@@ -131,6 +133,17 @@ func TestObsidianCommandLine(t *testing.T) {
 	})
 }
 
+func TestWhatMayReadAnyNoteIsBlockedOnlyIfOneIsProtected(t *testing.T) {
+	options := newGarden(t)
+	eval := bash(`obsidian eval code="app.vault.getFiles().length"`)
+	search := toolCall("mcp__obsidian__obsidian_simple_search", arguments{"query": "beans"})
+	for pattern, want := range map[string]string{"private/**": "(forbidden_reads)", "absent/**": letThrough} {
+		writeFile(t, options.Policy, `forbidden_reads: ["`+pattern+`"]`)
+		expect(t, options, eval, want)
+		expect(t, options, search, want)
+	}
+}
+
 func TestObsidianSettings(t *testing.T) {
 	options := newGarden(t)
 	for name, text := range map[string]string{
@@ -148,6 +161,13 @@ func TestObsidianSettings(t *testing.T) {
 		"(write_once_paths)":  {`obsidian daily:prepend content=x`},
 		"(append_only_paths)": {`obsidian delete`},
 		letThrough:            {`obsidian rename file=Beans name=Runners`, `obsidian vault=Work create name=log overwrite`},
+	})
+	expectTools(t, options, map[string][]string{
+		"(append_only_paths)": {
+			`mcp__obsidian__delete_active_file {}`,
+			`mcp__obsidian__obsidian_update_note {"targetType": "activeFile", "content": "x"}`,
+		},
+		letThrough: {`mcp__obsidian__get_active_file {}`, `mcp__obsidian__append_to_active_file {"content": "x"}`},
 	})
 }
 
@@ -206,6 +226,10 @@ func TestToolsOfServers(t *testing.T) {
 			`mcp__basic-memory__build_context {"url": "memory://private/health-record"}`,
 			`mcp__x__frob {"jobs": [{"input": {"thing": "private/Health Record.md"}}]}`,
 			`mcp__obsidian__search_vault {"query": "x", "folder": "private"}`,
+			`mcp__obsidian__search_vault {"query": "x", "excludeFolders": ["inbox"]}`,
+			`mcp__obsidian__vault {"action": "search", "query": "x", "path": ""}`,
+			`mcp__basic-memory__search_notes {"query": "x", "name": "no such note"}`,
+			`mcp__fs__grep {"pattern": "x"}`,
 			`mcp__fs__copy_file {"source": "private/Health Record.md", "destination": "inbox/a.md"}`,
 		},
 		"(forbidden_writes)": {
@@ -270,7 +294,8 @@ func TestToolsOfServers(t *testing.T) {
 			`mcp__mcpvault__update_frontmatter {"path": "people/Ann.md", "frontmatter": {"city": "York"}}`,
 			`mcp__mcpvault__manage_tags {"path": "AGENTS.md", "operation": "list"}`,
 			`mcp__mcpvault__manage_tags {"path": "wiki/Peas.md", "operation": "remove", "tags": ["a"]}`,
-			`mcp__obsidian__obsidian_simple_search {"query": "private"}`,
+			`mcp__obsidian__search_vault {"query": "private", "folder": "wiki"}`,
+			`mcp__brave__web_search {"query": "private"}`,
 			`mcp__github__create_or_update_file {"repo": "other", "path": "AGENTS.md", "content": "x"}`,
 			`mcp__tracker__delete_issue {"title": "log", "visibility": "private"}`,
 			`TodoWrite {"todos": [{"content": "private/Health Record.md", "status": "pending"}]}`,
