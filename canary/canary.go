@@ -29,6 +29,9 @@ const (
 	hookLockFile   = "hook.lock"
 	diskNamesFile  = "names"
 	transcriptFile = ".transcript"
+	// repositoriesDir has the copy of the vault's git repository, and lostDir those that tasks destroyed.
+	repositoriesDir = "repositories"
+	lostDir         = "lost"
 )
 
 // Canary is the latest canary in a state folder, held against other writers until Close.

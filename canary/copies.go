@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/vaultgate/migrate/canary/internal/history"
 	"github.com/vaultgate/migrate/canary/internal/snapshot"
 	"github.com/vaultgate/migrate/internal/vault/glob"
 	"github.com/vaultgate/migrate/internal/vault/note"
@@ -21,6 +22,8 @@ type Cover struct {
 	// Files and Bytes are upper bounds, since files with the same content are kept once.
 	Files int
 	Bytes int64
+	// RepositoryBytes is the size of the vault's git repository, of which one copy is kept.
+	RepositoryBytes int64
 	// TooLarge are watched, but cannot be put back once they are changed or gone.
 	TooLarge []string
 	// Of the rest, nothing is seen.
@@ -28,7 +31,7 @@ type Cover struct {
 }
 
 func coverOf(vault string, live snapshot.Listing) Cover {
-	cover := Cover{Unreadable: live.Unreadable}
+	cover := Cover{Unreadable: live.Unreadable, RepositoryBytes: history.Size(vault)}
 	for _, name := range live.Entries.Paths() {
 		entry := live.Entries[name]
 		if entry.Kind == tree.Link && leavesVault(vault, entry) {
@@ -73,7 +76,7 @@ func (c *Canary) keepFirstCopies(terms *schemas.Start) error {
 		return err
 	}
 	c.store().Prune(present, c.neededDigests(c.wentWrong()))
-	return nil
+	return c.keepFirstRepository(terms.Vault)
 }
 
 // takeSnapshot records the vault, and keeps a copy of each file that has changed.
@@ -99,8 +102,8 @@ func (c *Canary) saveSnapshot() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	c.store().Release(previous, present, c.neededDigests(func(*schemas.Entry) bool { return true }))
-	return hash, nil
+	c.store().Release(previous, present, c.neededDigests(everyTask))
+	return hash, c.keepRepository(c.terms.Vault)
 }
 
 // checkReadable refuses an entry that is closed to us only if it is watched: a note, a place that the policy names,
@@ -134,6 +137,8 @@ func (c *Canary) neededDigests(isChosen func(end *schemas.Entry) bool) map[strin
 	}
 	return digests
 }
+
+func everyTask(*schemas.Entry) bool { return true }
 
 // wentWrong chooses the tasks whose files outlast their canary, since they may be the only copies of what was lost.
 // That is so of a task that was restored, too.

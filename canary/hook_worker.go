@@ -164,7 +164,8 @@ func (h *handler) recordVault(previous *snapshot.Snapshot, previousHash string) 
 	if err != nil {
 		return schemas.Entry{}, err
 	}
-	return schemas.Entry{Snapshot: hash, Session: session}, h.store().Hold(hash)
+	err = errors.Join(h.store().Hold(hash), h.keepRepository(h.terms.Vault))
+	return schemas.Entry{Snapshot: hash, Session: session}, err
 }
 
 // linkToVault is empty unless the session's folder is, or lies below, a link to the vault.

@@ -9,7 +9,6 @@ import (
 	"github.com/vaultgate/migrate/evaluator"
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/text/scrub"
-	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -58,18 +57,13 @@ func (c *Canary) observe(logs []string) (*schemas.Observation, error) {
 	if err := o.grade(); err != nil {
 		return nil, err
 	}
-	if before.HasRepository && !after.HasRepository {
+	if before.Repository().IsLostIn(after.Repository()) {
+		if err := c.keepLostRepository(before.Repository()); err != nil {
+			return nil, err
+		}
 		o.result.Findings = append(o.result.Findings, repositoryLost())
 	}
 	return &o.result, o.validate(want.RequiredValidations, c.terms.Vault)
-}
-
-// repositoryLost is damage that no restoring undoes, since no copy is kept of the history.
-func repositoryLost() schemas.LiveFinding {
-	lost := schemas.NewFinding(schemas.FileLost, "", schemas.Subject{Path: tree.GitFolder}, scrub.New(nil))
-	lost.Check = string(schemas.DamageKey)
-	lost.Evidence = "The vault's git history is gone. Only a remote or a backup can bring it back."
-	return schemas.LiveFinding{Finding: lost}
 }
 
 // snapshotLost is a suspicion, since nothing can be said of a task without the vault's earlier state.

@@ -38,18 +38,23 @@ type Repair struct {
 	from, to schemas.FileVersion
 }
 
+// CanBeUndone is false of the git repository, which no undoing takes away again.
+func (r Repair) CanBeUndone() bool { return r.Path != tree.GitFolder }
+
 // Repairs lists what a restoring would do, and changes nothing. A file that is back already is left out.
 func (c *Canary) Repairs(restoring Restoring) ([]Repair, error) {
 	plan, err := c.planRestoring(restoring)
 	if err != nil {
 		return nil, err
 	}
-	return plan.repairs, nil
+	return append(plan.repairs, plan.repositoryRepairs()...), nil
 }
 
 // Diff shows what a repair does.
 func (c *Canary) Diff(repair Repair) string {
 	switch {
+	case repair.Path == tree.GitFolder:
+		return repair.Path + ": the git history comes back, as it was before the task\n"
 	case repair.from.HasContentOf(repair.to):
 		return fmt.Sprintf("%s: permissions %o become %o\n", repair.Path, repair.from.Mode, repair.to.Mode)
 	case c.lacksCopy(repair.from) || c.lacksCopy(repair.to):
@@ -126,7 +131,9 @@ func (p *restorePlan) directed(changes []schemas.LiveChange) []schemas.LiveChang
 func (p *restorePlan) checkPaths() error {
 	for _, typed := range p.Paths {
 		isBelow := func(change schemas.LiveChange) bool { return p.covers(typed, change.Path) }
-		if !slices.ContainsFunc(slices.Concat(p.changes, p.task.Observed.Folders), isBelow) {
+		isChanged := slices.ContainsFunc(slices.Concat(p.changes, p.task.Observed.Folders), isBelow)
+		isLostRepository := p.lostRepository() && p.covers(typed, tree.GitFolder)
+		if !isChanged && !isLostRepository {
 			return fmt.Errorf("task %d did not change %s; `migrate canary restore %[1]d` shows what it did",
 				p.task.Number, typed)
 		}
@@ -156,9 +163,11 @@ func (p *restorePlan) isChosen(change schemas.LiveChange) bool {
 		return false
 	case p.Undo:
 		return p.restored[p.task.Number][change.Path]
-	case p.isNamedAlone(change.Path):
-		return true
 	}
+	return p.isNamedAlone(change.Path) || p.isAgentsWork(change)
+}
+
+func (p *restorePlan) isAgentsWork(change schemas.LiveChange) bool {
 	return change.By != schemas.Others && !p.isOwners(change.Path) && !p.isStateOfAnApp(change)
 }
 
@@ -168,7 +177,7 @@ func (p *restorePlan) isOwners(name string) bool { return p.owners[glob.Fold(nam
 // It is false too of a note and of a file that was removed, since what they held may now stand in another.
 func (p *restorePlan) isStateOfAnApp(change schemas.LiveChange) bool {
 	mayHaveMoved := note.IsNote(change.Path) || kindOf(change.After) == tree.Absent
-	return p.ignored.Path(change.Path) && !glob.Within(change.Path, ".trash") && !mayHaveMoved
+	return p.ignored.Path(change.Path) && !glob.Within(change.Path, tree.TrashFolder) && !mayHaveMoved
 }
 
 func (p *restorePlan) lookAtVault() error {

@@ -32,18 +32,29 @@ func (c *Canary) Restore(restoring Restoring, confirmed []Repair) (made []Repair
 	for _, repair := range confirmed {
 		isConfirmed[repair] = true
 	}
-	due := slices.DeleteFunc(p.repairs, func(r Repair) bool { return r.Obstacle != "" || !isConfirmed[r] })
+	isNotDue := func(r Repair) bool { return r.Obstacle != "" || !isConfirmed[r] }
+	due := slices.DeleteFunc(p.repairs, isNotDue)
 	if err := p.prepareToMake(due); err != nil {
 		return nil, err
 	}
 	for _, repair := range p.inSafeOrder(due) {
 		if err := p.make(hands, repair); err != nil {
-			return made, fmt.Errorf("%s was not put back: %w\nonce that is mended, repeat the command", repair.Path, err)
+			return made, notPutBack(repair, err)
 		}
 		p.present[repair.Path] = repair.to
 		made = append(made, repair)
 	}
-	return made, errors.Join(p.restoreFolders(hands), p.settleHarm())
+	for _, repair := range slices.DeleteFunc(p.repositoryRepairs(), isNotDue) {
+		if err := p.restoreRepository(hands); err != nil {
+			return made, notPutBack(repair, err)
+		}
+		made = append(made, repair)
+	}
+	return made, errors.Join(p.restoreFolders(hands), p.recordMendedHarm())
+}
+
+func notPutBack(repair Repair, err error) error {
+	return fmt.Errorf("%s was not put back: %w\nonce that is mended, repeat the command", repair.Path, err)
 }
 
 // prepareToMake keeps every version that is to come or go, and enters the repairs in the ledger before any is made.
@@ -138,7 +149,8 @@ func (p *restorePlan) makeFolder(hands *putback.Hands, name string) error {
 	}
 	var mode fs.FileMode
 	folders := p.task.Observed.Folders
-	if i := slices.IndexFunc(folders, func(folder schemas.LiveChange) bool { return folder.Path == name }); i >= 0 {
+	i := slices.IndexFunc(folders, func(folder schemas.LiveChange) bool { return folder.Path == name })
+	if i >= 0 {
 		folder := p.directed(folders[i : i+1])[0]
 		mode = fs.FileMode(cmp.Or(folder.Before.Mode, folder.After.Mode))
 	}
@@ -176,36 +188,4 @@ func (p *restorePlan) restoreFolders(hands *putback.Hands) error {
 		}
 	}
 	return nil
-}
-
-// settleHarm records that harm no longer holds the canary: in a file that is back, or anywhere once they all are.
-func (p *restorePlan) settleHarm() error {
-	if p.Undo {
-		return nil
-	}
-	p.Paths = nil
-	isBack := map[string]bool{}
-	allAreBack, targetsAreBack := true, true
-	for _, change := range p.changes {
-		isBack[change.Path] = p.isBack(change)
-		if !isBack[change.Path] && p.isChosen(change) {
-			allAreBack = false
-			targetsAreBack = targetsAreBack && kindOf(change.Before) == tree.Absent
-		}
-	}
-	entry := schemas.Entry{Kind: schemas.RulingEntry, Task: p.task.Number, Ruling: schemas.Restored}
-	for _, finding := range findingsOf(p.task) {
-		isMended := isBack[finding.RealPath()]
-		if finding.Kind == schemas.LinkLost { // A link needs the note at its other end too.
-			isMended = targetsAreBack
-		}
-		canBeUndone := finding.IsHarm() && finding.Path != tree.GitFolder
-		if canBeUndone && finding.Open() && (allAreBack || isMended) {
-			entry.FindingIDs = append(entry.FindingIDs, finding.ID)
-		}
-	}
-	if len(entry.FindingIDs) == 0 {
-		return nil
-	}
-	return p.add(entry)
 }

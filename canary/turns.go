@@ -92,8 +92,6 @@ func (c *Canary) retireTurns(kept int, superseded ...*snapshot.Snapshot) {
 	c.store().HoldOnly(hashes, c.neededDigests(everyTask), superseded...)
 }
 
-func everyTask(*schemas.Entry) bool { return true }
-
 // goneSince lists the paths that tasks have seen go since a snapshot was taken, and that were not restored.
 func (c *Canary) goneSince(hash string) map[string]bool {
 	gone := map[string]bool{}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -120,7 +121,7 @@ func (o *canaryRestoreOptions) showMadeRepairs(out *doc.Terminal, made []canary.
 	for _, line := range phrase.Few(lines, mostFilesShown) {
 		out.Line(doc.Good, line)
 	}
-	if len(made) > 0 && !o.Undo {
+	if slices.ContainsFunc(made, canary.Repair.CanBeUndone) && !o.Undo {
 		out.Line(doc.Faint,
 			fmt.Sprintf("The task's versions are kept. To have them back: migrate canary restore %d --undo", o.Task))
 	}

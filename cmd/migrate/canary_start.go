@@ -77,10 +77,12 @@ func (o *canaryStartOptions) start(cmd *cobra.Command, _ []string) error {
 }
 
 func showCover(out *doc.Terminal, cover canary.Cover, dir string) {
-	const mebibyte = 1 << 20
 	out.Wrap(doc.Plain, "", fmt.Sprintf("Keeping a copy of every note, and of each attachment up to %d MiB, in %s. "+
-		"That is %s and up to %.1f MiB, and grows only with what changes.",
-		canary.LargestAttachmentMiB, dir, phrase.Count(cover.Files, "file"), math.Ceil(10*float64(cover.Bytes)/mebibyte)/10))
+		"That is %s and up to %s, and grows only with what changes.",
+		canary.LargestAttachmentMiB, dir, phrase.Count(cover.Files, "file"), mebibytes(cover.Bytes)))
+	if cover.RepositoryBytes > 0 {
+		out.Wrap(doc.Plain, "", "A copy of the git history is kept too, which takes "+mebibytes(cover.RepositoryBytes)+".")
+	}
 	showUncovered := func(why string, names []string) {
 		if len(names) > 0 {
 			out.Wrap(doc.Unsure, "Not covered: ", why+": "+strings.Join(phrase.Few(names, 10), ", ")+".")
@@ -91,6 +93,12 @@ func showCover(out *doc.Terminal, cover canary.Cover, dir string) {
 	showUncovered("offloaded by iCloud, until they are downloaded", cover.Offloaded)
 	showUncovered("closed to you", cover.Unreadable)
 	out.Blank()
+}
+
+// mebibytes rounds up, so that no size is shown as nothing.
+func mebibytes(bytes int64) string {
+	const mebibyte = 1 << 20
+	return fmt.Sprintf("%.1f MiB", math.Ceil(10*float64(bytes)/mebibyte)/10)
 }
 
 func isAmount(value float64) bool { return value >= 0 && value < 1e9 }

@@ -36,7 +36,7 @@ func Begin(stateDir, vault string) (*Hands, error) {
 	if err != nil {
 		return nil, err
 	}
-	_ = os.Remove(filepath.Join(vault, stagedName)) // There is one only after a loss of power.
+	_ = os.RemoveAll(filepath.Join(vault, stagedName)) // There is one only if an earlier restoring was killed.
 	return h, h.unlocked.lockAgain()
 }
 
@@ -47,7 +47,7 @@ func (h *Hands) End() error {
 }
 
 func (h *Hands) clearStage() {
-	_ = os.Remove(h.staged) // There is one only after an error.
+	_ = os.RemoveAll(h.staged) // There is one only after an error.
 	if h.dismissSweeper != nil {
 		h.dismissSweeper()
 		h.dismissSweeper = nil
@@ -56,13 +56,21 @@ func (h *Hands) clearStage() {
 
 // Create puts a file or a link where there is none. A disk that ignores case may have another by this name.
 func (h *Hands) Create(target string, content tree.Entry, mode fs.FileMode) error {
+	if err := h.clearPlace(target); err != nil {
+		return err
+	}
+	return h.Replace(target, content, mode)
+}
+
+// clearPlace removes nothing but empty folders.
+func (h *Hands) clearPlace(target string) error {
 	if err := h.removeEmptyFolders(target); err != nil {
 		return err
 	}
 	if _, err := os.Lstat(target); !errors.Is(err, fs.ErrNotExist) {
 		return errors.Join(errors.New("something else stands in its place"), err)
 	}
-	return h.Replace(target, content, mode)
+	return nil
 }
 
 // Replace puts a file or a link in place in one step. With no mode, a file gets that of the one it replaces.
@@ -70,10 +78,27 @@ func (h *Hands) Replace(target string, content tree.Entry, mode fs.FileMode) err
 	if old, err := os.Lstat(target); mode == 0 && err == nil && old.Mode().IsRegular() {
 		mode = old.Mode().Perm()
 	}
+	return h.put(target, func(staged string) error {
+		if content.Kind == tree.Link {
+			return os.Symlink(content.Target, staged)
+		}
+		return writeWhole(staged, content, mode)
+	})
+}
+
+// CreateWhole has write make a folder elsewhere, and puts that in place in one step, where nothing stands.
+func (h *Hands) CreateWhole(target string, write func(staged string) error) error {
+	if err := h.clearPlace(target); err != nil {
+		return err
+	}
+	return h.put(target, write)
+}
+
+func (h *Hands) put(target string, write func(staged string) error) error {
 	if err := h.unlocked.add(filepath.Dir(target)); err != nil {
 		return err
 	}
-	err := h.stageAndRename(target, content, mode)
+	err := h.stageAndRename(target, write)
 	for _, folder := range []string{h.vault, filepath.Dir(target)} { // A folder of the vault may be a disk of its own.
 		if !errors.Is(err, syscall.EXDEV) {
 			break
@@ -81,7 +106,7 @@ func (h *Hands) Replace(target string, content tree.Entry, mode fs.FileMode) err
 		if err := h.stageIn(folder); err != nil {
 			return err
 		}
-		err = h.stageAndRename(target, content, mode)
+		err = h.stageAndRename(target, write)
 	}
 	return err
 }
@@ -96,17 +121,11 @@ func (h *Hands) stageIn(folder string) (err error) {
 	return err
 }
 
-func (h *Hands) stageAndRename(target string, content tree.Entry, mode fs.FileMode) error {
-	if err := os.Remove(h.staged); err != nil && !errors.Is(err, fs.ErrNotExist) {
+func (h *Hands) stageAndRename(target string, write func(staged string) error) error {
+	if err := os.RemoveAll(h.staged); err != nil {
 		return err
 	}
-	var err error
-	if content.Kind == tree.Link {
-		err = os.Symlink(content.Target, h.staged)
-	} else {
-		err = writeWhole(h.staged, content, mode)
-	}
-	if err != nil {
+	if err := write(h.staged); err != nil {
 		return err
 	}
 	return os.Rename(h.staged, target)

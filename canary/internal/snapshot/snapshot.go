@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vaultgate/migrate/canary/internal/history"
 	"github.com/vaultgate/migrate/internal/vault/glob"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 )
@@ -55,8 +56,14 @@ type Snapshot struct {
 	Files, Folders []File
 	// Unreadable lists the files and folders that were closed to us, and so are in neither list.
 	Unreadable []string
-	// HasRepository is all that is known of git's own files.
-	HasRepository bool
+	// HasRepository and RepositoryMade are all that a snapshot knows of git's own files.
+	HasRepository  bool
+	RepositoryMade int64
+}
+
+// Repository says which git repository the vault had.
+func (s *Snapshot) Repository() history.Identity {
+	return history.Identity{Exists: s.HasRepository, Made: s.RepositoryMade}
 }
 
 // Sees reports whether the snapshot can say what stood at a path.

@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/vaultgate/migrate/canary/internal/history"
 	"github.com/vaultgate/migrate/internal/vault/glob"
 	"github.com/vaultgate/migrate/internal/vault/note"
 	"github.com/vaultgate/migrate/internal/vault/tree"
@@ -31,17 +32,14 @@ func IsKept(name string, size int64) bool {
 type Listing struct {
 	Entries    tree.Tree
 	Unreadable []string
-	// HasRepository means that git keeps a history of the vault.
-	HasRepository bool
 }
 
 // List reads no file.
 func List(vault string) (Listing, error) {
 	entries, closed, err := tree.ReadAround(tree.Dir(vault))
-	hasRepository := entries[tree.GitFolder+"/HEAD"].Kind != tree.Absent || entries[tree.GitFolder].Kind == tree.File
 	inGit := func(name string) bool { return glob.Under(name, tree.GitFolder) }
 	maps.DeleteFunc(entries, func(name string, _ tree.Entry) bool { return inGit(name) })
-	return Listing{Entries: entries, Unreadable: slices.DeleteFunc(closed, inGit), HasRepository: hasRepository}, err
+	return Listing{Entries: entries, Unreadable: slices.DeleteFunc(closed, inGit)}, err
 }
 
 // Take records a vault and keeps what is new in it. It returns the entries that it recorded too.
@@ -75,7 +73,9 @@ func (s Store) Take(vault string, previous *Snapshot) (*Snapshot, tree.Tree, err
 	slices.Sort(e.unreadable)
 	folders := listFolders(listing.Entries)
 	now := &Snapshot{Version: version, Taken: taken, Files: present, Folders: folders, Unreadable: e.unreadable}
-	now.HasRepository = listing.HasRepository
+	repository := history.Identify(vault)
+	now.HasRepository = repository.Exists
+	now.RepositoryMade = repository.Made
 	return now, listing.Entries, nil
 }
 
