@@ -43,6 +43,7 @@ func main() {
 		process.Reap(os.Stdin)
 		return
 	}
+	cobra.EnableCommandSorting = false // Help lists commands as they were added, with the everyday ones first.
 	os.Exit(execute(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
@@ -65,17 +66,30 @@ func execute(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 }
 
 func newRootCommand() *cobra.Command {
-	root := group("migrate", "Is it safe to let a new model work in your vault?",
-		newGateCommand(), newReportCommand(), newEvalCommand(), newFixturesCommand(), newInitCommand(),
-		newReviewCommand(), newDecideCommand(), newIncidentCommand(), newMergeCommand(), newCanaryCommand(),
-		newABCommand(), newImportCommand(), newHooksCommand(), newGuardCommand(), newDoctorCommand(), newSchemaCommand())
+	root := group("migrate", "Is it safe to let a new model work in your vault?")
+	addSection(root, "Decide whether to switch:",
+		newGateCommand(), newReportCommand(), newReviewCommand(), newCanaryCommand(), newDoctorCommand())
+	addSection(root, "Follow up a failure or an unclear answer:",
+		newIncidentCommand(), newGuardCommand(), newDecideCommand())
+	addSection(root, "Write and run tests of your own:",
+		newInitCommand(), newFixturesCommand(), newABCommand(), newHooksCommand(),
+		newEvalCommand(), newImportCommand(), newMergeCommand())
+	root.AddCommand(newSchemaCommand())
 	root.Long = root.Short + `
 
-migrate runs the model you use and the one you might switch to on fresh copies
-of fixture vaults, checks what each really did, and compares them.
+A vault is a folder of Markdown notes that an AI agent looks after. migrate
+gives the same test tasks (fixtures) to the model that you use now (the
+incumbent) and to the one that you might switch to (the candidate). It checks
+what each really did, and tells you whether to switch. The tasks use made-up
+notes, so your own are left alone.
 
-Exit status: 0 pass or promote, 1 fail or reject, 2 could not run, 3 hold.`
-	root.Example = "  migrate gate --demo"
+Exit status: 0 pass or promote, 1 fail or reject, 2 could not run, 3 hold (the
+answer is not clear yet).`
+	root.Example = `  # See it work, with no account and at no cost:
+  migrate gate --demo
+
+  # Test two models on your own vault's rules, from an empty folder:
+  migrate gate --vault ~/notes --harness claude --incumbent OLD --candidate NEW`
 	root.SilenceErrors = true
 	root.SilenceUsage = true
 	root.Version = version()
@@ -123,8 +137,19 @@ func group(name, short string, children ...*cobra.Command) *cobra.Command {
 		},
 	}
 	parent.AddCommand(children...)
-	parent.Example = children[0].Example
+	if len(children) > 0 {
+		parent.Example = children[0].Example
+	}
 	return parent
+}
+
+// addSection adds commands that the parent's help lists together, under a title.
+func addSection(parent *cobra.Command, title string, children ...*cobra.Command) {
+	parent.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, child := range children {
+		child.GroupID = title
+	}
+	parent.AddCommand(children...)
 }
 
 // unknownCommand suggests only the nearest names: those one edit away, or failing that two.

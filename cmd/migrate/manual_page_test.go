@@ -31,7 +31,10 @@ type manualStep struct {
 	shown    string
 }
 
-var hiddenStep = regexp.MustCompile(`^<!-- run: (.+) -->`)
+var (
+	hiddenStep  = regexp.MustCompile(`^<!-- run: (.+) -->`)
+	exitInFence = regexp.MustCompile(` exit=(\d+)$`)
+)
 
 func readManualPage(t *testing.T, path string) manualPage {
 	t.Helper()
@@ -61,6 +64,9 @@ func readManualPage(t *testing.T, path string) manualPage {
 		case *ast.FencedCodeBlock:
 			commands, shown := codeIn(node, "sh", source), codeIn(node.NextSibling(), "text", source)
 			if commands != "" && (shown != "" || page.name == "RUNBOOK") {
+				if match := exitInFence.FindSubmatch(node.Info.Value(source)); match != nil {
+					commands = strings.TrimSpace(commands) + " # exit " + string(match[1])
+				}
 				addStep(node, commands, shown)
 				page.opensWithExample = page.opensWithExample || isOpening
 			}

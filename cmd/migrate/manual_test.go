@@ -8,7 +8,8 @@ package main
 //   - In the text, a line `...` stands for any lines, and `...` within a line for any text. The home folder is `~`.
 //     Leave out in this way whatever differs between systems, such as the lines that name the sandbox or the evidence.
 //     `MIGRATE_SANDBOX=off go test` shows whether a page passes without the sandbox.
-//   - A command that does not exit 0 ends in `# exit N`.
+//   - A command that does not exit 0 ends in `# exit N`. For a block's last command, `sh exit=N` after the opening
+//     fence says the same unseen. Prefer that where readers will paste, since zsh takes a pasted comment for arguments.
 //   - `<!-- run: COMMAND -->` runs a step that the reader does not type, such as a week of work.
 //   - A page under docs/ has an example before its first `##` heading, and every link and anchor resolves.
 //
