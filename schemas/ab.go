@@ -1,6 +1,7 @@
 package schemas
 
 import (
+	"strings"
 	"time"
 )
 
@@ -9,6 +10,9 @@ const (
 	Baseline  = "baseline"
 	Treatment = "treatment"
 )
+
+// IsBaseline reports whether the slot is in an A/B run's arm without the rule, whose trials are expected to fail.
+func (s Slot) IsBaseline() bool { return strings.HasPrefix(s.Arm, Baseline) }
 
 // OutputFile holds what the checks of an A/B trial were applied to.
 const OutputFile = "output.txt"

@@ -17,8 +17,8 @@ func newABCommand() *cobra.Command {
 // documentFormats are those of a command whose result is one short document.
 var documentFormats = []doc.Format{doc.Text, doc.JSON, doc.Markdown}
 
-// recordedStatus gives the verdict on recorded scores or events as an exit status.
-func recordedStatus(verdict ruletest.Verdict) error {
+// abStatus gives the verdict of an A/B command as an exit status.
+func abStatus(verdict ruletest.Verdict) error {
 	switch verdict {
 	case ruletest.Pass:
 		return nil

@@ -47,5 +47,5 @@ func (o *abCalibrateOptions) run(cmd *cobra.Command, args []string) error {
 	if err := calibration.Renderers().Write(cmd.OutOrStdout(), o.format); err != nil {
 		return err
 	}
-	return recordedStatus(calibration.Verdict())
+	return abStatus(calibration.Verdict())
 }

@@ -46,5 +46,5 @@ func (o *abScoreOptions) run(cmd *cobra.Command, args []string) error {
 	if err := scores.Renderers().Write(cmd.OutOrStdout(), o.format); err != nil {
 		return err
 	}
-	return recordedStatus(scores.Verdict())
+	return abStatus(scores.Verdict())
 }

@@ -11,7 +11,9 @@ import (
 
 // Outcome joins an A/B result to its run.
 type Outcome struct {
-	Run    *store.Run
+	Run *store.Run
+	// Redact makes the page safe to share.
+	Redact bool
 	report *report
 }
 
