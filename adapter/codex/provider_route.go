@@ -62,7 +62,34 @@ func (harness) Route(user *adapter.User, _ tree.Tree) (adapter.Route, error) {
 		err = fmt.Errorf("the model_provider %q is not defined in %s; define it under model_providers",
 			id, filepath.Join(folder, "config.toml"))
 	}
-	return route, err
+	if err != nil {
+		return adapter.Route{}, err
+	}
+	return route, checkAddresses(append(route.Addresses, route.Env[baseURLVariable]))
+}
+
+// checkAddresses refuses one that holds a credential, since the CLI is given each on its command line.
+func checkAddresses(addresses []string) error {
+	for _, address := range addresses {
+		if holdsCredential(address) {
+			return fmt.Errorf("the base URL of codex at %s holds a password or a key, which a trial would show on its "+
+				"command line; define the server under model_providers in config.toml, and move that to env_key or "+
+				"http_headers", adapter.HostOf(address))
+		}
+	}
+	return nil
+}
+
+func holdsCredential(address string) bool {
+	_, query, _ := strings.Cut(address, "?")
+	for parameter := range strings.SplitSeq(query, "&") {
+		name, _, _ := strings.Cut(parameter, "=")
+		if userconfig.NamesCredential(name) {
+			return true
+		}
+	}
+	parsed, err := url.Parse(address) // A sign in a password can keep it from parsing.
+	return strings.Contains(address, "@") && (err != nil || parsed.User != nil || parsed.Host == "")
 }
 
 // goToOpenAI leads to the built-in provider, at its own address or the user's.
@@ -106,8 +133,8 @@ func (c routeConfig) useLogin(user *adapter.User, route *adapter.Route) {
 
 // goTo leads to a provider that the user defined. Its credentials go in variables, never in the settings.
 func (c routeConfig) goTo(id string, p provider, user *adapter.User, route *adapter.Route) error {
-	if p.hasCredentialInAddress() {
-		return fmt.Errorf("the provider %q of codex has a credential in its base_url or query_params, "+
+	if slices.ContainsFunc(slices.Collect(maps.Keys(p.Query)), userconfig.NamesCredential) {
+		return fmt.Errorf("the provider %q of codex has a credential in its query_params, "+
 			"which a trial would show on its command line; move it to env_key or http_headers", id)
 	}
 	route.Server = id
@@ -135,16 +162,6 @@ func (c routeConfig) goTo(id string, p provider, user *adapter.User, route *adap
 		route.API = &adapter.API{URL: p.BaseURL, KeyVariable: providerKey}
 	}
 	return nil
-}
-
-func (p provider) hasCredentialInAddress() bool {
-	for name := range p.Query {
-		if userconfig.NamesCredential(name) {
-			return true
-		}
-	}
-	parsed, err := url.Parse(p.BaseURL)
-	return err == nil && parsed.User != nil
 }
 
 // definition is all of the provider's settings but those for signing in. The CLI knows Azure by its name or address.

@@ -259,6 +259,29 @@ func TestARouteThatCannotBeTakenStopsTheRun(t *testing.T) {
 	}
 }
 
+func TestNoAddressPutsACredentialOnTheCommandLineOfCodex(t *testing.T) {
+	for _, address := range []string{
+		"https://me:hidden@own.test/v1", "https://me:hid#den@own.test", "me:hidden@own.test", "https://own.test?key=hidden",
+	} {
+		for _, setting := range []string{
+			"# It comes from the environment: %q",
+			"openai_base_url = %q",
+			"openai_base_url = 'https://own.test'\nchatgpt_base_url = %q",
+			"model_provider = 'own'\nmodel_providers.own.base_url = %q",
+			"model_provider = 'amazon-bedrock'\nmodel_providers.amazon-bedrock.base_url = %q",
+		} {
+			config := fmt.Sprintf(setting, address)
+			_, _, err := setUp{
+				cli: "codex", env: "AWS_BEARER_TOKEN_BEDROCK=key OPENAI_BASE_URL=" + address,
+				files: texts{".codex/config.toml": config},
+			}.open(t)
+			if err == nil || !strings.Contains(err.Error(), "command line") || strings.Contains(err.Error(), "hid") {
+				t.Errorf("%s gave %v", config, err)
+			}
+		}
+	}
+}
+
 // A trial may read the certificates that its route names.
 func TestAVaultNamesNoCertificates(t *testing.T) {
 	for _, cli := range []string{"claude", "gemini"} {
