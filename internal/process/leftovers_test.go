@@ -4,6 +4,7 @@ package process
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -19,10 +20,20 @@ import (
 // macOS has no setsid program, so this one stands in when it is started with this word.
 const setsidWord = "setsid"
 
+// With this word it plays an editor that detaches itself. macOS would hide the environment of its own sleep.
+const editorWord = "editor"
+
 func TestMain(m *testing.M) {
 	if len(os.Args) > 2 && os.Args[1] == setsidWord {
 		_, _ = syscall.Setsid()
-		panic(syscall.Exec("/bin/sh", []string{"sh", "-c", os.Args[2]}, nil))
+		panic(syscall.Exec("/bin/sh", []string{"sh", "-c", os.Args[2]}, os.Environ()))
+	}
+	if len(os.Args) > 1 && os.Args[1] == editorWord {
+		_, _ = syscall.Setsid()
+		fmt.Println(os.Getpid())
+		_ = os.Stdout.Close()
+		time.Sleep(10 * time.Minute)
+		return
 	}
 	m.Run()
 }
@@ -55,6 +66,7 @@ func TestAnOrphanInASessionOfItsOwnIsEnded(t *testing.T) {
 				Path:      "bash",
 				Args:      []string{"-c", script, self, "echo $$ >'" + pidFile + "'; exec /bin/sleep 600", pidFile},
 				Dir:       filepath.Join(territory, "vault"),
+				Env:       []string{"PATH=" + os.Getenv("PATH"), "HOME=/", "TMPDIR=" + territory + "/tmp"},
 				Territory: territory,
 				Follow:    true,
 				Stdout:    &stdout,
@@ -97,6 +109,30 @@ func TestAVisitorToTheTerritoryIsSpared(t *testing.T) {
 	}
 }
 
+func TestADetachedProgramIsEndedUnlessItHasAnotherHome(t *testing.T) {
+	self, err := os.Executable()
+	must(t, err)
+	for variable, isSpared := range map[string]bool{"HOME=/home/owner": true, "LANG=C": false} {
+		territory := territoryBehindALink(t)
+		start := exec.Command("/bin/sh", "-c", `"$0" `+editorWord+` 2>/dev/null &`, self)
+		start.Dir = filepath.Join(territory, "vault")
+		start.Env = []string{variable}
+		printed, err := start.Output()
+		must(t, err)
+		pid, err := strconv.Atoi(strings.TrimSpace(string(printed)))
+		must(t, err)
+
+		KillWithin(territory)
+		isRunning := listProcesses().has(pid)
+		if isRunning {
+			_ = syscall.Kill(pid, syscall.SIGKILL)
+		}
+		if isRunning != isSpared {
+			t.Errorf("with %s, it is still running: %t", variable, isRunning)
+		}
+	}
+}
+
 func TestOnlyAnOrphanWithNoTerminalUnderItIsAStray(t *testing.T) {
 	self := entry{pid: 20, parent: 1, session: 19}
 	daemon := entry{pid: 30, parent: 1, session: 30}
@@ -119,7 +155,7 @@ func TestLsofShowsTheWorkingDirectory(t *testing.T) {
 	inside := startSleeper(t, filepath.Join(territory, "vault"))
 	outside := startSleeper(t, "/")
 	places := askLsof(lsof, listing{inside, outside})
-	isInside := func(e entry) bool { return slices.ContainsFunc(places[e.pid], within(territory)) }
+	isInside := func(e entry) bool { return slices.ContainsFunc(places[e.pid], matcherOf(territory)) }
 	if !isInside(inside) || isInside(outside) {
 		t.Errorf("got %v, want only %d in %s", places, inside.pid, territory)
 	}

@@ -1,11 +1,19 @@
 package process
 
-import "golang.org/x/sys/unix"
+import (
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
 
 // macOS hides the environment of its own programs, the shells among them.
 const showsEnvironments = false
 
-func hasHomeIn(string, int) bool { return false }
+// environmentOf includes the program's path and arguments, which the system gives in the same list.
+func environmentOf(pid int) environment {
+	words, _ := unix.SysctlRaw("kern.procargs2", pid)
+	return strings.Split(string(words), "\x00")
+}
 
 func listProcesses() listing {
 	const zombie, noDevice = 5, -1

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -76,10 +75,9 @@ func placesOf(processes listing) map[int][]string {
 	return places
 }
 
-func hasHomeIn(territory string, pid int) bool {
-	environment, _ := os.ReadFile(inProc(pid, "environ"))
-	isHome := func(variable string) bool { return strings.HasPrefix(variable, "HOME="+territory+"/") }
-	return slices.ContainsFunc(strings.Split(string(environment), "\x00"), isHome)
+func environmentOf(pid int) environment {
+	pairs, _ := os.ReadFile(inProc(pid, "environ"))
+	return strings.Split(string(pairs), "\x00")
 }
 
 func inProc(pid int, name string) string { return fmt.Sprintf("/proc/%d/%s", pid, name) }

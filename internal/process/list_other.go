@@ -6,7 +6,7 @@ package process
 
 const showsEnvironments = false
 
-func hasHomeIn(string, int) bool { return false }
+func environmentOf(int) environment { return nil }
 
 func listProcesses() listing { return nil }
 

@@ -29,10 +29,11 @@ type Spec struct {
 	Args, Env []string
 	Dir       string
 	// Territory is a folder that only this program uses. A process that has its HOME there is taken to be its
-	// descendant, and so is an orphan that works there, prints to a file there or holds its mark.
+	// descendant. So is an orphan that works there, prints to a file there or holds its mark, unless both its HOME
+	// and its TMPDIR lie elsewhere.
 	// Without one Linux ends only the process group, which saves looking at every process.
 	Territory string
-	// Follow notes the descendants while the program runs, and reads no process's HOME. On macOS that is always so.
+	// Follow notes the descendants while the program runs, and takes none by its HOME alone. On macOS that is always so.
 	Follow bool
 
 	Stdin string

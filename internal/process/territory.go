@@ -56,11 +56,31 @@ func (l leftovers) findIn(all listing) listing {
 		return !ourLine.has(e.pid) && (l.mayPredateUs || e.started >= self.started)
 	})
 	places := placesOf(suspects.only(func(e entry) bool { return all.isStray(e, ourLine) }))
-	inTerritory := within(l.territory)
+	inTerritory := matcherOf(l.territory)
 	inside := suspects.only(func(e entry) bool {
-		return slices.ContainsFunc(places[e.pid], inTerritory) || l.byHome && hasHomeIn(l.territory, e.pid)
+		if slices.ContainsFunc(places[e.pid], inTerritory) {
+			return !environmentOf(e.pid).isForeignTo(l.territory)
+		}
+		return l.byHome && environmentOf(e.pid).pointsInto("HOME", l.territory)
 	})
 	return all.withDescendants(slices.Concat(found, inside))
+}
+
+// environment holds the NAME=value pairs that a process started with. It is empty where the system hides them.
+type environment []string
+
+func (e environment) pointsInto(variable, territory string) bool {
+	return e.hasPrefix(variable + "=" + territory + "/")
+}
+
+// isForeignTo reports whether the process was started by someone else, as an editor that detaches itself is.
+// Whatever we start has its home folder or its temporary folder in the territory.
+func (e environment) isForeignTo(territory string) bool {
+	return e.hasPrefix("HOME=") && !e.pointsInto("HOME", territory) && !e.pointsInto("TMPDIR", territory)
+}
+
+func (e environment) hasPrefix(prefix string) bool {
+	return slices.ContainsFunc(e, func(pair string) bool { return strings.HasPrefix(pair, prefix) })
 }
 
 // isStray rules out what a person may have in the folder. Their shell or editor has a terminal, or the parent
@@ -79,9 +99,9 @@ func (l listing) isOrphan(e entry, ourLine listing) bool {
 	return (e.parent == 1 || ourLine.has(e.parent)) && e.session != parent.session
 }
 
-// within gives a test for the paths in a folder, as the system reports them.
+// matcherOf gives a test for the paths in a folder, as the system reports them.
 // On macOS the temporary folder is behind a link, and may have been typed in another case.
-func within(folder string) func(path string) bool {
+func matcherOf(folder string) func(path string) bool {
 	if target, err := filepath.EvalSymlinks(folder); err == nil {
 		folder = target
 	}
