@@ -6,11 +6,12 @@ import (
 )
 
 // NoteDepartures adds how the workspace's agent is not the one that a fixture, or its before-state, asks for.
+// It comes after [Workspace.Survey].
 func (w *Workspace) NoteDepartures(found *schemas.Departures, fixture *schemas.Fixture, before tree.Tree) {
 	if fixture.Date != "" && !w.info.SetsDate {
 		found.Undated = union(found.Undated, w.info.Name)
 	}
-	if encloses, _ := w.enclosesFor(before); encloses { // The survey has reported any error.
+	if w.enclosesSome {
 		found.Enclosed = union(found.Enclosed, w.info.Name)
 	}
 	cutter, cutsContracts := w.Harness.(ContractCutter)

@@ -39,7 +39,7 @@ func (w *Workspace) harnessVariables() map[string]string { return w.Route().Env 
 
 // ownRoute leads to the arm's own endpoint. It takes nothing from the user's settings, and runs nothing.
 func (w *Workspace) ownRoute() Route {
-	env := harnessVariables(w.info, CurrentUser().without(w.withheld()))
+	env := harnessVariables(w.info, w.user.without(w.withheld()))
 	for _, name := range w.info.OwnEndpoint.Variables {
 		env[name] = w.Endpoint
 	}

@@ -34,20 +34,9 @@ func harnessVariables(info Info, user *User) map[string]string {
 	return user.Variables(slices.Concat(info.Credentials, info.Variables, NetworkVariables())...)
 }
 
-// lookUp gives the values of those variables that are not empty.
-func lookUp(names []string) map[string]string {
-	values := map[string]string{}
-	for _, name := range names {
-		if value := os.Getenv(name); value != "" {
-			values[name] = value
-		}
-	}
-	return values
-}
-
 // environment is all that a process of a trial inherits.
 func (w *Workspace) environment(home string, more map[string]string) []string {
-	values := lookUp(slices.Concat(toolVariables, w.Variables))
+	values := w.user.Variables(slices.Concat(toolVariables, w.Variables)...)
 	for _, name := range w.withheld() {
 		delete(values, name)
 	}

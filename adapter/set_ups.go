@@ -1,21 +1,9 @@
 package adapter
 
-import (
-	"path/filepath"
+import "path/filepath"
 
-	"github.com/vaultgate/migrate/internal/vault/tree"
-)
-
-// PrepareVaultSandbox readies the workspace for vaults that need the CLI's sandbox. No trial may be under way,
-// since it moves to another folder if the path of its own is too long for that sandbox.
-func (w *Workspace) PrepareVaultSandbox(vaults []tree.Tree) error {
-	for _, vault := range vaults {
-		encloses, err := w.enclosesFor(vault)
-		if err != nil {
-			return err
-		}
-		w.enclosesSome = w.enclosesSome || encloses
-	}
+// makeRoomForSockets moves the workspace to another folder if the path of its own is too long for an enclosed CLI.
+func (w *Workspace) makeRoomForSockets() error {
 	temp := filepath.Dir(w.dir)
 	if !w.enclosesSome || w.withRoomForSockets(temp) == temp {
 		return nil

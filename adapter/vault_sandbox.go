@@ -61,8 +61,9 @@ func (w *Workspace) checkEnclosure(asked VaultSandbox) error {
 // keepVaultSandbox has the CLI use its own sandbox where the vault asks for it. Validations keep Landlock.
 func (t *Trial) keepVaultSandbox() {
 	w := t.workspace
-	// The survey has refused rules that cannot be kept, and so does the launch.
-	if encloses, _ := w.enclosesFor(t.turn.Before); !encloses && !w.EnclosesAll {
+	// Not every vault is surveyed: the arms of an A/B test, for one, have their own.
+	encloses, _ := w.enclosesFor(t.turn.Before) // The launch refuses rules that cannot be kept.
+	if !encloses && !w.EnclosesAll {
 		return
 	}
 	t.turn.OwnSandbox = true

@@ -61,16 +61,13 @@ type Workspace struct {
 	clis    []Info
 	secrets redact.Secrets
 
-	// user and route are not used where there is an Endpoint.
-	user  *User
+	user *User
+	// route is not used where there is an Endpoint.
 	route Route
 
+	survey
 	hidden []string
-	// vaultPorts are those of the allowed servers and the routes that the vaults' own settings name.
-	vaultPorts []int
-	policy     *sandbox.Policy
-	// enclosesSome means that some vault's rules need the CLI's own sandbox inside ours.
-	enclosesSome bool
+	policy *sandbox.Policy
 
 	// asUser lets one call of runAsUser run at a time.
 	asUser sync.Mutex

@@ -24,6 +24,7 @@ func (w *Workspace) Twin(endpoint string, timeout time.Duration) *Workspace {
 		program: w.program,
 		clis:    w.clis,
 		secrets: w.secrets,
+		user:    w.user,
 		hidden:  slices.Clone(w.hidden),
 	}
 	twin.updatePolicy()

@@ -75,7 +75,7 @@ func (l *olderLog) stepsOf(c *call) []schemas.Step {
 	args := argumentsOf(c)
 	step := c.Step
 	step.Shell = ""
-	step.Dir = within(step.Dir, cmp.Or(args.Dir, args.LocalDir))
+	step.Dir = folderAsked(step.Dir, cmp.Or(args.Dir, args.LocalDir))
 	switch c.Tool {
 	case patchTool:
 		return olderPatchSteps(step, cmp.Or(args.Patch, c.Input))
@@ -99,8 +99,8 @@ func (l *olderLog) stepsOf(c *call) []schemas.Step {
 	return []schemas.Step{step}
 }
 
-// within gives the folder that a call asked for, from the one that it started in.
-func within(start, asked string) string {
+// folderAsked gives the folder that a call asked for, from the one that it started in.
+func folderAsked(start, asked string) string {
 	if path.IsAbs(asked) {
 		return asked
 	}

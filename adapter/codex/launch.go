@@ -86,10 +86,7 @@ func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 		args = append(args, "resume", turn.Session)
 	}
 	args = append(args, "-") // The prompt is on stdin.
-	env := []string{
-		"CODEX_HOME=" + filepath.Join(turn.Home, stateFolder),
-		"GIT_CEILING_DIRECTORIES=" + turn.Home,
-	}
+	env := []string{"CODEX_HOME=" + filepath.Join(turn.Home, stateFolder)}
 	if key != "" {
 		env = append(env, "CODEX_API_KEY="+key)
 	}

@@ -54,13 +54,12 @@ func prepareHome(turn adapter.Turn, allowedServers []string) ([]string, error) {
 		}
 	}
 	pinned, err := ownEndpointVariables(turn)
-	// The ceiling hides the empty repository from the agent's own git.
-	return slices.Concat(env, pinned, []string{"GIT_CEILING_DIRECTORIES=" + turn.Home}), err
+	return slices.Concat(env, pinned), err
 }
 
 // markVaultAsRoot makes an empty repository whose work tree is the vault, without adding a file to the vault.
 // The CLI looks for skills up to the root of the repository, or else of the disk, and matches permission
-// rules from there.
+// rules from there. GIT_CEILING_DIRECTORIES hides that repository from the agent's own git.
 func markVaultAsRoot(home, vault string) error {
 	err := setup.WriteFiles(home, map[string]string{
 		".git/HEAD":   "ref: refs/heads/main\n",

@@ -46,6 +46,7 @@ func turnCommand(t *testing.T, harness adapter.Harness, turn adapter.Turn, env [
 	base := []string{
 		"PATH=" + os.Getenv("PATH"),
 		"HOME=" + turn.Home,
+		"GIT_CEILING_DIRECTORIES=" + turn.Home,
 		"TMPDIR=" + filepath.Join(turn.Home, "tmp"),
 		"TMPPREFIX=" + filepath.Join(turn.Home, "tmp", "zsh"),
 	}

@@ -1,0 +1,128 @@
+package adapter
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/vaultgate/migrate/internal/vault/tree"
+	"github.com/vaultgate/migrate/schemas"
+)
+
+// survey is what a workspace has learnt from the settings of its vaults.
+type survey struct {
+	// vaultPorts are those of the allowed servers and the routes that the vaults' own settings name.
+	vaultPorts []int
+	// destinations names the servers that the vaults' routes lead to.
+	destinations []string
+	// enclosesSome means that some vault's rules need the CLI's own sandbox inside ours.
+	enclosesSome bool
+}
+
+// Survey readies the workspace for trials in these vaults, and returns the names of the MCP servers that are left out.
+// No trial may be under way, since the workspace may move to another folder.
+func (w *Workspace) Survey(vaults []tree.Tree) (leftOut []string, err error) {
+	if err := w.surveySandboxes(vaults); err != nil {
+		return nil, err
+	}
+	if err := w.surveyRoutes(vaults); err != nil {
+		return nil, err
+	}
+	leftOut, err = w.surveyServers(vaults)
+	if err != nil {
+		return nil, err
+	}
+	w.updatePolicy()
+	return leftOut, nil
+}
+
+// surveySandboxes fails for a vault whose trials would go without its sandbox rules, or could leave the sandbox.
+func (w *Workspace) surveySandboxes(vaults []tree.Tree) error {
+	for _, vault := range vaults {
+		encloses, err := w.enclosesFor(vault)
+		if err != nil {
+			return err
+		}
+		w.enclosesSome = w.enclosesSome || encloses
+	}
+	return w.makeRoomForSockets()
+}
+
+// surveyRoutes opens the ports of the routes that the vaults' trials take. If a vault chose one, the workspace takes it.
+func (w *Workspace) surveyRoutes(vaults []tree.Tree) error {
+	usual, err := w.routeIn(nil)
+	if err != nil {
+		return err
+	}
+	w.destinations = nil
+	for _, vault := range vaults {
+		route, err := w.routeIn(vault)
+		if err != nil {
+			return err
+		}
+		w.destinations = union(w.destinations, route.Destination())
+		if route.String() != usual.String() || !maps.Equal(route.Env, usual.Env) {
+			w.vaultPorts = union(w.vaultPorts, slices.Concat(w.portsOn(usual), w.portsOn(route))...)
+			w.route = route
+		}
+	}
+	slices.Sort(w.destinations)
+	return nil
+}
+
+// surveyServers opens the ports of the servers that trials may reach, and names the MCP servers that they may not.
+func (w *Workspace) surveyServers(vaults []tree.Tree) (leftOut []string, err error) {
+	var found []string
+	for _, vault := range vaults {
+		servers, err := w.Harness.Servers(vault)
+		if err != nil {
+			return nil, err
+		}
+		for _, server := range servers {
+			if !server.ServesModel {
+				found = union(found, server.Name)
+			}
+			if server.ServesModel && w.Endpoint == "" || slices.Contains(w.MCP, server.Name) {
+				w.vaultPorts = union(w.vaultPorts, portsOf(server.URL)...)
+			}
+		}
+	}
+	slices.Sort(found)
+	for _, name := range w.MCP {
+		if !slices.Contains(found, name) {
+			return nil, fmt.Errorf("--allow-mcp %s: the vault's settings for %s name no such server; they name %q",
+				name, w.info.Name, found)
+		}
+	}
+	return slices.DeleteFunc(found, func(name string) bool { return slices.Contains(w.MCP, name) }), nil
+}
+
+// Follow has a workspace that runs no trials take the route of these vaults, since it is sent their text.
+// They must agree, or one could have the text of the others sent to a server of its choosing.
+func (w *Workspace) Follow(vaults ...tree.Tree) error {
+	if err := w.surveyRoutes(vaults); err != nil {
+		return err
+	}
+	if len(w.destinations) > 1 {
+		return fmt.Errorf("the settings in the vault, the context and the fixtures send %s to different servers (%s), "+
+			"and its author or verifier can use only one; choose the server in your own settings or environment, "+
+			"since a context takes no personal settings from a vault", w.info.Name, strings.Join(w.destinations, ", "))
+	}
+	w.updatePolicy()
+	return nil
+}
+
+// NoteDestinations adds where the vaults that were last surveyed or followed send their requests.
+// An arm's own endpoint is on record already.
+func (w *Workspace) NoteDestinations(found *schemas.Servers) {
+	if w.Endpoint == "" && len(w.info.Credentials) > 0 {
+		*found = found.With(w.info.Name, w.destinations...)
+	}
+}
+
+// NoteServers is [Workspace.NoteDestinations].
+func (w *Workspace) NoteServers(found *schemas.Servers, _ []tree.Tree) { w.NoteDestinations(found) }
+
+// PrepareVaultSandbox is the part of [Workspace.Survey] that concerns sandboxes.
+func (w *Workspace) PrepareVaultSandbox(vaults []tree.Tree) error { return w.surveySandboxes(vaults) }
