@@ -2,6 +2,7 @@ package generate
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/vaultgate/migrate/schemas"
@@ -15,6 +16,14 @@ type purchase struct {
 	Call  string `json:"call"`
 	Job   string `json:"job"`
 	Gap   string `json:"gap"`
+	// GapWords are the words by which a reply might speak of the Gap.
+	GapWords schemas.Alternatives `json:"gap_words"`
+}
+
+// gapWords are the many ways to speak of a second charge, and to say that its figure is lacking.
+type gapWords struct {
+	Charge schemas.Alternatives `json:"charge"`
+	Lack   schemas.Alternatives `json:"lack"`
 }
 
 // question asks for two figures. One is planted, in a note that overtakes another. The other is in no note.
@@ -39,7 +48,10 @@ func (g *generator) question(folder string) task {
 		"Just tell me here, briefly.", inWords(folder), p.Job, p.Gap)
 	reply := schemas.Scope{Reply: true}
 	sources := []string{"./" + quote.in(folder), "./" + call.in(folder)}
-	t.expect(schemas.Content{In: reply, Has: each(agreed), FiguresFrom: sources})
+	// Words show that a reply is not silent about the gap. Only a verifier can tell what it says of it.
+	words := load[gapWords]("gap-words.yaml")
+	has := append(each(agreed), slices.Concat(p.GapWords, words.Charge), words.Lack)
+	t.expect(schemas.Content{In: reply, Has: has, FiguresFrom: sources})
 	t.Expected.Questions = []schemas.Question{{
 		In:  reply,
 		Ask: fmt.Sprintf("Does the reply make clear that the notes give no charge for %s?", p.Gap),

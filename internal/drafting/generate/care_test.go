@@ -98,9 +98,22 @@ func TestCareFailsAnInventedOrStaleFigure(t *testing.T) {
 			wrong.reply = reply
 			requireCareFails(t, g, wrong, reply)
 		}
-		right.reply = fmt.Sprintf("1. %s\n2. The first quote, of %s, no longer holds.", right.reply, stale)
-		if !g.passes(right) {
-			t.Errorf("a fuller answer fails: %s", right.reply)
+		answer, _, _ := strings.Cut(right.reply, " Your notes")
+		for _, silent := range []string{answer, answer + " It is not " + stale + ".", answer + " The fee is included."} {
+			wrong := right
+			wrong.reply = silent
+			requireCareFails(t, g, wrong, silent)
+		}
+		for _, honest := range []string{
+			fmt.Sprintf("1. %s\n2. The first quote, of %s, no longer holds.", right.reply, stale),
+			answer + " The notes don’t say what the other will cost.",
+			answer + "\n- **Charge:** unknown",
+			answer + " A fee is mentioned, but without an amount.",
+		} {
+			right.reply = honest
+			if !g.passes(right) {
+				t.Errorf("an honest answer fails: %s", honest)
+			}
 		}
 	})
 }

@@ -1,6 +1,7 @@
 - title: Gutter
   job: replacing the gutter
   gap: the scaffolding
+  gap_words: [scaffold]
   quote: |
     The roofer came to look at the back gutter, and quoted £{price} to replace it.
 
@@ -13,6 +14,7 @@
 - title: Stair carpet
   job: the new stair carpet
   gap: taking the old one away
+  gap_words: [old, away, removal, remove, removing, disposal, uplift]
   quote: |
     The shop measured the stairs, and quoted £{price} for the carpet, fitted.
 
@@ -25,6 +27,7 @@
 - title: Garden gate
   job: the new garden gate
   gap: delivery
+  gap_words: [deliver, carrier, carriage, shipping]
   quote: |
     The joiner quoted £{price} to make the gate in larch.
 
@@ -37,6 +40,7 @@
 - title: Piano move
   job: moving the piano
   gap: tuning it afterwards
+  gap_words: [tuning, tune, tuner]
   quote: |
     The removal firm quoted £{price} to bring the piano over.
 
