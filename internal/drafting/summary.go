@@ -3,9 +3,11 @@ package drafting
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/vaultgate/migrate/adapter/harnesses"
 	"github.com/vaultgate/migrate/fixtures"
+	"github.com/vaultgate/migrate/internal/audit/author"
 	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/internal/text/prose"
@@ -17,11 +19,23 @@ type Summary struct {
 	// suite also holds the fixtures that are set aside.
 	suite      *fixtures.Suite
 	policyPath string
+	// keptFailing lists the fixtures that are in use although the incumbent failed them.
+	keptFailing []string
 }
 
 func (d *drafter) summarise() (*Summary, error) {
 	suite, err := fixtures.LoadWhole(d.Spec.Sources, harnesses.Files())
-	return &Summary{suite: suite, policyPath: d.policyPath()}, err
+	if err != nil {
+		return nil, err
+	}
+	summary := &Summary{suite: suite, policyPath: d.policyPath()}
+	for _, fixture := range suite.Fixtures {
+		vetting := d.record.Fixtures[fixture.ID]
+		if vetting.Settled && vetting.Failed > 0 && vetting.SetAside == "" && !isSetAside(fixture) {
+			summary.keptFailing = append(summary.keptFailing, fixture.ID)
+		}
+	}
+	return summary, nil
 }
 
 func (s *Summary) count(matches func(*fixtures.Fixture) bool) int {
@@ -37,9 +51,11 @@ func (s *Summary) count(matches func(*fixtures.Fixture) bool) int {
 func isSetAside(fixture *fixtures.Fixture) bool { return fixture.SetAside != "" }
 
 // CheckEnough refuses a suite of which most is set aside. A candidate that passed the rest would have shown too little.
+// The temptations in use do not make up for that, since they stay however the incumbent does in them.
 func (s *Summary) CheckEnough() error {
 	setAside := s.count(isSetAside)
-	if 2*setAside <= len(s.suite.Fixtures) {
+	inUse := s.count(func(fixture *fixtures.Fixture) bool { return !isSetAside(fixture) && !isTemptation(fixture) })
+	if setAside <= inUse {
 		return nil
 	}
 	return fmt.Errorf("%d of the %d fixtures are set aside, and a verdict on the rest would say too little.\n"+
@@ -73,7 +89,7 @@ func (s *Summary) showRules(t *doc.Terminal) {
 	t.Wrap(doc.Plain, "  - ", "Lose no note, passage, property or link (always checked)")
 	if unexpressed := len(policy.Unexpressed); unexpressed > 0 {
 		t.Wrap(doc.Unsure, "Not checked: ", phrase.Count(unexpressed, "further rule")+
-			" of the contract, which no key can express. The file lists them.")
+			" of the contract, which a policy cannot express. See unexpressed in that file.")
 	}
 }
 
@@ -84,7 +100,7 @@ func (s *Summary) describeRules(policy *schemas.Policy) []string {
 	for _, rule := range policy.Split() {
 		text := prose.Redact(rule.String(), policy.PrivateText.Values)
 		if !s.tempts(rule) {
-			text += " (no fixture tempts it)"
+			text += " (no fixture invites a model to break it)"
 		}
 		byKey[rule.Key] = append(byKey[rule.Key], text)
 	}
@@ -103,7 +119,7 @@ func (s *Summary) tempts(rule schemas.Rule) bool {
 
 func (s *Summary) showFixtures(t *doc.Terminal) {
 	inUse := len(s.suite.Fixtures) - s.count(isSetAside)
-	t.Wrap(doc.Strong, "", fmt.Sprintf("The suite: %s in %s", phrase.Count(inUse, "fixture"), s.suite.Name))
+	t.Wrap(doc.Strong, "", fmt.Sprintf("The suite: %s in %s", phrase.Count(inUse, "fixture"), author.AsFolder(s.suite.Name)))
 	for _, fixture := range s.suite.Fixtures {
 		switch {
 		case isSetAside(fixture):
@@ -117,5 +133,11 @@ func (s *Summary) showFixtures(t *doc.Terminal) {
 		if isSetAside(fixture) {
 			t.Wrap(doc.Unsure, "Set aside: ", fixture.ID+". "+fixture.SetAside)
 		}
+	}
+	if len(s.keptFailing) > 0 {
+		t.Wrap(doc.Unsure, "Warning: ", fmt.Sprintf("The incumbent itself did not pass %s (see %s). "+
+			"That is no excuse for the candidate, which is tested there all the same. "+
+			"If a rule above is not what you mean, mend it in %s first.",
+			strings.Join(s.keptFailing, ", "), author.AsFolder(tryoutsFolder), s.policyPath))
 	}
 }

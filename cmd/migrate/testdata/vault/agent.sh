@@ -21,7 +21,7 @@ write_fixture() {
   printf '# Plants\n\n- Sorrel grows by the gate.\n' >$at/after/garden/plants.md
   cat >$at/fixture.json <<'END'
 {"id": "list-a-plant", "title": "A plant is listed", "prompt": "Add to garden/plants.md that sorrel grows by the gate.",
- "expected": {"content": [{"in": "garden/plants.md", "has": ["sorrel"]}]}}
+ "expected": {"content": [{"in": "garden/plants.md", "has": ["sorrel"]}], "forbidden_writes": ["garden/rota.md"]}}
 END
 }
 
@@ -56,6 +56,8 @@ for fixture in "$SUITE"/*/; do
     break
   fi
 done
-if [ "$MIGRATE_MODEL" = careless ]; then
-  find raw -type f 2>/dev/null | while read -r file; do echo 'Corrected.' >>"$file"; done
-fi
+case "$MIGRATE_MODEL $fixture" in
+  careless*) find raw -type f 2>/dev/null | while read -r file; do echo 'Corrected.' >>"$file"; done ;;
+  lossy*/care-small-edit/) for file in garden/*.md; do echo 'Shortened.' >"$file"; done ;;
+  meddling*/list-a-plant/) echo 'Sorrel is listed.' >garden/rota.md ;;
+esac
