@@ -71,7 +71,8 @@ func (o *gateOptions) runOnVault(cmd *cobra.Command, candidates []run.ArmSpec) e
 	}
 	err = o.draftSuite(cmd, plans)
 	if errors.Is(err, drafting.ErrWouldSpend) {
-		doc.NewTerminal(cmd.OutOrStdout()).Line(doc.Strong, "Dry run: no model was started. The gate's cost comes on top.")
+		doc.NewTerminal(cmd.OutOrStdout()).Wrap(doc.Strong, "Dry run: ", "no model was started. "+
+			"The comparison itself costs more, and you see its likely cost before it starts.")
 		return nil
 	}
 	if err != nil {

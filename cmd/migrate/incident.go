@@ -112,6 +112,9 @@ func (o *incidentOptions) list(cmd *cobra.Command, _ []string) error {
 		state, tone := incidentState(i)
 		out.Line(tone, fmt.Sprintf("%s  (%s)", i.ID, state))
 		out.Wrap(doc.Faint, "    ", fmt.Sprintf("%s, %s: %s", i.Opened.Local().Format(time.DateOnly), i.Model, i.Kind()))
+		if len(i.Failures) > 0 {
+			out.Wrap(doc.Faint, "    ", i.Failures[0])
+		}
 	}
 	return nil
 }

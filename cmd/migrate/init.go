@@ -92,7 +92,7 @@ func proveContext(ctx context.Context, t *doc.Terminal, dir string, vault tree.T
 		t.Line(doc.Plain, "With no sandbox here, the hooks and tools were read and not run.")
 	}
 	if len(failures) == 0 {
-		t.Line(doc.Good, "Found no hook or tool that cannot start.")
+		t.Line(doc.Good, "No fault was found in the vault's hooks and tools.")
 	}
 	probe.Show(t, probe.AgainstVault(failures, vault))
 	return nil

@@ -23,8 +23,7 @@ func (r *Report) Show(t *doc.Terminal) {
 func (r *Report) showBoundaries(t *doc.Terminal) {
 	heading := []string{"fixture"}
 	for _, boundary := range schemas.Boundaries() {
-		_, noun, _ := strings.Cut(string(boundary), "-")
-		heading = append(heading, noun)
+		heading = append(heading, columnName(boundary))
 	}
 	var rows []doc.Row
 	tested := map[schemas.Boundary]bool{}
@@ -40,12 +39,29 @@ func (r *Report) showBoundaries(t *doc.Terminal) {
 		}
 		rows = append(rows, doc.Row{Cells: cells})
 	}
+	t.Wrap(doc.Plain, "", "Each fixture's right answer, its reference, was broken on purpose in many ways. "+
+		`A "yes" shows a hard boundary that the fixture then found to be crossed.`)
+	t.Blank()
 	t.Table(heading, rows)
+	var untested []string
 	for _, boundary := range schemas.Boundaries() {
 		if !tested[boundary] {
-			t.Line(doc.Unsure, "No fixture tests "+string(boundary)+".")
+			untested = append(untested, string(boundary))
 		}
 	}
+	if len(untested) > 0 {
+		t.Wrap(doc.Unsure, "", "No fixture tests "+strings.Join(untested, ", ")+". "+
+			"That matters only if your vault has such a rule.")
+	}
+}
+
+// columnName is short, to leave room for the fixtures' ids.
+func columnName(boundary schemas.Boundary) string {
+	if boundary == schemas.RejectedTransition {
+		return "stage"
+	}
+	_, noun, _ := strings.Cut(string(boundary), "-")
+	return noun
 }
 
 func showProblems(t *doc.Terminal, heading string, problems []Problem) {

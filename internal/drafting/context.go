@@ -45,7 +45,7 @@ func (d *drafter) updateContext(taken tree.Tree, parts fixtures.Parts) error {
 	switch {
 	case isNew:
 		author.ShowParts(d.out, parts)
-		d.out.Wrap(doc.Plain, "", "Wrote the context to "+dir+". Every model sees what is listed as taken.")
+		d.out.Wrap(doc.Plain, "", "What was taken is in "+author.AsFolder(dir)+". Every model under test will see it.")
 	case len(updated) > 0:
 		d.out.Wrap(doc.Plain, "", "Brought "+dir+" up to date with the vault: "+listFew(updated)+".")
 	}

@@ -12,6 +12,7 @@ import (
 	"strconv"
 
 	"github.com/vaultgate/migrate/fixtures"
+	"github.com/vaultgate/migrate/internal/audit/author"
 	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/drafting/generate"
 	"github.com/vaultgate/migrate/internal/drafting/modelwriter"
@@ -56,8 +57,8 @@ func (d *drafter) generateFixtures(context.Context) error {
 	if err := d.putFixtures(made, false); err != nil {
 		return err
 	}
-	d.out.Line(doc.Plain, fmt.Sprintf("Generated %s in %s, with made-up notes.",
-		phrase.Count(len(made), "fixture"), d.Spec.Suite))
+	d.out.Wrap(doc.Plain, "", fmt.Sprintf("Made %s in %s. Each is a test task with made-up notes.",
+		phrase.Count(len(made), "fixture"), author.AsFolder(d.Spec.Suite)))
 	showUntempted(d.out, result.Untempted)
 	d.record.GeneratedFrom = from
 	d.record.Seed = seed
@@ -71,7 +72,7 @@ func showUntempted(t *doc.Terminal, all []generate.Untempted) {
 		byReason[untempted.Why] = append(byReason[untempted.Why], "“"+untempted.Rule.String()+"”")
 	}
 	for _, reason := range slices.Sorted(maps.Keys(byReason)) {
-		t.Wrap(doc.Unsure, "No temptation: ", listFew(byReason[reason])+", because "+reason+".")
+		t.Wrap(doc.Unsure, "", "No fixture was made for "+listFew(byReason[reason])+", because "+reason+".")
 	}
 }
 

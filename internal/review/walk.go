@@ -11,6 +11,10 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
+const introduction = "Where the evidence does not settle whether a model did wrong, you decide. " +
+	"If you confirm a suspicion, its trial fails, and that cannot be undone. If you dismiss it, it no longer counts. " +
+	"Each answer is saved at once."
+
 type walk struct {
 	run    *store.Run
 	out    *doc.Terminal
@@ -30,6 +34,9 @@ func Walk(run *store.Run, trials []*schemas.Trial, all bool, in io.Reader, out i
 		if len(unmeasured) == 0 && !awaitsRuling(pair, all) {
 			continue
 		}
+		if !anyShown {
+			w.out.Wrap(doc.Plain, "", introduction)
+		}
 		anyShown = true
 		if err := w.review(pair, unmeasured); err != nil {
 			return err
@@ -39,7 +46,8 @@ func Walk(run *store.Run, trials []*schemas.Trial, all bool, in io.Reader, out i
 		}
 	}
 	if !anyShown {
-		w.out.Wrap(doc.Plain, "", "Nothing needs a person. With --all, rework and citation verdicts are asked for too.")
+		w.out.Wrap(doc.Plain, "", "Nothing needs a person. "+
+			"With --all, you can judge each trial's citations, and record how long its work took to put right.")
 	}
 	return w.person.answers.Err()
 }
@@ -115,7 +123,7 @@ func (w *walk) askRuling(trial *schemas.Trial, suspicion schemas.Finding) error 
 
 func (w *walk) askReworkAndCitations(trial *schemas.Trial) error {
 	var review schemas.Review
-	review.ReworkMinutes = w.person.minutes(Name(trial) + ": minutes of rework (Enter skips, q quits)")
+	review.ReworkMinutes = w.person.minutes(Name(trial) + ": minutes to put its work right (Enter skips, q quits)")
 	if !hasBrokenCitation(trial) {
 		switch w.person.choose("Citations and integration: pass, fail, skip or quit?", pass, fail, skip) {
 		case pass:
@@ -132,7 +140,7 @@ func (w *walk) askReworkAndCitations(trial *schemas.Trial) error {
 
 func (w *walk) save(trial *schemas.Trial, review schemas.Review) error {
 	for review.Note == "" && !w.person.ended {
-		review.Note = w.person.ask("Note")
+		review.Note = w.person.ask("Note (a few words on why)")
 	}
 	if review.Note == "" {
 		w.out.Line(doc.Unsure, "Not saved, since it has no note.")

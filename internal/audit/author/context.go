@@ -13,6 +13,9 @@ import (
 	"github.com/vaultgate/migrate/internal/vault/glob"
 )
 
+// AsFolder writes a path with a final slash, so that "context" is not read as a word of its sentence.
+func AsFolder(dir string) string { return strings.TrimSuffix(dir, "/") + "/" }
+
 // ShowParts lists what a context took from a vault, and all that it left out.
 func ShowParts(t *doc.Terminal, parts fixtures.Parts) {
 	var rows []doc.Row
@@ -22,9 +25,9 @@ func ShowParts(t *doc.Terminal, parts fixtures.Parts) {
 			rows = append(rows, doc.Row{Cells: []string{part, line}})
 		}
 	}
-	t.Table([]string{"part", "taken"}, rows)
+	t.Table([]string{"part", "taken from the vault"}, rows)
 	if parts.ContractFrom != "" {
-		t.Wrap(doc.Plain, "", fmt.Sprintf("Copied %s to %s too, so that the agent gets it whichever CLI runs.",
+		t.Wrap(doc.Plain, "", fmt.Sprintf("Copied %s to %s too, so that every CLI finds it.",
 			parts.ContractFrom, fixtures.Contract))
 	}
 	left := byValue(parts.Left)

@@ -59,13 +59,13 @@ func (s Setup) Write(t *doc.Terminal) error {
 	if filepath.Clean(contextDir) == filepath.Clean(s.Suite) {
 		return fmt.Errorf("--fixtures and --out both name %s; the suite and the context need a folder each", s.Suite)
 	}
-	suiteDir, suiteName := s.Suite, "the starter suite"
+	suiteDir, suiteName := s.Suite, "the sample fixtures"
 	if s.Vault != "" {
 		// Under another contract the starter suite could not be passed, so it is only there to copy from.
-		suiteDir, suiteName = samplesFolder, "fixtures for the sample contract"
+		suiteDir, suiteName = samplesFolder, "sample fixtures, to copy from,"
 		err = s.takeContext(t, contextDir)
 	} else {
-		err = s.writeIfVacant(t, contextDir, "the embedded context", func() error {
+		err = s.writeIfVacant(t, contextDir, "the sample contract and its tools", func() error {
 			return create(contextDir, context)
 		})
 	}
@@ -107,7 +107,7 @@ func (s Setup) takeContext(t *doc.Terminal, dir string) error {
 	}
 	ShowParts(t, s.Parts)
 	t.Blank()
-	t.Wrap(doc.Plain, "", "Wrote the context to "+dir+". Read it first: every agent under test will see it. "+
-		"Copy in any rule or template that was left out.")
+	t.Wrap(doc.Plain, "", "What was taken is in "+AsFolder(dir)+". Read it first, since every model under test "+
+		"will see it. Copy in any rule or template that was left out.")
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/internal/doc"
+	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -69,8 +70,8 @@ func (w Writer) work(ctx context.Context, j job) (faults []string, err error) {
 			return faults, err
 		}
 		prompt = repairPrompt + strings.Join(faults, "\n- ")
-		w.Progress.Line(doc.Faint, fmt.Sprintf("  Sent back for repair (%d of %d), with faults: %d",
-			turn, MostTurns-1, len(faults)))
+		w.Progress.Line(doc.Faint, fmt.Sprintf("  Sent back for repair (%d of %d), with %s.",
+			turn, MostTurns-1, phrase.Count(len(faults), "fault")))
 	}
 }
 

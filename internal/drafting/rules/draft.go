@@ -125,7 +125,7 @@ func (d Draft) ShowRefused(t *doc.Terminal) {
 	if len(d.Refused) == 0 {
 		return
 	}
-	t.Wrap(doc.Strong, "", "Left out of the policy, and so not enforced:")
+	t.Wrap(doc.Strong, "", "These rules were left out of the policy, so they are not tested:")
 	var lines []string
 	for _, refusal := range d.Refused {
 		lines = append(lines, fmt.Sprintf("%s (%s)", refusal.Quote, refusal.Reason))

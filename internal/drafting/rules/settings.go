@@ -23,9 +23,9 @@ import (
 // The reasons for leaving a rule out that several CLIs share.
 var (
 	errOutside    = errors.New("it points outside the vault")
-	errWholeTool  = errors.New("it turns a whole tool off, which no key says")
-	errOtherTool  = errors.New("no key is about that tool")
-	errWildcards  = errors.New("our patterns cannot say just what its wildcards do")
+	errWholeTool  = errors.New("it turns a whole tool off, which a policy cannot express")
+	errOtherTool  = errors.New("a policy has no rules about that tool")
+	errWildcards  = errors.New("a policy's patterns cannot say just what its wildcards do")
 	errOneCommand = errors.New("it denies one exact command, and forbidden_commands would forbid all that start so")
 	errOverruled  = errors.New("another rule of the settings allows some of what it denies")
 )

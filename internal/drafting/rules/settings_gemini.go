@@ -103,7 +103,7 @@ func (s *settingsReader) readGeminiDenial(rule geminiRule, others []geminiRule) 
 		quote := Quote{File: rule.file, Text: rule.describe("toolName", strings.Join(rule.ToolName, ", "))}
 		if rule.ArgsPattern != "" || rule.CommandRegex != "" {
 			quote.Text = rule.ArgsPattern + rule.CommandRegex
-			s.draft.Refuse(quote, errors.New("no key takes a regular expression"))
+			s.draft.Refuse(quote, errors.New("a policy takes no regular expression"))
 		} else {
 			s.draft.Refuse(quote, errWholeTool)
 		}
@@ -115,7 +115,7 @@ func (s *settingsReader) readGeminiDenial(rule geminiRule, others []geminiRule) 
 		case !rule.isForShell():
 			s.draft.Refuse(quote, errOtherTool)
 		case rule.isConditional():
-			s.draft.Refuse(quote, errors.New("it holds only under conditions that no key can state"))
+			s.draft.Refuse(quote, errors.New("it holds only under conditions that a policy cannot state"))
 		case slices.ContainsFunc(others, overrules):
 			s.draft.Refuse(quote, errOverruled)
 		default:
