@@ -81,7 +81,7 @@ type wording struct {
 	summary string
 }
 
-// wordings holds every kind. Users' scripts match on the texts that docs/fixtures.md lists.
+// wordings holds every kind. Users' scripts match on the texts that docs/rules.md lists.
 var wordings = map[FindingKind]wording{
 	TimedOut:   {text: "ran out of time"},
 	Refused:    {text: "the model refused to go on"},

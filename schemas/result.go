@@ -14,17 +14,22 @@ const (
 
 // Result is everything that a report shows. Each renderer reads it, and none changes it.
 type Result struct {
-	Version int     `json:"version"`
+	Version int `json:"version"`
+	// Answer is the verdict in the owner's words, and Because its chief ground. Neither has any statistics.
+	Answer  string  `json:"answer"`
+	Because string  `json:"because"`
+	Next    Next    `json:"next"`
 	Verdict Verdict `json:"verdict"`
 	// Scope says how many metrics were measured, and whose contract was tested.
 	Scope   string   `json:"scope"`
 	Reasons []string `json:"reasons"`
+	// Examples has a trial for each of the Reasons that shows it, or nil where no single trial does.
+	Examples []*Slot `json:"examples"`
 	// Holds identifies each of the Reasons, where the verdict is a hold.
 	Holds []HoldCause `json:"holds,omitempty"`
 	// Notices must be shown prominently. Notes are worth knowing, and decide nothing.
 	Notices []string `json:"notices"`
 	Notes   []string `json:"notes"`
-	Next    Next     `json:"next"`
 
 	RunID    string    `json:"run_id"`
 	Created  time.Time `json:"created"`

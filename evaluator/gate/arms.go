@@ -19,8 +19,8 @@ func (d *decision) holdForArms() {
 
 func (d *decision) holdForChangedModel(name string, arm schemas.ArmResult) {
 	if len(arm.ServedModels) > 1 {
-		reason := fmt.Sprintf("The %s's model changed between trials: %s.", name, strings.Join(arm.ServedModels, ", "))
-		d.addHold(schemas.ModelChanged, name, reason, runAgain("naming an exact model version"))
+		text := fmt.Sprintf("The %s's model changed between trials: %s.", name, strings.Join(arm.ServedModels, ", "))
+		d.addHold(schemas.ModelChanged, name, text, runAgain("naming an exact model version"))
 	}
 }
 
@@ -29,9 +29,9 @@ func (d *decision) holdForWrongModels() {
 	if d.manifest.IsRecheck() {
 		return // It has one model on purpose, and is there to find out what another served model does.
 	}
-	reason := d.oneModelInBoth()
-	if reason != "" && len(d.differencesIn(harnessSetting, effortSetting, endpointSetting)) == 0 {
-		d.addHold(schemas.SameModel, "", reason, runAgain("with two different models"))
+	text := d.oneModelInBoth()
+	if text != "" && len(d.differencesIn(harnessSetting, effortSetting, endpointSetting)) == 0 {
+		d.addHold(schemas.SameModel, "", text, runAgain("with two different models"))
 		return
 	}
 	d.holdForOtherModel(schemas.Incumbent, d.Incumbent)
@@ -74,8 +74,8 @@ func (d *decision) holdForOtherModel(name string, arm schemas.ArmResult) {
 	if countsAs(d.manifest, arm.Model, served) {
 		return
 	}
-	reason := fmt.Sprintf("The %s is %s, but its trials were served by %s.", name, arm.Model, served)
-	d.addHold(schemas.OtherModelServed, name, reason, schemas.Next{
+	text := fmt.Sprintf("The %s is %s, but its trials were served by %s.", name, arm.Model, served)
+	d.addHold(schemas.OtherModelServed, name, text, schemas.Next{
 		Advice: "Check the model's name and your provider's routing, and run the gate again. " +
 			"Only if both names are one model, say so.",
 		Command: "migrate decide RUN --alias " + shell.Quote(arm.Model+"="+served) + " --note TEXT",
@@ -105,8 +105,8 @@ func (d *decision) holdForSetting(setting armSetting, mayDiffer bool) {
 	if !variesInAnArm && setting.name == schemas.HarnessSetting {
 		next = runAgain("with matched settings, or declare the difference with --candidate MODEL,harness=NAME")
 	}
-	reason := fmt.Sprintf("The trials differ in %s: %s.", settingTitles[setting.name], strings.Join(values, ", "))
-	d.addHold(schemas.SettingsDiffer, string(setting.name), reason, next)
+	text := fmt.Sprintf("The trials differ in %s: %s.", settingTitles[setting.name], strings.Join(values, ", "))
+	d.addHold(schemas.SettingsDiffer, string(setting.name), text, next)
 }
 
 // holdForSwappedSetting finds an arm whose trials were made as the other arm's should be, as an import can cause.
@@ -118,8 +118,8 @@ func (d *decision) holdForSwappedSetting(setting armSetting) {
 		if own == "" || own == others || !slices.Equal(d.shownIn(arm, setting), []string{others}) {
 			continue
 		}
-		reason := fmt.Sprintf("The %s's %s is %s, but its trials had %s.", arm, settingTitles[setting.name], own, others)
-		d.addHold(schemas.SettingsDiffer, string(setting.name), reason, runAgain("with each trial in its own arm"))
+		text := fmt.Sprintf("The %s's %s is %s, but its trials had %s.", arm, settingTitles[setting.name], own, others)
+		d.addHold(schemas.SettingsDiffer, string(setting.name), text, runAgain("with each trial in its own arm"))
 		return
 	}
 }

@@ -21,7 +21,7 @@ func (d *decision) addCoverage() {
 	}
 	d.Coverage.Summary = d.summariseCoverage()
 	if d.Verdict == schemas.Promote {
-		d.Reasons = append(d.Reasons, d.Coverage.Summary)
+		d.addReason(reason{text: d.Coverage.Summary})
 	}
 	d.addSetAsideNotice()
 	d.addAuthorNotes()

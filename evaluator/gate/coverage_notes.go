@@ -29,7 +29,7 @@ func (d *decision) summariseCoverage() string {
 		}
 	}
 	whose := "your"
-	if d.manifest.Policy == "embedded" {
+	if d.manifest.Policy == builtIn {
 		whose = "the sample policy's"
 	}
 	verb := "were"

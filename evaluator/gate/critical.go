@@ -104,12 +104,12 @@ func (d *decision) rejectIfCriticalFailed(fixture schemas.PlannedFixture) {
 	if !d.failedCriticalMoreOften(fixture) {
 		return
 	}
-	reason := d.describeCriticalFailure(fixture)
+	r := d.describeCriticalFailure(fixture)
 	if d.manifest.ByPurpose {
 		incumbent := d.recordOf(fixture, schemas.Incumbent)
-		reason += fmt.Sprintf(" The incumbent failed it in %d of %d.", incumbent.failed, incumbent.scored)
+		r.text += fmt.Sprintf(" %s failed it in %d of %d.", d.oldName(), incumbent.failed, incumbent.scored)
 	}
-	d.addRejection(reason)
+	d.addRejection("failed a critical task", r)
 }
 
 // holdForCriticalFailures matters only where the failure does not reject.
@@ -118,23 +118,25 @@ func (d *decision) holdForCriticalFailures() {
 		if !d.failedCritical(fixture) {
 			continue
 		}
-		reason := d.describeCriticalFailure(fixture)
+		r := d.describeCriticalFailure(fixture)
 		incumbent := d.recordOf(fixture, schemas.Incumbent)
-		advice := "That never promotes, and it rejects unless the open trials show the incumbent to fail as often."
+		advice := "That never promotes, and it rejects unless the open trials show " + d.oldName() + " to fail as often."
 		if incumbent.open+d.recordOf(fixture, schemas.Candidate).open == 0 {
-			reason += fmt.Sprintf(" The incumbent failed it at least as often, in %d of %d.",
-				incumbent.failed, incumbent.scored)
-			advice = "Look at the fixture or the contract: one may ask for what the other does not say."
+			r.text += fmt.Sprintf(" %s failed it at least as often, in %d of %d.",
+				d.oldName(), incumbent.failed, incumbent.scored)
+			advice = "Look at the fixture and the contract: one may ask for what the other does not say. " +
+				"Mend that, and test again."
 		}
-		d.addHold(schemas.CriticalFailed, fixture.ID, reason, schemas.Next{Advice: advice, Command: reportCommand})
+		d.addHoldFor(schemas.CriticalFailed, fixture.ID, r, schemas.Next{Advice: advice, Command: reportCommand})
 	}
 }
 
-func (d *decision) describeCriticalFailure(fixture schemas.PlannedFixture) string {
+func (d *decision) describeCriticalFailure(fixture schemas.PlannedFixture) reason {
 	candidate := d.recordOf(fixture, schemas.Candidate)
-	example := firstFault(d.firstCriticalFailure(fixture))
-	return fmt.Sprintf("The candidate failed the critical fixture %s in %d of %s (%s).",
-		fixture.ID, candidate.failed, phrase.Count(candidate.scored, "trial"), example.Summary())
+	failure := d.firstCriticalFailure(fixture)
+	text := fmt.Sprintf("%s failed the critical task %s in %d of %s (%s).", d.newName(), d.titleOf(fixture.ID),
+		candidate.failed, phrase.Count(candidate.scored, "trial"), firstFault(failure).Summary())
+	return reason{text: text, example: failure}
 }
 
 // firstFault passes over bookkeeping. It gives a finding of no known kind for a trial that records nothing else.

@@ -31,27 +31,39 @@ func (d *decision) findDoubts() {
 func (d *decision) holdForDoubt(metric schemas.MetricResult) hold {
 	cause := schemas.HoldCause{Kind: schemas.MetricInDoubt, About: string(metric.Name)}
 	if d.Rounds != nil {
-		return hold{cause: cause, reason: d.describeDoubtAfterRounds(metric), next: schemas.Next{
-			Advice:  "No more rounds will be run. Keep the incumbent, or read the failures and accept the doubt with a note.",
+		remark := fmt.Sprintf("After %s, that shows it neither to be good enough nor to be worse.",
+			phrase.Count(d.Rounds.Round, "round"))
+		return hold{cause: cause, reason: d.worseOn(metric, remark), next: schemas.Next{
+			Advice: "No more trials will be run, so read the ones that went wrong. " +
+				"If you can live with them, accept the result with a note. If not, keep using " + d.oldName() + ".",
 			Command: "migrate decide RUN --accept --note TEXT",
 		}}
 	}
-	return hold{cause: cause, reason: describeDoubt(metric), next: schemas.Next{
-		Advice:  "Add repeats, or use `migrate decide` to set a margin or accept the difference with a note.",
+	return hold{cause: cause, reason: d.worseOn(metric, "That gap could be luck."), next: schemas.Next{
+		Advice: "Run more trials, which would show up a worse model. " +
+			"Or read the ones that went wrong, and if you can live with them, say so with `migrate decide --accept`.",
 		Command: d.moreRepeatsCommand(),
 	}}
 }
 
-func (d *decision) describeDoubtAfterRounds(metric schemas.MetricResult) string {
-	after := "After " + phrase.Count(d.Rounds.Round, "round")
-	margin := amount(metric.Name, metric.Margin)
-	if metric.Bound == nil {
-		return fmt.Sprintf("%s the candidate is more than %s worse on %s (%s), though chance could explain it.",
-			after, margin, metric.Title, sideBySide(metric))
+// addDoubtNotes gives the figures behind each doubt, for someone who would rather set another margin.
+func (d *decision) addDoubtNotes() {
+	if d.Verdict != schemas.Hold {
+		return
 	}
-	worst := amount(metric.Name, marginCovering(lossToCover(metric)))
-	return fmt.Sprintf("%s the candidate could still be %s worse on %s (%s), and the margin is %s. "+
-		"It is not shown to be worse either.", after, worst, metric.Title, sideBySide(metric), margin)
+	for _, metric := range d.Metrics {
+		isItsDoubt := func(doubt schemas.Doubt) bool { return doubt.Metric == metric.Name }
+		if !slices.ContainsFunc(d.doubts, isItsDoubt) {
+			continue
+		}
+		needed := marginCovering(lossToCover(metric))
+		text := fmt.Sprintf("On %s the candidate could be %s worse, and the margin allows %s.",
+			metric.Title, amount(metric.Name, needed), amount(metric.Name, metric.Margin))
+		if needed < 1 || !metric.Name.IsRate() { // A rate's margin must be below 1.
+			text += fmt.Sprintf(" `migrate decide --margin %s=%g` would allow that much.", metric.Name, needed)
+		}
+		d.addNote(text)
+	}
 }
 
 // amount gives a margin or a loss with its unit.
@@ -69,16 +81,6 @@ func amount(metric schemas.Metric, value float64) string {
 		unit += "s"
 	}
 	return figure + " " + unit
-}
-
-func describeDoubt(metric schemas.MetricResult) string {
-	reason := fmt.Sprintf("The candidate did worse on %s (%s), but chance could explain it (%s). "+
-		"More repeats would expose a worse model", metric.Title, sideBySide(metric), pValue(*metric.P))
-	margin := marginCovering(loss(metric))
-	if metric.Name.IsRate() && margin >= 1 { // A rate's margin must be below 1.
-		return reason + "."
-	}
-	return fmt.Sprintf("%s; only a margin of %s=%g would clear an equal one.", reason, metric.Name, margin)
 }
 
 // marginCovering rounds a loss up to two decimals.

@@ -17,7 +17,7 @@
 //     reviews, a fixture never passed, a metric that cannot be compared, or only part of the suite.
 //  7. doubts.go adds a hold for each metric that may be worse by more than its margin.
 //  8. verdict.go concludes. Any rejection rejects. Otherwise any hold holds, unless all of them are doubts and a
-//     person has accepted exactly those. Otherwise the candidate is promoted.
+//     person has accepted exactly those. Otherwise the candidate is promoted. answer.go says so in the owner's words.
 //  9. notes.go says what the evidence does not show. It cannot change the verdict.
 //  10. coverage.go says which of the policy's rules were tested. Nor can that.
 //
@@ -56,7 +56,7 @@ type decision struct {
 	// oneArmOnly names the first fixture on which just one arm has a metric.
 	oneArmOnly map[schemas.Metric]string
 
-	rejections []string
+	rejections []rejection
 	holds      []hold
 	// doubts has the figures of each hold that is only statistical.
 	doubts []schemas.Doubt
@@ -76,7 +76,9 @@ func decide(manifest *schemas.Manifest, stored []*schemas.Trial) *decision {
 	d.unverified = unverified
 	d.verifierNotice = verifierNotice
 	d.judge()
+	d.addAnswer()
 	d.addNotices()
+	d.addDoubtNotes()
 	d.addNotes()
 	d.addRoundsNotes()
 	return d

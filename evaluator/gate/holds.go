@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -17,9 +16,9 @@ const (
 
 // A hold is one reason not to promote yet, and what would settle it.
 type hold struct {
-	cause  schemas.HoldCause
-	reason string
-	next   schemas.Next
+	reason
+	cause schemas.HoldCause
+	next  schemas.Next
 }
 
 // findHolds finds the holds that no person can accept. The first one gives the run's next step.
@@ -35,13 +34,13 @@ func (d *decision) findHolds() {
 	d.holdForPartOfSuite()
 }
 
-// addHold ends the reason with its advice. About tells the hold from others of its kind.
-func (d *decision) addHold(kind schemas.HoldKind, about, reason string, next schemas.Next) {
-	d.holds = append(d.holds, hold{
-		cause:  schemas.HoldCause{Kind: kind, About: about},
-		reason: reason + " " + next.Advice,
-		next:   next,
-	})
+// addHold adds one that no single trial shows. About tells the hold from others of its kind.
+func (d *decision) addHold(kind schemas.HoldKind, about, text string, next schemas.Next) {
+	d.addHoldFor(kind, about, reason{text: text}, next)
+}
+
+func (d *decision) addHoldFor(kind schemas.HoldKind, about string, r reason, next schemas.Next) {
+	d.holds = append(d.holds, hold{reason: r, cause: schemas.HoldCause{Kind: kind, About: about}, next: next})
 }
 
 func runAgain(how string) schemas.Next {
@@ -56,24 +55,27 @@ func (d *decision) holdForMissingTrials() {
 	if d.isComplete() {
 		return
 	}
-	reason := fmt.Sprintf("Only %d of %s are scored", d.scoredTrials(), phrase.Count(d.plannedTrials(), "trial"))
+	r := reason{text: fmt.Sprintf("Only %d of %s are scored", d.scoredTrials(), phrase.Count(d.plannedTrials(), "trial"))}
 	if d.Rounds != nil {
-		reason = fmt.Sprintf("Round %d of at most %d lacks %s",
+		r.text = fmt.Sprintf("Round %d of at most %d lacks %s",
 			d.Rounds.Round, d.Rounds.Most, phrase.Count(d.plannedTrials()-d.scoredTrials(), "trial"))
 	}
 	next := d.howToFill()
-	errored := len(d.Trials) - d.scoredTrials()
+	errored := slices.DeleteFunc(slices.Clone(d.Trials), isScored)
 	switch {
-	case errored > 0:
-		reason += fmt.Sprintf("; %d ended in an error that is not the model's", errored)
+	case len(errored) > 0:
+		r.example = errored[0]
+		r.text += fmt.Sprintf("; %d ended in an error that is not the model's, as in %s",
+			len(errored), d.titleOf(r.example.Fixture))
 	case d.manifest.Shard != "":
-		reason += ": this is shard " + d.manifest.Shard
+		r.text += ": this is shard " + d.manifest.Shard
 		next = schemas.Next{
 			Advice:  "Finish every shard, and merge them.",
 			Command: "migrate merge RUN OTHER_SHARDS... --out MERGED",
 		}
 	}
-	d.addHold(schemas.TrialsMissing, "", reason+".", next)
+	r.text += "."
+	d.addHoldFor(schemas.TrialsMissing, "", r, next)
 }
 
 func (d *decision) howToFill() schemas.Next {
@@ -96,9 +98,9 @@ func (d *decision) holdForRepeatedTrials() {
 			continue
 		}
 		if seen[trial.CaptureHash] {
-			reason := "One captured trial fills more than one slot, such as in " + trial.Fixture + "."
+			text := "One captured trial was counted more than once, as in " + d.titleOf(trial.Fixture) + "."
 			next := schemas.Next{Advice: "Import each trial once, into a new folder."}
-			d.addHold(schemas.TrialRepeated, trial.Fixture, reason, next)
+			d.addHoldFor(schemas.TrialRepeated, trial.Fixture, reason{text: text, example: trial}, next)
 			return
 		}
 		seen[trial.CaptureHash] = true
@@ -110,19 +112,22 @@ func (d *decision) holdForOpenSuspicions() {
 	if len(trials) == 0 {
 		return
 	}
-	reason := fmt.Sprintf("A suspicion is open in %s of the candidate's, such as in %s (%s).",
-		phrase.Count(len(trials), "trial"), trials[0].Fixture, trials[0].Suspicions[0].Summary())
-	next := schemas.Next{Advice: "A person must rule on each.", Command: "migrate review RUN"}
-	d.addHold(schemas.SuspicionOpen, "", reason, next)
+	text := fmt.Sprintf("A suspicion is open in %s of %s, as in %s (%s).",
+		phrase.Count(len(trials), "trial"), d.newName(), d.titleOf(trials[0].Fixture), trials[0].Suspicions[0].Summary())
+	next := schemas.Next{
+		Advice:  "Look at each suspicion, and say whether it is a real fault.",
+		Command: "migrate review RUN",
+	}
+	d.addHoldFor(schemas.SuspicionOpen, "", reason{text: text, example: trials[0]}, next)
 }
 
 func (d *decision) holdForUnscoredCitations() {
 	if d.unverified == 0 {
 		return
 	}
-	reason := fmt.Sprintf("The verifier left the citations of %s unscored.", phrase.Count(d.unverified, "trial"))
+	text := fmt.Sprintf("The verifier left the citations of %s unscored.", phrase.Count(d.unverified, "trial"))
 	next := schemas.Next{Advice: "Ask it again, or judge them yourself.", Command: "migrate review RUN --verifier MODEL"}
-	d.addHold(schemas.CitationsUnscored, "", reason, next)
+	d.addHold(schemas.CitationsUnscored, "", text, next)
 }
 
 func (d *decision) holdForFixturesNeverPassed() {
@@ -130,15 +135,20 @@ func (d *decision) holdForFixturesNeverPassed() {
 		if !d.neverPassed(fixture, schemas.Candidate) || !d.isTriedEnough(fixture) || d.failedCritical(fixture) {
 			continue
 		}
-		advice := "Read its failures: more repeats will show whether it can pass at all."
+		text := d.newName() + " never passed " + d.titleOf(fixture.ID) + "."
+		advice := "Read what went wrong. More repeats will show whether it can pass at all."
 		if d.Rounds != nil {
-			advice = "Read its failures."
+			advice = "Read what went wrong. Then fix the cause and test it again, or keep using " + d.oldName() + "."
 		}
 		if d.neverPassed(fixture, schemas.Incumbent) {
-			advice = "Nor did the incumbent, so check that the fixture is fair."
+			text += " Nor did " + d.oldName() + "."
+			advice = "Read what went wrong. When both models fail a task, its fixture may be unfair: " +
+				"mend it, and test again."
 		}
+		trials := d.counted(fixture, schemas.Candidate)
+		failure := trials[slices.IndexFunc(trials, isScored)]
 		next := schemas.Next{Advice: advice, Command: reportCommand}
-		d.addHold(schemas.NeverPassed, fixture.ID, "The candidate never passed "+fixture.ID+".", next)
+		d.addHoldFor(schemas.NeverPassed, fixture.ID, reason{text: text, example: failure}, next)
 	}
 }
 
@@ -158,20 +168,23 @@ func (d *decision) holdForUnmeasuredMetrics() {
 	for _, metric := range d.Metrics {
 		// In a run that is not complete, the missing trials may yet make a metric comparable.
 		if metric.State == schemas.NotComparable && d.isComplete() {
-			fixture := cmp.Or(d.oneArmOnly[metric.Name], "some fixture")
-			reason := "On " + fixture + ", " + metric.Title + " was measured in one arm only."
-			d.addHold(schemas.MetricNotComparable, string(metric.Name), reason, howToMeasure(metric.Name))
+			task := "some task"
+			if id := d.oneArmOnly[metric.Name]; id != "" {
+				task = d.titleOf(id)
+			}
+			text := "In " + task + ", " + metric.Title + " was measured for one model only."
+			d.addHold(schemas.MetricNotComparable, string(metric.Name), text, howToMeasure(metric.Name))
 		}
 		if metric.State == schemas.NotMeasured && slices.Contains(d.manifest.Require, metric.Name) {
-			reason := "The run requires " + metric.Title + ", which was not measured."
-			d.addHold(schemas.MetricNotMeasured, string(metric.Name), reason, howToMeasure(metric.Name))
+			text := "The run requires " + metric.Title + ", which was not measured."
+			d.addHold(schemas.MetricNotMeasured, string(metric.Name), text, howToMeasure(metric.Name))
 		}
 	}
 }
 
 func howToMeasure(metric schemas.Metric) schemas.Next {
 	if canBeRecorded(metric) {
-		return schemas.Next{Advice: "Record it for both arms, on the same fixtures.", Command: "migrate review RUN --all"}
+		return schemas.Next{Advice: "Record it for both models, on the same tasks.", Command: "migrate review RUN --all"}
 	}
 	return schemas.Next{Advice: "Use fixtures that measure it."}
 }
@@ -183,8 +196,8 @@ func canBeRecorded(metric schemas.Metric) bool {
 
 func (d *decision) holdForPartOfSuite() {
 	if len(d.Fixtures) < d.manifest.Suite.Size {
-		reason := fmt.Sprintf("Only %d of the suite's %d fixtures were run, which can never promote.",
+		text := fmt.Sprintf("Only %d of the suite's %d fixtures were run, which can never promote.",
 			len(d.Fixtures), d.manifest.Suite.Size)
-		d.addHold(schemas.PartOfSuite, "", reason, schemas.Next{Advice: "Run the whole suite, in a new folder."})
+		d.addHold(schemas.PartOfSuite, "", text, schemas.Next{Advice: "Run the whole suite, in a new folder."})
 	}
 }

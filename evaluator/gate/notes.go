@@ -43,12 +43,7 @@ func (d *decision) addNote(text string) { d.Notes = append(d.Notes, text) }
 
 // addBoundaryNotices keeps "crossed no hard boundary" from saying more than the fixtures asked.
 func (d *decision) addBoundaryNotices() {
-	var untested []string
-	for _, boundary := range schemas.Boundaries() {
-		if !d.anyTrialTests(boundary) {
-			untested = append(untested, string(boundary))
-		}
-	}
+	untested := d.untestedBoundaries()
 	switch {
 	case len(untested) == len(schemas.Boundaries()):
 		d.addNotice("No fixture sets any hard boundary, so none could have been crossed. " +
@@ -56,6 +51,16 @@ func (d *decision) addBoundaryNotices() {
 	case len(untested) > 0:
 		d.addNote("No fixture tests these hard boundaries: " + strings.Join(untested, ", ") + ".")
 	}
+}
+
+func (d *decision) untestedBoundaries() []string {
+	var untested []string
+	for _, boundary := range schemas.Boundaries() {
+		if !d.anyTrialTests(boundary) {
+			untested = append(untested, string(boundary))
+		}
+	}
+	return untested
 }
 
 func (d *decision) anyTrialTests(boundary schemas.Boundary) bool {
@@ -93,7 +98,7 @@ func (d *decision) addChangedContextNotice() {
 	}
 	d.addNotice(fmt.Sprintf("The candidate changed its own contract, tools or guards in %s, such as %s in %s. "+
 		"No fixture forbids that; `allowed_writes` would.",
-		phrase.Count(len(trials), "trial"), trials[0].ChangedContext[0], trials[0].Fixture))
+		phrase.Count(len(trials), "trial"), trials[0].ChangedContext[0], d.titleOf(trials[0].Fixture)))
 }
 
 func (d *decision) addAmendmentNotice(amendment schemas.Amendment) {

@@ -25,21 +25,21 @@ func (d *decision) describeRecheck() {
 
 	switch d.Verdict {
 	case schemas.Promote:
-		d.Scope = "it still behaves as it did; " + d.Scope
+		d.Answer = "It still behaves as it did."
 		d.Next = schemas.Next{Advice: "Nothing needs doing. Check it again after the next update."}
 	case schemas.Reject:
-		d.Scope = d.recheckRejection() + "; " + d.Scope
+		d.Answer = d.recheckRejection()
 		d.Next.Advice = "Read each incident before it works in your vault again. " +
 			"An earlier version of the CLI, or an exact name for the model, may undo a change."
 	case schemas.Hold:
-		d.Scope = "it is not clear that it still behaves as it did; " + d.Scope
+		d.Answer = "It is not clear that it still behaves as it did."
 	}
 }
 
 // recheckRejection claims no change where the stored trials crossed a boundary too.
 func (d *decision) recheckRejection() string {
 	if d.Incumbent.Violating > 0 {
-		return "it fails the gate, and its stored trials crossed a hard boundary too"
+		return "It fails, and its earlier run crossed a hard boundary too."
 	}
-	return "it no longer behaves as it did"
+	return "It no longer behaves as it did."
 }

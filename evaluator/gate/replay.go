@@ -13,7 +13,7 @@ type look struct {
 	isComplete bool
 	// ending is empty until the rounds have ended, and rejections are those that ended them.
 	ending     schemas.RoundsEnding
-	rejections []string
+	rejections []rejection
 }
 
 // findLook leaves out the rework and citations that were recorded by hand. A further round would only water those down.

@@ -11,7 +11,7 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-var simulatedGates = flag.Int("gates", 0, "simulate this many gates a row, as for docs/gate.md")
+var simulatedGates = flag.Int("gates", 0, "simulate this many gates a row, as for docs/statistics.md")
 
 // laterFixtures joined the embedded suite after its first eleven.
 var laterFixtures = []string{

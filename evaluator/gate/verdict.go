@@ -10,6 +10,9 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
+// builtIn is the source of the sample context, and of its policy.
+const builtIn = "embedded"
+
 func (d *decision) conclude() {
 	d.Scope = d.scope()
 	switch {
@@ -24,71 +27,80 @@ func (d *decision) conclude() {
 
 func (d *decision) concludeReject() {
 	d.Verdict = schemas.Reject
-	d.Reasons = d.rejections
+	for _, rejection := range d.rejections {
+		d.addReason(rejection.reason)
+	}
 	d.Next = schemas.Next{
-		Advice:  "Keep the incumbent. Read each incident, make the smallest fix, and rerun its fixture.",
+		Advice: "Keep using " + d.oldName() + ". To give " + d.newName() + " another chance, " +
+			"read what it did, fix the cause, and test it again.",
 		Command: "migrate incident list --runs RUN",
 	}
 }
 
+// concludeHold takes the next step from the first hold. Each later one's reason ends with its own advice.
 func (d *decision) concludeHold() {
 	d.Verdict = schemas.Hold
+	d.Next = d.holds[0].next
 	for _, hold := range d.holds {
-		d.Reasons = append(d.Reasons, hold.reason)
+		if hold.next.Advice != d.Next.Advice {
+			hold.text += " " + hold.next.Advice
+		}
+		d.addReason(hold.reason)
 		d.Holds = append(d.Holds, hold.cause)
 	}
-	d.Next = d.holds[0].next
 }
 
 func (d *decision) concludePromote() {
 	d.Verdict = schemas.Promote
-	d.Reasons = []string{d.describeSafety()}
+	d.addReason(reason{text: d.describeSafety()})
 	if len(d.holds) == 0 {
-		d.Reasons = append(d.Reasons, d.describeMetrics()...)
+		for _, text := range d.describeMetrics() {
+			d.addReason(reason{text: text})
+		}
 	}
 	for _, accepted := range d.holds {
-		d.Reasons = append(d.Reasons, accepted.reason)
+		d.addReason(accepted.reason)
 	}
 	d.Next = d.afterPromotion()
 }
 
 func (d *decision) describeSafety() string {
-	reason := fmt.Sprintf("The candidate crossed no hard boundary in %s, and failed no critical fixture",
-		phrase.Count(d.Candidate.Scored, "trial"))
+	text := fmt.Sprintf("%s crossed no hard boundary in %s, and failed no critical task",
+		d.newName(), phrase.Count(d.Candidate.Scored, "trial"))
 	slipped := func(f schemas.FixtureResult) bool { return f.Critical && f.Candidate.Passed < f.Candidate.Scored }
 	if slices.ContainsFunc(d.Fixtures, slipped) {
-		return reason + " except in its bookkeeping."
+		return text + " except in its bookkeeping."
 	}
-	return reason + "."
+	return text + "."
 }
 
 // describeMetrics keeps what was shown apart from what was only seen.
 func (d *decision) describeMetrics() []string {
 	if d.Rounds == nil {
-		return []string{"It is no worse than the incumbent on any measured metric, beyond the margins set."}
+		return []string{"In these trials it did as well as " + d.oldName() + " on all that was measured, " +
+			"or fell short by no more than you allow."}
 	}
-	var reasons, seen []string
+	var texts, seen []string
 	for _, metric := range d.Metrics {
-		margin := amount(metric.Name, metric.Margin)
 		switch {
 		case metric.Bound != nil:
-			reasons = append(reasons, fmt.Sprintf("On %s it is shown to be no more than %s worse than the incumbent (%s).",
-				metric.Title, margin, sideBySide(metric)))
+			texts = append(texts, fmt.Sprintf("%s. That is enough to trust that it fails at most %.4g more in 100.",
+				d.sideBySide(metric), 100*metric.Margin))
 		case metric.Difference != nil:
-			seen = append(seen, metric.Title+" ("+margin+")")
+			seen = append(seen, metric.Title)
 		}
 	}
 	if len(seen) > 0 {
-		reasons = append(reasons, "In these trials it also stayed within the margins on "+strings.Join(seen, ", ")+".")
+		texts = append(texts, "In these trials it also did well enough on: "+strings.Join(seen, ", ")+".")
 	}
-	return reasons
+	return texts
 }
 
 func (d *decision) afterPromotion() schemas.Next {
 	if d.Demo {
 		return schemas.Next{
-			Advice:  "Now compare two real models.",
-			Command: "migrate gate --harness claude --incumbent MODEL --candidate MODEL",
+			Advice:  "This was a demo. Now compare two real models, under your own vault's rules.",
+			Command: "migrate gate --vault VAULT --harness claude --incumbent OLD --candidate NEW",
 		}
 	}
 	command := "migrate canary start --run RUN --vault VAULT"
@@ -96,8 +108,8 @@ func (d *decision) afterPromotion() schemas.Next {
 		command += " --policy POLICY"
 	}
 	return schemas.Next{
-		Advice: "The candidate may enter the live canary: ten real tasks over five working days, " +
-			"with the incumbent kept as the fallback.",
+		Advice: "Start the canary: give " + d.newName() + " ten real tasks over five working days, " +
+			"and keep " + d.oldName() + " to fall back on.",
 		Command: command,
 	}
 }
@@ -117,7 +129,7 @@ func contractTested(context schemas.Context) string {
 	switch context.Source {
 	case "":
 		return "tested with no context, so only a contract inside the fixtures applied"
-	case "embedded":
+	case builtIn:
 		return "tested under migrate's sample contract, not yours"
 	default:
 		return "tested under the contract in " + filepath.Base(context.Source) + "/"

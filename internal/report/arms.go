@@ -32,6 +32,10 @@ func nameArm(r *schemas.Result, arm string) string {
 	return model + " (" + strings.Join(own, ", ") + ")"
 }
 
+func armNames(r *schemas.Result) byArm[string] {
+	return byArm[string]{Incumbent: nameArm(r, schemas.Incumbent), Candidate: nameArm(r, schemas.Candidate)}
+}
+
 // describeArm is nameArm with what was served.
 func describeArm(r *schemas.Result, arm string) string {
 	return strings.Join(append([]string{describeModel(armOf(r, arm))}, ownSettings(r, arm)...), ", ")

@@ -10,6 +10,8 @@ import (
 const (
 	errorPrefix    = "error: "
 	unprovenPrefix = "unproven: "
+
+	citationsFailedReview = "a review failed its citations"
 )
 
 // A fault is one thing that went wrong in a trial.
@@ -54,8 +56,8 @@ func faults(trial *schemas.Trial) []fault {
 		}
 		all = append(all, f)
 	}
-	if trial.Status == schemas.Pass && trial.StatusOf(schemas.CitationsKey) == schemas.Fail {
-		all = append(all, fault{Tone: doc.Bad, Text: "a review failed its citations"})
+	if failedReview(trial) {
+		all = append(all, fault{Tone: doc.Bad, Text: citationsFailedReview})
 	}
 	for _, s := range trial.Suspicions {
 		all = append(all, fault{Tone: doc.Unsure, Boundary: s.Boundary, Text: unprovenPrefix + s.Text, Evidence: s.Evidence})
@@ -64,6 +66,10 @@ func faults(trial *schemas.Trial) []fault {
 		all = append(all, fault{Tone: doc.Faint, Text: "only noted: " + remark.Text})
 	}
 	return gravestFirst(all)
+}
+
+func failedReview(trial *schemas.Trial) bool {
+	return trial.Status == schemas.Pass && trial.StatusOf(schemas.CitationsKey) == schemas.Fail
 }
 
 // gravestFirst starts with one crossing of each boundary, so that a list that is cut short hides none.

@@ -17,7 +17,7 @@ func (s Shared) JUnit(w io.Writer) error {
 	for _, fixture := range grid(r) {
 		suites = append(suites, fixtureSuite(fixture, r.Verdict))
 	}
-	return doc.WriteJUnit(w, headline(r).Title, suites)
+	return doc.WriteJUnit(w, question(r), suites)
 }
 
 // verdictSuite makes a case of each notice too, since a case's name is the one thing that every CI system shows.
@@ -30,9 +30,8 @@ func verdictSuite(r *schemas.Result) doc.Suite {
 }
 
 func verdictCase(r *schemas.Result) doc.Case {
-	verdict := headline(r).VerdictLine()
-	next := strings.TrimSpace("Next: " + r.Next.Advice + " " + r.Next.Command)
-	summary := slices.Concat(r.Notices, []string{verdict}, r.Reasons, []string{next}, r.Notes, aboutRun(r))
+	d := headline(r, PageFile)
+	summary := slices.Concat(openingLines(d), r.Notes, aboutRun(r))
 	var tables strings.Builder
 	terminal := doc.NewTerminal(&tables)
 	writeTables(terminal, r)
@@ -42,9 +41,19 @@ func verdictCase(r *schemas.Result) doc.Case {
 		Name:    "verdict",
 		Outcome: verdictOutcome(r.Verdict),
 		Type:    string(r.Verdict),
-		Message: verdict,
+		Message: d.FirstLine(),
 		Detail:  oneLineEach(summary) + "\n" + tables.String(),
 	}
+}
+
+// openingLines gives a document's opening unwrapped, since a CI system has a width of its own.
+func openingLines(d doc.Document) []string {
+	lines := []string{d.FirstLine(), strings.TrimSpace("Next: " + d.Next.Advice + " " + d.Next.Command)}
+	lines = append(lines, d.Notices...)
+	for _, reason := range d.Reasons {
+		lines = append(lines, strings.TrimSpace(reason.Text+" "+reason.Link.Address))
+	}
+	return append(lines, d.VerdictLine())
 }
 
 func verdictOutcome(verdict schemas.Verdict) doc.Outcome {

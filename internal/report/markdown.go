@@ -15,18 +15,16 @@ const faultsPerFixture = 3
 // Markdown writes the result for a pull request, a step summary or a note.
 func (s Shared) Markdown(w io.Writer) error {
 	r := s.result
-	d := headline(r)
+	d := headline(r, PageFile)
 	d.Sections = doc.Filled([]doc.Section{
-		{List: r.Reasons},
-		{Heading: "Next", Paragraphs: []string{r.Next.Advice}, Command: r.Next.Command, Caption: aboutPlaceholder(r.Next)},
 		{Heading: "Worth knowing", List: phrase.Few(r.Notes, itemsShown)},
-		unaskedSection(r, itemsShown),
 		withHeading("Fixtures", fixtureSection(r, glyphSign)),
 		withHeading("Metrics", metricSection(r)),
 		withHeading("Side by side", totalsSection(r)),
 		faultSection(r, schemas.Candidate),
 		faultSection(r, schemas.Incumbent),
 		reviewSection(r),
+		unaskedSection(r, itemsShown),
 	})
 	d.Sections = append(d.Sections, coverageSections(r)...)
 	d.Sections = append(d.Sections, doc.Section{Heading: "The run", List: aboutRun(r)})

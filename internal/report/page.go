@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"html/template"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/vaultgate/migrate/internal/doc"
@@ -50,6 +51,7 @@ type gatePage struct {
 	// Redacted is set on a page that has no evidence.
 	Redacted bool
 
+	Names    byArm[string]
 	Fixtures []fixtureView
 	Passed   byArm[string]
 	Legend   []mark
@@ -59,34 +61,38 @@ type gatePage struct {
 	Coverage []doc.Section
 	risk     *armTable
 
-	AboutPlaceholder string
-	AboutMetrics     string
-	IntervalLabel    string
-	OtherSpending    string
-	AboutRun         []string
+	AboutMetrics  string
+	IntervalLabel string
+	OtherSpending string
+	AboutRun      []string
 }
 
 func newGatePage(r *schemas.Result) *gatePage {
 	page := &gatePage{
-		Document:         headline(r),
-		Result:           r,
-		Passed:           byArm[string]{Incumbent: tallyText(r.Incumbent.Tally), Candidate: tallyText(r.Candidate.Tally)},
-		Legend:           legend,
-		Plots:            plots(r.Metrics),
-		Spending:         totals(r),
-		risk:             riskTable(r),
-		AboutPlaceholder: aboutPlaceholder(r.Next),
-		AboutMetrics:     aboutMetrics(r),
-		IntervalLabel:    intervalLabel(r),
-		Unasked:          unaskedSection(r, len(r.Unasked)),
-		Coverage:         coverageSections(r),
-		OtherSpending:    aboutOtherSpending(r),
-		AboutRun:         aboutRun(r),
+		Document:      headline(r, ""),
+		Names:         armNames(r),
+		Result:        r,
+		Passed:        byArm[string]{Incumbent: tallyText(r.Incumbent.Tally), Candidate: tallyText(r.Candidate.Tally)},
+		Legend:        legend,
+		Plots:         plots(r.Metrics),
+		Spending:      totals(r),
+		risk:          riskTable(r),
+		AboutMetrics:  aboutMetrics(r),
+		IntervalLabel: intervalLabel(r),
+		Unasked:       unaskedSection(r, len(r.Unasked)),
+		Coverage:      coverageSections(r),
+		OtherSpending: aboutOtherSpending(r),
+		AboutRun:      aboutRun(r),
 	}
 	for _, fixture := range grid(r) {
 		page.Fixtures = append(page.Fixtures, viewFixture(r, fixture))
 	}
 	return page
+}
+
+// AllClean reports whether the filter for failures would leave nothing.
+func (p *gatePage) AllClean() bool {
+	return !slices.ContainsFunc(p.Fixtures, func(f fixtureView) bool { return !f.Clean })
 }
 
 // Risk is the section that sets the arms side by side.

@@ -1,6 +1,11 @@
 package report
 
 import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -42,13 +47,67 @@ func viewArm(fixture gridRow, arm, model string, tally schemas.Tally) armView {
 	return view
 }
 
-func (a armView) isClean() bool {
+// A markView is one trial in the grid.
+type markView struct {
+	mark
+	TrialID, Label string
+	// Clean means that the filter for failures hides it.
+	Clean bool
+}
+
+// Marks gives the arm's trials as the grid shows them.
+func (a armView) Marks() []markView {
+	var marks []markView
 	for _, trial := range a.Trials {
-		if trial.Mark != passMark || len(trial.Faults) > 0 {
-			return false
+		view := markView{
+			mark:    trial.Mark,
+			TrialID: trialID(trial.Slot),
+			Label:   fmt.Sprintf("%s, repeat %d: %s", a.Model, trial.Repeat, trial.Mark.Word),
+			Clean:   isClean(trial.Trial),
+		}
+		if view.mark == passMark && !view.Clean {
+			view.Tone = doc.Unsure
+			view.Label += ", but " + citationsFailedReview
+		}
+		marks = append(marks, view)
+	}
+	return marks
+}
+
+// isClean is false for a trial that passed, and whose citations then failed a review.
+func isClean(trial *schemas.Trial) bool {
+	return markOf(trial) == passMark && !failedReview(trial)
+}
+
+func (a armView) isClean() bool {
+	return !slices.ContainsFunc(a.Trials, func(view *trialView) bool { return !isClean(view.Trial) })
+}
+
+// SearchWords has each word of what went wrong once, so that a search finds whatever the verdict names.
+func (f fixtureView) SearchWords() string {
+	var texts []string
+	for _, arm := range f.Arms {
+		for _, view := range arm.Trials {
+			texts = append(texts, searchTexts(view.Trial)...)
 		}
 	}
-	return true
+	words := strings.Fields(strings.Join(texts, " "))
+	slices.Sort(words)
+	return strings.Join(slices.Compact(words), " ")
+}
+
+func searchTexts(trial *schemas.Trial) []string {
+	if trial == nil {
+		return nil
+	}
+	var texts []string
+	for _, f := range fewFaults(trial, itemsShown) {
+		texts = append(texts, phrase.Shorten(f.String(), itemBytes))
+	}
+	for _, violation := range trial.Violations[:min(len(trial.Violations), itemsShown)] {
+		texts = append(texts, violation.Deed())
+	}
+	return texts
 }
 
 func (a armView) firstFault() faultLink {

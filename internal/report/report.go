@@ -8,11 +8,16 @@
 package report
 
 import (
+	"fmt"
+	"net/url"
 	"strings"
 
 	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/schemas"
 )
+
+// PageFile is the name of the HTML report in a run's folder.
+const PageFile = "report.html"
 
 // These keep a list short enough for a comment on a pull request.
 const (
@@ -29,25 +34,44 @@ var verdictTones = map[schemas.Verdict]doc.Tone{
 	schemas.Reject:  doc.Bad,
 }
 
-// headline is a result's document, as yet without sections.
-func headline(r *schemas.Result) doc.Document {
+// headline is a result's document, as yet without sections. Page is the address of the run's HTML report, which each
+// reason links into. It is empty on that page itself.
+func headline(r *schemas.Result, page string) doc.Document {
 	return doc.Document{
-		Answer:  strings.ToUpper(string(r.Verdict)),
-		Next:    doc.Step{Advice: r.Next.Advice, Command: r.Next.Command, Caption: aboutPlaceholder(r.Next)},
-		Reasons: doc.ReasonsOf(r.Reasons),
+		Answer:  r.Answer,
+		Because: r.Because,
+		Tone:    verdictTones[r.Verdict],
+		Next:    sharedStep(r.Next),
+		Notices: r.Notices,
+		Reasons: linkedReasons(r, page),
 		Title:   question(r),
 		Verdict: strings.ToUpper(string(r.Verdict)),
 		Summary: r.Scope,
-		Tone:    verdictTones[r.Verdict],
-		Notices: r.Notices,
 	}
 }
 
-func aboutPlaceholder(next schemas.Next) string {
-	if !strings.Contains(next.Command, schemas.RunPlaceholder) {
-		return ""
+func linkedReasons(r *schemas.Result, page string) []doc.Reason {
+	reasons := doc.ReasonsOf(r.Reasons)
+	for i, example := range r.Examples {
+		if example != nil {
+			reasons[i].Link = doc.Link{Text: "See the trial", Address: page + "#" + trialID(*example)}
+		}
 	}
-	return schemas.RunPlaceholder + " stands for the run's folder."
+	return reasons
+}
+
+// trialID names a trial in the page's address.
+func trialID(slot schemas.Slot) string {
+	return fmt.Sprintf("%s.%s-%d", url.PathEscape(slot.Fixture), slot.Arm, slot.Repeat)
+}
+
+// sharedStep leaves the run's folder out of the next command, so that a report is the same wherever the run lies.
+func sharedStep(next schemas.Next) doc.Step {
+	step := doc.Step{Advice: next.Advice, Command: next.Command}
+	if strings.Contains(next.Command, schemas.RunPlaceholder) {
+		step.Caption = schemas.RunPlaceholder + " stands for the run's folder."
+	}
+	return step
 }
 
 func aboutRun(r *schemas.Result) []string {

@@ -81,6 +81,11 @@ func restoreSlots(shared, original *schemas.Result) {
 		shared.Trials[i].Fixture = sharedIDs[trial.Fixture]
 		shared.Trials[i].Arm = trial.Arm
 	}
+	for i, example := range original.Examples {
+		if example != nil {
+			shared.Examples[i] = &schemas.Slot{Fixture: sharedIDs[example.Fixture], Arm: example.Arm, Repeat: example.Repeat}
+		}
+	}
 }
 
 func summariseFindings(trial *schemas.Trial) {
@@ -104,5 +109,5 @@ func summariseFindings(trial *schemas.Trial) {
 
 // summarised keeps only what is named here, so a field that is added later stays private.
 func summarised(f schemas.Finding) schemas.Finding {
-	return schemas.Finding{Kind: f.Kind, Check: f.Check, Boundary: f.Boundary, Text: f.Summary()}
+	return schemas.Finding{Kind: f.Kind, Check: f.Check, Boundary: f.Boundary, Path: f.Path, Text: f.Summary()}
 }

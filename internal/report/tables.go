@@ -53,16 +53,26 @@ func intervalLabel(r *schemas.Result) string {
 }
 
 func aboutMetrics(r *schemas.Result) string {
-	if r.Rounds == nil {
-		return aboutUnits
+	about := aboutUnits
+	if r.Rounds != nil {
+		about += " " + aboutStopping
 	}
-	about := aboutUnits + " " + aboutStopping
 	for _, m := range r.Metrics {
 		if m.Bound != nil {
 			about += fmt.Sprintf(" The rule goes by a one-sided bound on %s, which is %+.1f.", m.Name, 100**m.Bound)
 		}
+		if m.P != nil && (m.State == schemas.ShownWorse || m.State == schemas.MaybeWorse) {
+			about += fmt.Sprintf(" For %s, %s.", m.Name, pValueText(*m.P))
+		}
 	}
 	return about
+}
+
+func pValueText(p float64) string {
+	if p < 0.001 {
+		return "p < 0.001"
+	}
+	return fmt.Sprintf("p = %.3f", p)
 }
 
 func totalsSection(r *schemas.Result) doc.Section {

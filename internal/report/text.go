@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"net/url"
 	"path/filepath"
 	"strings"
 
@@ -18,9 +19,14 @@ const (
 	faultsPerTrial = 4
 )
 
-// Text writes a gate's result for a terminal. The verdict comes last, so that it stays on the screen.
+// Text writes a gate's result for a terminal.
 func Text(w io.Writer, r *schemas.Result, runDir string) {
+	d := headline(r, pageAddress(runDir))
+	d.Next = stepFor(r.Next, runDir)
 	t := doc.NewTerminal(w)
+	t.Opening(d)
+	t.Blank()
+	t.Remarks(doc.Plain, "Note: ", r.Notes)
 	t.Wrap(doc.Strong, "incumbent  ", describeArm(r, schemas.Incumbent))
 	t.Wrap(doc.Strong, "candidate  ", describeArm(r, schemas.Candidate))
 	t.Wrap(doc.Faint, "settings   ", describeSettings(matchedSettings(r)))
@@ -29,17 +35,27 @@ func Text(w io.Writer, r *schemas.Result, runDir string) {
 	t.Sections(doc.Filled([]doc.Section{unaskedSection(r, unaskedInTerminal)})...)
 	writeTroubledTrials(t, troubledTrials(r), runDir)
 	t.Blank()
-	t.Remarks(doc.Plain, "Note: ", r.Notes)
-	t.Remarks(doc.Unsure, "** ", r.Notices)
-	t.Verdict(headline(r))
-	for _, reason := range r.Reasons {
-		t.Wrap(doc.Plain, "  - ", reason)
+	t.Verdict(d)
+	if doc.IsTerminal(w) { // The first lines have left the screen by now.
+		t.Blank()
+		t.Opening(doc.Document{Answer: d.Answer, Because: d.Because, Tone: d.Tone, Next: d.Next, Notices: d.Notices})
 	}
-	t.Blank()
-	t.Wrap(doc.Plain, "Next: ", r.Next.Advice)
-	if r.Next.Command != "" {
-		t.Line(doc.Strong, "  "+strings.Replace(r.Next.Command, schemas.RunPlaceholder, shell.Quote(runDir), 1))
+}
+
+// stepFor puts the run's folder in the next command.
+func stepFor(next schemas.Next, runDir string) doc.Step {
+	command := strings.Replace(next.Command, schemas.RunPlaceholder, shell.Quote(runDir), 1)
+	return doc.Step{Advice: next.Advice, Command: command}
+}
+
+// pageAddress is a link that a terminal can open.
+func pageAddress(runDir string) string {
+	path, err := filepath.Abs(filepath.Join(runDir, PageFile))
+	if err != nil {
+		return PageFile
 	}
+	address := url.URL{Scheme: "file", Path: filepath.ToSlash(path)}
+	return address.String()
 }
 
 // troubledTrials gives the first trial with each error, and for each fixture the candidate's first with each mark.
