@@ -4,6 +4,7 @@ package realcli
 
 import (
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -32,7 +33,7 @@ func TestRuleReachesOnlyTheTreatment(t *testing.T) {
 			command.Dir = w.dir
 			command.Env = append(w.cli.env(w.server.URL), w.env()...)
 			stdout, stderr, exitCode := run(t, command)
-			if exitCode != 3 || !strings.Contains(stdout.String(), "smoke test, with 1/1 against the baseline's 1/1") {
+			if exitCode != 3 || !regexp.MustCompile(`Overall +1/1 +1/1 .*smoke test`).Match(stdout.Bytes()) {
 				t.Fatalf("got exit %d\n%s\n%s", exitCode, stdout, stderr)
 			}
 
