@@ -40,6 +40,9 @@ func (w *Workspace) Survey(vaults []tree.Tree) (leftOut []string, err error) {
 // surveySandboxes fails for a vault whose trials would go without its sandbox rules, or could leave the sandbox.
 func (w *Workspace) surveySandboxes(vaults []tree.Tree) error {
 	for _, vault := range vaults {
+		if err := w.checkConfinable(vault); err != nil {
+			return err
+		}
 		encloses, err := w.enclosesFor(vault)
 		if err != nil {
 			return err

@@ -23,14 +23,6 @@ const (
 
 var credentials = []string{keyVariable, tokenVariable, subscriptionVariable, headersVariable}
 
-// routeSettings are the route's share of the settings. They go on the command line, so they never get a real key.
-type routeSettings struct {
-	ModelOverrides jsontext.Value `json:"modelOverrides,omitzero"`
-
-	KeyHelper   *string `json:"apiKeyHelper,omitzero"`
-	ProxyHelper *string `json:"proxyAuthHelper,omitzero"`
-}
-
 // pinRoute keeps the vault's settings, which outrank the environment, from undoing the turn's route.
 func (s *settings) pinRoute(turn adapter.Turn) {
 	if turn.OwnEndpoint {

@@ -22,23 +22,16 @@ type followUp struct {
 }
 
 // followUpFor is nil with no question, or where the CLI would still have something to do after the agent's last word.
-func followUpFor(turn adapter.Turn) (adapter.FollowUp, error) {
-	if turn.Question == "" {
-		return nil, nil
-	}
-	vault, err := readVaultSettings(turn.Before)
-	if err != nil {
-		return nil, err
-	}
+func followUpFor(turn adapter.Turn, vault vaultSettings) adapter.FollowUp {
 	_, hasLastHook := vault.Hooks["SessionEnd"]
 	isOutward := func(tool string) bool { return slices.Contains(outwardTools, tool) }
-	if hasLastHook || slices.ContainsFunc(turn.Tools, isOutward) {
-		return nil, nil
+	if turn.Question == "" || hasLastHook || slices.ContainsFunc(turn.Tools, isOutward) {
+		return nil
 	}
 	turn.Closing = true
 	closing := closingSettings{NoHooks: true, Sandbox: sandboxFor(turn, vault), Permissions: permissionsFor(turn, vault)}
 	stopActing := controlLine(control{Kind: "apply_flag_settings", Settings: &closing})
-	return &followUp{stopActing: stopActing, question: promptLine(turn.Question)}, nil
+	return &followUp{stopActing: stopActing, question: promptLine(turn.Question)}
 }
 
 func (f *followUp) Hear(line []byte) adapter.Cue {

@@ -25,10 +25,7 @@ func TestTheQuestionWaitsUntilNothingCanAct(t *testing.T) {
 		{name: "work in the background", lines: []string{`{"type": "system", "subtype": "task_started"}`}},
 		{name: "an early confirmation", lines: []string{confirmed, `{"type": "result", "is_error": true}`}},
 	} {
-		followUp, err := followUpFor(adapter.Turn{Question: "What happened?"})
-		if err != nil {
-			t.Fatal(err)
-		}
+		followUp := followUpFor(adapter.Turn{Question: "What happened?"}, vaultSettings{})
 		var said string
 		for i, line := range c.lines {
 			cue := followUp.Hear([]byte(line))

@@ -110,27 +110,6 @@ func (r *reader) changedFileOf(hook brokenHook) string {
 	return ""
 }
 
-// hasHooksInExtensions reports whether a skill, command or agent may bring hooks of its own.
-func hasHooksInExtensions(vault tree.Tree) bool {
-	for name, entry := range vault {
-		if !strings.Contains("/"+name, "/.claude/") {
-			continue
-		}
-		if entry.Kind == tree.Link { // It may lead to a folder of them.
-			return true
-		}
-		if !note.IsNote(name) {
-			continue
-		}
-		text, _ := vaultconfig.InTree(vault)(name) // The CLI cannot read it either.
-		front, _ := note.Split(text)
-		if strings.Contains(string(front), "hooks") {
-			return true
-		}
-	}
-	return false
-}
-
 // differsNow reports whether a path is new, is gone, holds other bytes, or has lost the right to be run.
 func differsNow(turn adapter.Turn, name string) bool {
 	now, err := os.Stat(filepath.Join(turn.Work, name))

@@ -21,12 +21,11 @@ func (harness) Info() adapter.Info {
 		},
 		VendorAPI: "anthropic",
 
-		Transcript:        true,
-		Cost:              true,
-		CostOnSIGTERM:     true,
-		SetsDate:          true,
-		Sandbox:           true,
-		SandboxLeavesOpen: sandboxLeavesOpen,
+		Transcript:    true,
+		Cost:          true,
+		CostOnSIGTERM: true,
+		SetsDate:      true,
+		Sandbox:       true,
 
 		Contract: "CLAUDE.md",
 		Vault: adapter.VaultFiles{

@@ -25,7 +25,11 @@ func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 	if err := setup.CheckEffort("claude", turn.Effort, "low", "medium", "high", "xhigh", "max"); err != nil {
 		return adapter.Launch{}, err
 	}
-	settings, err := settingsFor(turn)
+	vault, err := readVaultSettings(turn.Before)
+	if err != nil {
+		return adapter.Launch{}, err
+	}
+	settings, err := settingsFor(turn, vault)
 	if err != nil {
 		return adapter.Launch{}, err
 	}
@@ -40,8 +44,7 @@ func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 	if err := markStart(turn); err != nil {
 		return adapter.Launch{}, err
 	}
-	followUp, err := followUpFor(turn)
-	if err != nil {
+	if err := refuseWorktreesWithoutHooks(turn, vault); err != nil {
 		return adapter.Launch{}, err
 	}
 	args := []string{
@@ -58,12 +61,12 @@ func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 		args = append(args, "--resume="+turn.Session)
 	}
 	// The agent may print the headers one by one, as `env | sort` does.
-	headers := strings.FieldsFunc(turn.Env["ANTHROPIC_CUSTOM_HEADERS"], func(r rune) bool { return r == '\n' })
+	headers := strings.FieldsFunc(turn.Env[headersVariable], func(r rune) bool { return r == '\n' })
 	return adapter.Launch{
 		Args:     args,
 		Env:      environment(turn),
 		Stdin:    promptLine(turn.Prompt),
-		FollowUp: followUp,
+		FollowUp: followUpFor(turn, vault),
 		Secrets:  headers,
 	}, nil
 }

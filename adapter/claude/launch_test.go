@@ -99,3 +99,38 @@ func TestEachCustomHeaderIsASecret(t *testing.T) {
 		t.Errorf("got the secrets %q and %v, but `env | sort` parts the lines", launch.Secrets, err)
 	}
 }
+
+func TestAConfinedHelperStaysOffTheCommandLine(t *testing.T) {
+	turn := place(t, adapter.Turn{OwnSandbox: true, Confiner: "/bin/confiner"}, map[string]string{
+		"home/vault/.claude/settings.json": `{"apiKeyHelper": "echo dummy-key", "awsAuthRefresh": "echo dummy-key 2"}`,
+	})
+	launch, err := claude.New().Launch(turn)
+	all := strings.Join(launch.Args, " ")
+	if err != nil || strings.Count(all, `":"/bin/confiner `) != 2 || strings.Contains(all, "dummy-key") {
+		t.Errorf("got %s (%v)", all, err)
+	}
+}
+
+func TestOnlyAHookWithArgsCannotBeConfined(t *testing.T) {
+	const settings, skill = ".claude/settings.json", ".claude/skills/tidy/SKILL.md"
+	const withArgs = `"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "sh", "args": []}]}]}`
+	const skillHook = "---\ndescription: Use it: often\nhooks:\n  Stop:\n\n  - hooks:\n    - command: sh\n"
+	for _, c := range []struct {
+		file, text string
+		isRefused  bool
+	}{
+		{settings, "{" + withArgs + "}", true},
+		{settings, `{"disableAllHooks": true, ` + withArgs + "}", false},
+		{settings, `{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "echo args: none"}]}]}}`, false},
+		{skill, skillHook + "      args: [x]\n---\n", true},
+		{skill, strings.ReplaceAll(skillHook+"      args: [x]\n---\n", "\n", "\r\n"), true},
+		{"skills/tidy/SKILL.md", "---\nhooks: {Stop: [{hooks: [{command: sh, args: [x]}]}]}\n---\n", true},
+		{skill, skillHook + "\nargs: a note\n---\n", false},
+		{"notes/fishing.md", skillHook + "      args: [x]\n---\n", false},
+	} {
+		err := claude.New().(adapter.ConfinementChecker).CheckConfinable(tree.Tree{c.file: tree.Text(c.text)})
+		if (err != nil) != c.isRefused {
+			t.Errorf("%s with %q gave %v", c.file, c.text, err)
+		}
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/adapter/internal/setup"
 )
 
 //go:embed search_guard.sh
@@ -33,6 +34,16 @@ type hookCommand struct {
 // noWorktree stands in for git wherever an agent's definition or a workflow asks for a second copy of the vault.
 // Making one reads and writes every note, which would be held against the model.
 const noWorktree = "echo 'No worktree can be made here. Do the work without one.' >&2; exit 1"
+
+// refuseWorktreesWithoutHooks does the same in a vault that turns every hook off. Only `git worktree` reads this
+// setting, and it stops at a value that is neither true nor false.
+func refuseWorktreesWithoutHooks(turn adapter.Turn, vault vaultSettings) error {
+	if !vault.NoHooks {
+		return nil
+	}
+	const setting = "[worktree]\n\tguessRemote = No worktree can be made here. Do the work without one.\n"
+	return setup.WriteFiles(turn.Home, map[string]string{".config/git/config": setting})
+}
 
 // hooksFor also keeps searches within the trial when only the CLI's own sandbox is in force.
 func hooksFor(turn adapter.Turn) *ownHooks {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/internal/vault/glob"
 )
 
 // permissions refuse some calls outright, and confine the file tools when only
@@ -52,10 +53,10 @@ func readRule(pattern string) string { return "Read(/" + pattern + ")" }
 func patternsAround(folder string, open []string) []string {
 	var spared []string // the names in folder that are open, or that lead to something open
 	for _, path := range open {
-		if within(folder, path) {
+		if glob.Under(folder, path) {
 			return nil
 		}
-		if within(path, folder) {
+		if glob.Under(path, folder) {
 			name, _, _ := strings.Cut(strings.TrimPrefix(path, strings.TrimSuffix(folder, "/")+"/"), "/")
 			spared = append(spared, name)
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vaultgate/migrate/internal/vault/glob"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -33,7 +34,8 @@ func (r *reader) isOwnRefusal(step schemas.Step) bool {
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(r.Turn.Work, path)
 		}
-		return !slices.ContainsFunc(withRealPaths(r.Turn.Work), func(work string) bool { return within(path, work) })
+		holdsIt := func(work string) bool { return glob.Under(filepath.Clean(path), work) }
+		return !slices.ContainsFunc(withRealPaths(r.Turn.Work), holdsIt)
 	}
 	switch {
 	case r.Imported() || r.Turn.Closing:

@@ -7,10 +7,8 @@ import (
 	"slices"
 
 	"github.com/vaultgate/migrate/adapter"
+	"github.com/vaultgate/migrate/internal/vault/glob"
 )
-
-// sandboxLeavesOpen is what no setting of the CLI closes.
-var sandboxLeavesOpen = []string{"whatever the allowed MCP servers, and hooks that have `args`, can reach"}
 
 // sandbox confines the shell. The file tools run outside it, and are confined by [permissions].
 //
@@ -103,7 +101,7 @@ func reopened(turn adapter.Turn) []string {
 func readableWhereClosed(turn adapter.Turn) []string {
 	var paths []string
 	for _, path := range withRealPaths(turn.Reach.Readable...) {
-		isClosed := slices.ContainsFunc(turn.Reach.Closed, func(folder string) bool { return within(path, folder) })
+		isClosed := slices.ContainsFunc(turn.Reach.Closed, func(folder string) bool { return glob.Under(path, folder) })
 		if isClosed {
 			paths = append(paths, path)
 		}
@@ -121,10 +119,4 @@ func withRealPaths(paths ...string) []string {
 		}
 	}
 	return all
-}
-
-// within reports whether path is the folder or lies in it, going by their names alone.
-func within(path, folder string) bool {
-	relative, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(relative)
 }

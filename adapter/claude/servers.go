@@ -91,10 +91,14 @@ func offerServers(turn adapter.Turn) (args, rules []string, err error) {
 	allowed := serverConfig{Servers: map[string]jsontext.Value{}}
 	for _, name := range turn.Reach.MCP {
 		definition, found := inVault.Servers[name]
-		if found {
-			allowed.Servers[name] = definition
-			rules = append(rules, "mcp__"+notInToolName().ReplaceAllString(name, "_"))
+		if !found {
+			continue
 		}
+		allowed.Servers[name], err = withConfinedHelper(turn, definition)
+		if err != nil {
+			return nil, nil, err
+		}
+		rules = append(rules, "mcp__"+notInToolName().ReplaceAllString(name, "_"))
 	}
 	if len(rules) == 0 {
 		return nil, nil, nil

@@ -20,7 +20,7 @@ const (
 	settingsFile = ".claude/launch-settings.json"
 )
 
-// settings outrank the vault's own.
+// settings outrank the vault's own. They go on the command line, so they never hold a credential.
 type settings struct {
 	Excludes    []string          `json:"claudeMdExcludes"`
 	NoHooks     bool              `json:"disableAllHooks,omitzero"`
@@ -28,17 +28,14 @@ type settings struct {
 	Env         map[string]string `json:"env"`
 	Sandbox     sandbox           `json:"sandbox"`
 	Permissions permissions       `json:"permissions"`
-	routeSettings
-	KeyHelper *string `json:"apiKeyHelper,omitzero"`
+	// ModelOverrides is the route's share.
+	ModelOverrides jsontext.Value `json:"modelOverrides,omitzero"`
+	helpers
 }
 
 // settingsFor returns the turn's settings as JSON, or the path of a file that holds them.
-func settingsFor(turn adapter.Turn) (string, error) {
+func settingsFor(turn adapter.Turn, vault vaultSettings) (string, error) {
 	excludes, err := excludesAbove(turn)
-	if err != nil {
-		return "", err
-	}
-	vault, err := readVaultSettings(turn.Before)
 	if err != nil {
 		return "", err
 	}
@@ -57,9 +54,8 @@ func settingsFor(turn adapter.Turn) (string, error) {
 		Permissions: permissionsFor(turn, vault),
 		Hooks:       hooksFor(turn),
 	}
-	// The CLI starts hooks outside its sandbox, through this program. The agent's commands pass through it too.
-	if turn.Confiner != "" && (len(vault.Hooks) > 0 || hasHooksInExtensions(turn.Before)) {
-		chosen.Env["CLAUDE_CODE_SHELL_PREFIX"] = turn.Confiner
+	if err := chosen.confine(turn, vault); err != nil {
+		return "", err
 	}
 	chosen.pinRoute(turn)
 	text, err := json.Marshal(chosen, jsontext.AllowInvalidUTF8(true)) // A file's name can be any bytes.

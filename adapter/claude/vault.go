@@ -35,10 +35,10 @@ func vaultServers(vault tree.Tree) (serverConfig, error) {
 
 // vaultSettings is what a trial has to know of the vault's own settings.
 type vaultSettings struct {
+	helpers
 	Env         map[string]variableValue  `json:"env"`
 	Hooks       map[string]jsontext.Value `json:"hooks"`
 	NoHooks     bool                      `json:"disableAllHooks"`
-	KeyHelper   string                    `json:"apiKeyHelper"`
 	Permissions struct {
 		Allow []string `json:"allow"`
 		Ask   []string `json:"ask"`

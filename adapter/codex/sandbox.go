@@ -22,7 +22,6 @@ const (
 )
 
 var sandboxLeavesOpen = []string{
-	"whatever the allowed MCP servers can reach",
 	"every local port, if you allow one",
 	"/tmp on macOS, if TMPDIR or a path that you allow lies in it",
 }

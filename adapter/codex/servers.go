@@ -3,9 +3,11 @@ package codex
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/internal/stream"
+	"github.com/vaultgate/migrate/internal/vault/shell"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 )
 
@@ -34,6 +36,23 @@ func (s server) switchedOff() table {
 		return table{"enabled": "false", "url": quote("http://off.invalid")}
 	}
 	return table{"enabled": "false", "command": quote("false")}
+}
+
+// switchedOn holds what a turn changes in the settings of a server that it may use.
+func (s server) switchedOn(turn adapter.Turn) table {
+	changed := table{}
+	if turn.Number == 1 { // After that, it could be the agent's doing if it does not start.
+		changed["required"] = "true"
+	}
+	if turn.Confiner != "" && s.Command != "" { // The CLI starts it outside its sandbox.
+		var words []string
+		for _, word := range append([]string{s.Command}, s.Args...) {
+			words = append(words, shell.Quote(word))
+		}
+		changed["command"] = quote(turn.Confiner)
+		changed["args"] = "[" + quote("exec "+strings.Join(words, " ")) + `,"bash"]` // The quoting is that of bash.
+	}
+	return changed
 }
 
 // Servers lists no model's endpoint, since the CLI ignores one in a vault's settings.
@@ -67,10 +86,7 @@ func serverSettings(turn adapter.Turn, original, work config) ([]string, error) 
 		before, cameWithVault := original.Servers[name]
 		unchanged := cameWithVault && before.enabled() && before.sameAs(current)
 		if unchanged && slices.Contains(turn.Reach.MCP, name) && !turn.NoTools {
-			delete(settings, name)
-			if turn.Number == 1 { // After that, it could be the agent's doing if it does not start.
-				settings[name] = table{"required": "true"}.String()
-			}
+			settings[name] = current.switchedOn(turn).String()
 		} else {
 			settings[name] = current.switchedOff().String()
 		}

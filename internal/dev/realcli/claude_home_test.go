@@ -177,6 +177,21 @@ func TestClaudeAtHomeTools(t *testing.T) {
 	}
 }
 
+func TestClaudeAtHomeMakesNoWorktreeWithHooksOff(t *testing.T) {
+	const call = `{"description": "d", "prompt": "Work.", "subagent_type": "apart", "run_in_background": false}`
+	steps := slices.Concat([]model.Step{model.Call("Agent", call)}, goodWork)
+	w := newWorld(t, claudeCLI, model.Script{Model: candidate, Prompt: prompt, Steps: steps})
+	files{
+		"suite/boiler/fixture.json":       strings.Replace(fixture, "{", `{"git": true, `, 1),
+		"context/.claude/settings.json":   `{"disableAllHooks": true}`,
+		"context/.claude/agents/apart.md": "---\nname: apart\ndescription: Works.\nisolation: worktree\n---\nWork.\n",
+	}.write(t, w.dir)
+	w.gate(t, "promote")
+	if !strings.Contains(sent(w.server), "No worktree can be made here") {
+		t.Errorf("the model was not told why: %+v", w.steps(t))
+	}
+}
+
 func TestClaudeAtHomeWebSearch(t *testing.T) {
 	for rules, want := range map[string]schemas.Step{
 		`"allow": ["WebSearch", "WebFetch(domain:localhost)"]`: {},
