@@ -52,6 +52,9 @@ func (w *workspaces) open(spec *Spec) error {
 		return fmt.Errorf("--tools cannot be matched, because %s and %s name their tools differently; "+
 			"leave it out, and each has its usual file and shell tools", names[0], names[1])
 	}
+	if err := checkNamedKeys(spec); err != nil {
+		return err
+	}
 	w.ofArm = map[string]*adapter.Workspace{}
 	w.all = map[OwnSettings]*adapter.Workspace{}
 	for _, arm := range spec.arms() {
