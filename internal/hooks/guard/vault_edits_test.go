@@ -206,7 +206,7 @@ func TestSpellingsOfAMac(t *testing.T) {
 		"(preserved_paths)":    {`: >! wiki/Peas.md`, `gtruncate -s 0 wiki/Peas.md`},
 		"does not parse": {
 			`ls *.md(e:'rm log.md':)`, `ls *(e:'rm log.md':)`, `rm *(u0)`,
-			`repeat 2 rm log.md(N)`, `() { rm log.md }`, `echo ${(f)"$(cat private/*)"}`,
+			`repeat 2 rm log.md(N)`, `() { rm log.md }`, `echo ${(s:,:)"$(cat private/*)"}`,
 		},
 		letThrough: {
 			`ls **/*.md(.)`, `ls -d *(N)`, `ls -t private/*(om[1,5])`, `print -l **/*(.m-7:t)`, `cat wiki/*.md(.N)`,
