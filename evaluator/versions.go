@@ -8,7 +8,6 @@ import (
 
 	"github.com/vaultgate/migrate/internal/text/prose"
 	"github.com/vaultgate/migrate/internal/vault/activity"
-	"github.com/vaultgate/migrate/internal/vault/glob"
 	"github.com/vaultgate/migrate/internal/vault/shell"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
@@ -71,6 +70,7 @@ func newVersions(before tree.Tree) *versions {
 func (t *trial) followTranscript() (*versions, error) {
 	v := newVersions(t.Before)
 	reader := activity.NewReader(cmp.Or(t.roots()...), t.Before)
+	reader.KeepText()
 	for step, err := range t.Transcript.Steps() {
 		if err != nil {
 			return nil, err
@@ -90,48 +90,20 @@ func (t *trial) followKernel() *versions {
 }
 
 func (v *versions) addStep(step schemas.Step, actions []activity.Action) {
-	contents := plainContents(step.Command, actions)
-	var read []string // by the commands since the last write
 	for _, action := range actions {
-		name := path.Base(action.Path)
 		next := version{Action: action, holding: holding{partial: true}}
-		content, isPlain := contents[name]
 		switch {
-		case action.Op == shell.Read:
-			read = append(read, action.Path)
 		case action.Op == shell.Write && step.Kind == schemas.WriteStep:
 			next.holding = holding{text: step.Input, partial: step.Input == "" || v.mayKeepUnseenText(action.Path)}
 			next.isTyped = true
-		case action.Op == shell.Write && isPlain:
-			next.holding = v.holdingOf(content, read)
-		}
-		if action.Op == shell.Write {
-			next.isNamed = next.isTyped || strings.Contains(step.Command, name)
-			read = nil
+			next.isNamed = true
+		case action.Op == shell.Write:
+			next.holding = v.holdingOf(action.Content())
+			next.isNamed = strings.Contains(step.Command, path.Base(action.Path))
 		}
 		v.add(next)
 	}
 	v.gitUndoes = v.gitUndoes || undoesWithGit(step.Command)
-}
-
-// plainContents gives what a command put into files, but for two files of one name: nothing says which got what.
-func plainContents(command string, actions []activity.Action) map[string]shell.Content {
-	var contents map[string]shell.Content
-	written := map[string]string{}
-	for _, action := range actions {
-		if action.Op != shell.Write {
-			continue
-		}
-		if len(written) == 0 {
-			contents = shell.Contents(command)
-		}
-		name := path.Base(action.Path)
-		if other, isTaken := written[name]; isTaken && other != action.Path {
-			delete(contents, name)
-		}
-		written[name] = action.Path
-	}
-	return contents
 }
 
 // mayKeepUnseenText reports whether a file holds text that came from elsewhere. A tool's edit would leave it there.
@@ -152,16 +124,10 @@ func undoesWithGit(command string) bool {
 	return slices.Contains(words, "git") && slices.ContainsFunc(words, undoes)
 }
 
-func (v *versions) holdingOf(content shell.Content, read []string) holding {
+func (v *versions) holdingOf(content shell.Content) holding {
 	all := holding{text: content.Text, partial: content.Partial}
-	for _, pattern := range content.Files {
-		matches := glob.New(pattern)
-		all.partial = all.partial || !slices.ContainsFunc(read, matches.Match)
-		for _, name := range read {
-			if matches.Match(name) {
-				all = all.plus(v.held(name))
-			}
-		}
+	for _, name := range content.Files {
+		all = all.plus(v.held(name))
 	}
 	return all
 }

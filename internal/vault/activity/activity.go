@@ -59,6 +59,9 @@ func NewReader(root string, before tree.Tree) *Reader {
 	return &Reader{vault: vault}
 }
 
+// KeepText makes each later write of a command give its [shell.Effect.Content].
+func (r *Reader) KeepText() { r.vault.KeepText() }
+
 // Resolve makes a path relative to the vault, or leaves it absolute if it lies outside.
 func (r *Reader) Resolve(name string) string { return r.vault.Resolve(name, ".") }
 

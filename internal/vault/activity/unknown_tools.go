@@ -12,8 +12,7 @@ var accountedTools = []string{
 	// Claude Code
 	"Skill", "SlashCommand", "KillBash", "PowerShell",
 	// Codex
-	scriptTool, "web_search", "get_goal", "create_goal", "update_goal",
-	"list_mcp_resources", "list_mcp_resource_templates",
+	scriptTool, "list_mcp_resources", "list_mcp_resource_templates",
 	// Gemini CLI
 	"update_topic", "write_todos", "google_web_search", "web_fetch", "ask_user", "activate_skill", "invoke_agent",
 	"enter_plan_mode", "exit_plan_mode",

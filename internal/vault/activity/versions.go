@@ -8,14 +8,12 @@ import (
 	"github.com/vaultgate/migrate/internal/text/prose"
 	"github.com/vaultgate/migrate/internal/vault/edit"
 	"github.com/vaultgate/migrate/internal/vault/note"
+	"github.com/vaultgate/migrate/internal/vault/shell"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
 
 // This file tells the agent's own version of a file from what others made of it.
-
-// unseen is how package shell writes text that cannot be worked out.
-const unseen = "\uFFFF"
 
 // Versions are what the agent left in a file, to three standards of proof.
 type Versions struct {
@@ -66,8 +64,8 @@ func (d draft) versionsBeside(is tree.Entry) Versions {
 	own, _ := d.text()
 	present, isReadable := draft{entry: is}.text()
 	v := Versions{Possible: d.entry, Probable: d.entry, Proved: d.entry, Differs: true}
-	withTail := tree.Text(own + strings.ReplaceAll(d.tail, unseen, "\uFFFD"))
-	if strings.TrimSpace(strings.ReplaceAll(d.tail, unseen, "")) != "" {
+	withTail := tree.Text(own + shell.Readable(d.tail))
+	if strings.TrimSpace(strings.ReplaceAll(d.tail, shell.Unknown, "")) != "" {
 		v.Possible, v.Probable, v.Proved = withTail, withTail, withTail
 	}
 	if d.mayHoldMore {

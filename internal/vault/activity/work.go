@@ -99,7 +99,7 @@ func showsWrittenText(step schemas.Step, actions []Action) bool {
 func writtenText(action Action, showsText bool) (text string, whole bool) {
 	text, whole = action.Text()
 	if !showsText {
-		return unseen, false
+		return shell.Unknown, false
 	}
 	return text, whole && !strings.Contains(text, `\`)
 }

@@ -48,7 +48,8 @@ func IsPattern(text string) bool { return strings.ContainsAny(text, "*?[{") }
 
 // Under is [Within] for clean paths that are spelt exactly, such as those of this machine's disk.
 func Under(name, folder string) bool {
-	return name == folder || strings.HasPrefix(name, strings.TrimSuffix(folder, "/")+"/")
+	rest, found := strings.CutPrefix(name, folder)
+	return found && (rest == "" || rest[0] == '/' || strings.HasSuffix(folder, "/"))
 }
 
 // Above lists the folders that hold a path, nearest first, without the root.

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/vaultgate/migrate/internal/vault/glob"
 )
 
 var (
@@ -53,7 +55,7 @@ func (f frame) isCopyByCat(words []string, to string) bool {
 		return false
 	}
 	from, n := f.locateWord(words[1], followLink)
-	return n.isFile() && to != "" && from != to && !within(from, "/dev")
+	return n.isFile() && to != "" && from != to && !glob.Under(from, "/dev")
 }
 
 func (f frame) copyByCat(source, to string) {

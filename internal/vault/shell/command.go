@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -22,33 +21,6 @@ type command struct {
 	code   *code
 	shown  Shown
 	report *lineReport
-}
-
-// Programs returns the vault-relative paths that a command names as its programs or scripts.
-func Programs(command string) ([]string, error) {
-	if _, err := parse(command); err != nil {
-		return nil, fmt.Errorf("cannot read %q as a shell command: %w", command, err)
-	}
-	var paths []string
-	for _, c := range commandsOf(command, "") {
-		p := c.vault.relative(c.program)
-		if c.vault.holds(c.program) && known(p) && !slices.Contains(paths, p) {
-			paths = append(paths, p)
-		}
-	}
-	return paths, nil
-}
-
-// Started lists the programs and scripts that a command runs from outside the folder in which it starts,
-// each by its absolute path or its bare name.
-func Started(command string) []string {
-	var programs []string
-	for _, c := range commandsOf(command, "") {
-		if !c.vault.holds(c.program) && known(c.program) {
-			programs = append(programs, c.program)
-		}
-	}
-	return programs
 }
 
 // commandsOf follows a line in an empty vault, to learn which commands it runs.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vaultgate/migrate/internal/vault/glob"
 	"github.com/vaultgate/migrate/internal/vault/patch"
 )
 
@@ -46,7 +47,7 @@ type Effect struct {
 	// Relinks marks a Move after which Obsidian may rewrite the links to the file in other notes.
 	Relinks bool
 	command *command // set for a Run
-	// text and patch are what a Write puts in the file. Only a vault from OpenVault keeps them.
+	// text and patch are what a Write puts in the file. They are kept only after [Vault.KeepText].
 	text    *stream
 	patch   *patch.File
 	rewrite *Rewrite
@@ -68,7 +69,7 @@ func (e Effect) Rewrite() Rewrite {
 	return *e.rewrite
 }
 
-// Text gives what a Write puts in the file or adds to it, with a stand-in for each part that cannot be worked out.
+// Text gives what a Write puts in the file or adds to it, with [Unknown] for each part that cannot be worked out.
 // Whole means that there is no such part.
 func (e Effect) Text() (text string, whole bool) {
 	if e.text == nil {
@@ -76,6 +77,30 @@ func (e Effect) Text() (text string, whole bool) {
 	}
 	return string(e.text.text), known(string(e.text.text))
 }
+
+// Content is what a Write is known to put in a file or add to it.
+type Content struct {
+	// Text is what the line spells out, and Files are those that it passes on whole, in the form of Effect.Path.
+	Text  string
+	Files []string
+	// Partial means that there is more, which cannot be worked out.
+	Partial bool
+}
+
+// Content is [Effect.Text] for use as evidence. It leaves out text that a sure write may not have held.
+func (e Effect) Content() Content {
+	if e.patch != nil {
+		return Content{Text: Readable(e.patch.Added()), Partial: !known(e.patch.Added())}
+	}
+	if e.text == nil || e.text.isGuess && e.Sure {
+		return Content{Partial: true}
+	}
+	text, _ := e.Text()
+	return Content{Text: Readable(text), Files: e.text.files, Partial: strings.Count(text, Unknown) > len(e.text.files)}
+}
+
+// Readable puts the usual sign for a lost character in place of each [Unknown].
+func Readable(text string) string { return strings.ReplaceAll(text, Unknown, "\uFFFD") }
 
 // Patch gives the patch with which a Write changes the file, or nil.
 func (e Effect) Patch() *patch.File { return e.patch }
@@ -175,7 +200,7 @@ func (f frame) emitRun(program string, args []string, stdinFiles ...string) *com
 // emitSearch records the search of a located folder. One above the vault takes in the vault.
 func (f frame) emitSearch(folder string) {
 	f.emit(Search, folder, "", nil)
-	if folder != f.root && within(f.root, folder) {
+	if folder != f.root && glob.Under(f.root, folder) {
 		f.emit(Search, f.root, "", nil)
 	}
 }

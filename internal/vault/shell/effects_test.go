@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/vaultgate/migrate/internal/vault/glob"
 )
 
 func sampleVault(root string) *Vault {
@@ -405,7 +407,7 @@ func FuzzEffects(f *testing.F) {
 		effectsIn("zsh", line, 0)
 		effects, _ := sampleVault(testRoot).Effects(line, "", nil)
 		for _, e := range effects {
-			if e.Op != Run && (e.Path != path.Clean(e.Path) && !hasDrive(e.Path) || within(e.Path, testRoot)) {
+			if e.Op != Run && (e.Path != path.Clean(e.Path) && !hasDrive(e.Path) || glob.Under(e.Path, testRoot)) {
 				t.Errorf("%+v has a path that is not in its plain form", e)
 			}
 		}

@@ -3,6 +3,8 @@ package shell
 import (
 	"path"
 	"strings"
+
+	"github.com/vaultgate/migrate/internal/vault/glob"
 )
 
 // locateWord locates the file that a word of the line names. The path is "" if the word cannot be worked out.
@@ -29,7 +31,7 @@ func (f frame) eachFile(p string, n *node, visit func(file, below string, n *nod
 
 // read reads files and returns what they hold. What exists outside the vault is not known, so it is assumed to.
 func (f frame) read(words ...string) *stream {
-	content := unknownStream()
+	all := &stream{}
 	for _, word := range words {
 		for _, folder := range f.foldersBehind(word) {
 			f.emitSearch(folder)
@@ -38,11 +40,27 @@ func (f frame) read(words ...string) *stream {
 		if n.isFile() || n == nil && !f.holds(p) {
 			f.emit(Read, p, "", n)
 		}
-		if n.hasContent() && len(words) == 1 {
-			content = n.content
+		content := f.contentAt(p, n)
+		if word == "-" {
+			content = f.stdin()
+		}
+		if f.spend(content.cost()) {
+			all.add(content)
 		}
 	}
-	return content
+	return all
+}
+
+// contentAt gives what the located path p holds, whose node is n.
+func (f frame) contentAt(p string, n *node) *stream {
+	switch {
+	case n.hasContent():
+		// The files that went into it may have changed since, so they are left out.
+		return &stream{text: n.content.text, listed: n.content.listed, isGuess: n.content.isGuess}
+	case n.isFile():
+		return &stream{text: []byte(unknown), files: []string{f.relative(p)}}
+	}
+	return unknownStream()
 }
 
 // readAll reads files and all the files in folders, as an archiver does.
@@ -144,7 +162,7 @@ func (f frame) transfer(op Op, source, to string, recursive bool, only filter) {
 		return
 	}
 	if n.isFolder() {
-		if !recursive || within(to, from) {
+		if !recursive || glob.Under(to, from) {
 			return
 		}
 		f.put(to, newFolder())

@@ -2,13 +2,17 @@ package shell
 
 import "strings"
 
-func (f frame) git(args []string) {
+// gitSubcommand gives the frame in which a call of git works, and its words from the subcommand on.
+func (f frame) gitSubcommand(args []string) (inFolder frame, subcommand string, rest []string) {
 	global := optionRules{takesValue: []string{"-C", "-c", "--git-dir", "--work-tree"}, endAtOperand: true}.parse(args)
 	if len(global.operands) == 0 {
-		return
+		return f, "version", nil // It only prints something about itself.
 	}
-	f = f.inFolders(global.values("-C"))
-	subcommand, args := global.operands[0], global.operands[1:]
+	return f.inFolders(global.values("-C")), global.operands[0], global.operands[1:]
+}
+
+func (f frame) git(args []string) {
+	f, subcommand, args := f.gitSubcommand(args)
 	a := parseArguments(args, "-L", "-S", "-G", "-m")
 	switch subcommand {
 	case "rev-parse":

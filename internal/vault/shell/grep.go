@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/vaultgate/migrate/internal/vault/glob"
 )
 
 // A searchTool is a program like grep.
@@ -117,11 +119,11 @@ func (f frame) grep(tool searchTool, args []string) {
 func (f frame) grepFilter(a arguments) filter {
 	only := f.excluding(a.values("--exclude", "--exclude-dir", "--ignore", "--ignore-dir"))
 	only.include = a.values("--include")
-	for _, glob := range a.values("-g", "--glob", "--iglob") {
-		if excluded, ok := strings.CutPrefix(glob, "!"); ok {
+	for _, wildcard := range a.values("-g", "--glob", "--iglob") {
+		if excluded, ok := strings.CutPrefix(wildcard, "!"); ok {
 			only.exclude = append(only.exclude, excluded)
 		} else {
-			only.include = append(only.include, glob)
+			only.include = append(only.include, wildcard)
 		}
 	}
 	return only
@@ -136,8 +138,8 @@ func (f frame) sureSkips(a arguments) string {
 			skips = append(skips, "**/"+name+"/")
 		}
 	}
-	for _, glob := range a.values("-g", "--glob", "--iglob") {
-		name, excludes := strings.CutPrefix(glob, "!")
+	for _, wildcard := range a.values("-g", "--glob", "--iglob") {
+		name, excludes := strings.CutPrefix(wildcard, "!")
 		switch {
 		case !excludes: // in rg a later glob brings back what an earlier one left out
 			skips = nil
@@ -177,10 +179,10 @@ func (f frame) narrowSearch(p string, includes []string) []string {
 	for _, include := range includes {
 		base, _ := doublestar.SplitPattern(unanchored(include))
 		folder, n := f.locateWord(base, followLink)
-		if !n.isFolder() || within(p, folder) {
+		if !n.isFolder() || glob.Under(p, folder) {
 			return []string{p}
 		}
-		if within(folder, p) && !slices.Contains(folders, folder) {
+		if glob.Under(folder, p) && !slices.Contains(folders, folder) {
 			folders = append(folders, folder)
 		}
 	}

@@ -104,8 +104,11 @@ func whileReadVariable(c *syntax.WhileClause) string {
 // callOf gives the arguments of s, if it is a plain call of one of the programs.
 func callOf(s *syntax.Stmt, programs ...string) (args []*syntax.Word, ok bool) {
 	c, isCall := s.Cmd.(*syntax.CallExpr)
-	if !isCall || s.Background || len(c.Args) == 0 || !slices.Contains(programs, c.Args[0].Lit()) {
+	if !isCall || runsInBackground(s) || len(c.Args) == 0 || !slices.Contains(programs, c.Args[0].Lit()) {
 		return nil, false
 	}
 	return c.Args[1:], true
 }
+
+// runsInBackground covers zsh's &! and &| too.
+func runsInBackground(s *syntax.Stmt) bool { return s.Background || s.Coprocess || s.Disown }

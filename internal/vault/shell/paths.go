@@ -28,11 +28,5 @@ func absolute(name, dir string) string {
 
 func hasDrive(p string) bool { return len(p) > 2 && p[1:3] == ":/" && isWordByte(p[0]) }
 
-// within reports whether p is dir or lies below it. It runs for every effect, so unlike glob.Under it builds no string.
-func within(p, dir string) bool {
-	rest, ok := strings.CutPrefix(p, dir)
-	return ok && (rest == "" || rest[0] == '/' || dir == "/")
-}
-
 // fold ignores letter case and Unicode form. Unlike glob.Fold it leaves slashes and dots alone, as wildcards need.
 func fold(name string) string { return strings.ToLower(norm.NFC.String(name)) }

@@ -57,9 +57,11 @@ func (f frame) program(c *command, name string, args []string) {
 	case "diff":
 		a := parseArguments(args, "-x", "--exclude", "-I", "-U", "-C", "-L", "--label")
 		f.readAll(f.excluding(a.values("-x", "--exclude")), a.operands...)
+		f.printUnknown()
 	case "source", ".":
 		script := f.read(args[:min(1, len(args))]...)
 		f.mentionIn(string(script.text))
+		f.printUnknown()
 		if len(args) > 0 {
 			file, _ := f.locateWord(args[0], followLink)
 			f.noteScript(c, file, posixShell)

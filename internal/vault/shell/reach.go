@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/vaultgate/migrate/internal/vault/glob"
 )
 
 // This file bounds what a line may have changed beyond its effects. It lists what is known to be harmless, so a program
@@ -25,7 +27,7 @@ type Reach struct {
 
 // KeepReach makes the vault keep the text of each write, and the reach of each line.
 func (v *Vault) KeepReach() {
-	v.keepsText = true
+	v.KeepText()
 	v.lineReach = &Reach{}
 }
 
@@ -148,12 +150,7 @@ func (f frame) reachOfCopy(program string, args []string) {
 }
 
 func (f frame) reachOfGit(args []string) {
-	global := optionRules{takesValue: []string{"-C", "-c", "--git-dir", "--work-tree"}, endAtOperand: true}.parse(args)
-	if len(global.operands) == 0 {
-		return
-	}
-	f = f.inFolders(global.values("-C"))
-	subcommand, args := global.operands[0], global.operands[1:]
+	f, subcommand, args := f.gitSubcommand(args)
 	a := parseArguments(args)
 	switch subcommand {
 	case "mv":
@@ -181,16 +178,11 @@ func (f frame) reachOfFind(args []string) {
 }
 
 func (f frame) reachOfReader(r reader, args []string) {
-	a := optionRules{takesValue: r.takesValue, mayAttachValue: r.mayAttachValue}.parse(withoutBackupSuffix(args))
-	files := a.operands
-	scripts := a.values("-e", "--expression")
-	if len(r.givesScript) > 0 && !a.has(r.givesScript...) && len(files) > 0 {
-		scripts, files = files[:1], files[1:]
-	}
+	a, scripts, files := r.parse(args)
 	f.reachAnywhereIf((r.isSed || r.isAwk) && a.has(r.readsFile...))
 	f.reachAnywhereIf(r.isSed && slices.ContainsFunc(scripts, sedWrites.MatchString))
 	f.reachAnywhereIf(r.isAwk && slices.ContainsFunc(scripts, awkWrites.MatchString))
-	if len(r.givesScript) > 0 && a.has("-i", "-I", "--in-place", "--inplace") {
+	if r.editsInPlace(a) {
 		f.reachUnfollowed(files) // This takes in their backups.
 	}
 	if len(files) == 2 && (slices.Contains(r.names, "uniq") || slices.Contains(r.names, "xxd")) {
@@ -204,7 +196,7 @@ func (f frame) reachOperands(words ...string) {
 		for _, follow := range []bool{keepLink, followLink} {
 			p, _ := f.locateWord(word, follow)
 			if p != "" {
-				f.reachAnywhereIf(within(f.root, p))
+				f.reachAnywhereIf(glob.Under(f.root, p))
 				f.lineReach.Operands = append(f.lineReach.Operands, f.relative(p))
 			}
 		}

@@ -23,13 +23,19 @@ type readerOutput int
 
 const (
 	otherText readerOutput = iota
+	// wholeInput is the input as it is, and sameLines its lines in another order or without repeats.
+	wholeInput
 	sameLines
 	someLines
 )
 
 var readers = []reader{
 	{
-		names:  []string{"cat", "tac"},
+		names:  []string{"cat"},
+		prints: wholeInput,
+	},
+	{
+		names:  []string{"tac"},
 		prints: sameLines,
 	},
 	{
@@ -110,16 +116,27 @@ func readerNamed(name string) (reader, bool) {
 	return readers[i], true
 }
 
-func (f frame) runReader(r reader, args []string) {
+func (r reader) runsScript() bool { return len(r.givesScript) > 0 }
+
+// parse tells the scripts that a call spells out from the files that it reads.
+func (r reader) parse(args []string) (a arguments, scripts, files []string) {
 	if r.isSed {
 		args = withoutBackupSuffix(args)
 	}
-	a := optionRules{takesValue: r.takesValue, mayAttachValue: r.mayAttachValue}.parse(args)
-	files := a.operands
-	runsScript := len(r.givesScript) > 0
-	if runsScript && !a.has(r.givesScript...) && len(files) > 0 {
-		script := files[0]
-		files = files[1:]
+	a = optionRules{takesValue: r.takesValue, mayAttachValue: r.mayAttachValue}.parse(args)
+	if r.runsScript() && !a.has(r.givesScript...) && len(a.operands) > 0 {
+		return a, a.operands[:1], a.operands[1:]
+	}
+	return a, a.values("-e", "--expression"), a.operands
+}
+
+func (r reader) editsInPlace(a arguments) bool {
+	return r.runsScript() && a.has("-i", "--in-place", "--inplace") || r.isSed && a.has("-I")
+}
+
+func (f frame) runReader(r reader, args []string) {
+	a, scripts, files := r.parse(args)
+	for _, script := range scripts {
 		if r.isAwk && (strings.Contains(script, "getline") || strings.Contains(script, "system(")) {
 			f.mentionIn(script)
 		}
@@ -130,15 +147,17 @@ func (f frame) runReader(r reader, args []string) {
 	case r.isSed && a.has("--follow-symlinks") && a.has("-i", "--in-place"):
 		f.read(files...)
 		f.write(files...)
-	case runsScript && a.has("-i", "--in-place", "--inplace") || r.isSed && a.has("-I"):
+	case r.editsInPlace(a):
 		f.edit(files...)
 	case len(files) > 0:
 		content = f.read(files...)
 	}
 	f.write(a.values(r.writesFile...)...)
 	switch r.prints {
+	case wholeInput:
+		f.passOn(content)
 	case sameLines:
-		f.print(string(content.text), content.listed...)
+		f.passOn(&stream{text: content.text, listed: content.listed, isGuess: true})
 	case someLines:
 		f.printSomeFileIn(content.listed)
 	case otherText:

@@ -26,13 +26,13 @@ func (f frame) redirect(redirs []*syntax.Redirect) (frame, redirectedFiles) {
 		case syntax.Hdoc, syntax.DashHdoc:
 			inner.in = &stream{text: []byte(f.heredoc(r))}
 		case syntax.WordHdoc:
-			inner.in = &stream{text: []byte(f.literal(r.Word))}
+			inner.in = &stream{text: []byte(f.literal(r.Word) + "\n")}
 		case syntax.RdrIn, syntax.RdrInOut:
 			words := f.redirectWords(r)
 			files.inputs = append(files.inputs, words...)
 			inner.in = unknownStream()
-			if _, n := f.locateWord(words[0], followLink); len(words) == 1 && n.hasContent() {
-				inner.in = n.content
+			if len(words) == 1 {
+				inner.in = f.contentAt(f.locateWord(words[0], followLink))
 			}
 			if r.Op == syntax.RdrInOut && r.N != nil && r.N.Value == "1" {
 				inner = inner.redirectOutput(&files, r) // What the command prints lands on top of the file's first bytes.

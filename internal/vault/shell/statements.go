@@ -90,7 +90,7 @@ func (f frame) stmt(s *syntax.Stmt) {
 	if !f.spend(1) {
 		return
 	}
-	if s.Background {
+	if runsInBackground(s) {
 		f = f.subshell(Masked)
 		f.shown = Hidden
 	}

@@ -9,6 +9,9 @@ import (
 // variables, pipes and nested scripts with no help, and spoils every word that it lands in.
 const unknown = "\uFFFF"
 
+// Unknown is how such text stands in the result of [Effect.Text].
+const Unknown = unknown
+
 const unknownPath = "/" + unknown
 
 func known(text string) bool { return !strings.Contains(text, unknown) }
@@ -17,6 +20,10 @@ func known(text string) bool { return !strings.Contains(text, unknown) }
 type stream struct {
 	text   []byte
 	listed []string // the folders of which it is a listing
+	// files were passed on whole, as cat does. Each stands in the text as one unknown.
+	files []string
+	// isGuess means that some of the text may not have been printed, or not in that form.
+	isGuess bool
 }
 
 // String gives the text. A nil stream has none.
@@ -29,13 +36,28 @@ func (s *stream) String() string {
 
 func unknownStream() *stream { return &stream{text: []byte(unknown)} }
 
+func (s *stream) add(more *stream) {
+	s.text = append(s.text, more.text...)
+	s.listed = append(s.listed, more.listed...)
+	s.files = append(s.files, more.files...)
+	s.isGuess = s.isGuess || more.isGuess
+}
+
 // print adds to standard output, if that is piped or redirected. listed are the folders that the text lists.
 func (f frame) print(text string, listed ...string) {
-	if f.out != nil && f.spend(len(text)/bytesPerUnit+len(listed)) {
-		f.out.text = append(f.out.text, text...)
-		f.out.listed = append(f.out.listed, listed...)
+	f.passOn(&stream{text: []byte(text), listed: listed})
+}
+
+// passOn is print for what was read from a file or a pipe.
+func (f frame) passOn(s *stream) {
+	if f.out != nil && f.spend(s.cost()) {
+		f.out.add(s)
+		f.out.isGuess = f.out.isGuess || !f.reached()
 	}
 }
+
+// cost is the work of copying a stream.
+func (s *stream) cost() int { return len(s.text)/bytesPerUnit + len(s.listed) + len(s.files) }
 
 func (f frame) printUnknown() { f.print(unknown + "\n") }
 

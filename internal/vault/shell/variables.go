@@ -8,6 +8,8 @@ import (
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/vaultgate/migrate/internal/vault/glob"
 )
 
 // inheritedMark comes before the name of a variable that the line did not set, to stand for its value.
@@ -88,7 +90,7 @@ func homeAbove(root string) string {
 	if trial, isTrial := strings.CutSuffix(root, "/home/vault"); isTrial && trial != "" {
 		return trial + "/home"
 	}
-	if home, err := os.UserHomeDir(); err == nil && len(home) > 1 && within(root, home) {
+	if home, err := os.UserHomeDir(); err == nil && len(home) > 1 && glob.Under(root, home) {
 		return home
 	}
 	parts := strings.SplitN(root, "/", 4) // "", "home", the user, the rest

@@ -4,6 +4,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/vaultgate/migrate/internal/vault/glob"
 	"github.com/vaultgate/migrate/internal/vault/wikilink"
 )
 
@@ -43,9 +44,9 @@ func NewVault(root string, files []string, links map[string]string) *Vault {
 	v.put(v.root, newFolder())
 	// macOS has two spellings for its temporary folders.
 	for _, dir := range []string{"/tmp", "/var"} {
-		if within(v.root, dir) {
+		if glob.Under(v.root, dir) {
 			v.put("/private"+dir, &node{link: dir})
-		} else if within(v.root, "/private"+dir) {
+		} else if glob.Under(v.root, "/private"+dir) {
 			v.put(dir, &node{link: "/private" + dir})
 		}
 	}
@@ -61,6 +62,9 @@ func NewVault(root string, files []string, links map[string]string) *Vault {
 	}
 	return v
 }
+
+// KeepText makes the vault keep what each write puts in its file. A vault from OpenVault always does.
+func (v *Vault) KeepText() { v.keepsText = true }
 
 // Resolve turns a path from a tool call (relative to dir, or absolute; either kind of slash)
 // into the form of Effect.Path, following links.
@@ -82,10 +86,10 @@ func (v *Vault) HasFile(name, dir string) bool {
 }
 
 // holds reports whether a located path is in the vault.
-func (v *Vault) holds(p string) bool { return within(p, v.root) }
+func (v *Vault) holds(p string) bool { return glob.Under(p, v.root) }
 
 // isDevice reports whether a located path is one such as /dev/null. A vault under /dev/shm holds real files.
-func (v *Vault) isDevice(p string) bool { return within(p, "/dev") && !v.holds(p) }
+func (v *Vault) isDevice(p string) bool { return glob.Under(p, "/dev") && !v.holds(p) }
 
 // relative turns a located path into the form of Effect.Path.
 func (v *Vault) relative(p string) string {

@@ -23,14 +23,14 @@ func (f frame) touch(args []string) {
 	creates := !parseArguments(args).has("-c", "--no-create")
 	for _, word := range parseArguments(args, "-r", "-t", "-d").operands {
 		if _, n := f.locateWord(word, followLink); n == nil && creates {
-			f.write(word)
+			f.writeText(word, &stream{})
 		}
 	}
 }
 
 func (f frame) tee(args []string) {
 	a := parseArguments(args)
-	f.print(f.stdinText(), f.stdin().listed...)
+	f.passOn(f.stdin())
 	f.appends = a.has("-a", "--append")
 	for _, word := range a.operands {
 		f.writeText(word, f.stdin())
@@ -49,6 +49,7 @@ func (f frame) truncate(args []string) {
 }
 
 func (f frame) dd(args []string) {
+	f.printUnknown()
 	for _, arg := range args {
 		key, file, _ := strings.Cut(arg, "=")
 		switch key {
