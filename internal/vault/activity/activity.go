@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -128,9 +129,15 @@ func (r *Reader) commandEffects(step schemas.Step, dir string) []shell.Effect {
 	refused := wasRefused(step.Output)
 	missing := missingIn(step.Output)
 	counted := isOnlyFigures(step.Output)
+	absentPrograms := programsNotFound(step.Output)
+	neverStarted := false
 	for i, effect := range effects {
+		if effect.Op == shell.Run {
+			neverStarted = slices.Contains(absentPrograms, effect.Program())
+		}
 		readsFile := effect.Op == shell.Read || effect.Op == shell.Copy
-		if refused || readsFile && missing.has(effect.Path) {
+		readNothing := readsFile && missing.has(effect.Path) || neverStarted && (readsFile || effect.Op == shell.Search)
+		if refused || readNothing {
 			effects[i].Sure = false
 		}
 		if counted && effect.Op == shell.Mention {

@@ -8,11 +8,10 @@ import (
 // builtin follows the commands that change the shell itself, and reports whether name is one.
 func (f frame) builtin(name string, args []string) bool {
 	switch name {
-	case "cd":
+	case "cd", "chdir":
 		f.cd(args)
 	case "pushd":
-		f.dirStack = append(f.dirStack, f.dir)
-		f.cd(args)
+		f.pushd(args)
 	case "popd":
 		f.popd()
 	case "set":
@@ -30,7 +29,9 @@ func (f frame) builtin(name string, args []string) bool {
 		f.trap(args)
 	case "eval":
 		f.script(strings.Join(args, " "))
-	case "read", "unset":
+	case "read":
+		f.readVariables(args)
+	case "unset":
 		for _, variable := range args {
 			f.setVar(variable, unknown)
 		}
@@ -39,13 +40,11 @@ func (f frame) builtin(name string, args []string) bool {
 		if len(args) > 0 {
 			f.setList(args[len(args)-1], f.stdinLines())
 		}
-	case "shopt":
-		if slices.Contains(args, "globstar") {
-			f.globstar = !slices.Contains(args, "-u")
-		}
-	case "setopt", "emulate":
-		f.setZshOptions(args)
-	case ":", "true", "false", "test", "[", "wait", "sleep", "unsetopt":
+	case "shopt", "setopt", "emulate":
+		f.setNamedOptions(args, !slices.Contains(args, "-u"))
+	case "unsetopt":
+		f.setNamedOptions(args, false)
+	case ":", "true", "false", "test", "[", "wait", "sleep":
 		// These change nothing that is followed.
 	default:
 		return false
@@ -53,8 +52,17 @@ func (f frame) builtin(name string, args []string) bool {
 	return true
 }
 
+// readVariables follows read. Which line of its input it has got to is not followed.
+func (f frame) readVariables(args []string) {
+	value := f.oneOf(f.stdinLines()...)
+	for _, variable := range args {
+		f.setVar(variable, value)
+	}
+	delete(f.vars, "IFS")
+}
+
 func (f frame) cd(args []string) {
-	word := unknownPath
+	word := f.Get("HOME").Str
 	operands := optionRules{endAtOperand: true}.parse(args).operands
 	if len(operands) > 0 {
 		word = operands[0]
@@ -83,6 +91,14 @@ func (f frame) cd(args []string) {
 	f.dir = p
 }
 
+func (f frame) pushd(args []string) {
+	f.dirStack = append(f.dirStack, f.dir)
+	if len(args) == 0 { // It turns the stack round, which is not followed.
+		args = []string{unknownPath}
+	}
+	f.cd(args)
+}
+
 func (f frame) popd() {
 	if len(f.dirStack) == 0 {
 		return
@@ -90,40 +106,6 @@ func (f frame) popd() {
 	last := len(f.dirStack) - 1
 	f.dir = f.dirStack[last]
 	f.dirStack = f.dirStack[:last]
-}
-
-// set follows the builtin of that name, in which -e turns an option on and +e turns it off.
-func (f frame) set(args []string) {
-	for i, arg := range args {
-		if arg == "--" {
-			f.setPositional(args[i+1:])
-			return
-		}
-		on := strings.HasPrefix(arg, "-")
-		if !on && !strings.HasPrefix(arg, "+") {
-			continue
-		}
-		words := []string{"-" + arg[1:]}
-		if strings.HasSuffix(arg, "o") && i+1 < len(args) {
-			words = append(words, args[i+1])
-		}
-		f.setShellOptions(optionRules{takesValue: []string{"-o"}, endAtOperand: true}.parse(words), on)
-	}
-}
-
-// setShellOptions turns options on or off. One that is only perhaps turned on counts as off, which proves less.
-func (f frame) setShellOptions(a arguments, on bool) {
-	named := a.values("-o")
-	surelyOn := on && (f.sure || f.exitProof >= OnSuccess)
-	if a.has("-e") || slices.Contains(named, "errexit") {
-		f.errexit = surelyOn
-	}
-	if slices.Contains(named, "pipefail") {
-		f.pipefail = surelyOn
-	}
-	if on && (a.has("-n") || slices.Contains(named, "noexec")) {
-		f.reach = Masked
-	}
 }
 
 // exitShell follows exit. If it is in a branch and gives a failure, a line that ends with 0 did not take it.

@@ -24,12 +24,3 @@ func dialectOf(program string) dialect {
 
 // UseShell says which shell runs the lines from now on, by its name or its path. Empty means that it is not known.
 func (v *Vault) UseShell(program string) { v.shell = dialectOf(program) }
-
-// setZshOptions follows setopt and emulate, which can have zsh split words as bash does.
-func (f frame) setZshOptions(args []string) {
-	for _, arg := range args {
-		if splitsWords().MatchString(arg) {
-			f.dialect = eitherShell
-		}
-	}
-}

@@ -32,7 +32,8 @@
 // A wrong guess is a false pass or a false accusation, so doubt is kept and handed to the caller.
 //
 //   - Text that cannot be worked out, such as the output of date, holds the marker called unknown. A word with that
-//     marker names no file.
+//     marker names no file. If it comes from a variable, each file that this may have held gets a [Mention]
+//     (choices.go).
 //   - Only the exit status of the whole line is known. A [Match] says how much it proves about one command, and
 //     [Effect.Sure] is false where the command may not have run.
 //   - A file that is handed to an unknown program, or named in code, gets a [Mention] and not a [Read] (mention.go).

@@ -75,7 +75,8 @@ func (e Effect) Text() (text string, whole bool) {
 	if e.text == nil {
 		return unknown, false
 	}
-	return string(e.text.text), known(string(e.text.text))
+	text = markedChoice.ReplaceAllString(e.text.String(), unknown)
+	return text, known(text)
 }
 
 // Content is what a Write is known to put in a file or add to it.
@@ -107,6 +108,14 @@ func (e Effect) Patch() *patch.File { return e.patch }
 
 // IsOpaque reports whether this Run effect is of code or a program that could have done anything.
 func (e Effect) IsOpaque() bool { return e.command != nil && e.command.opaque }
+
+// Program gives the name or the path of this Run effect's program.
+func (e Effect) Program() string {
+	if e.command == nil {
+		return ""
+	}
+	return e.command.program
+}
 
 // SurelyRan reports whether the shell started this Run effect's command. It may have failed or been refused since.
 func (e Effect) SurelyRan() bool { return e.command != nil && e.command.ran }

@@ -36,6 +36,9 @@ func (f frame) read(words ...string) *stream {
 		for _, folder := range f.foldersBehind(word) {
 			f.emitSearch(folder)
 		}
+		if !known(word) {
+			f.mention(word)
+		}
 		p, n := f.locateWord(word, followLink)
 		if n.isFile() || n == nil && !f.holds(p) {
 			f.emit(Read, p, "", n)

@@ -59,7 +59,9 @@ type lineState struct {
 	lastCommand *command
 	// statuses holds the commands whose status the line has asked for. A statusMark gives an index into it.
 	statuses []*command
-	report   *lineReport
+	// choices holds the values for which each choiceMark may stand.
+	choices [][]string
+	report  *lineReport
 	// unread is the text that could not be followed.
 	unread string
 	// verbatimMatch is what the line proves of a nested script that is requiredText, word for word.
@@ -70,7 +72,7 @@ type lineState struct {
 // A process is the state of one shell process. A subshell gets a copy.
 type process struct {
 	dialect           dialect
-	globstar          bool // bash was told that ** matches folders at any depth, as it always does in zsh
+	globs             globOptions
 	dir, oldDir       string
 	dirIsGuess        bool // dir is only the likeliest folder
 	dirStack          []string

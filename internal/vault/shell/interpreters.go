@@ -126,7 +126,7 @@ func (f frame) inlineCode(c *command, language interpreter, a arguments) {
 func (f frame) nestedShell(program string, a arguments) {
 	f = f.subshell(Exact)
 	f.dialect = dialectOf(program)
-	f.globstar = slices.Contains(a.values("-O"), "globstar")
+	f.globs = globOptions{}
 	f.inCondition = false
 	f.errexit = false
 	f.pipefail = false

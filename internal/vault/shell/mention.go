@@ -5,11 +5,14 @@ import (
 	"strings"
 )
 
-// mention records the words that name something in the vault.
+// mention records the words that name, or may name, something in the vault.
 func (f frame) mention(words ...string) {
 	for _, word := range words {
-		if p, n := f.locateWord(word, followLink); n != nil && f.holds(p) {
-			f.emit(Mention, p, "", n)
+		for _, choice := range f.choicesFor(word) {
+			p, n := f.locateWord(choice, followLink)
+			if n != nil && f.holds(p) {
+				f.emit(Mention, p, "", n)
+			}
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,18 +13,38 @@ import (
 
 // This file follows the programs that only print, since what they print may become the name of a file.
 
+var echoOptions = regexp.MustCompile(`^-[neE]+$`)
+
+// echoEscapes are those that matter in a list of files or in a note.
+var echoEscapes = strings.NewReplacer(`\\`, `\`, `\n`, "\n", `\t`, "\t")
+
 func (f frame) echo(args []string) {
-	startsWith := func(option string) bool { return len(args) > 0 && args[0] == option }
-	text := strings.Join(dropLeading(args, "-n", "-e", "-E"), " ") + "\n"
-	if startsWith("-e") || f.dialect == zsh && !startsWith("-E") {
-		text = strings.ReplaceAll(text, `\n`, "\n")
+	var options string
+	for len(args) > 0 && echoOptions.MatchString(args[0]) {
+		options += args[0]
+		args = args[1:]
+	}
+	text := strings.Join(args, " ")
+	if strings.Contains(options, "e") || f.dialect == zsh && !strings.Contains(options, "E") {
+		text = echoEscapes.Replace(text)
+	}
+	if !strings.Contains(options, "n") {
+		text += "\n"
 	}
 	f.say(text)
 }
 
 // printf uses its format again until no value is left.
 func (f frame) printf(args []string) {
+	args = dropLeading(args, "--")
 	if len(args) == 0 {
+		return
+	}
+	if args[0] == "-v" && len(args) > 1 { // The text goes into a variable.
+		f.out = &stream{}
+		f.shown = Hidden
+		f.printf(args[2:])
+		f.setVar(args[1], f.out.String())
 		return
 	}
 	format, values := args[0], args[1:]

@@ -203,11 +203,14 @@ func (f frame) or(left, right *syntax.Stmt) {
 
 // pipe follows `left | right`.
 func (f frame) pipe(left, right *syntax.Stmt) {
-	producer := f.subshell(Masked)
-	consumer := f.subshell(Exact)
+	ofLeft, ofRight := Masked, Exact
 	if f.pipefail {
-		producer = f.subshell(OnSuccess)
-		consumer = f.subshell(OnSuccess)
+		ofLeft, ofRight = OnSuccess, OnSuccess
+	}
+	producer := f.subshell(ofLeft)
+	consumer := f.provingAtMost(ofRight)
+	if f.dialect != zsh { // Only zsh runs the last command of a pipe in the shell itself.
+		consumer = f.subshell(ofRight)
 	}
 	producer.out = &stream{}
 	consumer.in = producer.out
@@ -236,7 +239,7 @@ func (f frame) branch(stmts ...*syntax.Stmt) {
 	for name, now := range f.vars {
 		before := varsBefore[name]
 		if before.Str != now.Str || !slices.Equal(before.List, now.List) {
-			f.setVar(name, unknown)
+			f.setVar(name, f.oneOf(slices.Concat(valuesOf(before), valuesOf(now))...))
 		}
 	}
 }

@@ -42,7 +42,7 @@ func (frame) Each(func(string, expand.Variable) bool) {}
 // Get implements expand.Environ.
 func (f frame) Get(name string) expand.Variable {
 	if plain, modifiers, isModified := strings.Cut(name, modifierMark); isModified {
-		return modified(f.Get(plain), modifiers)
+		return f.modified(f.Get(plain), modifiers)
 	}
 	v, isSet := f.vars[name]
 	if !f.spend(1 + len(v.Str)/bytesPerUnit + len(v.List)/bytesPerUnit) {
@@ -102,23 +102,24 @@ func homeAbove(root string) string {
 
 func (f frame) assign(assigns []*syntax.Assign) {
 	for _, a := range assigns {
-		if a.Name == nil || a.Naked {
-			continue
+		if a.Name != nil && !a.Naked {
+			f.assignOne(a.Name.Value, a)
 		}
-		name := a.Name.Value
-		var old expand.Variable
-		if a.Append {
-			old = f.Get(name)
-		}
-		if a.Array != nil {
-			f.setList(name, slices.Concat(old.List, f.arrayFields(a.Array)))
-			continue
-		}
-		value := old.Str + f.literal(a.Value)
-		if a.Index != nil {
-			value = unknown // single elements are not followed
-		}
-		f.setVar(name, value)
+	}
+}
+
+func (f frame) assignOne(name string, a *syntax.Assign) {
+	var old expand.Variable
+	if a.Append || a.Index != nil {
+		old = f.Get(name)
+	}
+	switch {
+	case a.Array != nil:
+		f.setList(name, slices.Concat(old.List, f.arrayFields(a.Array)))
+	case a.Index != nil || old.Kind == expand.Indexed: // Single items are not followed.
+		f.setVar(name, f.oneOf(slices.Concat(valuesOf(old), []string{f.literal(a.Value)})...))
+	default:
+		f.setVar(name, old.Str+f.literal(a.Value))
 	}
 }
 

@@ -19,9 +19,13 @@ func (f frame) fields(words []*syntax.Word) []string {
 	var fields []string
 	config := f.expandConfig()
 	for _, word := range words {
-		if glob, qualifiers := cutQualifiers(word); qualifiers != "" {
-			fields = append(fields, f.qualifiedFields(glob, qualifiers)...)
-		} else {
+		wildcard, qualifiers := cutQualifiers(word)
+		switch {
+		case qualifiers != "":
+			fields = append(fields, f.qualifiedFields(wildcard, qualifiers)...)
+		case splitIntoLines(word) != nil:
+			fields = append(fields, splitAt(f.literal(splitIntoLines(word)), "\n")...)
+		default:
 			fields = append(fields, f.expandWord(config, word)...)
 		}
 		if f.overBudget() {
@@ -70,7 +74,9 @@ func (f frame) expandConfig() *expand.Config {
 	return &expand.Config{
 		Env:        f,
 		ReadDir2:   f.readDir,
-		GlobStar:   f.dialect != bash || f.globstar,
+		GlobStar:   f.dialect != bash || f.globs.anyDepth,
+		NullGlob:   f.globs.dropsUnmatched,
+		DotGlob:    f.globs.takesHidden,
 		NoCaseGlob: true,
 		ExtGlob:    true,
 		CmdSubst: func(w io.Writer, c *syntax.CmdSubst) error {

@@ -19,7 +19,7 @@ var (
 		`\[-?\d+(,-?\d+)?\]|:[aAehrtqQlu]` +
 		`)+\)$`)
 	// exactQualifiers matches those whose result can be worked out from the files' names and kinds.
-	exactQualifiers = regexp.MustCompile(`^\(([./NDn]|[oO][nLlamcdN])+\)$`)
+	exactQualifiers = regexp.MustCompile(`^\(([./NDn]|[oO][nLlamcdN]|:[aAehrtlu])+\)$`)
 	alternatives    = regexp.MustCompile("^\\([^()$`'\"/]*\\|[^()$`'\"/]*\\)$")
 	numberRange     = regexp.MustCompile(`<\d*-\d*>`)
 )
@@ -45,7 +45,7 @@ func parseScript(text string, shell dialect) (parsedScript, error) {
 	asZsh, zshErr := parseAs(syntax.LangZsh, text)
 	script := parsedScript{File: asZsh, isZsh: true}
 	switch {
-	case zshErr == nil && script.adapt():
+	case zshErr == nil && script.adapt(asZsh):
 		return script, nil
 	case suitsBash: // The parser knows less of zsh than of bash.
 		return parsedScript{File: asBash}, nil
@@ -87,9 +87,14 @@ func isRange(r *syntax.Redirect) bool {
 }
 
 // adapt puts zsh's forms as bash has them, and reports whether all of the code can then be followed.
-func (s *parsedScript) adapt() (canFollow bool) {
+func (s *parsedScript) adapt(code syntax.Node) (canFollow bool) {
 	canFollow = true
-	syntax.Walk(s.File, func(n syntax.Node) bool {
+	syntax.Walk(code, func(n syntax.Node) bool {
+		word, isWord := n.(*syntax.Word)
+		if isWord && splitIntoLines(word) != nil {
+			canFollow = canFollow && s.adapt(splitIntoLines(word))
+			return false
+		}
 		canFollow = canFollow && s.adaptNode(n)
 		return canFollow
 	})
@@ -168,13 +173,22 @@ func cutQualifiers(word *syntax.Word) (glob *syntax.Word, qualifiers string) {
 
 // qualifiedFields expands a glob with qualifiers. Those that pick by age, size or rank leave every file in.
 func (f frame) qualifiedFields(glob *syntax.Word, qualifiers string) []string {
+	qualifiers, modifiers, isModified := strings.Cut(strings.Trim(qualifiers, "()"), modifierMark)
 	config := f.expandConfig()
-	config.NullGlob = strings.Contains(qualifiers, "N")
-	config.DotGlob = strings.Contains(qualifiers, "D")
+	config.NullGlob = config.NullGlob || strings.Contains(qualifiers, "N")
+	config.DotGlob = config.DotGlob || strings.Contains(qualifiers, "D")
 	fields := f.expandWord(config, glob)
-	if strings.ContainsAny(qualifiers, "^,") { // These turn a test round, or offer another.
-		return fields
+	if !strings.ContainsAny(qualifiers, "^,") { // These turn a test round, or offer another.
+		fields = f.ofKind(fields, qualifiers)
 	}
+	if isModified {
+		return valuesOf(f.modified(listVariable(fields), modifiers))
+	}
+	return fields
+}
+
+// ofKind keeps the files or the folders, if the qualifiers ask for one of the two.
+func (f frame) ofKind(fields []string, qualifiers string) []string {
 	onlyFiles, onlyFolders := strings.Contains(qualifiers, "."), strings.Contains(qualifiers, "/")
 	return slices.DeleteFunc(fields, func(field string) bool {
 		_, n := f.locateWord(field, followLink)
@@ -199,12 +213,20 @@ func (f frame) callFields(words []*syntax.Word) []string {
 // zshPrint follows print, which is zsh's echo.
 func (f frame) zshPrint(args []string) {
 	a := optionRules{takesValue: []string{"-f", "-u", "-C", "-v"}, endAtOperand: true}.parse(args)
-	switch {
-	case !a.hasOnly("-l", "-r", "-n", "-N"):
+	if !a.hasOnly("-l", "-r", "-n", "-N") {
 		f.printUnknown()
-	case a.has("-l", "-N"):
-		f.echo([]string{strings.Join(a.operands, "\n")})
-	default:
-		f.echo(a.operands)
+		return
 	}
+	separator, ending := " ", "\n"
+	if a.has("-l", "-N") {
+		separator = "\n"
+	}
+	if a.has("-n") {
+		ending = ""
+	}
+	text := strings.Join(a.operands, separator)
+	if !a.has("-r") {
+		text = echoEscapes.Replace(text)
+	}
+	f.say(text + ending)
 }

@@ -1,12 +1,11 @@
 package shell
 
 import (
+	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
@@ -16,12 +15,12 @@ import (
 
 const (
 	// modifierMark joins the modifiers of ${name:t:r} to the name, so that [frame.Get] can apply them.
-	modifierMark   = ":"
-	knownModifiers = "threul"
+	modifierMark = ":"
+	// subscriptMark starts a subscript, which is carried in the same way.
+	subscriptMark = "["
+	// modifierLetters are those that zsh takes for a modifier after $name and a colon.
+	modifierLetters = "aAPthreulqQs"
 )
-
-// splitsWords matches the options and modes under which zsh splits a variable's value.
-var splitsWords = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^(sh_?word_?split|k?sh)$`) })
 
 // caseFlags gives the modifier that does the same as a flag, as in ${(U)name}.
 var caseFlags = map[string]string{"U": "u", "L": "l"}
@@ -31,23 +30,82 @@ func adaptVariable(p *syntax.ParamExp) (canFollow bool) {
 	if p.Param == nil {
 		return false
 	}
-	for _, modifier := range p.Modifiers {
-		p.Param.Value += modifierMark + modifier.Value
+	var modifiers []string
+	switch subscript := subscriptOf(p.Index); subscript {
+	case "":
+	case "@", "*":
+		p.Short = false // Bash needs braces for a subscript.
+	default:
+		modifiers = append(modifiers, subscriptMark+subscript)
+		p.Index = nil
 	}
-	p.Modifiers = nil
+	for _, modifier := range p.Modifiers {
+		modifiers = append(modifiers, modifier.Value)
+	}
 	if p.Flags != nil {
 		modifier, isKnown := caseFlags[p.Flags.Value]
 		if !isKnown {
 			return false
 		}
+		modifiers = append(modifiers, modifier)
+	}
+	filtersList := p.Exp != nil && p.Exp.Op == syntax.MatchEmpty
+	if filtersList || p.RcExpand == syntax.OptOn {
+		modifiers = append(modifiers, unknown)
+		p.Exp = nil
+	}
+	for _, modifier := range modifiers {
 		p.Param.Value += modifierMark + modifier
-		p.Flags = nil
 	}
-	if p.Index != nil {
-		countFromZero(p)
-	}
-	p.Short = p.Short && p.Index == nil && !p.Length // Bash needs braces for these.
+	p.Modifiers = nil
+	p.Flags = nil
+	p.RcExpand = syntax.OptUnset
+	p.Short = p.Short && !p.Length
 	return true
+}
+
+// subscriptOf gives a subscript that is a number, a sign or the name of a variable. Any other is unknown.
+func subscriptOf(index syntax.ArithmExpr) string {
+	switch index := index.(type) {
+	case nil:
+		return ""
+	case *syntax.UnaryArithm:
+		if index.Op == syntax.Minus {
+			return "-" + subscriptOf(index.X)
+		}
+	case *syntax.Word:
+		variable, isVariable := index.Parts[0].(*syntax.ParamExp)
+		if isVariable && len(index.Parts) == 1 && variable.Short && !variable.Length && variable.Index == nil {
+			return variable.Param.Value
+		}
+		return cmp.Or(index.Lit(), unknown)
+	}
+	return unknown
+}
+
+// splitIntoLines gives the text that a word such as ${(f)"$(ls)"} cuts at its line ends, and nil for any other word.
+func splitIntoLines(word *syntax.Word) *syntax.Word {
+	parts := word.Parts
+	if len(parts) != 1 {
+		return nil
+	}
+	quoted, isQuoted := parts[0].(*syntax.DblQuoted)
+	if isQuoted && len(quoted.Parts) == 1 {
+		parts = quoted.Parts
+	}
+	p, isVariable := parts[0].(*syntax.ParamExp)
+	if !isVariable || p.Flags == nil || strings.Trim(p.Flags.Value, "@") != "f" {
+		return nil
+	}
+	switch {
+	case p.Index != nil || p.Exp != nil || p.Repl != nil || p.Slice != nil || p.Length || p.Modifiers != nil:
+		return nil
+	case p.NestedParam != nil:
+		return &syntax.Word{Parts: []syntax.WordPart{p.NestedParam}}
+	case p.Param != nil:
+		return &syntax.Word{Parts: []syntax.WordPart{&syntax.ParamExp{Param: p.Param}}}
+	}
+	return nil
 }
 
 // joinModifiers moves the ":t" of $name:t into the variable, as if it had braces.
@@ -58,27 +116,10 @@ func joinModifiers(parts []syntax.WordPart) {
 		if !isVariable || !variable.Short || !isText {
 			continue
 		}
-		for len(text.Value) > 1 && text.Value[0] == ':' && strings.Contains(knownModifiers, text.Value[1:2]) {
+		for len(text.Value) > 1 && text.Value[0] == ':' && strings.Contains(modifierLetters, text.Value[1:2]) {
 			variable.Modifiers = append(variable.Modifiers, &syntax.Lit{Value: text.Value[1:2]})
 			text.Value = text.Value[2:]
 		}
-	}
-}
-
-// countFromZero shifts a subscript, since zsh counts from 1. One that is no plain number gives an unknown value.
-func countFromZero(p *syntax.ParamExp) {
-	subscript := ""
-	if word, isWord := p.Index.(*syntax.Word); isWord {
-		subscript = word.Lit()
-	}
-	number, _ := strconv.Atoi(subscript)
-	switch {
-	case subscript == "@" || subscript == "*":
-	case number > 0:
-		p.Index = literalWord(strconv.Itoa(number - 1))
-	default:
-		p.Index = nil
-		p.Param.Value += modifierMark + unknown
 	}
 }
 
@@ -87,28 +128,47 @@ func literalWord(text string) *syntax.Word {
 }
 
 // modified applies modifiers such as "t:r" to a variable, or to each item of a list.
-func modified(variable expand.Variable, modifiers string) expand.Variable {
-	apply := func(value string) string {
-		for modifier := range strings.SplitSeq(modifiers, modifierMark) {
-			value = modify(value, modifier)
+func (f frame) modified(variable expand.Variable, modifiers string) expand.Variable {
+	for modifier := range strings.SplitSeq(modifiers, modifierMark) {
+		subscript, isSubscript := strings.CutPrefix(modifier, subscriptMark)
+		switch {
+		case isSubscript:
+			variable = stringVariable(f.item(variable, subscript))
+		case variable.Kind == expand.Indexed:
+			items := slices.Clone(variable.List)
+			for i, item := range items {
+				items[i] = f.modify(item, modifier)
+			}
+			variable = listVariable(items)
+		default:
+			variable = stringVariable(f.modify(variable.Str, modifier))
 		}
-		return value
 	}
-	if variable.Kind != expand.Indexed {
-		return stringVariable(apply(variable.Str))
-	}
-	items := slices.Clone(variable.List)
-	for i, item := range items {
-		items[i] = apply(item)
-	}
-	return listVariable(items)
+	return variable
 }
 
-func modify(value, modifier string) string {
-	if !known(value) {
+// item picks from a list. Zsh counts from 1, and from the end with a negative number.
+func (f frame) item(list expand.Variable, subscript string) string {
+	if syntax.ValidName(subscript) {
+		subscript = f.Get(subscript).Str
+	}
+	number, _ := strconv.Atoi(subscript)
+	if number < 0 {
+		number += len(list.List) + 1
+	}
+	if number < 1 || number > len(list.List) {
+		return f.oneOf(valuesOf(list)...)
+	}
+	return list.List[number-1]
+}
+
+func (f frame) modify(value, modifier string) string {
+	if !known(value) || !f.spend(1+len(value)/bytesPerUnit) {
 		return unknown
 	}
 	switch modifier {
+	case "a", "A", "P":
+		return path.Clean(absolute(value, f.dir))
 	case "t":
 		return path.Base(value)
 	case "h":
@@ -122,7 +182,7 @@ func modify(value, modifier string) string {
 	case "l":
 		return strings.ToLower(value)
 	}
-	return unknown
+	return f.oneOf(value)
 }
 
 // unsplit quotes the bare variables of a word. Unless it is asked to, as by ${=name}, zsh neither splits a value
@@ -143,7 +203,7 @@ func (f frame) unsplit(word *syntax.Word) *syntax.Word {
 		}
 		if variable.Param.Value == "*" {
 			variable.Param = &syntax.Lit{Value: "@"}
-		} else if variable.Index == nil && f.isList(variable.Param.Value) {
+		} else if subscriptOf(variable.Index) == "*" || variable.Index == nil && f.isList(variable.Param.Value) {
 			variable.Index = literalWord("@")
 			variable.Short = false
 		}
@@ -152,9 +212,9 @@ func (f frame) unsplit(word *syntax.Word) *syntax.Word {
 	return &syntax.Word{Parts: parts}
 }
 
+// isList reports whether a name, with any modifiers, gives a list. The positional parameters need no subscript.
 func (f frame) isList(name string) bool {
-	name, _, _ = strings.Cut(name, modifierMark)
-	return name != "@" && f.vars[name].Kind == expand.Indexed
+	return name != "@" && f.Get(name).Kind == expand.Indexed
 }
 
 // isBareVariable reports whether a word is one variable with no quotes, which gives no word if it is empty.
