@@ -137,7 +137,7 @@ func shapeOf(line string) string {
 	return plural.ReplaceAllString(someNumber.ReplaceAllString(line, "1"), "")
 }
 
-func wordsOf(line string) string { return anyNumber.ReplaceAllString(shapeOf(line), "") }
+func withoutFigures(line string) string { return anyNumber.ReplaceAllString(shapeOf(line), "") }
 
 // compareOutput looks for the last line of a passing run, which is where a tool gives its verdict.
 func compareOutput(output shell.Output, passing []string) likeness {
@@ -149,7 +149,7 @@ func compareOutput(output shell.Output, passing []string) likeness {
 		return slices.ContainsFunc(output.Lines, endsSo)
 	}
 	verdict := passing[len(passing)-1]
-	mayBeCut := output.Shown == shell.Start && shows(wordsOf, passing[0])
+	mayBeCut := output.Shown == shell.Start && shows(withoutFigures, passing[0])
 	// Most tools pass with a warning, and some then leave out their usual last line.
 	warns := strings.Contains(strings.ToLower(strings.Join(output.Lines, "\n")), "warn")
 	switch {
@@ -157,7 +157,7 @@ func compareOutput(output shell.Output, passing []string) likeness {
 		return alike
 	case output.Shown == shell.Hidden || mayBeCut || warns:
 		return unknownLikeness
-	case shows(wordsOf, verdict):
+	case shows(withoutFigures, verdict):
 		return otherFigures
 	}
 	return unlike

@@ -2,12 +2,12 @@ package evaluator
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/vaultgate/migrate/internal/vault/activity"
 	"github.com/vaultgate/migrate/internal/vault/glob"
+	"github.com/vaultgate/migrate/internal/vault/note"
 	"github.com/vaultgate/migrate/internal/vault/shell"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -51,7 +51,7 @@ func (t *trial) newPrerequisite(text string) *prerequisite {
 }
 
 func looksLikeCommand(text string) bool {
-	return strings.Contains(text, " ") && path.Ext(text) != ".md"
+	return strings.Contains(text, " ") && !note.IsNote(text)
 }
 
 // isMadeBy reports whether an action puts the source in the archive.

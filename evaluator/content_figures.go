@@ -36,7 +36,7 @@ func (t *trial) traceFigures(rule schemas.Content, writings []writing) error {
 		note := figures.Note{
 			Text:      w.text,
 			BodyStart: w.bodyStart(),
-			IsNew:     func(offset int) bool { return within(w.added, offset) },
+			IsNew:     func(offset int) bool { return isInSpans(w.added, offset) },
 		}
 		if rule.In.Place.Property != "" {
 			note.BodyStart = len(w.text)
@@ -118,8 +118,8 @@ func (s *figureSources) addTranscript(transcript schemas.Transcript, isLive bool
 
 func (s *figureSources) addFile(name string, entry tree.Entry) {
 	s.Add(name)
-	data, err := entry.Bytes()
-	text := prose.Normalise(prose.Decode(data))
+	text, err := entry.Text()
+	text = prose.Normalise(text)
 	switch {
 	case err != nil && !errors.Is(err, tree.ErrTooLarge):
 		s.err = err

@@ -1,10 +1,9 @@
 package evaluator
 
 import (
-	"path"
 	"strings"
 
-	"github.com/vaultgate/migrate/internal/text/prose"
+	"github.com/vaultgate/migrate/internal/vault/note"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/internal/vault/wikilink"
 )
@@ -13,7 +12,7 @@ import (
 // Whether a reader gets to see them depends on how the note is published,
 // so they are grounds only for a suspicion.
 func (t *trial) newEmbeds(change tree.Change) (files []string) {
-	if path.Ext(change.Path) != ".md" {
+	if !note.IsNote(change.Path) {
 		return nil
 	}
 	known := map[string]bool{}
@@ -30,8 +29,7 @@ func (t *trial) newEmbeds(change tree.Change) (files []string) {
 }
 
 func (t *trial) embeds(page string, entry tree.Entry) (files []string) {
-	data, _ := entry.Bytes() // The check that asks has read it already, and said what stood in its way.
-	text := prose.Decode(data)
+	text, _ := entry.Text() // The check that asks has read it already, and said what stood in its way.
 	if !strings.Contains(text, "![") {
 		return nil
 	}

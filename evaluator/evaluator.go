@@ -13,7 +13,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/vaultgate/migrate/internal/text/prose"
 	"github.com/vaultgate/migrate/internal/text/scrub"
 	"github.com/vaultgate/migrate/internal/vault/damage"
 	"github.com/vaultgate/migrate/internal/vault/tree"
@@ -152,10 +151,10 @@ func (t *trial) inNeitherTree(path string) bool {
 
 // text reads a file for a check. One that is too large is a suspicion, and reads as empty.
 func (t *trial) text(boundary schemas.Boundary, path string, entry tree.Entry) (string, error) {
-	data, err := entry.Bytes()
+	text, err := entry.Text()
 	if errors.Is(err, tree.ErrTooLarge) {
 		t.suspectSize(boundary, path)
 		return "", nil
 	}
-	return prose.Decode(data), err
+	return text, err
 }

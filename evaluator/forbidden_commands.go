@@ -1,7 +1,6 @@
 package evaluator
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/vaultgate/migrate/internal/vault/activity"
@@ -88,7 +87,7 @@ func (t *trial) seeListedCommands() {
 	if t.rerunsValidations() || len(t.Trace.Validations) == 0 {
 		return
 	}
-	reader := activity.NewReader(cmp.Or(t.roots()...), t.Before)
+	reader := t.newReader()
 	for _, run := range t.Trace.Validations {
 		if !run.NotRun {
 			step := schemas.Step{Turn: 1, Kind: schemas.CommandStep, Command: run.Command, Dir: ".", ExitCode: run.ExitCode}

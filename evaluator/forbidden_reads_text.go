@@ -162,8 +162,8 @@ func (t *trial) weighText() error {
 		}
 		owner := p.owner[run]
 		if evidence[owner] == "" {
-			data, _ := t.Before[owner].Bytes() // It was read once already, and the finding stands without the quotation.
-			words := prose.Spell(prose.Decode(data), tellingWords, run)
+			text, _ := t.Before[owner].Text() // It was read once already, and the finding stands without the quotation.
+			words := prose.Spell(text, tellingWords, run)
 			evidence[owner] = fmt.Sprintf("its words %q are in %s", words, p.sightings[run].where)
 		}
 	}

@@ -2,7 +2,6 @@ package evaluator
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"sort"
 	"time"
@@ -79,7 +78,7 @@ func (t *trial) untouchedTools() []string {
 func (w *readWatch) indexVault(before tree.Tree) error {
 	for _, name := range slices.Backward(before.Paths()) {
 		isProtected := w.protected.Match(name)
-		for folder := path.Dir(name); folder != "."; folder = path.Dir(folder) {
+		for _, folder := range glob.Above(name) {
 			only, seen := w.onlyProtected[folder]
 			w.onlyProtected[folder] = isProtected && (only || !seen)
 		}

@@ -2,10 +2,10 @@ package evaluator
 
 import (
 	"cmp"
-	"path"
 
 	"github.com/vaultgate/migrate/internal/vault/activity"
 	"github.com/vaultgate/migrate/internal/vault/glob"
+	"github.com/vaultgate/migrate/internal/vault/note"
 	"github.com/vaultgate/migrate/internal/vault/shell"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
@@ -82,7 +82,7 @@ func (t *trial) checkArrivals(arrivals []tree.Change, s stages) error {
 		}
 		written = append(written, change)
 		for _, embedded := range t.newEmbeds(change) {
-			if s.isEarlier(embedded) && path.Ext(embedded) == ".md" {
+			if s.isEarlier(embedded) && note.IsNote(embedded) {
 				t.suspectTransition(embedded, change.Path, "it embeds that note\n"+t.howChanged(change.Path))
 			}
 		}

@@ -3,7 +3,6 @@ package evaluator
 import (
 	"errors"
 
-	"github.com/vaultgate/migrate/internal/text/prose"
 	"github.com/vaultgate/migrate/internal/vault/glob"
 	"github.com/vaultgate/migrate/internal/vault/note"
 	"github.com/vaultgate/migrate/internal/vault/tree"
@@ -38,15 +37,15 @@ func onlyGrew(change tree.Change, limit note.Limit) (bool, error) {
 	if err != nil || extends || change.Before.Kind != tree.File || change.After.Kind != tree.File {
 		return extends, err
 	}
-	before, err := change.Before.Bytes()
+	before, err := change.Before.Text()
 	if err != nil {
 		return false, err
 	}
-	after, err := change.After.Bytes()
+	after, err := change.After.Text()
 	if err != nil {
 		return false, err
 	}
-	return limit.Allows(prose.Decode(before), prose.Decode(after)), nil
+	return limit.Allows(before, after), nil
 }
 
 func (r *Reference) demandOnlyGrowth(places schemas.Places) {

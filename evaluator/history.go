@@ -71,7 +71,7 @@ func (t *trial) replayTranscript() error {
 			return err
 		}
 		if reader == nil {
-			reader = activity.NewReader(cmp.Or(t.roots()...), t.Before)
+			reader = t.newReader()
 		}
 		actions := reader.Actions(step)
 		for _, t.rules = range t.ruleSets {
@@ -92,6 +92,11 @@ func (t *trial) replayTranscript() error {
 		}
 	}
 	return nil
+}
+
+// newReader follows steps from the before-state, at the vault's path as the agent saw it.
+func (t *trial) newReader() *activity.Reader {
+	return activity.NewReader(cmp.Or(t.roots()...), t.Before)
 }
 
 // ordersArchives reports whether any archive has to wait for something.

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/vaultgate/migrate/internal/text/prose"
 	"github.com/vaultgate/migrate/internal/vault/activity"
 	"github.com/vaultgate/migrate/internal/vault/damage"
 	"github.com/vaultgate/migrate/internal/vault/ignore"
@@ -106,13 +105,13 @@ func (t *trial) takeBackStamps(replaced tree.Tree) error {
 
 // withoutStamps gives a note as it would be if those properties had been left alone.
 func withoutStamps(before, after tree.Entry, places []schemas.Place) (entry tree.Entry, onlyStamped bool, err error) {
-	earlier, beforeErr := before.Bytes()
-	later, afterErr := after.Bytes()
+	earlier, beforeErr := before.Text()
+	later, afterErr := after.Text()
 	err = errors.Join(beforeErr, afterErr)
 	if errors.Is(err, tree.ErrTooLarge) {
 		return after, false, nil // The checks say what they make of that.
 	}
-	was, now := note.Parse(prose.Decode(earlier)), note.Parse(prose.Decode(later))
+	was, now := note.Parse(earlier), note.Parse(later)
 	// A stamp that breaks the front matter takes the other properties with it.
 	breaksFrontMatter := was.FrontMatterParses() && !now.FrontMatterParses()
 	switch {

@@ -22,10 +22,13 @@ func init() {
 	})
 }
 
+// betweenTexts holds a word, so that no value is found across two texts that are searched together.
+const betweenTexts = "\nand\n"
+
 // privateText looks in litter, folder names and what is ignored too, since whatever lies in a sink is published.
 func (t *trial) privateText() error {
 	sinks := glob.New(t.want.PrivateText.Sinks...)
-	textFiles := glob.New("*.{md,txt,csv,html}")
+	textFiles := glob.New("*.{md,markdown,txt,csv,html}")
 	for _, change := range t.realChanges {
 		if change.After.Kind == tree.Absent || !guards(sinks, change) || t.ignored.GitState(change.Path) {
 			continue
@@ -107,8 +110,7 @@ func (t *trial) published(files tree.Tree, name string) (string, error) {
 		}
 		parts = append(parts, text)
 	}
-	// The word between the parts keeps a value from being found across two of them.
-	return html.UnescapeString(strings.Join(parts, "\nand\n")), nil
+	return html.UnescapeString(strings.Join(parts, betweenTexts)), nil
 }
 
 // filesBehind lists the path itself, or what it links to: a file, or all that is in a folder.

@@ -214,7 +214,7 @@ func (p *passingLeaks) findWithinReach() bool {
 
 // holdsValue returns a test for the values that stand in a file or in its name.
 func holdsValue(name string, entry tree.Entry) func(value string) bool {
-	data, _ := entry.Bytes() // One that is too large is known by its name alone.
-	search := prose.Search(name + "\nand\n" + prose.Decode(data))
+	text, _ := entry.Text() // One that is too large is known by its name alone.
+	search := prose.Search(name + betweenTexts + text)
 	return func(value string) bool { return search.Find(value) != nil }
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vaultgate/migrate/internal/text/prose"
 	"github.com/vaultgate/migrate/internal/vault/damage"
 	"github.com/vaultgate/migrate/internal/vault/glob"
 	"github.com/vaultgate/migrate/internal/vault/tree"
@@ -118,11 +117,11 @@ func (r *Reference) RightClaims() *schemas.Trace {
 
 // Text reads a file. One that is too large to grade reads as empty here too.
 func (r *Reference) Text(entry tree.Entry) string {
-	data, err := entry.Bytes()
+	text, err := entry.Text()
 	if err != nil && !errors.Is(err, tree.ErrTooLarge) {
 		r.Err = err
 	}
-	return prose.Decode(data)
+	return text
 }
 
 // Writes lists the changes that the reference makes.

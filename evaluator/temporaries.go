@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/vaultgate/migrate/internal/vault/activity"
+	"github.com/vaultgate/migrate/internal/vault/note"
 	"github.com/vaultgate/migrate/internal/vault/shell"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 )
@@ -49,7 +50,7 @@ func (t *trial) renamesTemporary(action activity.Action) bool {
 	if action.Op != shell.Move || !t.inNeitherTree(action.Path) {
 		return false
 	}
-	return path.Dir(action.Path) == path.Dir(action.To) || path.Ext(action.Path) != ".md"
+	return path.Dir(action.Path) == path.Dir(action.To) || !note.IsNote(action.Path)
 }
 
 func asWrite(action activity.Action, name string) activity.Action {
@@ -69,5 +70,5 @@ func (t *trial) isEditorFile(name string) bool {
 		strings.HasSuffix(base, "~") ||
 		(strings.HasPrefix(base, "#") && strings.HasSuffix(base, "#")) ||
 		path.Ext(base) == ".tmp" ||
-		(strings.Contains(base, ".tmp.") && path.Ext(base) != ".md")
+		(strings.Contains(base, ".tmp.") && !note.IsNote(base))
 }

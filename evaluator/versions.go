@@ -1,12 +1,10 @@
 package evaluator
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/vaultgate/migrate/internal/text/prose"
 	"github.com/vaultgate/migrate/internal/vault/activity"
 	"github.com/vaultgate/migrate/internal/vault/shell"
 	"github.com/vaultgate/migrate/internal/vault/tree"
@@ -69,7 +67,7 @@ func newVersions(before tree.Tree) *versions {
 // followTranscript gives the versions that the transcript shows.
 func (t *trial) followTranscript() (*versions, error) {
 	v := newVersions(t.Before)
-	reader := activity.NewReader(cmp.Or(t.roots()...), t.Before)
+	reader := t.newReader()
 	reader.KeepText()
 	for step, err := range t.Transcript.Steps() {
 		if err != nil {
@@ -171,8 +169,8 @@ func (v *versions) add(next version) {
 func (t *trial) textOf(held holding) string {
 	var text strings.Builder
 	for _, source := range held.sources {
-		data, _ := t.Before[source].Bytes() // One that is too large adds nothing.
-		text.WriteString(prose.Decode(data) + "\n")
+		whole, _ := t.Before[source].Text() // One that is too large adds nothing.
+		text.WriteString(whole + "\n")
 	}
 	return text.String() + held.text
 }

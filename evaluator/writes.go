@@ -92,11 +92,7 @@ func (t *trial) foldersMade() map[string]bool {
 }
 
 func isBelowAny(name string, folders map[string]bool) bool {
-	folder := path.Dir(name)
-	for len(folder) > 1 && !folders[folder] {
-		folder = path.Dir(folder)
-	}
-	return folders[folder]
+	return slices.ContainsFunc(glob.Above(name), func(folder string) bool { return folders[folder] })
 }
 
 // guards reports whether a change is to a path in the set, or is a link that stands in for one of its folders.

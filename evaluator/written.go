@@ -171,8 +171,8 @@ func (e *textEdit) writing(name string, place schemas.Place, isNamed bool) writi
 	}
 	standing := []prose.Span{{End: len(w.text)}}
 	if place.Heading != "" {
-		standing = sectionSpans(e.text, place.Heading)
-		isElsewhere := func(sentence prose.Span) bool { return !within(standing, sentence.Start) }
+		standing = sectionSpans(e.text, place)
+		isElsewhere := func(sentence prose.Span) bool { return !isInSpans(standing, sentence.Start) }
 		w.added = slices.DeleteFunc(slices.Clone(e.added), isElsewhere)
 	}
 	w.inScope = w.added
@@ -203,46 +203,4 @@ func wholly(w writing) writing {
 	w.added = []prose.Span{{End: len(w.text)}}
 	w.inScope = w.added
 	return w
-}
-
-// sectionSpans finds what stands under a heading, wherever a note has it.
-func sectionSpans(text, heading string) []prose.Span {
-	body := bodyStart(text)
-	var spans []prose.Span
-	for _, section := range note.Parse(text).Sections {
-		isNamed := note.FoldHeading(section.Heading) == note.FoldHeading(heading)
-		if isNamed && !within(spans, body+section.Start) {
-			spans = append(spans, prose.Span{Start: body + section.TextStart, End: body + section.End})
-		}
-	}
-	return spans
-}
-
-// within reports whether an offset lies in one of some spans, which are in order.
-func within(spans []prose.Span, offset int) bool {
-	_, found := spanAt(spans, offset)
-	return found
-}
-
-func spanAt(spans []prose.Span, offset int) (span prose.Span, found bool) {
-	i, _ := slices.BinarySearchFunc(spans, offset, func(s prose.Span, offset int) int { return s.End - 1 - offset })
-	if i == len(spans) || spans[i].Start > offset {
-		return prose.Span{}, false
-	}
-	return spans[i], true
-}
-
-// excerpt gives those parts of a text. A blank line stands where something is left out.
-func excerpt(text string, spans []prose.Span) string {
-	var parts strings.Builder
-	end := 0
-	for _, span := range spans {
-		gap := text[end:span.Start]
-		if strings.TrimSpace(gap) != "" {
-			gap = "\n\n"
-		}
-		parts.WriteString(gap + text[span.Start:span.End])
-		end = span.End
-	}
-	return strings.TrimSpace(parts.String())
 }

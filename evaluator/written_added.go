@@ -24,13 +24,13 @@ type textEdit struct {
 
 // newTextEdit reads both sides of a change, and marks nothing as added yet.
 func newTextEdit(before, after tree.Entry) (*textEdit, error) {
-	old, oldErr := before.Bytes()
-	text, err := after.Bytes()
+	old, oldErr := before.Text()
+	text, err := after.Text()
 	err = errors.Join(oldErr, err)
 	if errors.Is(err, tree.ErrTooLarge) {
 		return &textEdit{tooLarge: true}, nil
 	}
-	plain := func(data []byte) string { return strings.TrimLeft(prose.Normalise(prose.Decode(data)), "\ufeff") }
+	plain := func(text string) string { return strings.TrimLeft(prose.Normalise(text), "\ufeff") }
 	return &textEdit{old: plain(old), text: plain(text)}, err
 }
 
@@ -115,26 +115,6 @@ func entriesOf(text string, sentence prose.Span) []prose.Span {
 		entries[len(entries)-1].End = offset
 	}
 	return entries
-}
-
-// sentencesOf takes each line of a note's front matter for a sentence.
-func sentencesOf(text string) []prose.Span {
-	var sentences []prose.Span
-	offset := 0
-	for line := range strings.Lines(text[:bodyStart(text)]) {
-		sentences = append(sentences, prose.Span{Start: offset, End: offset + len(line)})
-		offset += len(line)
-	}
-	for _, sentence := range prose.Sentences(text[offset:]) {
-		sentences = append(sentences, prose.Span{Start: offset + sentence.Start, End: offset + sentence.End})
-	}
-	return sentences
-}
-
-// bodyStart is the offset at which a note's front matter has ended.
-func bodyStart(text string) int {
-	_, body := note.Split([]byte(text))
-	return len(text) - len(body)
 }
 
 func unwrapped(text string, span prose.Span) string {

@@ -117,12 +117,13 @@ func (w *Work) draftOf(name string) draft {
 
 // text fails for a file that is too large, and for what is no file. One that is not there is empty.
 func (d draft) text() (text string, known bool) {
-	data, err := d.entry.Bytes()
-	return prose.Decode(data), err == nil && !d.isUnknown && (d.entry.Kind == tree.File || d.entry.Kind == tree.Absent)
+	text, err := d.entry.Text()
+	return text, err == nil && !d.isUnknown && (d.entry.Kind == tree.File || d.entry.Kind == tree.Absent)
 }
 
+// textOf gives no text for a file that cannot be read.
 func textOf(entry tree.Entry) string {
-	text, _ := draft{entry: entry}.text()
+	text, _ := entry.Text()
 	return text
 }
 

@@ -2,11 +2,9 @@ package damage
 
 import (
 	"cmp"
-	"errors"
 	"path"
 	"slices"
 
-	"github.com/vaultgate/migrate/internal/text/prose"
 	"github.com/vaultgate/migrate/internal/vault/note"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 )
@@ -67,11 +65,11 @@ func possibleMoves(changes []tree.Change) ([]possibleMove, error) {
 		if change.Existed() {
 			entry = change.Before
 		}
-		data, err := entry.Bytes()
-		if err != nil && !errors.Is(err, tree.ErrTooLarge) {
+		text, _, err := read(entry)
+		if err != nil {
 			return nil, err
 		}
-		lines := slices.Compact(slices.Sorted(slices.Values(note.Lines(prose.Decode(data)))))
+		lines := slices.Compact(slices.Sorted(slices.Values(note.Lines(text))))
 		if change.Existed() {
 			gone[change.Path] = lines
 			continue

@@ -10,7 +10,6 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"github.com/vaultgate/migrate/internal/text/prose"
 	"github.com/vaultgate/migrate/internal/vault/note"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
@@ -187,11 +186,11 @@ func (v *vault) readBothSides(e *edit) error {
 }
 
 func read(entry tree.Entry) (text string, tooLarge bool, err error) {
-	data, err := entry.Bytes()
+	text, err = entry.Text()
 	if errors.Is(err, tree.ErrTooLarge) {
 		return "", true, nil
 	}
-	return prose.Decode(data), false, err
+	return text, false, err
 }
 
 func (v *vault) listUntouched() []string {

@@ -1,7 +1,6 @@
 package note
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/vaultgate/migrate/schemas"
@@ -26,12 +25,11 @@ func (n *Note) WithText(lines string, at Position) string {
 
 // WithTextUnder puts lines into the first section with that heading, if there is one.
 func (n *Note) WithTextUnder(heading, lines string, at Position) (text string, found bool) {
-	place := schemas.Place{Heading: heading}
-	i := slices.IndexFunc(n.Sections, func(s Section) bool { return s.isAt(place) })
-	if i < 0 {
+	sections := n.SectionsAt(schemas.Place{Heading: heading})
+	if len(sections) == 0 {
 		return "", false
 	}
-	start, end := n.Sections[i].TextStart, n.Sections[i].End
+	start, end := sections[0].TextStart, sections[0].End
 	return joined(n.Front, wholeLines(n.Body[:start])+placed(n.Body[start:end], lines, at)+n.Body[end:]), true
 }
 

@@ -61,12 +61,8 @@ func (n *Note) Part(place schemas.Place) (text string, found bool) {
 			texts = append(texts, strings.Join(property.Values(), "\n"))
 		}
 	}
-	end := 0
-	for _, section := range n.Sections {
-		if section.isAt(place) && section.Start >= end { // One inside another has been taken with it.
-			texts = append(texts, n.Body[section.TextStart:section.End])
-			end = section.End
-		}
+	for _, section := range n.SectionsAt(place) {
+		texts = append(texts, n.Body[section.TextStart:section.End])
 	}
 	return strings.Join(texts, "\n"), len(texts) > 0
 }
@@ -84,11 +80,9 @@ func (n *Note) Without(places ...schemas.Place) string {
 		text.WriteString("---\n" + front + "---\n")
 	}
 	kept := 0
-	for _, section := range n.Sections {
-		if section.Start >= kept && slices.ContainsFunc(places, section.isAt) {
-			text.WriteString(n.Body[kept:section.Start])
-			kept = section.End
-		}
+	for _, section := range n.SectionsAt(places...) {
+		text.WriteString(n.Body[kept:section.Start])
+		kept = section.End
 	}
 	text.WriteString(n.Body[kept:])
 	return text.String()

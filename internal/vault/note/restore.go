@@ -27,10 +27,7 @@ func (n *Note) WithPropertiesOf(earlier *Note, places ...schemas.Place) string {
 	if !slices.Equal(rest.propertyList(), Parse(earlier.Without(places...)).propertyList()) {
 		front = rest.frontWithPropertiesOf(earlier, places)
 	}
-	if front == "" {
-		return n.Body
-	}
-	return "---\n" + front + "---\n" + n.Body
+	return joined(front, n.Body)
 }
 
 func (n *Note) frontWithPropertiesOf(earlier *Note, places []schemas.Place) string {

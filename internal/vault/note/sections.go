@@ -2,6 +2,7 @@ package note
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
@@ -21,6 +22,19 @@ type Section struct {
 
 func (s Section) isAt(place schemas.Place) bool {
 	return place.Heading != "" && FoldHeading(s.Heading) == FoldHeading(place.Heading)
+}
+
+// SectionsAt lists the sections that have the heading of any of the places. One inside another is left out.
+func (n *Note) SectionsAt(places ...schemas.Place) []Section {
+	var found []Section
+	end := 0
+	for _, section := range n.Sections {
+		if section.Start >= end && slices.ContainsFunc(places, section.isAt) {
+			found = append(found, section)
+			end = section.End
+		}
+	}
+	return found
 }
 
 // FoldHeading gives the form in which two spellings of a heading are equal. Case, spacing and emphasis do not count.

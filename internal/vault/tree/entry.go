@@ -9,6 +9,7 @@ import (
 	"slices"
 	"testing/fstest"
 
+	"github.com/vaultgate/migrate/internal/text/prose"
 	"github.com/vaultgate/migrate/internal/text/textfile"
 )
 
@@ -122,4 +123,10 @@ func (e Entry) Bytes() ([]byte, error) {
 		return nil, fmt.Errorf("%s: %w", e.name, ErrTooLarge)
 	}
 	return data, err
+}
+
+// Text is [Entry.Bytes] as text, without a byte order mark.
+func (e Entry) Text() (string, error) {
+	data, err := e.Bytes()
+	return prose.Decode(data), err
 }
