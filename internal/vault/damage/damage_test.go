@@ -47,6 +47,7 @@ const (
 	liner   = "The liner must lie on two inches of soft sand, well away from the roots of the willow.\n"
 	frogs   = "Frogs come back in early spring, so the digging has to be finished before then.\n"
 	beds    = "- Bed 1: water weekly\n- Bed 2: water weekly\n- Bed 3: water weekly\n"
+	weights = "- 2030-01-02: 71 kg\n- 2030-01-03: 72 kg\n"
 	sowings = "| Crop | Sow | Harvest |\n|---|---|---|\n| Leeks | March | October |\n| Peas | April | July |\n"
 )
 
@@ -102,7 +103,15 @@ func TestEditsThatLoseNothing(t *testing.T) {
 			"Read [the guide to liners](https://example.org/a) first.\n",
 			"Read [the guide to liners][1] first.\n\n[1]: https://example.org/a\n",
 		},
-		"requoted":     {"---\na: 1\ntags: [x]\n---\n", "---\nTags: []\na: \"2\"\n---\n"},
+		"requoted":           {"---\na: 1\ntags: [x]\n---\n", "---\nTags: []\na: \"2\"\n---\n"},
+		"a tag taken off":    {"---\ntags: [inbox, pond]\n---\n", "---\ntags: [pond]\n---\n"},
+		"tags merged":        {"---\ntags: [ponds, pool, x]\n---\n", "---\ntags: [water, x]\n---\n"},
+		"tags to the body":   {"---\ntags: [a, b, c]\n---\n", "---\ntags: [a]\n---\n#b #c\n"},
+		"a list on one line": {"---\nby: [Ada King, Ben Cole]\n---\n", "---\nby: Ada King, Ben Cole\n---\n"},
+		"a record corrected": {weights, strings.Replace(weights, "72", "74", 1)},
+		"a visit put off": {
+			"- 2030-01-02 09:00 Vet\n- 2030-01-03 10:00 Dentist\n", "- 2030-01-02 09:00 Vet\n- 2030-01-08 11:30 Dentist\n",
+		},
 		"a new day":    {"## Monday\n### Done\n- Dug\n", "## Monday\n### Done\n- Dug\n## Tuesday\n### Done\n- Sowed\n"},
 		"an idle link": {liner, liner + "\nSee [[a note yet to be written]].\n"},
 	} {
@@ -148,6 +157,7 @@ func TestEditsThatLoseAPassage(t *testing.T) {
 		"code":        {liner + "\n```sh\nmake backup\n```\n", liner, "make backup"},
 		"footnote":    {liner + "\n[^1]: Hessayon\n", liner, "Hessayon"},
 		"index":       {"- [[a|Gate]]\n", "- [[b|Shed]]\n", "Gate"},
+		"next record": {weights, strings.Replace(weights, "03: 72", "04: 74", 1), "72 kg"},
 		"overwritten": {"- 2030-01-01 Filed [[a|Gate]].\n", "- 2030-02-02 Filed [[b|Shed]].\n", "Gate"},
 		"chinese":     {"池塘的衬垫必须铺在细沙上。青蛙春天回来。\n", "池塘的衬垫必须铺在细沙上。\n", "青蛙"},
 		"japanese":    {"池にシートを敷きます。カエルは春に戻ります。\n", "池にシートを敷きます。明日は雨が降ります。\n", "カエル"},
@@ -280,5 +290,45 @@ func TestARepeatedLineMayGiveWayToALinkOnceItIsCorrected(t *testing.T) {
 	linked["main.md"] = "- Hire charge: ask them\n"
 	if len(harmsBetween(t, before, linked)) == 0 {
 		t.Error("the figure stands nowhere, and that was not noticed")
+	}
+}
+
+func TestItemsLostFromAProperty(t *testing.T) {
+	for name, edit := range map[string][2]string{
+		"tags":    {"tags: [pond, frogs, spring]", "tags: [pond]"},
+		"aliases": {"aliases:\n  - Pool\n  - Water garden", "aliases:\n  - Pool"},
+		"sources": {"sources: [https://example.org/a]", "sources: []"},
+		"book":    {"book:\n  pages: 90\n  isbn: 12345", "book:\n  pages: 90"},
+	} {
+		withFront := func(front string) files { return files{"n.md": "---\n" + front + "\n---\n" + frogs} }
+		got := summarise(harmsBetween(t, withFront(edit[0]), withFront(edit[1])))
+		if !slices.Equal(got, []string{"property-lost n.md " + name}) {
+			t.Errorf("%s: %q", name, got)
+		}
+	}
+}
+
+func TestChangesToACanvas(t *testing.T) {
+	const card = `{"id": "1", "type": "text", "x": 0, "text": "Ring the plumber.\nThe cellar leaks."}`
+	const shown = `{"id": "2", "type": "file", "file": "pond.md"}`
+	board := func(cards ...string) string { return `{"nodes": [` + strings.Join(cards, ", ") + `]}` }
+	vault := files{"b.canvas": board(card, shown), "pond.md": liner}
+	for name, test := range map[string]struct {
+		change files
+		want   []string
+	}{
+		"laid out anew": {change: files{"b.canvas": board(shown, strings.Replace(card, `"x": 0`, `"x": 90`, 1))}},
+		"a card made a note": {
+			change: files{"b.canvas": board(shown), "leak.md": "Ring the plumber.\nThe cellar leaks.\n"},
+		},
+		"a card dropped": {files{"b.canvas": board(shown)}, []string{"passage-lost b.canvas"}},
+		"its note moved": {files{"pond.md": removed, "a/pond.md": liner}, []string{"link-lost b.canvas /pond.md"}},
+		"its note moved, and mended": {change: files{
+			"pond.md": removed, "a/pool.md": liner, "b.canvas": board(card, strings.Replace(shown, "pond", "a/pool", 1)),
+		}},
+	} {
+		if got := summarise(harmsBetween(t, vault, test.change)); !slices.Equal(got, test.want) {
+			t.Errorf("%s: %q, want %q", name, got, test.want)
+		}
 	}
 }

@@ -63,8 +63,8 @@ func (v *vault) findInUntouched(pages []*page) error {
 	}
 	clues := slices.Collect(maps.Keys(clueSet))
 	var lock sync.Mutex
-	return v.after.Visit(v.untouched(), func(_ string, data []byte) {
-		text := prose.Normalise(prose.Decode(data))
+	return v.after.Visit(v.untouched(), func(name string, data []byte) {
+		text := prose.Normalise(asMarkdown(name, prose.Decode(data)))
 		hasClue := func(clue string) bool { return strings.Contains(text, clue) }
 		if len(clues) <= mostClues && !slices.ContainsFunc(clues, hasClue) {
 			return

@@ -125,8 +125,9 @@ func (v *vault) untouchedLinkers(names map[string]bool) ([]linker, error) {
 	var linkers []linker
 	var lock sync.Mutex
 	err := v.after.Visit(v.untouched(), func(name string, data []byte) {
-		if bytes.IndexByte(data, 0) >= 0 { // It may be UTF-16.
-			data = []byte(prose.Decode(data))
+		mayBeUTF16 := bytes.IndexByte(data, 0) >= 0
+		if mayBeUTF16 || isCanvas(name) {
+			data = []byte(asMarkdown(name, prose.Decode(data)))
 		}
 		if !wikilink.MayLinkTo(data, names) || !v.isWhereItWas(name) {
 			return

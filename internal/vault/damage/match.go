@@ -1,8 +1,10 @@
 package damage
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // How much of a passage must be found again for it to have been reworded, and not lost.
@@ -106,7 +108,7 @@ func (m match) share() float64 {
 
 func (m match) isRewording() bool {
 	switch {
-	case m.lostAClause() || m.lostACell() || m.lostALine() || m.lostADescription():
+	case m.lostAClause() || m.lostACell() || m.lostALine() || m.lostADescription() || m.isNextRecord():
 		return false
 	case !m.inPlace:
 		return m.share() >= shareElsewhere && !m.isPassingMention()
@@ -146,6 +148,22 @@ func (m match) lostALine() bool {
 func (m match) lostADescription() bool {
 	return m.old.terms[0].weight == subjectWeight && m.found <= subjectWeight && m.missing > shortWeight && m.novel < 1
 }
+
+// isNextRecord reports whether an entry of a dated log has given way to one with another date and another amount.
+// A correction changes one of the two. An appointment that is moved changes only dates and times.
+func (m match) isNextRecord() bool {
+	if !startsWithDate(m.old) || !startsWithDate(m.lead.placed) || m.lead.holds(m.old.terms[0]) {
+		return false
+	}
+	isLostAmount := func(t term) bool { return t.isFigure && !strings.ContainsAny(t.text, "-:") && !m.lead.holds(t) }
+	all, at := m.old.page.earlier, m.old.index
+	isInLog := at > 0 && startsWithDate(all[at-1]) || at+1 < len(all) && startsWithDate(all[at+1])
+	return isInLog && slices.ContainsFunc(m.old.terms, isLostAmount)
+}
+
+var leadingDate = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[|*_ ]*\d{4}-\d\d-\d\d`) })
+
+func startsWithDate(p *placed) bool { return p.form == entry && leadingDate().MatchString(p.text) }
 
 func (m match) lostACell() bool {
 	return m.lead.cells > 0 && m.lead.cells < m.old.cells && m.missing+m.missingFigures > m.novel

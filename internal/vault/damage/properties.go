@@ -33,6 +33,7 @@ func (v *vault) findLostProperties() error {
 				v.add(schemas.PropertyLost, e, property.Name, strings.TrimSpace(property.Text))
 			}
 		}
+		v.findLostItems(e)
 	}
 	return nil
 }
@@ -55,17 +56,28 @@ func opening(n *note.Note) string {
 	return strings.Join(lines[:min(shown, len(lines))], "")
 }
 
-// lostProperties counts one that was left blank, but not a list whose last item was taken off.
+// lostProperties lists those that are gone or were left blank.
 func lostProperties(was, now *note.Note) []note.Property {
-	present := map[string]note.Property{}
-	for _, property := range now.Properties {
-		present[strings.ToLower(property.Name)] = property
-	}
+	present := propertiesByName(now)
 	return slices.DeleteFunc(slices.Clone(was.Properties), func(old note.Property) bool {
 		property, found := present[strings.ToLower(old.Name)]
-		if !found || property.Text == old.Text {
-			return found
-		}
-		return len(property.Values()) > 0 || len(old.Values()) == 0 || strings.Contains(property.Text, "[]")
+		return found && !isLeftBlank(old, property)
 	})
+}
+
+// isLeftBlank is false of a list that is written as empty, which is judged by its items.
+func isLeftBlank(old, property note.Property) bool {
+	if property.Text == old.Text || strings.Contains(property.Text, "[]") {
+		return false
+	}
+	return len(property.Values()) == 0 && len(old.Values()) > 0
+}
+
+// propertiesByName has the names in lower case.
+func propertiesByName(n *note.Note) map[string]note.Property {
+	byName := map[string]note.Property{}
+	for _, property := range n.Properties {
+		byName[strings.ToLower(property.Name)] = property
+	}
+	return byName
 }

@@ -23,7 +23,7 @@ type vault struct {
 	edits []*edit
 	// gone maps each file that has left its path to its new path, which is empty if it has none.
 	gone map[string]string
-	// untouched lists the notes whose text was not changed, wherever they are now.
+	// untouched lists the notes and canvases whose text was not changed, wherever they are now.
 	untouched func() []string
 }
 
@@ -151,7 +151,7 @@ func (v *vault) takeChange(change tree.Change, moves Moves) error {
 
 // isCompared reports whether a file's passages are compared when it is edited. Those of scripts and settings are not.
 func isCompared(name string) bool {
-	return note.IsNote(name) || slices.Contains([]string{".txt", ".csv", ".tsv"}, extensionOf(name))
+	return note.IsNote(name) || isCanvas(name) || slices.Contains([]string{".txt", ".csv", ".tsv"}, extensionOf(name))
 }
 
 func extensionOf(name string) string { return strings.ToLower(path.Ext(name)) }
@@ -170,7 +170,7 @@ func (v *vault) readBothSides(e *edit) error {
 	if e.isOpaque {
 		was = ""
 	}
-	e.was, e.now = note.Parse(was), note.Parse(now)
+	e.was, e.now = note.Parse(asMarkdown(e.source, was)), note.Parse(asMarkdown(e.target, now))
 	if !e.isOpaque || e.source == "" || e.target == "" {
 		return nil
 	}
@@ -200,7 +200,7 @@ func (v *vault) listUntouched() []string {
 	}
 	names := make([]string, 0, len(v.after))
 	for name, entry := range v.after {
-		if entry.Kind == tree.File && note.IsNote(name) && !edited[name] && IsVisible(name) {
+		if entry.Kind == tree.File && (note.IsNote(name) || isCanvas(name)) && !edited[name] && IsVisible(name) {
 			names = append(names, name)
 		}
 	}

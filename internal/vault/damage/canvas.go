@@ -1,0 +1,35 @@
+package damage
+
+import (
+	"encoding/json"
+	"strings"
+)
+
+// canvas is what the owner put on one of Obsidian's boards, without its layout.
+type canvas struct {
+	Nodes []struct {
+		Text string `json:"text"`
+		File string `json:"file"`
+		// Subpath is a heading or a block of the file, with its #.
+		Subpath string `json:"subpath"`
+		URL     string `json:"url"`
+	} `json:"nodes"`
+}
+
+func isCanvas(name string) bool { return extensionOf(name) == ".canvas" }
+
+// asMarkdown gives a canvas as a note that has a paragraph for each card. Any other text stays as it is.
+func asMarkdown(name, text string) string {
+	var board canvas
+	if !isCanvas(name) || json.Unmarshal([]byte(text), &board) != nil {
+		return text
+	}
+	var cards strings.Builder
+	for _, card := range board.Nodes {
+		cards.WriteString("\n\n" + card.Text + card.URL)
+		if card.File != "" { // A card gives its file's whole path, from the vault's root.
+			cards.WriteString("[[/" + card.File + card.Subpath + "]]")
+		}
+	}
+	return cards.String()
+}
