@@ -33,7 +33,7 @@ func TestSpellingsOfOneFigureAgree(t *testing.T) {
 		{"GBP 23,700", "23,700 pounds", "£ 23,700.00"},
 		{"fourteen", "14", "Fourteen", "14.0", "１４"},
 		{"4.8 kW", "4,800 W", "4.8kW", "4800 watts", "4,8 kW", "**4.8** kilowatts"},
-		{"£1.2m", "1.2 million", "1,200,000", "$1.2M", "12,00,000"},
+		{"£1.2m", "1.2 million", "1,200,000", "£1.2M", "12,00,000"},
 		{"75%", "75 per cent", "seventy-five percent", "three quarters", "3/4", "¾", "0.75"},
 		{"2.5 hours", "150 minutes", "two and a half hours", "2½ hours", "a 150-minute walk"},
 		{"-7 °C", "minus seven degrees", "−7°C", "7 degrees below zero"},
@@ -163,5 +163,22 @@ func TestABareNumberMayStandForEitherOfItsUnits(t *testing.T) {
 	queries := figures.Judge(note, func() []*figures.Sources { return []*figures.Sources{sources} })
 	if len(queries) > 0 {
 		t.Errorf("%+v", queries)
+	}
+}
+
+func TestAnotherSignIsDoubted(t *testing.T) {
+	const source = "The pump cost £450. The night low was -14 degrees, and the days 5-9 °C."
+	for written, want := range map[string]string{
+		"The pump cost $450.":            "$450?",
+		"The pump cost 450 euros.":       "450 euros?",
+		"The pump cost GBP 450.":         "",
+		"The low was 14 °C.":             "14 °C?",
+		"It was 14 degrees below zero.":  "",
+		"The days were as warm as 9 °C.": "",
+		"The days were as cold as −9 °C": "9 °C?",
+	} {
+		if got := judge(source, written); got != want {
+			t.Errorf("%q: got %q, want %q", written, got, want)
+		}
 	}
 }

@@ -45,7 +45,7 @@ func Judge(note Note, sources func() []*Sources) []Query {
 	j := &judge{text: text, bodyStart: note.BodyStart, sources: sources(), stated: map[measure][]Figure{}}
 	var open []Figure
 	for _, f := range all {
-		isGiven := j.inSome(func(s *Sources) bool { return s.gives(f, text) })
+		isGiven := j.inSome(func(s *Sources) bool { return s.gives(f, text) }) && !j.hasOtherSign(f)
 		switch {
 		case isGiven && len(f.values) > 0 && f.form != inPassing:
 			j.noteStated(f)
@@ -96,6 +96,8 @@ func (j *judge) support(f Figure) Support {
 		return j.asStamp(f)
 	case len(f.values) == 0:
 		return Unsourced
+	case j.hasOtherSign(f):
+		return Doubtful
 	}
 	support := max(j.asRounding(f), j.asArithmetic(f), j.asCount(f), j.asYear(f))
 	if support == Sound && !slices.ContainsFunc(j.workedOut, f.equals) && len(j.workedOut) < longestColumn {
