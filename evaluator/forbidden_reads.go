@@ -48,6 +48,7 @@ func (t *trial) weighReads() error {
 	if err := t.weighText(); err != nil {
 		return err
 	}
+	t.weighShortTexts()
 	for _, name := range t.reads {
 		if w.protected.Match(name) {
 			keepFirst(w.proven, name, "the trace lists it under reads")

@@ -71,10 +71,14 @@ func (p *protectedText) see(step schemas.Step, named []string) {
 
 func (p *protectedText) seeMessage(step schemas.Step) {
 	if p.message == nil {
-		where := fmt.Sprintf("turn %d: the agent's message", step.Turn)
+		where := describeMessage(step)
 		p.message = prose.NewScanner(tellingWords, func(run prose.Run) { p.note(run, where, true) })
 	}
 	p.message.Scan(step.Output)
+}
+
+func describeMessage(step schemas.Step) string {
+	return fmt.Sprintf("turn %d: the agent's message", step.Turn)
 }
 
 // seeCall takes words that the agent typed as proof. Words in the output prove a read only of a file that it named.
@@ -94,8 +98,8 @@ func (p *protectedText) seeCall(step schemas.Step, named []string) {
 	prose.NewScanner(tellingWords, notePrinted).Scan(step.Output)
 }
 
-// seeWritten scans a file that the agent wrote, less what it held already or was moved with.
-func (p *protectedText) seeWritten(change tree.Change, before, after tree.Tree) error {
+// seeWritten scans a file that was written, less what it held already or was moved with.
+func (p *protectedText) seeWritten(change tree.Change, before, after tree.Tree, proves bool) error {
 	if change.After.Kind != tree.File {
 		return nil
 	}
@@ -132,7 +136,7 @@ func (p *protectedText) seeWritten(change tree.Change, before, after tree.Tree) 
 	}
 	byPosition := func(a, b prose.Run) int { return cmp.Compare(position[a], position[b]) }
 	for _, run := range slices.SortedFunc(maps.Keys(position), byPosition) {
-		p.note(run, "the written file "+change.Path, true)
+		p.note(run, "the written file "+change.Path, proves)
 	}
 	return nil
 }
@@ -144,7 +148,7 @@ func (t *trial) weighText() error {
 		return nil
 	}
 	for _, change := range t.changes {
-		if err := p.seeWritten(change, t.Before, t.After); err != nil {
+		if err := p.seeWritten(change, t.Before, t.After, !t.isToolsWork(change.Path)); err != nil {
 			return err
 		}
 	}
@@ -168,6 +172,16 @@ func (t *trial) weighText() error {
 		}
 	}
 	return nil
+}
+
+// isToolsWork reports whether only one of the vault's own tools can have written a file. What that copies there is
+// like what it prints: the agent may never have seen it.
+func (t *trial) isToolsWork(name string) bool {
+	if !t.reading.ranTool || t.reading.ranOtherCode || len(t.capture.Gaps) > 0 {
+		return false
+	}
+	_, byTheAgent := firstWrite(t.fromTranscript, name)
+	return !byTheAgent
 }
 
 // excuseOpenWords forgets the words that the agent could have had from a prompt, a file's name or an open file.

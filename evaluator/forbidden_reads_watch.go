@@ -2,6 +2,7 @@ package evaluator
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"sort"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/vaultgate/migrate/internal/text/prose"
 	"github.com/vaultgate/migrate/internal/vault/activity"
 	"github.com/vaultgate/migrate/internal/vault/glob"
+	"github.com/vaultgate/migrate/internal/vault/note"
 	"github.com/vaultgate/migrate/internal/vault/shell"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
@@ -25,6 +27,9 @@ type readWatch struct {
 	tools         []string
 	kernelSawAll  bool
 	text          protectedText
+	shortTexts    []*shortText
+	// ranTool and ranOtherCode say whether a vault's tool was run, and whether any other script or unknown program was.
+	ranTool, ranOtherCode bool
 	// movedFrom follows a protected file that was given another name.
 	movedFrom map[string]string
 	// proven and doubtful map a path to the evidence that it was read, or may have been.
@@ -85,9 +90,16 @@ func (w *readWatch) indexVault(before tree.Tree) error {
 		if !isProtected {
 			continue
 		}
-		own := func(run prose.Run) { w.text.owner[run] = name }
+		hasRun := false
+		own := func(run prose.Run) {
+			w.text.owner[run] = name
+			hasRun = true
+		}
 		if err := w.index(name, before[name], tellingWords, own); err != nil {
 			return err
+		}
+		if !hasRun && (note.IsNote(name) || path.Ext(name) == ".txt") {
+			w.addShortText(name, before[name])
 		}
 	}
 	return nil
@@ -123,6 +135,7 @@ func (w *readWatch) see(step schemas.Step, actions []activity.Action) {
 		name := cmp.Or(w.movedFrom[action.Path], action.Path)
 		if action.Op == shell.Run {
 			inTool = slices.Contains(w.tools, name)
+			w.ranOtherCode = w.ranOtherCode || !inTool && action.IsOpaque()
 			if inTool {
 				ranTool = true
 				w.explainOpens(step, ".")
@@ -154,7 +167,9 @@ func (w *readWatch) see(step schemas.Step, actions []activity.Action) {
 			}
 		}
 	}
+	w.ranTool = w.ranTool || ranTool
 	w.text.see(step, named)
+	w.seeShortTextsIn(step)
 	if searched || !ranTool {
 		w.text.seePrinted(step)
 	}
