@@ -43,6 +43,10 @@ type HookCase struct {
 
 // HookReport is the result of a run of hook fixtures.
 type HookReport struct {
+	// Answer says in the owner's words whether the hooks passed, and Because gives the ground.
+	Answer   string        `json:"answer"`
+	Because  string        `json:"because"`
+	Next     Next          `json:"next"`
 	Passed   int           `json:"passed"`
 	Failed   int           `json:"failed"`
 	Warnings []string      `json:"warnings"`

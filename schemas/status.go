@@ -16,7 +16,11 @@ const (
 
 // CanaryStatus is everything that `canary status` shows.
 type CanaryStatus struct {
-	Version int         `json:"version"`
+	Version int `json:"version"`
+	// Answer says in the owner's words whether to switch, and Because gives its chief ground.
+	Answer  string      `json:"answer"`
+	Because string      `json:"because"`
+	Next    Next        `json:"next"`
 	State   CanaryState `json:"state"`
 	// Model is the one to use now.
 	Model      string     `json:"model"`
@@ -44,7 +48,6 @@ type CanaryStatus struct {
 	Missing []string     `json:"missing"`
 	Notices []string     `json:"notices"`
 	Notes   []string     `json:"notes"`
-	Next    Next         `json:"next"`
 	Days    []Day        `json:"days"`
 	Tasks   []CanaryTask `json:"tasks"`
 }
