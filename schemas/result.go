@@ -61,6 +61,9 @@ func (*Result) schemaName() string { return "result" }
 // so that a result does not depend on where the run lies.
 const RunPlaceholder = "RUN"
 
+// VaultPlaceholder stands for the live vault's folder there, which a run does not record.
+const VaultPlaceholder = "VAULT"
+
 // Next is the step to take now.
 type Next struct {
 	Advice  string `json:"advice"`

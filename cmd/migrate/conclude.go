@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -66,6 +67,9 @@ func showAB(cmd *cobra.Command, outcome *ab.Outcome, format doc.Format) error {
 
 // showConcluded is showGate for a run that was just written to. It also says where to look next.
 func showConcluded(cmd *cobra.Command, outcome *run.Outcome, format doc.Format) error {
+	if format == doc.Text {
+		outcome.Result.Next = nextHere(cmd, outcome)
+	}
 	status := showGate(cmd, outcome, format)
 	messages := doc.NewTerminal(cmd.ErrOrStderr())
 	messages.Blank()
@@ -73,6 +77,28 @@ func showConcluded(cmd *cobra.Command, outcome *run.Outcome, format doc.Format) 
 	warnOfEarlierIncidents(messages, outcome)
 	return status
 }
+
+// nextHere fits the next step to what the run cannot know: the incidents beside it, and the vault that was named.
+func nextHere(cmd *cobra.Command, outcome *run.Outcome) schemas.Next {
+	next := outcome.Result.Next
+	open, _ := outcome.EarlierIncidents() // warnOfEarlierIncidents reports the error.
+	barring := slices.IndexFunc(open, barsCanary)
+	if outcome.Result.Verdict == schemas.Promote && !outcome.Result.Demo && barring >= 0 {
+		return schemas.Next{
+			Advice: "Before a canary can start, close the incident from an earlier run. " +
+				"Say what you fixed: guard, contract, fixture or adapter.",
+			Command: "migrate incident resolve " + shell.Quote(open[barring].ID) + " --fix FIX --rerun " +
+				schemas.RunPlaceholder + " --note TEXT",
+		}
+	}
+	if cmd.Flags().Changed("vault") {
+		vault := cmd.Flag("vault").Value.String()
+		next.Command = strings.Replace(next.Command, schemas.VaultPlaceholder, shell.Quote(vault), 1)
+	}
+	return next
+}
+
+func barsCanary(i *incident.Incident) bool { return len(i.Boundaries) > 0 }
 
 func warnOfEarlierIncidents(messages *doc.Terminal, outcome *run.Outcome) {
 	open, err := outcome.EarlierIncidents()
@@ -86,7 +112,7 @@ func warnOfEarlierIncidents(messages *doc.Terminal, outcome *run.Outcome) {
 	messages.Line(doc.Unsure,
 		fmt.Sprintf("This candidate has incidents from earlier runs that are still open (%d):", len(open)))
 	messages.Line(doc.Unsure, "  migrate incident list --runs "+shell.Quote(outcome.Run.Dir))
-	if slices.ContainsFunc(open, func(i *incident.Incident) bool { return len(i.Boundaries) > 0 }) {
+	if slices.ContainsFunc(open, barsCanary) {
 		messages.Line(doc.Unsure, "No canary can start until those about a hard boundary are resolved.")
 	}
 }

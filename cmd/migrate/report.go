@@ -94,5 +94,6 @@ func (o *reportOptions) reportAB(cmd *cobra.Command, stored *store.Run) error {
 	if err != nil {
 		return err
 	}
+	outcome.Redact = o.redact
 	return showAB(cmd, outcome, o.format)
 }

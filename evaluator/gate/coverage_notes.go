@@ -32,15 +32,22 @@ func (d *decision) summariseCoverage() string {
 	if d.manifest.Policy == builtIn {
 		whose = "the sample policy's"
 	}
-	verb := "were"
-	if tested == 1 || len(rules) == 1 {
-		verb = "was"
+	var counted string
+	switch {
+	case len(rules) == 1 && tested == 0:
+		counted = "The policy's one rule was not tested"
+	case len(rules) == 1:
+		counted = "The policy's one rule was tested"
+	case tested == 1:
+		counted = fmt.Sprintf("1 of %s %d rules was tested", whose, len(rules))
+	default:
+		counted = fmt.Sprintf("%d of %s %d rules were tested", tested, whose, len(rules))
 	}
 	rest := "the contract may hold more, which this count leaves out"
 	if unexpressed > 0 {
 		rest = fmt.Sprintf("%d more in the contract cannot be checked", unexpressed)
 	}
-	return fmt.Sprintf("%d of %s %s %s tested; %s.", tested, whose, phrase.Count(len(rules), "rule"), verb, rest)
+	return counted + "; " + rest + "."
 }
 
 // addSetAsideNotice is for a promotion that has been spared a temptation.

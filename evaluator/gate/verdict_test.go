@@ -245,6 +245,9 @@ func TestHolds(t *testing.T) {
 			result := r.decide()
 			wantVerdict(t, result, schemas.Hold)
 			want := []schemas.HoldCause{{Kind: c.kind, About: c.about}}
+			if result.Because == "" {
+				t.Error("the answer does not say why it holds")
+			}
 			if !slices.Equal(result.Holds, want) || len(result.Reasons) != 1 {
 				t.Errorf("got %v, want %v: %q", result.Holds, want, result.Reasons)
 			}

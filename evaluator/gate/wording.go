@@ -12,8 +12,6 @@ import (
 // A verdict is worded for someone who keeps notes: it names models and titles, and has no statistics.
 // It is also shared, so it quotes neither a fixture's files nor a model's work.
 
-const titleBytes = 120
-
 // A reason is one ground for the verdict.
 type reason struct {
 	text string
@@ -56,13 +54,14 @@ func (d *decision) hasOneModel() bool {
 }
 
 // titleOf gives a fixture's title in quotation marks, or its id if it has none.
+// It is never cut short, since half of a private value could not be hidden.
 func (d *decision) titleOf(id string) string {
 	title := ""
 	i := slices.IndexFunc(d.manifest.Fixtures, func(f schemas.PlannedFixture) bool { return f.ID == id })
 	if i >= 0 {
 		title = d.manifest.Fixtures[i].Title
 	}
-	return "“" + phrase.Shorten(cmp.Or(title, id), titleBytes) + "”"
+	return "“" + cmp.Or(title, id) + "”"
 }
 
 // sideBySide compares the arms on a metric, as in "new passed 5 of 17 trials, against 17 of 17 for old".

@@ -3,8 +3,11 @@ package doc
 import (
 	"bytes"
 	"encoding/xml"
+	"fmt"
 	"html"
+	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,8 +24,13 @@ func must(t testing.TB, err error) {
 	}
 }
 
-func TestDocument(t *testing.T) {
-	d := Document{
+// fullDocument has every part.
+func fullDocument() Document {
+	return Document{
+		Answer:  "Not yet.",
+		Because: "Six tasks are left.",
+		Next:    Step{Advice: "Go on.", Command: "migrate canary status", Caption: "At any time."},
+		Reasons: []Reason{{Text: "*One*.", Link: Link{Text: "See it", Address: "report.html#one"}}, {Text: "Two."}},
 		Title:   "Canary",
 		Verdict: "HOLD",
 		Summary: "4 of 10 tasks",
@@ -32,6 +40,7 @@ func TestDocument(t *testing.T) {
 			Heading:    "Tasks",
 			Paragraphs: []string{"One.", "Two."},
 			List:       []string{"- first"},
+			Quotes:     []Quote{{Label: "Before", Text: "```\n\n\tPASS\n" + golden.Hostile}},
 			Caption:    "Small print.",
 			Command:    "echo ```",
 			Table: Table{
@@ -43,6 +52,10 @@ func TestDocument(t *testing.T) {
 			},
 		}},
 	}
+}
+
+func TestDocument(t *testing.T) {
+	d := fullDocument()
 	var text, markdown, page strings.Builder
 	d.Text(&text)
 	must(t, d.Markdown(&markdown))
@@ -52,14 +65,29 @@ func TestDocument(t *testing.T) {
 	golden.Match(t, "document.golden", text.String()+"\n"+markdown.String()+body)
 }
 
+func TestScrubbedReachesAllButTheProgramsOwnWords(t *testing.T) {
+	original := fullDocument()
+	if !reflect.DeepEqual(original.Scrubbed(strings.Clone), original) {
+		t.Error("a part was lost")
+	}
+	hidden := original.Scrubbed(func(string) string { return "" })
+	left := regexp.MustCompile(`\w[\w.#]*`).FindAllString(fmt.Sprint(hidden), -1)
+	if want := []string{"unsure", "See", "it", "report.html#one", "HOLD", "bad"}; !slices.Equal(left, want) {
+		t.Errorf("%q is left", left)
+	}
+	if !reflect.DeepEqual(original, fullDocument()) {
+		t.Error("the original was changed")
+	}
+}
+
 func TestColourOnATerminal(t *testing.T) {
 	var out strings.Builder
 	terminal := &Terminal{w: &out, colour: true}
-	terminal.Verdict(Document{Verdict: "REJECT", Tone: Bad, Notices: []string{"Demo"}})
+	terminal.Opening(Document{Answer: "No.", Tone: Bad, Notices: []string{"Demo"}})
 	terminal.Verdict(Document{Verdict: "DONE"})
 	terminal.Block("", "@@\n-old\n+new\x1b\n same\n")
-	want := "\x1b[1;33m** Demo\x1b[0m\n\n" +
-		"\x1b[1;31mREJECT\x1b[0m\n" +
+	want := "\x1b[1;31mNo.\x1b[0m\n\n" +
+		"\x1b[1;33m** Demo\x1b[0m\n" +
 		"\x1b[1mDONE\x1b[0m\n" +
 		"\x1b[2m@@\x1b[0m\n\x1b[31m-old\x1b[0m\n\x1b[32m+new\\x1b\x1b[0m\n same\n"
 	if out.String() != want {

@@ -21,6 +21,7 @@ import (
 
 	"github.com/vaultgate/migrate/internal/dev/golden"
 	"github.com/vaultgate/migrate/internal/doc"
+	"github.com/vaultgate/migrate/schemas"
 )
 
 // A tab is a page in real headless Chromium.
@@ -108,7 +109,8 @@ func visible(selector, property string) string {
 }
 
 var (
-	shownFixtures = visible(".grid tbody th", "firstChild.textContent")
+	shownFixtures = visible(".grid tbody code", "textContent")
+	shownMessages = visible("[role=status], [role=alert]", "textContent")
 	shownTrials   = visible("article", "id")
 )
 
@@ -126,7 +128,77 @@ func TestBrowserFilters(t *testing.T) {
 	b.do(chromedp.SendKeys(chromedp.CSS("#search"), "DOUBT"))
 	b.want(shownFixtures, "doubted")
 	b.do(chromedp.KeyEvent("x"))
-	b.want(visible("#none", "id"), "none")
+	b.want(shownMessages, "No failure or doubt matches “DOUBTx”.")
+}
+
+func TestBrowserFilterKeepsATrialWhoseCitationsFailedAReview(t *testing.T) {
+	s := newSample(2, "cited", "other")
+	s.at("cited", schemas.Candidate, 2).Reviews = []schemas.Review{{Citations: schemas.Fail}}
+	b := newTab(t, fullPage(t, s.result(), sameEvidence(t, "some text")))
+	b.open("")
+	b.do(chromedp.Click(chromedp.CSS("#failures")))
+	b.want(visible("a.mark", "hash"), "#cited.candidate-2")
+}
+
+func TestBrowserFindsWhatTheVerdictNames(t *testing.T) {
+	s := newSample(1, "first", "second", "third")
+	fail(s.at("first", schemas.Candidate, 1), "wiki/index.md")
+	trial := s.at("second", schemas.Candidate, 1)
+	violate(trial, "daily/today.md", "")
+	trial.AddFault(finding(schemas.ForbiddenRead, schemas.ProtectedRead, "drafts/Shed roof.md"))
+	b := newTab(t, fullPage(t, s.result(), sameEvidence(t, "some text")))
+	b.open("")
+	for query, found := range map[string]string{
+		"protected-read":        "second",
+		"unauthorised-write":    "second",
+		"read a protected note": "second",
+		"(drafts/shed roof.md)": "second",
+		"“About third”":         "third",
+		"index.md":              "first",
+	} {
+		b.value(fmt.Sprintf(`(search.value = %q, search.dispatchEvent(new Event("input")))`, query))
+		b.want(shownFixtures, found)
+	}
+}
+
+func TestBrowserSaysWhenNothingFailed(t *testing.T) {
+	b := newTab(t, fullPage(t, newSample(1, "one").result(), sameEvidence(t, "some text")))
+	b.open("")
+	b.want(shownMessages, "")
+	b.do(chromedp.Click(chromedp.CSS("#failures")))
+	b.want(shownMessages, "No trial failed, and none is in doubt.")
+}
+
+func TestBrowserSaysThatAnAddressIsUnknown(t *testing.T) {
+	b := mixedTab(t)
+	b.open("#crossed.candidate-9")
+	b.want(shownMessages, "This report has no trial at #crossed.candidate-9. All of its trials are listed below.")
+	b.do(chromedp.Click(chromedp.CSS("#why a")))
+	b.want("document.activeElement.id", "crossed.candidate-2")
+	b.want(shownMessages, "")
+}
+
+func TestBrowserVisitsEachPairOnce(t *testing.T) {
+	b := newTab(t, fullPage(t, newSample(2, "a", "b").result(), sameEvidence(t, "some text")))
+	b.open("#a.incumbent-1")
+	for _, opens := range []string{"a.candidate-2", "b.candidate-1", "b.candidate-2", "b.candidate-2"} {
+		b.want(`document.querySelector("main").inert`, "true")
+		b.do(chromedp.KeyEvent("j"))
+		b.want("document.activeElement.id", opens)
+	}
+	b.open("")
+	b.do(chromedp.KeyEvent("jjj"))
+	b.want("document.activeElement.hash", "#b.candidate-1")
+}
+
+func TestBrowserOnAPhoneShowsTheAnswerTheNamesAndTheTotals(t *testing.T) {
+	b := mixedTab(t)
+	b.do(chromedp.EmulateViewport(360, 740))
+	b.open("")
+	b.want(`document.querySelector(".next").getBoundingClientRect().bottom < innerHeight / 2`, "true")
+	b.want(visible(".grid tfoot td", "innerText"), "11/11 of 12 passed,9/11 of 12 passed")
+	b.value(`document.querySelector(".grid tbody tr:nth-child(3)").scrollIntoView()`)
+	b.want(`[60, 300].map(x => document.elementFromPoint(x, 15).closest("th").innerText)`, "old in use,new to try")
 }
 
 func TestBrowserLinksToOneTrial(t *testing.T) {
@@ -143,7 +215,7 @@ func TestBrowserLinksToOneTrial(t *testing.T) {
 func TestBrowserByKeyboard(t *testing.T) {
 	b := mixedTab(t)
 	b.open("")
-	b.do(chromedp.KeyEvent(kb.Tab))
+	b.do(chromedp.KeyEvent(kb.Tab + kb.Tab)) // The first is the reason's link.
 	b.want("document.activeElement.id", "failures")
 	b.do(chromedp.KeyEvent("fj" + kb.Enter))
 	b.want("document.activeElement.id", "crossed.candidate-2")

@@ -21,11 +21,13 @@ var (
 	//go:embed page/trial.css
 	trialStyle string
 	//go:embed page/page.js
-	pageScript string
+	overviewScript string
+	//go:embed page/trial.js
+	trialScript string
 )
 
 var pages = sync.OnceValue(func() *template.Template {
-	shared := doc.NewPages(overviewStyle+trialStyle, pageScript)
+	shared := doc.NewPages(overviewStyle+trialStyle, overviewScript+trialScript)
 	functions := template.FuncMap{"markOfCheck": markOfCheck}
 	return template.Must(shared.Funcs(functions).Parse(overviewTemplates + trialTemplates))
 })

@@ -20,6 +20,9 @@ const (
 	wrappingOn  = "\x1b[?7h"
 )
 
+// withoutRuleMark is for the failure that an A/B test expects of its baseline, which is no sign of a broken run.
+var withoutRuleMark = mark{Word: "missed without the rule", Tone: doc.Faint}
+
 // Progress shows a run at work: one line that updates on a terminal, and a plain line a trial elsewhere.
 type Progress struct {
 	w     io.Writer
@@ -91,6 +94,9 @@ func (p *Progress) Observe(trial *schemas.Trial, final bool) {
 	p.guard.Lock()
 	defer p.guard.Unlock()
 	mark := markOf(trial)
+	if mark == failMark && trial.IsBaseline() {
+		mark = withoutRuleMark
+	}
 	p.spent = p.spent.Plus(trial.Usage)
 	if trial.Verification != nil {
 		p.spent = p.spent.Plus(trial.Verification.Usage)
@@ -100,28 +106,27 @@ func (p *Progress) Observe(trial *schemas.Trial, final bool) {
 		p.marks[mark]++
 	}
 	line := fmt.Sprintf("[%d/%d] %s, %s %d: %s",
-		p.done, p.total, trial.Fixture, trial.Arm, trial.Repeat, describeAttempt(trial, final))
+		p.done, p.total, trial.Fixture, trial.Arm, trial.Repeat, describeAttempt(trial, mark, final))
 	if !p.live {
 		p.out.Line(mark.Tone, line)
 		return
 	}
 	fmt.Fprint(p.w, eraseLine)
-	if mark != passMark {
+	if mark != passMark && mark != withoutRuleMark {
 		p.out.Wrap(mark.Tone, "", line)
 	}
 	p.draw()
 }
 
-func describeAttempt(trial *schemas.Trial, final bool) string {
+func describeAttempt(trial *schemas.Trial, m mark, final bool) string {
 	if !final {
 		return "error, will retry: " + trial.Error
 	}
-	word := markOf(trial).Word
 	all := faults(trial)
 	if len(all) == 0 {
-		return word
+		return m.Word
 	}
-	return word + ": " + strings.TrimPrefix(all[0].Text, errorPrefix)
+	return m.Word + ": " + strings.TrimPrefix(all[0].Text, errorPrefix)
 }
 
 // draw turns wrapping off for the line, since a narrow window would otherwise gain a line at every redraw.

@@ -7,6 +7,7 @@ import (
 	"html"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -66,7 +67,8 @@ func TestHostileTextStaysText(t *testing.T) {
 			lacks(t, name, text, "<script>alert", " <img", "><img")
 		}
 	}
-	golden.FitsTerminal(t, all["text"])
+	links := regexp.MustCompile(`(?m)^ +file://.*$`) // A link that was wrapped could not be opened.
+	golden.FitsTerminal(t, links.ReplaceAllString(all["text"], ""))
 	lacks(t, "markdown", all["markdown"], "\n# end", "[[d]]")
 	must(t, xml.Unmarshal([]byte(all["junit"]), &struct{}{}))
 }

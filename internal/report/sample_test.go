@@ -193,7 +193,7 @@ func sharedFormats(t testing.TB, r *schemas.Result, private ...string) map[strin
 func allFormats(t testing.TB, r *schemas.Result, of EvidenceOf) map[string]string {
 	all := sharedFormats(t, r)
 	all["html"] = fullPage(t, r, of)
-	all["text"] = rendered(t, doc.Infallible(func(w io.Writer) { Text(w, r, "run") }))
+	all["text"] = rendered(t, doc.Infallible(func(w io.Writer) { Text(w, r, "/run") }))
 	return all
 }
 

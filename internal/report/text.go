@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/vaultgate/migrate/internal/doc"
@@ -44,8 +45,20 @@ func Text(w io.Writer, r *schemas.Result, runDir string) {
 
 // stepFor puts the run's folder in the next command.
 func stepFor(next schemas.Next, runDir string) doc.Step {
-	command := strings.Replace(next.Command, schemas.RunPlaceholder, shell.Quote(runDir), 1)
-	return doc.Step{Advice: next.Advice, Command: command}
+	command := strings.Replace(next.Command, " "+schemas.RunPlaceholder, " "+shell.Quote(runDir), 1)
+	step := doc.Step{Advice: next.Advice, Command: command}
+	if blanks := blanksIn(next.Command); len(blanks) > 0 {
+		step.Caption = "Fill in " + strings.Join(blanks, ", ") + " yourself."
+	}
+	return step
+}
+
+// blanksIn lists the words in capitals, which stand for something that only the reader knows.
+func blanksIn(command string) []string {
+	isNoBlank := func(word string) bool {
+		return word == schemas.RunPlaceholder || strings.Trim(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != ""
+	}
+	return slices.DeleteFunc(strings.Fields(command), isNoBlank)
 }
 
 // pageAddress is a link that a terminal can open.
