@@ -119,6 +119,17 @@ func TestAPlanPinsEachPartOfAFixture(t *testing.T) {
 	wantError(t, err, "the expectations of note changed")
 }
 
+func TestAPlanPinsTheDate(t *testing.T) {
+	const dated = `{"id": "note", "title": "Write a note", "prompt": "Write it.", "date": "DATE",
+		"expected": {"required_changed_paths": ["note.md"]}}`
+	spec := newSpec(t, doesTheWork)
+	editFixture(t, spec, strings.Replace(dated, "DATE", "2030-01-02", 1))
+	runGate(t, spec)
+	editFixture(t, spec, strings.Replace(dated, "DATE", "2030-01-03", 1))
+	_, err := Gate(t.Context(), &spec, quiet)
+	wantError(t, err, "the prompt of note changed")
+}
+
 func TestAGateIsRefusedBeforeAnythingIsWritten(t *testing.T) {
 	sound := newSpec(t, doesTheWork)
 	for _, c := range []struct {

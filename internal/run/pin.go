@@ -26,9 +26,17 @@ func pin(fixture *schemas.Fixture, repeats int) schemas.PlannedFixture {
 		Critical:     fixture.IsCritical(),
 		Repeats:      max(repeats, fixture.Repeats),
 		Corrections:  len(fixture.Corrections),
-		PromptHash:   hashOf(fixture.Prompts()),
+		PromptHash:   hashOf(allThatIsTold(fixture)),
 		ExpectedHash: hashOf(grading),
 	}
+}
+
+// allThatIsTold lists the prompts, and the date if the fixture sets one.
+func allThatIsTold(fixture *schemas.Fixture) []string {
+	if fixture.Date == "" {
+		return fixture.Prompts()
+	}
+	return append(fixture.Prompts(), "date: "+fixture.Date)
 }
 
 // hashOf hashes a value's JSON. Runs store these hashes, so that JSON must stay as it is.
