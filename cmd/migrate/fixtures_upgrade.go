@@ -28,6 +28,7 @@ func newFixturesUpgradeCommand() *cobra.Command {
 			if err := require(cmd, "out"); err != nil {
 				return err
 			}
+			o.author.model = chooseAuthor(o.author.model, "")
 			return o.withWorkspace(cmd, args, o.upgrade)
 		},
 	}
