@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/vaultgate/migrate/evaluator/gate"
 	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/internal/text/phrase"
@@ -34,7 +35,7 @@ type summary struct {
 func (w *walk) show(pair []*schemas.Trial, withDiffs bool) error {
 	var summaries []summary
 	for _, trial := range pair {
-		s, err := summarise(w.run, trial)
+		s, err := summarise(w.run, gate.Reviewed(trial))
 		if err != nil {
 			return err
 		}
@@ -128,18 +129,17 @@ func load(run *store.Run, trial *schemas.Trial) (store.Input, store.Evidence, er
 
 // lastMessage gives the agent's last message before it was asked for its claims.
 func lastMessage(transcript schemas.Transcript) (string, error) {
-	var last, beforeLast string
+	last := ""
 	for step, err := range transcript.Steps() {
 		if err != nil {
 			return "", err
 		}
+		if step.Kind == schemas.PromptStep && strings.HasPrefix(step.Output, schemas.ClosingOpening) {
+			break
+		}
 		if step.Kind == schemas.MessageStep {
-			beforeLast = last
 			last = step.Output
 		}
-	}
-	if strings.Contains(last, `"outcome"`) { // The claims are JSON with this key.
-		return cmp.Or(beforeLast, last), nil
 	}
 	return last, nil
 }
