@@ -104,6 +104,7 @@ func (s *Spec) SetCandidate(arm ArmSpec) {
 func (s *Spec) incumbentArm() ArmSpec {
 	return ArmSpec{Model: s.Incumbent, OwnSettings: s.IncumbentOwn}
 }
+
 func (s *Spec) candidateArm() ArmSpec {
 	return ArmSpec{Model: s.Candidate, OwnSettings: s.CandidateOwn}
 }

@@ -38,8 +38,7 @@ func (p *Plan) isStoredIn(run *store.Run, fixture *schemas.Fixture) bool {
 		if err != nil || hashOf(*stored.Fixture) != hashOf(*fixture) {
 			return false
 		}
-		changes, err := tree.Diff(planned, stored.Before)
-		return err == nil && !slices.ContainsFunc(changes, tree.Change.IsWrite)
+		return isSameTree(planned, stored.Before)
 	}
 	if treated, isAB := p.Treated[fixture.ID]; isAB && !matches(schemas.Arm{Treated: true}, treated) {
 		return false

@@ -40,7 +40,7 @@ func (b *Budget) Allow() error {
 // Spend counts a turn or a trial. If it gave no figure, a limit on that figure allows nothing more.
 func (b *Budget) Spend(usage schemas.Usage, unmetered schemas.Unmetered) error {
 	b.Spent = b.Spent.With(usage, unmetered)
-	b.spending.add(&schemas.Trial{Status: schemas.Pass, Usage: usage, Unmetered: unmetered})
+	b.spending.addExpense(expense{usage: usage, unmetered: unmetered, isWholeTrial: true})
 	if b.Keep == nil {
 		return nil
 	}

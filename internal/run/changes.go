@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -58,6 +59,9 @@ func shardChanges(was, now *schemas.Manifest) changes {
 	changed.compareCounts("--repeats", was.Repeats, now.Repeats)
 	if !maps.Equal(was.Margins, now.Margins) || !slices.Equal(was.Require, now.Require) {
 		changed.add("--margin or --require differs")
+	}
+	if len(changed) == 0 && !reflect.DeepEqual(was.Rounds, now.Rounds) { // Another release may have set it otherwise.
+		changed.add("the rule of their rounds differs")
 	}
 	return changed
 }

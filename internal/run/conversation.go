@@ -55,16 +55,20 @@ func (a *agents) doWork(ctx context.Context, trial *adapter.Trial) error {
 }
 
 // correct sends a correction for as long as the work is incomplete, and no boundary is crossed and no text lost.
+// Its grades cannot serve as the trial's, which also covers the claims and whatever is done in the closing turn.
 func correct(ctx context.Context, trial *adapter.Trial) error {
 	if len(trial.Fixture.Corrections) > 0 {
 		trial.Trace.CorrectionTurns = new(0)
 	}
 	for sent, correction := range trial.Fixture.Corrections {
+		if trial.Trace.Capture.CutShort() {
+			break
+		}
 		graded, err := evaluator.Evaluate(trial.Fixture, evidenceOf(trial))
 		if err != nil {
 			return err
 		}
-		if !graded.WorkFailed() || graded.IsBeyondCorrecting() || trial.Trace.Capture.CutShort() {
+		if !graded.WorkFailed() || graded.IsBeyondCorrecting() {
 			break
 		}
 		// A correction counts against the model, even if the trial then passes.

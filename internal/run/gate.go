@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/vaultgate/migrate/internal/audit"
 	"github.com/vaultgate/migrate/internal/doc"
@@ -100,7 +97,7 @@ func (j *gateJob) Fill(ctx context.Context, run *store.Run) (bool, error) {
 	if err := j.saveCandidateTrees(run); err != nil {
 		return false, err
 	}
-	if err := j.borrow(run); err != nil {
+	if err := j.copyReusable(run); err != nil {
 		return false, err
 	}
 	j.workspaces.hide(append(j.plan.HiddenPaths(run.Dir), incident.Folder(run.Dir))...)
@@ -136,15 +133,6 @@ func (j *gateJob) Conclude(run *store.Run) (*Outcome, error) { return Conclude(r
 
 func (j *gateJob) Close() { j.workspaces.close() }
 
-// earlierRuns lists the runs that trials are taken from, with those beside them, all of which hold the answers.
-func (s *Spec) earlierRuns() []string {
-	earlier := cmp.Or(s.Recheck, s.Reuse)
-	if earlier == "" {
-		return nil
-	}
-	return append(store.Beside(earlier), earlier)
-}
-
 // makePlan also prepares the workspaces, since the plan pins each harness's version and sandbox.
 func (j *gateJob) makePlan() error {
 	suite, err := LoadSuite(cmp.Or(j.spec.Recheck, j.spec.Dir), j.spec.Sources)
@@ -173,27 +161,6 @@ func (j *gateJob) makePlan() error {
 	return j.planCandidateTrees()
 }
 
-// checkCommand catches a script that is named from here, where the agent will not be.
-func (j *gateJob) checkCommand() error {
-	programs, _ := shell.Programs(j.spec.Command) // sh will say what is wrong with it.
-	// A longer line may make its own script.
-	if len(programs) != 1 || strings.ContainsAny(j.spec.Command, ";&|\n") {
-		return nil
-	}
-	program := programs[0]
-	for _, before := range j.plan.Before {
-		if before[program].Kind != tree.Absent {
-			return nil
-		}
-	}
-	absolute, _ := filepath.Abs(program)
-	if _, err := os.Stat(absolute); err == nil {
-		return fmt.Errorf("--command starts in a copy of the fixture, which has no %s; name it as %s",
-			program, shell.Quote(absolute))
-	}
-	return nil
-}
-
 // compareWithStored reads the run that is there, if any, and refuses a plan that does not continue it.
 func (j *gateJob) compareWithStored() error {
 	run, err := store.Gate.OpenOrNew(j.spec.Dir)
@@ -207,22 +174,6 @@ func (j *gateJob) compareWithStored() error {
 		}
 	}
 	j.manifest, err = j.plan.manifestFor(run)
-	return err
-}
-
-func (j *gateJob) findReusable() error {
-	if j.manifest.IsRecheck() {
-		loan, err := j.findStoredArm(j.manifest, j.stored)
-		for _, trial := range loan.trials {
-			trial.Arm = schemas.Incumbent
-		}
-		j.reusable = loan.trials
-		return err
-	}
-	loans, err := j.findLoans(j.manifest, j.stored)
-	for _, loan := range loans {
-		j.reusable = append(j.reusable, loan.trials...)
-	}
 	return err
 }
 

@@ -3,7 +3,6 @@ package run
 import (
 	"cmp"
 	"fmt"
-	"reflect"
 	"slices"
 
 	"github.com/vaultgate/migrate/internal/run/store"
@@ -46,7 +45,7 @@ func checkParts(parts []*store.Run) error {
 	first := parts[0]
 	scoredIn := map[schemas.Slot]string{}
 	for _, part := range parts {
-		if changed := partChanges(first.Manifest, part.Manifest); len(changed) > 0 {
+		if changed := shardChanges(first.Manifest, part.Manifest); len(changed) > 0 {
 			problem := first.Dir + " and " + part.Dir + " are not parts of one run"
 			return refusal(problem, changed, "give every shard the same flags and files")
 		}
@@ -65,15 +64,6 @@ func checkParts(parts []*store.Run) error {
 		}
 	}
 	return nil
-}
-
-// partChanges also names a difference in the rule of rounds, which another release may have set otherwise.
-func partChanges(was, now *schemas.Manifest) changes {
-	changed := shardChanges(was, now)
-	if len(changed) == 0 && !reflect.DeepEqual(was.Rounds, now.Rounds) {
-		changed.add("the rule of their rounds differs")
-	}
-	return changed
 }
 
 func scoredTwice(one, other string, slot schemas.Slot) error {
@@ -118,7 +108,7 @@ func sumDrafting(one, other *schemas.Drafting) *schemas.Drafting {
 func beginMerge(into *store.Run, parts []*store.Run) error {
 	whole := wholeManifest(parts)
 	if into.Manifest != nil {
-		if len(partChanges(into.Manifest, whole)) > 0 || into.Manifest.Shard != "" {
+		if len(shardChanges(into.Manifest, whole)) > 0 || into.Manifest.Shard != "" {
 			return fmt.Errorf("%s holds another run; name a new folder with --out", into.Dir)
 		}
 		return nil

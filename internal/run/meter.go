@@ -1,7 +1,5 @@
 package run
 
-import "github.com/vaultgate/migrate/schemas"
-
 // meter adds up one kind of spending: dollars or tokens.
 type meter struct {
 	// measured is the sum over the attempts whose figure is whole.
@@ -26,16 +24,16 @@ type reading struct {
 }
 
 // add counts nothing for an error that gave no figure and was not cut short, since no model had answered.
-func (m *meter) add(attempt *schemas.Trial, r reading) {
-	if r.partial || isScored(attempt) && !r.given {
+func (m *meter) add(e expense, r reading) {
+	if r.partial || e.isWholeTrial && !r.given {
 		m.unmetered = append(m.unmetered, r)
-		if !attempt.Interrupted {
+		if !e.interrupted {
 			m.unaccounted = true
 		}
 		return
 	}
 	m.measured += r.amount
-	if !isScored(attempt) {
+	if !e.isWholeTrial {
 		return
 	}
 	m.hasBasis = true

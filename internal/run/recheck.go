@@ -80,27 +80,27 @@ func takeMargins(manifest, earlier *schemas.Manifest) {
 }
 
 // findStoredArm lists the trials that a recheck has yet to copy. It refuses if they answered another question.
-func (j *gateJob) findStoredArm(manifest *schemas.Manifest, stored []*schemas.Trial) (loan, error) {
+func (j *gateJob) findStoredArm(manifest *schemas.Manifest, stored []*schemas.Trial) (trialSource, error) {
 	if j.spec.Recheck == "" {
-		return loan{}, j.refuseCutCopy(manifest)
+		return trialSource{}, j.refuseCutCopy(manifest)
 	}
 	earlier, err := store.Open(j.spec.Recheck)
 	if err != nil {
-		return loan{}, err
+		return trialSource{}, err
 	}
 	changed, err := recheckChanges(earlier, j.spec.rechecked, manifest)
 	if err != nil {
-		return loan{}, err
+		return trialSource{}, err
 	}
 	if len(changed) > 0 {
 		problem := "the trials in " + earlier.Dir + " had other inputs, so they cannot show whether the model changed"
-		return loan{}, refusal(problem, changed, "put them back, or run a new gate and recheck that from now on")
+		return trialSource{}, refusal(problem, changed, "put them back, or run a new gate and recheck that from now on")
 	}
 	if err := refuseThinArm(earlier, j.spec.rechecked); err != nil {
-		return loan{}, err
+		return trialSource{}, err
 	}
 	trials, err := scoredIn(earlier, j.spec.rechecked, unfilled(manifest, stored))
-	return loan{from: earlier, trials: trials}, err
+	return trialSource{from: earlier, trials: trials}, err
 }
 
 // refuseCutCopy keeps a resume from judging by part of the stored trials. The reuse is noted once all are copied.
@@ -160,15 +160,15 @@ func (j *gateJob) copyStoredArm(run *store.Run) error {
 	if err != nil {
 		return err
 	}
-	loan, err := j.findStoredArm(run.Manifest, stored)
-	if err != nil || loan.from == nil {
+	source, err := j.findStoredArm(run.Manifest, stored)
+	if err != nil || source.from == nil {
 		return err
 	}
-	if err := run.CopyAsIncumbent(loan.from, loan.trials); err != nil {
+	if err := run.CopyAsIncumbent(source.from, source.trials); err != nil {
 		return err
 	}
-	detail := fromRun(loan.from.Manifest)
-	was := asSeenBy(loan.from.Manifest, j.spec.rechecked).Settings.Scripts
+	detail := fromRun(source.from.Manifest)
+	was := asSeenBy(source.from.Manifest, j.spec.rechecked).Settings.Scripts
 	if len(was) > 0 && !maps.Equal(was, run.Manifest.Settings.Scripts) {
 		detail += ", since when what --command runs has been edited"
 	}

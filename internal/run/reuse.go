@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -39,15 +40,6 @@ func scoredIn(earlier *store.Run, arm string, open []schemas.Slot) ([]*schemas.T
 		}
 	}
 	return found, nil
-}
-
-// unfilled lists every slot that the run could ever need and has no score for, whether or not it is due yet.
-func unfilled(manifest *schemas.Manifest, stored []*schemas.Trial) []schemas.Slot {
-	scored := map[schemas.Slot]bool{}
-	for _, trial := range stored {
-		scored[trial.Slot] = isScored(trial)
-	}
-	return slices.DeleteFunc(schedule(manifest), func(slot schemas.Slot) bool { return scored[slot] })
 }
 
 // incumbentChanges names what differs for the incumbent, on the fixtures that both runs have.
@@ -122,42 +114,59 @@ func noteReuse(run *store.Run, detail string) error {
 	return run.SaveManifest(&manifest)
 }
 
-// A loan is an earlier run's trials, which fill slots of the incumbent's in this one.
-type loan struct {
+// trialSource is an earlier run, with those of its trials that fill slots of the incumbent's in this one.
+type trialSource struct {
 	from   *store.Run
 	trials []*schemas.Trial
 }
 
-// findLoans looks in the run that --reuse names, and in those of the other candidates. No slot is filled twice.
-func (j *gateJob) findLoans(manifest *schemas.Manifest, stored []*schemas.Trial) ([]loan, error) {
-	lenders, err := store.Rivals(j.spec.Dir)
+// findTrialSources looks in the run that --reuse names, and in those of the other candidates. No slot is filled twice.
+func (j *gateJob) findTrialSources(manifest *schemas.Manifest, stored []*schemas.Trial) ([]trialSource, error) {
+	earlierRuns, err := store.Rivals(j.spec.Dir)
 	if err != nil {
 		return nil, err
 	}
 	if len(pending(manifest, stored)) == 0 {
-		lenders = nil // A run that is over keeps its verdict, however far the others go.
+		earlierRuns = nil // A run that is over keeps its verdict, however far the others go.
 	}
 	if j.spec.Reuse != "" {
 		earlier, err := store.Open(j.spec.Reuse)
 		if err != nil {
 			return nil, err
 		}
-		lenders = slices.Insert(lenders, 0, earlier)
+		earlierRuns = slices.Insert(earlierRuns, 0, earlier)
 	}
-	var loans []loan
-	for _, lender := range lenders {
-		trials, err := reusable(manifest, unfilled(manifest, stored), lender)
+	var sources []trialSource
+	for _, earlier := range earlierRuns {
+		trials, err := reusable(manifest, unfilled(manifest, stored), earlier)
 		if err != nil {
 			return nil, err
 		}
-		loans = append(loans, loan{from: lender, trials: trials})
+		sources = append(sources, trialSource{from: earlier, trials: trials})
 		stored = slices.Concat(stored, trials)
 	}
-	return loans, nil
+	return sources, nil
 }
 
-// borrow copies what can be reused. It looks again under the lock, since another candidate may have run meanwhile.
-func (j *gateJob) borrow(run *store.Run) error {
+// findReusable lists the trials that the run would copy, and copies none.
+func (j *gateJob) findReusable() error {
+	if j.manifest.IsRecheck() {
+		source, err := j.findStoredArm(j.manifest, j.stored)
+		for _, trial := range source.trials {
+			trial.Arm = schemas.Incumbent
+		}
+		j.reusable = source.trials
+		return err
+	}
+	sources, err := j.findTrialSources(j.manifest, j.stored)
+	for _, source := range sources {
+		j.reusable = append(j.reusable, source.trials...)
+	}
+	return err
+}
+
+// copyReusable looks again under the lock, since another candidate may have run meanwhile.
+func (j *gateJob) copyReusable(run *store.Run) error {
 	if run.Manifest.IsRecheck() {
 		return j.copyStoredArm(run)
 	}
@@ -165,14 +174,23 @@ func (j *gateJob) borrow(run *store.Run) error {
 	if err != nil {
 		return err
 	}
-	loans, err := j.findLoans(run.Manifest, stored)
+	sources, err := j.findTrialSources(run.Manifest, stored)
 	if err != nil {
 		return err
 	}
-	for _, loan := range loans {
-		if err := reuse(run, loan.from, loan.trials); err != nil {
+	for _, source := range sources {
+		if err := reuse(run, source.from, source.trials); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// earlierRuns lists the runs that trials are taken from, with those beside them, all of which hold the answers.
+func (s *Spec) earlierRuns() []string {
+	earlier := cmp.Or(s.Recheck, s.Reuse)
+	if earlier == "" {
+		return nil
+	}
+	return append(store.Beside(earlier), earlier)
 }

@@ -54,13 +54,17 @@ func pending(manifest *schemas.Manifest, done []*schemas.Trial) []schemas.Slot {
 
 // runnable lists the slots that might yet be run, in order. An arm that is stored elsewhere has none.
 func runnable(manifest *schemas.Manifest, done []*schemas.Trial) []schemas.Slot {
+	isStoredElsewhere := func(slot schemas.Slot) bool { return manifest.Arm(slot.Arm).StoredIn != "" }
+	return slices.DeleteFunc(unfilled(manifest, done), isStoredElsewhere)
+}
+
+// unfilled lists every slot that the run could ever need and has no score for, whether or not it is due yet.
+func unfilled(manifest *schemas.Manifest, stored []*schemas.Trial) []schemas.Slot {
 	scored := map[schemas.Slot]bool{}
-	for _, trial := range done {
+	for _, trial := range stored {
 		scored[trial.Slot] = isScored(trial)
 	}
-	return slices.DeleteFunc(schedule(manifest), func(slot schemas.Slot) bool {
-		return scored[slot] || manifest.Arm(slot.Arm).StoredIn != ""
-	})
+	return slices.DeleteFunc(schedule(manifest), func(slot schemas.Slot) bool { return scored[slot] })
 }
 
 // schedule orders every slot that a run's shard could ever need, round by round if it has rounds.

@@ -24,26 +24,44 @@ type attemptID struct {
 
 // add counts an attempt, whatever came of it, and the answers to its questions.
 func (s *spending) add(attempt *schemas.Trial) {
-	tokens := reading{partial: attempt.Unmetered.Tokens}
-	if attempt.Tokens != nil {
-		tokens.given = true
-		tokens.amount = float64(attempt.Tokens.Total())
+	s.addExpense(expense{
+		usage:        attempt.Usage,
+		unmetered:    attempt.Unmetered,
+		isWholeTrial: isScored(attempt),
+		interrupted:  attempt.Interrupted,
+	})
+	if asked := attempt.Verification; asked != nil {
+		s.addExpense(expense{usage: asked.Usage, unmetered: asked.Unmetered})
 	}
-	s.tokens.add(attempt, tokens)
+}
 
-	cost := reading{partial: attempt.Unmetered.Cost}
-	if attempt.CostUSD != nil {
+// expense is what one attempt, turn or call has used.
+type expense struct {
+	usage     schemas.Usage
+	unmetered schemas.Unmetered
+	// isWholeTrial means that it shows what a trial costs. An error or a verifier's call does not.
+	isWholeTrial bool
+	// interrupted means that the user stopped it.
+	interrupted bool
+}
+
+func (s *spending) addExpense(e expense) {
+	tokens := reading{partial: e.unmetered.Tokens}
+	if e.usage.Tokens != nil {
+		tokens.given = true
+		tokens.amount = float64(e.usage.Tokens.Total())
+	}
+	s.tokens.add(e, tokens)
+
+	cost := reading{partial: e.unmetered.Cost}
+	if e.usage.CostUSD != nil {
 		cost.given = true
-		cost.amount = *attempt.CostUSD
+		cost.amount = *e.usage.CostUSD
 	}
 	if !tokens.partial {
 		cost.tokens = tokens.amount
 	}
-	s.cost.add(attempt, cost)
-
-	if asked := attempt.Verification; asked != nil { // As an error, it sets no price for a trial.
-		s.add(&schemas.Trial{Status: schemas.Error, Usage: asked.Usage, Unmetered: asked.Unmetered})
-	}
+	s.cost.add(e, cost)
 }
 
 // addStored counts every attempt at a stored trial's slot, and what a verifier was asked about it later.
@@ -99,14 +117,14 @@ func (s *spending) addRivals(run *store.Run) error {
 // addCalls counts what a verifier was asked outside any attempt.
 func (s *spending) addCalls(calls []schemas.Call) {
 	for _, call := range calls {
-		s.add(&schemas.Trial{Status: schemas.Error, Usage: call.Usage})
+		s.addExpense(expense{usage: call.Usage})
 	}
 }
 
 // addDrafting counts what was spent before the run began. Whatever of it was unmetered, its user has been told of.
 func (s *spending) addDrafting(spent *schemas.Drafting) {
 	if spent != nil {
-		s.add(&schemas.Trial{Status: schemas.Error, Usage: spent.Usage})
+		s.addExpense(expense{usage: spent.Usage})
 	}
 }
 
