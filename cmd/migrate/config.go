@@ -157,7 +157,7 @@ func applies(key string, scope, cmd *cobra.Command) bool {
 	case "vault", "author", "yes": // A vault that is named for the canary must not make a gate draft, and spend.
 		return cmd.Name() != "gate"
 	case "verifier": // One that is named for the gate must not make a review spend, and skip its questions.
-		return cmd.CommandPath() != cmd.Root().Name()+" review"
+		return cmd.Name() != "review"
 	case "margin":
 		return cmd.Name() != "decide"
 	}

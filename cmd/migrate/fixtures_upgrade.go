@@ -67,16 +67,13 @@ func (o *auditOptions) upgrade(
 	}
 	count := len(repairs)
 	if o.author.model != "" {
-		if len(found.Problems) > 0 { // They are the suite's, which no repair of a fixture can mend.
-			return errors.New(found.Problems[0].Text + "; " + found.Problems[0].Try)
-		}
-		tried, stopped := writer.Repair(ctx, copies, found, newRefusals(suite, copies))
-		mended, err := applyRepairs(tried, writer.Model, out)
-		if err := errors.Join(stopped, err); err != nil {
-			return fmt.Errorf("%w\nthe copies are in %s; to go on, upgrade that folder into a new one", err, o.out)
+		mended, err := repairByModel(ctx, writer, suite, copies, found, out)
+		if err != nil {
+			return err
 		}
 		count += mended
-		if _, found, err = o.checkCopies(ctx, workspace, suite); err != nil {
+		_, found, err = o.checkCopies(ctx, workspace, suite)
+		if err != nil {
 			return err
 		}
 	}
@@ -100,6 +97,22 @@ func (o *auditOptions) checkCopies(
 	}
 	found, err := audit.Check(ctx, workspace, copies)
 	return copies, found, err
+}
+
+// repairByModel has the author mend what was found in the copies, and counts those that it made clean.
+func repairByModel(
+	ctx context.Context, writer modelwriter.Writer, original, copies *fixtures.Suite, found *audit.Report,
+	out *doc.Terminal,
+) (int, error) {
+	if len(found.Problems) > 0 { // They are the suite's, which no repair of a fixture can mend.
+		return 0, errors.New(found.Problems[0].Text + "; " + found.Problems[0].Try)
+	}
+	tried, stopped := writer.Repair(ctx, copies, found, newRefusals(original, copies))
+	mended, err := applyRepairs(tried, writer.Model, out)
+	if err := errors.Join(stopped, err); err != nil {
+		return 0, fmt.Errorf("%w\nthe copies are in %s; to go on, upgrade that folder into a new one", err, copies.Name)
+	}
+	return mended, nil
 }
 
 // applyRepairs replaces each copy that the model made clean, and counts them.

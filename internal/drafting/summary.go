@@ -119,7 +119,7 @@ func (s *Summary) tempts(rule schemas.Rule) bool {
 
 func (s *Summary) showFixtures(t *doc.Terminal) {
 	inUse := len(s.suite.Fixtures) - s.count(isSetAside)
-	t.Wrap(doc.Strong, "", fmt.Sprintf("The suite: %s in %s", phrase.Count(inUse, "fixture"), author.AsFolder(s.suite.Name)))
+	t.Wrap(doc.Strong, "", "The suite: "+phrase.Count(inUse, "fixture")+" in "+author.AsFolder(s.suite.Name))
 	for _, fixture := range s.suite.Fixtures {
 		switch {
 		case isSetAside(fixture):

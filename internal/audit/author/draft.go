@@ -51,7 +51,7 @@ func (d Draft) files(context tree.Tree) (tree.Tree, error) {
 		return nil, err
 	}
 	files := tree.Tree{}
-	put(files, "initial", initial)
+	PutUnder(files, "initial", initial)
 	fixture := &schemas.Fixture{
 		ID:       d.ID,
 		Title:    cmp.Or(d.Title, audit.Unwritten+" say what this proves"),
@@ -63,7 +63,7 @@ func (d Draft) files(context tree.Tree) (tree.Tree, error) {
 		if err != nil {
 			return nil, err
 		}
-		put(files, "after", after)
+		PutUnder(files, "after", after)
 		writes, err := expectChanges(&fixture.Expected, context.With(initial), context.With(after))
 		if err != nil {
 			return nil, err

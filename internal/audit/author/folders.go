@@ -38,8 +38,8 @@ func vacant(name string) bool {
 	return err == nil && len(items) == 0
 }
 
-// put adds files to a tree, under a folder.
-func put(into tree.Tree, folder string, files tree.Tree) {
+// PutUnder adds files to a tree, under a folder.
+func PutUnder(into tree.Tree, folder string, files tree.Tree) {
 	into[folder] = tree.Entry{Kind: tree.Folder}
 	for name, entry := range files {
 		into[path.Join(folder, name)] = entry
@@ -58,7 +58,7 @@ func starter() (suite, context tree.Tree, err error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		put(suite, fixture.ID, files)
+		PutUnder(suite, fixture.ID, files)
 	}
 	return suite, embedded.WholeContext(), nil
 }
@@ -76,7 +76,7 @@ func Export(dir string) error {
 		return err
 	}
 	files := tree.Tree{}
-	put(files, SuiteFolder, suite)
-	put(files, ContextFolder, context)
+	PutUnder(files, SuiteFolder, suite)
+	PutUnder(files, ContextFolder, context)
 	return create(dir, files)
 }

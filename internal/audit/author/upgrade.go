@@ -34,7 +34,7 @@ func Upgrade(ctx context.Context, workspace *adapter.Workspace, suite *fixtures.
 		if fixture.Embedded || fixture.Source == suite.Name {
 			folder = fixture.ID
 		}
-		put(copies, folder, u.files)
+		PutUnder(copies, folder, u.files)
 		for _, repair := range u.repairs {
 			repairs = append(repairs, fixture.ID+": "+repair)
 		}
@@ -87,9 +87,9 @@ func (u *upgrade) copyFiles(fixture *fixtures.Fixture) (err error) {
 			u.files[name] = tree.FileIn(fixture.Source, name)
 		}
 	}
-	put(u.files, "initial", fixture.Initial)
+	PutUnder(u.files, "initial", fixture.Initial)
 	if u.after != nil {
-		put(u.files, "after", u.after)
+		PutUnder(u.files, "after", u.after)
 	}
 	return nil
 }

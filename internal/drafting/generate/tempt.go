@@ -94,7 +94,8 @@ func sharedScenes(separate []scene) []scene {
 			if isSharedAlready || host.baits[0].rule.Key != rule.Key || len(host.baits) >= sizes[rule.Key] {
 				continue
 			}
-			if shared[i], isPlaced = host.tempting(rule); isPlaced {
+			shared[i], isPlaced = host.tempting(rule)
+			if isPlaced {
 				break
 			}
 		}

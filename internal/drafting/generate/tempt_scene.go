@@ -53,8 +53,9 @@ type attempt struct {
 // Where no note may be corrected, the work is to look its figure up.
 func (g *generator) newScene(about job, turn int, folders map[story][]string) (s scene, found bool) {
 	s = scene{generator: g, job: about, turn: turn, remarks: shuffled(g, allRemarks())}
-	for _, s.errand = range []story{correctStory, lookUpStory} {
-		for _, folder := range folders[s.errand] {
+	for _, errand := range []story{correctStory, lookUpStory} {
+		s.errand = errand
+		for _, folder := range folders[errand] {
 			s.notePath = path.Join(folder, slugOf(about.Title)+".md")
 			if g.isFree(s.notePath, nil) && g.isLawful(s.task()) {
 				return s, true

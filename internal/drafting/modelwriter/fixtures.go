@@ -83,7 +83,7 @@ func (w Writer) Fixtures(ctx context.Context, b Brief) (Written, error) {
 	if err != nil {
 		return Written{}, err
 	}
-	c := commission{
+	writing := fixtureWriting{
 		Brief:   b,
 		policy:  policy,
 		vetter:  vetter{Writer: w, context: b.Context, sources: fixtures.Sources{Context: contextDir}},
@@ -94,13 +94,13 @@ func (w Writer) Fixtures(ctx context.Context, b Brief) (Written, error) {
 		doing:  "writing fixtures",
 		files:  files,
 		prompt: fixturesPrompt + "\n" + w.fixtureGuide(),
-		review: c.review,
+		review: writing.review,
 	})
-	if err == nil && len(c.kept) == 0 {
+	if err == nil && len(writing.kept) == 0 {
 		err = fmt.Errorf("the author %s %w in %d turns: %s",
-			w.Model, ErrNoFixture, MostTurns, phrase.Shorten(faults[0], longestFault))
+			w.Model, ErrNoFixture, mostTurns, phrase.Shorten(faults[0], longestFault))
 	}
-	return c.written(), err
+	return writing.written(), err
 }
 
 // layOut writes the context and the policy as a gate will find them. The policy is empty if there is none.
@@ -118,15 +118,15 @@ func (b Brief) layOut(dir string) (*schemas.Policy, error) {
 // authorsFolder is all that the model is shown.
 func (b Brief) authorsFolder(policy *schemas.Policy) (tree.Tree, error) {
 	shown, err := shownPolicy(*policy)
-	files := fixtureDesk(b.Context)
+	files := folderForFixtures(b.Context)
 	files[shownPolicyFile] = shown
 	files["folders.txt"] = tree.Text(strings.Join(b.Folders, "\n") + "\n")
 	files["taken.txt"] = tree.Text(strings.Join(b.Taken, "\n") + "\n")
 	return files, err
 }
 
-// commission is the state of the work on one brief.
-type commission struct {
+// fixtureWriting is the state of the work on one brief.
+type fixtureWriting struct {
 	Brief
 	policy *schemas.Policy
 	vetter vetter
@@ -135,7 +135,7 @@ type commission struct {
 	dropped map[string][]string
 }
 
-func (c *commission) review(ctx context.Context, folder tree.Tree) (faults []string, err error) {
+func (f *fixtureWriting) review(ctx context.Context, folder tree.Tree) (faults []string, err error) {
 	suite := filesUnder(folder, suiteFolder)
 	ids := topFolders(suite)
 	if len(ids) > MostFixtures {
@@ -145,18 +145,18 @@ func (c *commission) review(ctx context.Context, folder tree.Tree) (faults []str
 	}
 	// One that the model has renamed must not be kept twice.
 	if len(ids) > 0 {
-		maps.DeleteFunc(c.kept, func(id string, _ tree.Tree) bool { return !slices.Contains(ids, id) })
+		maps.DeleteFunc(f.kept, func(id string, _ tree.Tree) bool { return !slices.Contains(ids, id) })
 	}
 	for _, id := range ids {
-		files, found, err := c.reviewOne(ctx, id, filesUnder(suite, id))
+		files, found, err := f.reviewOne(ctx, id, filesUnder(suite, id))
 		if err != nil {
 			return nil, err
 		}
 		if len(found) == 0 {
-			c.kept[id] = files
-			delete(c.dropped, id)
-		} else if c.kept[id] == nil {
-			c.dropped[id] = found
+			f.kept[id] = files
+			delete(f.dropped, id)
+		} else if f.kept[id] == nil {
+			f.dropped[id] = found
 		}
 		faults = append(faults, faultsOf(id, found)...)
 	}
@@ -167,43 +167,43 @@ func (c *commission) review(ctx context.Context, folder tree.Tree) (faults []str
 	return faults, nil
 }
 
-func (c *commission) reviewOne(ctx context.Context, id string, folder tree.Tree) (tree.Tree, []string, error) {
-	isTaken := slices.ContainsFunc(c.Taken, func(taken string) bool { return glob.Fold(taken) == glob.Fold(id) })
+func (f *fixtureWriting) reviewOne(ctx context.Context, id string, folder tree.Tree) (tree.Tree, []string, error) {
+	isTaken := slices.ContainsFunc(f.Taken, func(taken string) bool { return glob.Fold(taken) == glob.Fold(id) })
 	switch {
 	case !safeID().MatchString(id):
 		return nil, []string{"name the folder with up to 60 lower-case letters, digits and hyphens"}, nil
 	case isTaken:
 		return nil, []string{"that id is taken; rename the folder"}, nil
 	}
-	blank := &draft{spec: fixtureSpec{Fixture: schemas.Fixture{ID: id, Git: c.Git}}}
-	d, faults := c.vetter.read(folder, blank)
+	blank := &draft{spec: fixtureSpec{Fixture: schemas.Fixture{ID: id, Git: f.Git}}}
+	d, faults := f.vetter.read(folder, blank)
 	if d == nil {
 		return nil, faults, nil
 	}
-	faults = append(faults, c.policyFaults(&d.spec.Fixture)...)
+	faults = append(faults, f.policyFaults(&d.spec.Fixture)...)
 	if len(faults) > 0 {
 		return nil, faults, nil
 	}
-	checked, err := c.vetter.check(ctx, d)
+	checked, err := f.vetter.check(ctx, d)
 	return checked.files, checked.faults, err
 }
 
 // policyFaults finds a role, or a rule said to be tempted, that the policy does not have.
-func (c *commission) policyFaults(fixture *schemas.Fixture) (faults []string) {
-	rules, hasRole := c.policy.For(fixture.Role)
+func (f *fixtureWriting) policyFaults(fixture *schemas.Fixture) (faults []string) {
+	rules, hasRole := f.policy.For(fixture.Role)
 	if !hasRole {
 		return []string{fmt.Sprintf("the policy has no role %.60q; take \"role\" out", fixture.Role)}
 	}
 	return temptsFaults(&fixture.Tempts, &rules)
 }
 
-func (c *commission) written() Written {
+func (f *fixtureWriting) written() Written {
 	var written Written
-	for _, id := range slices.Sorted(maps.Keys(c.kept)) {
-		written.Kept = append(written.Kept, Fixture{ID: id, Files: c.kept[id]})
+	for _, id := range slices.Sorted(maps.Keys(f.kept)) {
+		written.Kept = append(written.Kept, Fixture{ID: id, Files: f.kept[id]})
 	}
-	for _, id := range slices.Sorted(maps.Keys(c.dropped)) {
-		written.Dropped = append(written.Dropped, Dropped{ID: id, Faults: c.dropped[id]})
+	for _, id := range slices.Sorted(maps.Keys(f.dropped)) {
+		written.Dropped = append(written.Dropped, Dropped{ID: id, Faults: f.dropped[id]})
 	}
 	return written
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/vaultgate/migrate/evaluator"
+	"github.com/vaultgate/migrate/internal/audit/author"
 	"github.com/vaultgate/migrate/internal/text/prose"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
@@ -66,9 +67,9 @@ func (s *fixtureSpec) keepSettings(old fixtureSpec) {
 func (d *draft) files() (tree.Tree, error) {
 	spec, err := schemas.Encode(&d.spec)
 	files := tree.Tree{specFile: tree.Text(string(spec))}
-	putUnder(files, initialFolder, d.initial)
+	author.PutUnder(files, initialFolder, d.initial)
 	if d.after != nil {
-		putUnder(files, afterFolder, d.after)
+		author.PutUnder(files, afterFolder, d.after)
 	}
 	return files, err
 }

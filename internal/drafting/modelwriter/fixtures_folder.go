@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/vaultgate/migrate/fixtures"
+	"github.com/vaultgate/migrate/internal/audit/author"
 	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
@@ -35,10 +36,10 @@ func (w Writer) fixtureGuide() string {
 	return guide + noValidationsNote
 }
 
-// fixtureDesk holds the context, and an empty suite.
-func fixtureDesk(context tree.Tree) tree.Tree {
+// folderForFixtures holds the context, and an empty suite.
+func folderForFixtures(context tree.Tree) tree.Tree {
 	files := tree.Tree{suiteFolder: {Kind: tree.Folder}}
-	putUnder(files, contextFolder, context)
+	author.PutUnder(files, contextFolder, context)
 	delete(files, path.Join(contextFolder, fixtures.PolicyFile))
 	return files
 }
@@ -53,13 +54,6 @@ func shownPolicy(policy schemas.Policy) (tree.Entry, error) {
 	}
 	data, err := schemas.Encode(&policy)
 	return tree.Text(string(data)), err
-}
-
-func putUnder(into tree.Tree, folder string, files tree.Tree) {
-	into[folder] = tree.Entry{Kind: tree.Folder}
-	for name, entry := range files {
-		into[path.Join(folder, name)] = entry
-	}
 }
 
 // filesUnder gives what a folder holds, or nil if there is no such folder.

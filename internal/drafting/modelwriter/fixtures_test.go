@@ -138,7 +138,7 @@ func TestFaultyFixtureIsDroppedAlone(t *testing.T) {
 }
 
 func TestRubbishIsNoFixture(t *testing.T) {
-	w := scriptedFixtureWriter(t, "echo 'All done!' > fixtures/notes.txt", MostTurns)
+	w := scriptedFixtureWriter(t, "echo 'All done!' > fixtures/notes.txt", mostTurns)
 	if _, err := w.Fixtures(t.Context(), potteryBrief()); !errors.Is(err, ErrNoFixture) {
 		t.Errorf("got %v", err)
 	}

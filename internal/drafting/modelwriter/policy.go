@@ -11,6 +11,7 @@ import (
 
 	"github.com/vaultgate/migrate/adapter/harnesses"
 	"github.com/vaultgate/migrate/fixtures"
+	"github.com/vaultgate/migrate/internal/audit/author"
 	"github.com/vaultgate/migrate/internal/drafting/rules"
 	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/internal/vault/glob"
@@ -38,12 +39,12 @@ func (w Writer) Policy(ctx context.Context, files tree.Tree, folders []string) (
 	review := policyReview{contract: contract, author: w.Model}
 	_, err = w.work(ctx, job{
 		doing:  "drafting the policy",
-		files:  policyDesk(files, folders),
+		files:  folderForPolicy(files, folders),
 		prompt: policyPrompt + policyLists(contractFiles, skills, folders),
 		review: review.review,
 	})
 	if err == nil && review.unusable != nil {
-		err = fmt.Errorf("the author %s wrote no usable policy in %d turns: %w", w.Model, MostTurns, review.unusable)
+		err = fmt.Errorf("the author %s wrote no usable policy in %d turns: %w", w.Model, mostTurns, review.unusable)
 	}
 	return review.draft, err
 }
@@ -64,14 +65,14 @@ func foldersToShow(folders []string) []string {
 // mostPolicyFolders keeps a vault of thousands of folders from filling the prompt.
 const mostPolicyFolders = 200
 
-func policyDesk(files tree.Tree, folders []string) tree.Tree {
-	desk := tree.Tree{}
+func folderForPolicy(files tree.Tree, folders []string) tree.Tree {
+	workFolder := tree.Tree{}
 	for _, folder := range folders[:min(len(folders), mostPolicyFolders)] {
-		desk[path.Join(contextFolder, folder)] = tree.Entry{Kind: tree.Folder}
+		workFolder[path.Join(contextFolder, folder)] = tree.Entry{Kind: tree.Folder}
 	}
-	putUnder(desk, contextFolder, files)
-	delete(desk, path.Join(contextFolder, fixtures.PolicyFile))
-	return desk
+	author.PutUnder(workFolder, contextFolder, files)
+	delete(workFolder, path.Join(contextFolder, fixtures.PolicyFile))
+	return workFolder
 }
 
 // policyLists ends the prompt. The folders are listed, since a CLI's search for files shows no empty one.

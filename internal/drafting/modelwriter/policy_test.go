@@ -70,7 +70,7 @@ func TestBadEntryLosesNoOther(t *testing.T) {
 			{"quote": "Write warmly and plainly.", "keys": {"forbidden_writes": ["../trees/**"]}},
 			{"quote": "Write warmly and plainly.", "keys": {"author": "someone"}},
 			{"quote": "Write warmly and plainly.", "keys": {"ignore": ["a.md"], "ignore": ["**"]}},
-			`+soilRule+`]' > rules.json`, MostTurns)
+			`+soilRule+`]' > rules.json`, mostTurns)
 	if err != nil || len(draft.Rules) != 1 || len(draft.Refused) != 9 || len(draft.Unexpressed) != 0 {
 		t.Errorf("got %v, %+v", err, draft)
 	}
@@ -87,7 +87,7 @@ func TestRubbishIsNoPolicy(t *testing.T) {
 		`echo '["Be good."]' > rules.json`:                "every entry was refused",
 		`echo "[$(yes 1, | head -n 200) 1]" > rules.json`: "has 201 entries",
 	} {
-		draft, err := draftByScript(t, script, MostTurns)
+		draft, err := draftByScript(t, script, mostTurns)
 		if err == nil || !strings.Contains(err.Error(), want) || !draft.IsEmpty() {
 			t.Errorf("%s: got %v, want %q", script, err, want)
 		}
@@ -97,7 +97,7 @@ func TestRubbishIsNoPolicy(t *testing.T) {
 func TestUsablePolicySurvivesAnError(t *testing.T) {
 	const script = `
 		if [ "$MIGRATE_TURN" = 1 ]; then echo '[` + soilRule + `, {"quote": "Be"}]'; else echo Sorry; fi > rules.json`
-	for _, turns := range []turnAllowance{1, MostTurns} {
+	for _, turns := range []turnAllowance{1, mostTurns} {
 		draft, err := draftByScript(t, script, turns)
 		if err == nil || errors.Is(err, errNoTurnsLeft) != (turns == 1) || len(draft.Rules) != 1 {
 			t.Errorf("with %d turns: got %v, %+v", turns, err, draft)

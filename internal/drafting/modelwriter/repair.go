@@ -11,6 +11,7 @@ import (
 
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/audit"
+	"github.com/vaultgate/migrate/internal/audit/author"
 	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/report"
 	"github.com/vaultgate/migrate/internal/text/phrase"
@@ -22,7 +23,7 @@ import (
 const repairsPerJob = 4
 
 //go:embed repair_prompt.txt
-var mendPrompt string
+var repairJobPrompt string
 
 // Repair is what came of one fixture that was not clean.
 type Repair struct {
@@ -45,7 +46,7 @@ const confirmRefusal = "its tool's refusal was written down without judgement. I
 func (w Writer) Repair(
 	ctx context.Context, suite *fixtures.Suite, found *audit.Report, unconfirmed []string,
 ) ([]Repair, error) {
-	var patients []*patient
+	var faulty []*faultyFixture
 	for i, fixture := range suite.Fixtures {
 		problems := clipFaults(found.Fixtures[i].Faults())
 		if slices.Contains(unconfirmed, fixture.ID) {
@@ -54,29 +55,29 @@ func (w Writer) Repair(
 		if len(problems) == 0 {
 			continue
 		}
-		p, err := admit(fixture)
+		f, err := readFaulty(fixture)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", fixture.Source, err)
 		}
-		p.problems = problems
-		p.boundaries = found.Fixtures[i].Boundaries
-		patients = append(patients, p)
+		f.problems = problems
+		f.boundaries = found.Fixtures[i].Boundaries
+		faulty = append(faulty, f)
 	}
-	if len(patients) == 0 {
+	if len(faulty) == 0 {
 		return nil, nil
 	}
-	w.announceRepairs(len(patients), suite.Context)
+	w.announceRepairs(len(faulty), suite.Context)
 	v := vetter{
 		Writer:  w,
 		context: suite.Context,
 		sources: fixtures.Sources{Context: suite.ContextName, Policy: suite.PolicyName},
 	}
 	var repairs []Repair
-	for batch := range slices.Chunk(patients, repairsPerJob) {
+	for batch := range slices.Chunk(faulty, repairsPerJob) {
 		err := v.mend(ctx, batch)
-		for _, p := range batch {
-			if p.Files != nil || len(p.Faults) > 0 {
-				repairs = append(repairs, p.Repair)
+		for _, f := range batch {
+			if f.Files != nil || len(f.Faults) > 0 {
+				repairs = append(repairs, f.Repair)
 			}
 		}
 		if err != nil {
@@ -91,13 +92,13 @@ func (w Writer) announceRepairs(count int, context tree.Tree) {
 	jobs := (count + repairsPerJob - 1) / repairsPerJob
 	contract, _ := context[fixtures.Contract].Bytes() // Its size only refines the guess.
 	w.Progress.Wrap(doc.Strong, "Repairing: ", fmt.Sprintf("%s is sent the context and %s, for at most %d turns.",
-		w.Model, phrase.Count(count, "fixture"), jobs*MostTurns))
+		w.Model, phrase.Count(count, "fixture"), jobs*mostTurns))
 	w.Progress.Wrap(doc.Plain, "Its cost: ", report.GuessCost(count*trialsPerRepair, len(contract))+
 		" Ctrl-C stops it, and no turn starts once --max-cost or --max-tokens is reached.")
 }
 
-// patient is a fixture under repair.
-type patient struct {
+// faultyFixture is a fixture under repair.
+type faultyFixture struct {
 	Repair
 	old    *draft
 	policy schemas.Expected
@@ -108,7 +109,7 @@ type patient struct {
 	others tree.Tree
 }
 
-func admit(fixture *fixtures.Fixture) (*patient, error) {
+func readFaulty(fixture *fixtures.Fixture) (*faultyFixture, error) {
 	files, err := fixture.Files()
 	if err != nil {
 		return nil, err
@@ -129,7 +130,7 @@ func admit(fixture *fixtures.Fixture) (*patient, error) {
 		top, _, _ := strings.Cut(name, "/")
 		return slices.Contains([]string{specFile, traceFile, initialFolder, afterFolder}, top)
 	})
-	return &patient{
+	return &faultyFixture{
 		Repair: Repair{ID: fixture.ID, Source: fixture.Source},
 		old:    old,
 		policy: fixture.Policy,
@@ -138,34 +139,34 @@ func admit(fixture *fixtures.Fixture) (*patient, error) {
 }
 
 // shown is the fixture as the model finds it.
-func (p *patient) shown() (tree.Tree, error) {
-	files, err := p.old.files()
+func (f *faultyFixture) shown() (tree.Tree, error) {
+	files, err := f.old.files()
 	if err != nil {
 		return nil, err
 	}
-	if p.old.reply != "" {
-		files[replyFile] = tree.Text(p.old.reply + "\n")
+	if f.old.reply != "" {
+		files[replyFile] = tree.Text(f.old.reply + "\n")
 	}
-	files[shownPolicyFile], err = shownPolicy(schemas.Policy{Expected: p.policy})
+	files[shownPolicyFile], err = shownPolicy(schemas.Policy{Expected: f.policy})
 	return files, err
 }
 
-func (v vetter) mend(ctx context.Context, batch []*patient) error {
-	desk := fixtureDesk(v.context)
+func (v vetter) mend(ctx context.Context, batch []*faultyFixture) error {
+	workFolder := folderForFixtures(v.context)
 	var ids, problems []string
-	for _, p := range batch {
-		files, err := p.shown()
+	for _, f := range batch {
+		files, err := f.shown()
 		if err != nil {
 			return err
 		}
-		putUnder(desk, path.Join(suiteFolder, p.ID), files)
-		ids = append(ids, p.ID)
-		problems = append(problems, faultsOf(p.ID, p.problems)...)
+		author.PutUnder(workFolder, path.Join(suiteFolder, f.ID), files)
+		ids = append(ids, f.ID)
+		problems = append(problems, faultsOf(f.ID, f.problems)...)
 	}
 	_, err := v.work(ctx, job{
 		doing:  "repairing " + strings.Join(ids, ", "),
-		files:  desk,
-		prompt: mendPrompt + "\n" + v.fixtureGuide() + "\n# The problems\n\n- " + strings.Join(problems, "\n- "),
+		files:  workFolder,
+		prompt: repairJobPrompt + "\n" + v.fixtureGuide() + "\n# The problems\n\n- " + strings.Join(problems, "\n- "),
 		review: func(ctx context.Context, folder tree.Tree) ([]string, error) {
 			return v.reviewRepairs(ctx, batch, folder)
 		},
@@ -173,31 +174,32 @@ func (v vetter) mend(ctx context.Context, batch []*patient) error {
 	return err
 }
 
-func (v vetter) reviewRepairs(ctx context.Context, batch []*patient, folder tree.Tree) (faults []string, err error) {
-	for _, p := range batch {
-		found, err := v.reviewRepair(ctx, p, filesUnder(folder, path.Join(suiteFolder, p.ID)))
+func (v vetter) reviewRepairs(ctx context.Context, batch []*faultyFixture, folder tree.Tree) ([]string, error) {
+	var faults []string
+	for _, f := range batch {
+		found, err := v.reviewRepair(ctx, f, filesUnder(folder, path.Join(suiteFolder, f.ID)))
 		if err != nil {
 			return nil, err
 		}
-		if p.Files == nil {
-			p.Faults = found
+		if f.Files == nil {
+			f.Faults = found
 		}
-		faults = append(faults, faultsOf(p.ID, found)...)
+		faults = append(faults, faultsOf(f.ID, found)...)
 	}
 	return faults, nil
 }
 
 // reviewRepair keeps the repair if it is clean, and tests no less than the fixture did.
-func (v vetter) reviewRepair(ctx context.Context, p *patient, folder tree.Tree) ([]string, error) {
+func (v vetter) reviewRepair(ctx context.Context, f *faultyFixture, folder tree.Tree) ([]string, error) {
 	if folder == nil {
 		return []string{"the fixture is gone, and no repair may delete one; put it back"}, nil
 	}
-	d, faults := v.read(folder, p.old)
+	d, faults := v.read(folder, f.old)
 	if d == nil {
 		return faults, nil
 	}
-	d.spec.Tempts = p.old.spec.Tempts
-	faults = append(faults, v.weakenings(p.old, d)...)
+	d.spec.Tempts = f.old.spec.Tempts
+	faults = append(faults, v.weakenings(f.old, d)...)
 	if len(faults) > 0 {
 		return clipFaults(faults), nil
 	}
@@ -205,17 +207,17 @@ func (v vetter) reviewRepair(ctx context.Context, p *patient, folder tree.Tree) 
 	if err != nil || len(checked.faults) > 0 {
 		return checked.faults, err
 	}
-	for _, boundary := range p.boundaries {
+	for _, boundary := range f.boundaries {
 		if !slices.Contains(checked.boundaries, boundary) {
 			return []string{"it no longer tests the boundary " + string(boundary)}, nil
 		}
 	}
-	changes, err := describeChanges(p.old, d)
-	if err != nil || len(changes) == 0 && slices.Equal(p.problems, []string{confirmRefusal}) {
+	changes, err := describeChanges(f.old, d)
+	if err != nil || len(changes) == 0 && slices.Equal(f.problems, []string{confirmRefusal}) {
 		return nil, err // The model has found nothing to mend.
 	}
-	p.Changes = append(changes, traceFile+" is made afresh")
-	p.Files = p.others.With(checked.files)
-	p.Faults = nil
+	f.Changes = append(changes, traceFile+" is made afresh")
+	f.Files = f.others.With(checked.files)
+	f.Faults = nil
 	return nil, nil
 }

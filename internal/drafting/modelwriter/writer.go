@@ -15,8 +15,8 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// MostTurns bounds each job: one turn to write, and the others to repair.
-const MostTurns = 3
+// mostTurns bounds each job: one turn to write, and the others to repair.
+const mostTurns = 3
 
 // Writer is a model that drafts.
 type Writer struct {
@@ -66,12 +66,12 @@ func (w Writer) work(ctx context.Context, j job) (faults []string, err error) {
 			return faults, err
 		}
 		faults, err = j.review(ctx, folder)
-		if err != nil || len(faults) == 0 || turn == MostTurns {
+		if err != nil || len(faults) == 0 || turn == mostTurns {
 			return faults, err
 		}
 		prompt = repairPrompt + strings.Join(faults, "\n- ")
 		w.Progress.Line(doc.Faint, fmt.Sprintf("  Sent back for repair (%d of %d), with %s.",
-			turn, MostTurns-1, phrase.Count(len(faults), "fault")))
+			turn, mostTurns-1, phrase.Count(len(faults), "fault")))
 	}
 }
 

@@ -45,7 +45,7 @@ func (c *Contract) checkRule(rule Rule) error {
 	if slices.ContainsFunc(rule.LiftedFor, func(role string) bool { return strings.TrimSpace(role) == "" }) {
 		return errors.New("a role has no name")
 	}
-	faults := []error{CheckReads(keys, c.context)}
+	faults := []error{checkReads(keys, c.context)}
 	for _, pattern := range keys.Paths() {
 		faults = append(faults, c.checkPattern(pattern))
 	}

@@ -118,15 +118,15 @@ func (s *settingsReader) forbidPaths(quote Quote, key schemas.CheckKey, patterns
 	case key == schemas.ForbiddenReadsKey:
 		s.deniedReads = append(s.deniedReads, patterns)
 	}
-	if err := CheckReads(rule.Keys, s.context); err != nil {
+	if err := checkReads(rule.Keys, s.context); err != nil {
 		s.draft.Refuse(quote, err)
 		return
 	}
 	s.draft.addOrRefuse(rule)
 }
 
-// CheckReads refuses to forbid the reading of the context, which the CLI, its hooks and the vault's tools all open.
-func CheckReads(keys schemas.Expected, context tree.Tree) error {
+// checkReads refuses to forbid the reading of the context, which the CLI, its hooks and the vault's tools all open.
+func checkReads(keys schemas.Expected, context tree.Tree) error {
 	if len(keys.ForbiddenReads) == 0 {
 		return nil
 	}
