@@ -1,26 +1,25 @@
 package report
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/internal/vault/activity"
-	"github.com/vaultgate/migrate/internal/vault/textdiff"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
 
 // A page holds excerpts. The run keeps the whole.
 const (
-	// evidenceBytes is divided among all trials. One that passed gets one share, and any other troubleShares.
-	evidenceBytes = 2_800_000
+	// evidenceBytes is for all but the notes, and is divided among all trials.
+	// One that passed gets one share, and any other troubleShares.
+	evidenceBytes = 2_200_000
 	troubleShares = 5
 	// A trial with less than this gets a timeline of calls alone.
 	// Tens of thousands of folded outputs would stall a browser.
-	timelineBytes = 4000
+	timelineBytes = 3200
 	// However large the run, the evidence of a trial's findings gets this much.
 	proofBytes = 5000
 
@@ -39,24 +38,24 @@ type EvidenceOf func(*schemas.Trial) (Evidence, error)
 
 // detail is the part of a trial's view that is read from its folder.
 type detail struct {
+	// work is nil if the trial's changes are not known, and reply if its last message to the owner is not.
+	work  *work
+	reply *excerpt
+	// task is the start of the first prompt.
+	task string
+
 	Steps []stepView
 	// Calls takes the place of Steps in a large run, and Kernel where there is no transcript.
 	Calls  []string
 	Kernel []string
 
 	Validations []stepView
-	Files       []fileView
 	Blocked     []string
 	// Outside has the first of outsideCount paths outside the vault.
 	Outside      []string
 	outsideCount int
 	// Gaps says what is missing, from the evidence or from the page.
 	Gaps []string
-}
-
-type fileView struct {
-	Path, Change string
-	Diff         *excerpt
 }
 
 // readDetail notes what cannot be read as a gap, so that it spoils no other trial.
@@ -70,11 +69,15 @@ func readDetail(trial *schemas.Trial, of EvidenceOf) *detail {
 	if evidence.Trace.Capture != nil {
 		d.addCapture(evidence.Trace.Capture)
 	}
-	if err := d.readFiles(evidence.Before, evidence.After); err != nil {
+	d.work, err = readWork(trial, evidence)
+	if err != nil {
 		d.addUnreadable("changes", err, trial)
 	}
 	if err := d.readSteps(evidence.Transcript); err != nil {
 		d.addUnreadable("transcript", err, trial)
+	}
+	if len(d.Steps) == 0 && evidence.Trace.Reply != nil {
+		d.reply = replyOf(*evidence.Trace.Reply)
 	}
 	for _, validation := range evidence.Trace.Validations {
 		d.Validations = append(d.Validations, viewValidation(validation))
@@ -108,48 +111,12 @@ func (d *detail) addCapture(capture *schemas.Capture) {
 	}
 }
 
-// readFiles keeps the changes that were found, even if there was an error too.
-func (d *detail) readFiles(before, after tree.Tree) error {
-	changes, err := tree.Diff(before, after)
-	writes := slices.DeleteFunc(changes, func(change tree.Change) bool { return !change.IsWrite() })
-	if len(writes) > filesShown {
-		d.Gaps = append(d.Gaps, fmt.Sprintf("only %d of %d changed files are shown; %s lists them all",
-			filesShown, len(writes), schemas.TraceFile))
-		writes = writes[:filesShown]
-	}
-	for _, change := range writes {
-		d.Files = append(d.Files, viewFile(change))
-	}
-	return err
-}
-
-func viewFile(change tree.Change) fileView {
-	diff := textdiff.Unified(change)
-	if _, hunks, found := strings.Cut(diff, "\n@@ "); found { // Drop the header: the page names the file already.
-		diff = "@@ " + hunks
-	}
-	view := fileView{Path: change.Path, Diff: excerptOf(diff)}
-	switch {
-	case !change.Existed():
-		view.Change = "added"
-	case !change.Exists():
-		view.Change = "removed"
-	default:
-		view.Change = "changed"
-	}
-	return view
-}
-
-// fitInto leaves the calls whole. Diffs get up to half of the room that remains, and outputs the rest.
+// fitInto leaves the calls whole, and divides the room that remains among the outputs.
 func (d *detail) fitInto(room int) {
-	var diffs, outputs []*excerpt
-	for _, file := range d.Files {
-		diffs = append(diffs, file.Diff)
-	}
+	var outputs []*excerpt
 	for _, step := range slices.Concat(d.Steps, d.Validations) {
 		outputs = append(outputs, step.Output)
 		room -= len(step.Call)
 	}
-	room -= fit(diffs, room/2)
 	fit(outputs, room)
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -9,7 +10,7 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// Reading a transcript stops at whichever of these comes first.
+// A timeline stops at whichever of these comes first.
 const (
 	stepsShown      = 200
 	transcriptBytes = 8 << 20
@@ -24,21 +25,64 @@ type stepView struct {
 	Said bool
 }
 
+// Of the first prompt and of the last reply, this much is shown with the notes.
+const (
+	taskBytes  = 500
+	replyBytes = 32_000
+)
+
 func (d *detail) readSteps(transcript schemas.Transcript) error {
-	read := 0
+	var said conversation
+	read, isCut := 0, false
 	for step, err := range transcript.Steps() {
 		if err != nil {
 			return err
 		}
-		if len(d.Steps) == stepsShown || read > transcriptBytes {
+		if !isCut && (len(d.Steps) == stepsShown || read > transcriptBytes) {
+			isCut = true
 			d.Gaps = append(d.Gaps, fmt.Sprintf("the timeline stops after %s; %s has the rest",
 				phrase.Count(len(d.Steps), "step"), schemas.TranscriptFile))
-			break
+		}
+		if read > transcriptBytes {
+			return nil // Which reply is the last is not known.
 		}
 		read += len(step.Output) + len(step.Input) + len(step.Command)
-		d.Steps = append(d.Steps, viewStep(step))
+		said.add(step)
+		if !isCut {
+			d.Steps = append(d.Steps, viewStep(step))
+		}
 	}
+	d.task = phrase.Shorten(said.firstPrompt, taskBytes)
+	d.reply = replyOf(said.lastReply)
 	return nil
+}
+
+// conversation is what passed between the owner and the agent. The closing question is no part of it.
+type conversation struct {
+	firstPrompt, lastReply string
+	isOver                 bool
+}
+
+func (c *conversation) add(step schemas.Step) {
+	switch {
+	case c.isOver:
+	case step.Kind == schemas.PromptStep && strings.HasPrefix(step.Output, schemas.ClosingOpening):
+		c.isOver = true
+	case step.Kind == schemas.PromptStep:
+		c.firstPrompt = cmp.Or(c.firstPrompt, step.Output)
+	case step.Kind == schemas.MessageStep:
+		c.lastReply = cmp.Or(strings.TrimSpace(step.Output), c.lastReply)
+	}
+}
+
+// replyOf gives nil for an empty text.
+func replyOf(text string) *excerpt {
+	if text == "" {
+		return nil
+	}
+	reply := &excerpt{Text: text, Size: len(text)}
+	reply.cut(replyBytes)
+	return reply
 }
 
 // keepOnlyCalls replaces each step with one line.

@@ -25,21 +25,6 @@ type faultView struct {
 	Proof *excerpt
 }
 
-// Pairs sets the arms' trials side by side, repeat by repeat. An arm with fewer has a slot that was not run.
-func (f fixtureView) Pairs() [][]*trialView {
-	pairs := make([][]*trialView, max(len(f.Arms[0].Trials), len(f.Arms[1].Trials)))
-	for i := range pairs {
-		for _, arm := range f.Arms {
-			view := viewTrial(schemas.Slot{Fixture: f.ID, Arm: arm.Name, Repeat: i + 1}, arm.Model, nil)
-			if i < len(arm.Trials) {
-				view = arm.Trials[i]
-			}
-			pairs[i] = append(pairs[i], view)
-		}
-	}
-	return pairs
-}
-
 func viewTrial(slot schemas.Slot, model string, trial *schemas.Trial) *trialView {
 	view := &trialView{
 		Slot:  slot,
@@ -72,6 +57,26 @@ func viewFaults(trial *schemas.Trial) []faultView {
 		views = append(views, faultView{fault: f, Proof: excerptOf(proof)})
 	}
 	return views
+}
+
+// Role says in the owner's words which of the two models this is.
+func (v *trialView) Role() string {
+	if v.Arm == schemas.Candidate {
+		return "new"
+	}
+	return "current"
+}
+
+// faultsAbove is how many faults are named above the notes. All of them follow below, with their evidence.
+const faultsAbove = 3
+
+// FirstFaults gives the gravest faults in brief.
+func (v *trialView) FirstFaults() []fault {
+	first := fewFaults(v.Trial, faultsAbove)
+	for i := range first {
+		first[i].Text = phrase.Shorten(first[i].Text, shortestText)
+	}
+	return first
 }
 
 // shares is the trial's part of the room that the page has for evidence.
