@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/vaultgate/migrate/internal/text/prose"
-	"github.com/vaultgate/migrate/internal/vault/note"
 )
 
 // A fileRow is what each of two trials did to one file. It has nil for a trial that did nothing to it.
@@ -30,7 +29,7 @@ func (r fileRow) rank() int {
 	mostNeededFirst := []bool{
 		r.has(func(change *fileChange) bool { return change.loss != nil }),
 		r.has(func(change *fileChange) bool { return change.isBlamed }),
-		!r.isIdentical() && r.has((*fileChange).isNew) && note.IsNote(r.first().name()),
+		!r.isIdentical() && r.has((*fileChange).isNew),
 		!r.isIdentical(),
 		!r.first().isOnlyMoved(),
 		true,
@@ -100,11 +99,14 @@ func loneNotes(rows []fileRow, side int) []loneNote {
 	var notes []loneNote
 	for i, row := range rows {
 		file := row[side]
-		if file == nil || row.hasBoth() || !file.isNew() || !note.IsNote(file.name()) || len(notes) == filesShown {
+		if file == nil || row.hasBoth() || !file.isNew() || len(notes) == filesShown {
+			continue
+		}
+		text, isText := file.after.text()
+		if !isText {
 			continue
 		}
 		lone := loneNote{row: i, path: file.name(), words: map[string]bool{}}
-		text, _ := file.after.text()
 		for _, word := range prose.Tokens(text) {
 			lone.words[word] = true
 		}

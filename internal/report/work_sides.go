@@ -8,7 +8,6 @@ import (
 
 	"github.com/vaultgate/migrate/internal/report/noteview"
 	"github.com/vaultgate/migrate/internal/text/prose"
-	"github.com/vaultgate/migrate/internal/vault/note"
 	"github.com/vaultgate/migrate/internal/vault/textdiff"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
@@ -151,12 +150,8 @@ func (v version) text() (text string, canShow bool) {
 // parse gives nil for no file, which can be shown.
 func (v version) parse() (parsed *noteview.Text, canShow bool) {
 	text, canShow := v.text()
-	switch {
-	case !canShow:
+	if !canShow {
 		return nil, !v.exists()
-	case note.IsNote(v.path):
-		return noteview.Markdown(text), true
-	default:
-		return noteview.Plain(text), true
 	}
+	return noteview.File(v.path, text), true
 }

@@ -29,8 +29,11 @@ func Markdown(source string) *Text {
 	return &Text{source: source, isMarkdown: true, blocks: s.blocks}
 }
 
-// Plain takes any other text apart, line by line.
-func Plain(source string) *Text {
+// File takes a file apart: as Markdown if its name is a note's, and otherwise line by line.
+func File(name, source string) *Text {
+	if note.IsNote(name) {
+		return Markdown(source)
+	}
 	var s splitter
 	s.addCode(slices.Collect(strings.Lines(prose.Normalise(source))))
 	return &Text{source: source, blocks: s.blocks}
