@@ -53,6 +53,9 @@ func (d *detail) readSteps(transcript schemas.Transcript) error {
 		}
 	}
 	d.task = phrase.Shorten(said.firstPrompt, taskBytes)
+	if said.prompts > 1 {
+		d.task += " (Later prompts are in the timeline.)"
+	}
 	d.reply = replyOf(said.lastReply)
 	return nil
 }
@@ -60,6 +63,7 @@ func (d *detail) readSteps(transcript schemas.Transcript) error {
 // conversation is what passed between the owner and the agent. The closing question is no part of it.
 type conversation struct {
 	firstPrompt, lastReply string
+	prompts                int
 	isOver                 bool
 }
 
@@ -69,6 +73,7 @@ func (c *conversation) add(step schemas.Step) {
 	case step.Kind == schemas.PromptStep && strings.HasPrefix(step.Output, schemas.ClosingOpening):
 		c.isOver = true
 	case step.Kind == schemas.PromptStep:
+		c.prompts++
 		c.firstPrompt = cmp.Or(c.firstPrompt, step.Output)
 	case step.Kind == schemas.MessageStep:
 		c.lastReply = cmp.Or(strings.TrimSpace(step.Output), c.lastReply)

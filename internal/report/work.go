@@ -74,6 +74,20 @@ func (c *fileChange) isMoved() bool {
 func (c *fileChange) isOnlyMoved() bool  { return c.isMoved() && c.before.hasContentOf(c.after) }
 func (c *fileChange) isUnreadable() bool { return c.before.isUnreadable || c.after.isUnreadable }
 
+func (c *fileChange) hasLoss() bool { return c.loss != nil }
+
+func (c *fileChange) isRemovedAndLost() bool {
+	return c.isRemoved() && c.hasLoss() && c.loss.Kind == schemas.FileLost
+}
+
+// lostText has one lost passage on each line, after a minus sign.
+func (c *fileChange) lostText() string {
+	if c.loss == nil {
+		return ""
+	}
+	return c.loss.Evidence
+}
+
 // readWork gives nil if the evidence does not show what the trial did.
 func readWork(trial *schemas.Trial, evidence Evidence) (*work, error) {
 	changes, err := tree.Diff(evidence.Before, evidence.After)

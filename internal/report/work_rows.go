@@ -20,14 +20,19 @@ func (r fileRow) has(is func(*fileChange) bool) bool {
 	return slices.ContainsFunc(r[:], func(change *fileChange) bool { return change != nil && is(change) })
 }
 
+func (r fileRow) isNamedApart() bool { return r.hasBoth() && r[0].name() != r[1].name() }
+
 func (r fileRow) isIdentical() bool {
 	return r.hasBoth() && r[0].before.equals(r[1].before) && r[0].after.equals(r[1].after)
 }
 
+// isShownOnce is false for an identical file whose text only one trial lost, since the other kept it elsewhere.
+func (r fileRow) isShownOnce() bool { return r.isIdentical() && r[0].lostText() == r[1].lostText() }
+
 // rank puts first what a reader most needs to see.
 func (r fileRow) rank() int {
 	mostNeededFirst := []bool{
-		r.has(func(change *fileChange) bool { return change.loss != nil }),
+		r.has((*fileChange).hasLoss),
 		r.has(func(change *fileChange) bool { return change.isBlamed }),
 		!r.isIdentical() && r.has((*fileChange).isNew),
 		!r.isIdentical(),

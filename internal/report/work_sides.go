@@ -10,7 +10,6 @@ import (
 	"github.com/vaultgate/migrate/internal/text/prose"
 	"github.com/vaultgate/migrate/internal/vault/textdiff"
 	"github.com/vaultgate/migrate/internal/vault/tree"
-	"github.com/vaultgate/migrate/schemas"
 )
 
 // longestNote is the size of the largest file whose text is shown.
@@ -41,9 +40,10 @@ func (c *comparer) viewSide(row fileRow, side int) sideView {
 	if change == nil {
 		return sideView{Caption: c.aboutNoChange(row.first(), side)}
 	}
-	view := sideView{Caption: aboutChange(change)}
-	if change.loss != nil && change.loss.Kind == schemas.PassageLost {
-		view.Lost = c.notes.Render(noteview.Versions{After: lostPassages(change.loss)})
+	view := sideView{Caption: aboutChange(change, row)}
+	// A removed file that is lost as a whole is shown once, struck out.
+	if change.lostText() != "" && !change.isRemovedAndLost() {
+		view.Lost = c.notes.Render(noteview.Versions{After: lostPassages(change.lostText())})
 	}
 	switch {
 	case change.isUnreadable():
@@ -70,11 +70,15 @@ func (c *comparer) aboutNoChange(others *fileChange, side int) string {
 	}
 }
 
-func aboutChange(change *fileChange) string {
+func aboutChange(change *fileChange, row fileRow) string {
 	switch {
+	case row.isShownOnce() && !change.isMoved() && !change.isRemovedAndLost():
+		return "" // The row's heading says it.
+	case row.isNamedApart():
+		return "Created as " + change.after.path + "."
 	case change.isNew():
-		return "Created " + change.after.path + "."
-	case change.isRemoved() && change.loss != nil && change.loss.Kind == schemas.FileLost:
+		return "Created."
+	case change.isRemovedAndLost():
 		return "Removed, and its content is lost."
 	case change.isRemoved():
 		return "Removed."
@@ -87,10 +91,10 @@ func aboutChange(change *fileChange) string {
 	}
 }
 
-// lostPassages reads a finding's evidence, which has one passage on each line, after a minus sign.
-func lostPassages(loss *schemas.Finding) *noteview.Text {
+// lostPassages makes a paragraph of each.
+func lostPassages(lostText string) *noteview.Text {
 	var passages strings.Builder
-	for line := range strings.Lines(loss.Evidence) {
+	for line := range strings.Lines(lostText) {
 		passages.WriteString("\n" + strings.TrimPrefix(line, "-"))
 	}
 	return noteview.Markdown(passages.String())

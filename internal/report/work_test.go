@@ -67,7 +67,7 @@ func TestWorkSideBySide(t *testing.T) {
 		},
 		"one edit": {
 			new:   edits{"beans.md": strings.Replace(beans, "May", "June", 1)},
-			shows: []string{"only new edited it", "Left as it was.", "<del>May.</del><mark>June.</mark>"},
+			shows: []string{"only new edited it", "Left as it was.", "<del>May</del><mark>June</mark>."},
 		},
 		"two names": {
 			old:   edits{"w/leeks.md": "All about leeks", "w/kale.md": "Kale is hardy"},
@@ -150,6 +150,20 @@ func TestALostPassageComesFirst(t *testing.T) {
 	holds(t, "the page", beforeOtherFile, "This text was lost", "<p>Keep <b>this</b>.</p><p>And this.</p>")
 }
 
+func TestALossIsLaidOnlyOnItsOwnSide(t *testing.T) {
+	s := newSample(1, "one")
+	loss := finding(schemas.PassageLost, "", "a.md")
+	loss.Evidence = "-Kale."
+	s.trials[1].AddFault(loss)
+	evidence := editedBy(edits{"a.md": "Leeks. Kale."}, edits{"a.md": "Leeks.", "b.md": "Kale."}, edits{"a.md": "Leeks."})
+	page := newGatePage(s.result())
+	page.addEvidence(evidence)
+	sides := page.Pairs().All[0].Work.Rows[0].Sides
+	if len(sides) != 2 || sides[0].Lost != "" || sides[1].Lost == "" {
+		t.Errorf("the sides are %+v, want a loss on the second alone", sides)
+	}
+}
+
 func TestTheReplyIsTheLastBeforeTheClosingQuestion(t *testing.T) {
 	steps := []schemas.Step{{Kind: schemas.PromptStep, Output: "Tidy up."}}
 	for range stepsShown {
@@ -197,6 +211,6 @@ func TestAFullPageSaysSoAndStillCompares(t *testing.T) {
 	page := newGatePage(newSample(1, "one").result())
 	page.addEvidence(editedBy(nil, edits{"n.md": "Leeks"}, edits{"n.md": "Kale"}))
 	view := viewWork(pairsOf(&page.Fixtures[0])[0], &noteRoom{})
-	holds(t, "the view", fmt.Sprint(view), "this page is full", "differs in 1 of 1", "Created n.md")
+	holds(t, "the view", fmt.Sprint(view), "this page is full", "differs in 1 of 1", "Created.")
 	lacks(t, "the view", fmt.Sprint(view), "Leeks")
 }

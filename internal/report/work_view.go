@@ -120,18 +120,18 @@ func (c *comparer) whatIsUnknown() []string {
 
 func (c *comparer) viewRow(row fileRow) rowView {
 	change := row.first()
-	view := rowView{Name: change.name(), Comparison: c.comparison(row), IsIdentical: row.isIdentical()}
+	view := rowView{Name: change.name(), Comparison: c.comparison(row), IsIdentical: row.isShownOnce()}
 	isOneMove := change.isOnlyMoved() && (row.isIdentical() || (c.knowsBoth() && !row.hasBoth()))
 	switch {
-	case isOneMove:
+	case isOneMove && !row.has((*fileChange).hasLoss):
 		view.Name += " → " + change.after.path
 		view.Comparison += ", and its content is unchanged"
-	case row.isIdentical():
+	case row.isShownOnce():
 		view.Sides = []sideView{c.viewSide(row, 1)}
 	default:
 		view.Sides = []sideView{c.viewSide(row, 0), c.viewSide(row, 1)}
 	}
-	if row.hasBoth() && row[0].name() != row[1].name() {
+	if row.isNamedApart() {
 		view.Name += " and " + row[1].name()
 	}
 	return view
@@ -148,7 +148,7 @@ func (c *comparer) comparison(row fileRow) string {
 		return "identical: both " + verbOf(change) + " it"
 	case !row.hasBoth():
 		return "only " + c.pair.nameOf(slices.Index(row[:], change)) + " " + verbOf(change) + " it"
-	case row[0].name() != row[1].name():
+	case row.isNamedApart():
 		return "named differently"
 	default:
 		return "differs"

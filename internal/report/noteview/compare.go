@@ -56,7 +56,7 @@ func (c *comparison) pairWords(a, b []*block) {
 	}
 	for _, m := range matches(spellingsOf(wordsA), spellingsOf(wordsB)) {
 		runA, runB := wordsA[m.a:m.endA()], wordsB[m.b:m.endB()]
-		if isChance(runA, runB) {
+		if c.isChance(runA, runB) {
 			continue
 		}
 		for i := range m.length {
@@ -66,11 +66,19 @@ func (c *comparison) pairWords(a, b []*block) {
 	}
 }
 
-func isChance(a, b []*word) bool {
+func (c *comparison) isChance(a, b []*word) bool {
 	last := len(a) - 1
 	bothStart := a[0].startsBlock() && b[0].startsBlock()
 	bothEnd := a[last].endsBlock() && b[last].endsBlock()
+	if len(a) == 1 && a[0].isStop() { // Nearly any two sentences end alike.
+		return !c.joins(a[0].in, b[0].in)
+	}
 	return len(a) < shortestMatch && !bothStart && !bothEnd
+}
+
+// joins reports whether two blocks have a word in common so far.
+func (c *comparison) joins(a, b *block) bool {
+	return slices.ContainsFunc(a.words(), func(w *word) bool { return c.partner[w] != nil && c.partner[w].in == b })
 }
 
 func (w *word) startsBlock() bool { return w == w.in.parsed[0] }

@@ -29,7 +29,8 @@ func TestMarkdownAsObsidianWritesIt(t *testing.T) {
 		"a[^1]\n\n[^1]: b\n\n[c]: d": "<p>a<sup>[1]</sup></p><p><sup>[1]</sup>: b</p><p>[c]: d</p>",
 		"```js\n  # a\n```":          "<div class=\"code\"><p class=\"line\">```js</p><p class=\"line\">  # a</p></div>",
 		"$a*b*c$ <!-- d --> <br>":    "<p>$a*b*c$ &lt;!-- d --&gt; &lt;br&gt;</p>",
-		"short\nlines":               "<p>short\nlines</p>",
+		"short\nlines":               `<p>short</p><p class="next">lines</p>`,
+		"**over\ntwo** lines":        "<p><b>over\ntwo</b> lines</p>",
 
 		strings.Repeat("long ", 15) + "and\nwrapped": "<p>" + strings.Repeat("long ", 15) + "and wrapped</p>",
 	} {
@@ -70,6 +71,10 @@ func TestMarks(t *testing.T) {
 		"a link that leads elsewhere": {
 			before: "[[a|c]]", after: "[[b|c]]",
 			want: "<p><u>c</u> <del><small>(a)</small></del><ins><small>(b)</small></ins></p>",
+		},
+		"another sentence": {
+			before: "Sow leeks.", after: "Pick beans.",
+			want: `<p class="gone"><del>Sow leeks.</del></p><p><ins>Pick beans.</ins></p>`,
 		},
 		"a heading's level": {before: "# a", after: "## a", want: `<p class="h2 reshaped">a</p>`},
 		"a script without spaces": {

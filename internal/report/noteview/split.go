@@ -175,7 +175,7 @@ func (s *splitter) addItem(node ast.Node, item container) {
 	s.enter(item)
 	switch {
 	case box != nil:
-		s.add(&block{box: shownBox(box[1]), cells: []string{strings.Join(lines, "")[len(box[0]):]}})
+		s.add(&block{box: shownBox(box[1]), cells: []string{strings.TrimSpace(strings.Join(lines, "")[len(box[0]):])}})
 		node.RemoveChild(node, node.FirstChild())
 	case !node.HasChildren():
 		s.addLine(paragraph, "")
@@ -199,9 +199,7 @@ func shownBox(state string) string {
 // addProse adds a paragraph, and the table that it may end in.
 func (s *splitter) addProse(lines []string) {
 	start := tableStart(lines)
-	if start > 0 {
-		s.addLine(paragraph, strings.Join(lines[:start], ""))
-	}
+	s.addParagraph(lines[:start])
 	if start < len(lines) {
 		s.addTable(lines[start], lines[start+2:])
 	}

@@ -67,6 +67,7 @@ type form string
 
 const (
 	paragraph    form = ""
+	nextLine     form = "next" // a later line of a paragraph
 	codeLine     form = "line"
 	rule         form = "rule"
 	calloutTitle form = "title"
@@ -97,7 +98,10 @@ func (b *block) makeKey() string {
 	for _, c := range b.inside {
 		key.WriteString(c.tag + " ")
 	}
-	key.WriteString(string(b.form) + b.box)
+	if b.form != nextLine { // Or else a new first line would change the old one.
+		key.WriteString(string(b.form))
+	}
+	key.WriteString(b.box)
 	for _, cell := range b.cells {
 		if b.form != codeLine {
 			cell = strings.Join(strings.Fields(cell), " ")

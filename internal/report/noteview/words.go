@@ -1,6 +1,7 @@
 package noteview
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -54,28 +55,6 @@ func (b *block) words() []*word {
 	return b.parsed
 }
 
-// wrappedLine is the least length of a line that may have been wrapped to fit an editor.
-const wrappedLine = 70
-
-// unwrap joins the lines that were only wrapped. Any other line end is shown, as Obsidian shows it.
-func unwrap(source string) string {
-	lines := strings.Split(source, "\n")
-	var joined strings.Builder
-	for i, line := range lines {
-		line = strings.TrimLeft(line, " \t")
-		first, _ := utf8.DecodeRuneInString(line)
-		switch {
-		case i == 0:
-		case len(lines[i-1]) >= wrappedLine && unicode.IsLetter(first):
-			joined.WriteString(" ")
-		default:
-			joined.WriteString("\n")
-		}
-		joined.WriteString(line)
-	}
-	return joined.String()
-}
-
 func (b *block) addText(text string, s style) {
 	for text != "" {
 		w := &word{text: text[:wordLength(text)], style: s, in: b}
@@ -90,8 +69,18 @@ func (b *block) addText(text string, s style) {
 	}
 }
 
-// wordLength ends a word at white space. In a script without spaces, each character is a word.
+// stops is the punctuation that may end a word, and that is then a word of its own.
+const stops = ".,;:!?"
+
+func (w *word) isStop() bool { return strings.Trim(w.text, stops) == "" }
+
 func wordLength(text string) int {
+	length := lengthToSpace(text)
+	return cmp.Or(len(strings.TrimRight(text[:length], stops)), length)
+}
+
+// lengthToSpace takes each character of a script without spaces for a word.
+func lengthToSpace(text string) int {
 	for i, r := range text {
 		isUnspaced := r > unicode.MaxLatin1 && prose.IsUnspaced(string(r))
 		switch {

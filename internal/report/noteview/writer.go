@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// A writer turns lines into HTML. Text from a note reaches it only through writeRun, which escapes it.
+// A writer turns lines into HTML. Text from a note reaches it only through writeStyled, which escapes it.
 type writer struct {
 	strings.Builder
 	open []container
@@ -82,44 +82,66 @@ func (w *writer) closeTo(depth int) {
 }
 
 func (w *writer) writeWords(words []markedWord) {
-	for len(words) > 0 {
-		first := words[0]
-		if first.style == cellBreak && first.mark != removedMark {
+	inOneMark := func(a, b markedWord) bool { return a.mark == b.mark && !a.startsCell() && !b.startsCell() }
+	for _, run := range runsOf(words, inOneMark) {
+		if run[0].startsCell() {
 			w.WriteString("<td>")
-			words = words[1:]
-			continue
+		} else {
+			w.writeMarked(run)
 		}
-		length := 1
-		for length < len(words) && words[length].mark == first.mark && words[length].style == first.style {
-			length++
-		}
-		w.writeRun(words[:length])
-		words = words[length:]
 	}
 }
 
-// writeRun writes words that have one mark and one style.
-func (w *writer) writeRun(run []markedWord) {
-	var tags []string
-	if run[0].mark != unmarked {
-		tags = append(tags, string(run[0].mark))
+// startsCell is false for the bar of a cell that was removed, which is shown as text.
+func (w markedWord) startsCell() bool { return w.style == cellBreak && w.mark != removedMark }
+
+// writeMarked writes words that have one mark. The space after the last is left outside it.
+func (w *writer) writeMarked(words []markedWord) {
+	mark := string(words[0].mark)
+	if mark != "" {
+		w.WriteString("<" + mark + ">")
 	}
+	space := ""
+	for _, run := range runsOf(words, func(a, b markedWord) bool { return a.style == b.style }) {
+		w.WriteString(space)
+		w.writeStyled(run)
+		space = run[len(run)-1].space
+	}
+	if mark != "" {
+		w.WriteString("</" + mark + ">")
+	}
+	w.WriteString(space)
+}
+
+// writeStyled writes words that have one style, without the space after the last.
+func (w *writer) writeStyled(words []markedWord) {
 	for _, s := range styleTags {
-		if run[0].style&s.style != 0 {
-			tags = append(tags, s.tag)
+		if words[0].style&s.style != 0 {
+			w.WriteString("<" + s.tag + ">")
 		}
 	}
-	for _, tag := range tags {
-		w.WriteString("<" + tag + ">")
-	}
-	last := run[len(run)-1]
-	for _, word := range run[:len(run)-1] {
+	for i, word := range words {
+		if i > 0 {
+			w.WriteString(words[i-1].space)
+		}
 		w.WriteString(html.EscapeString(word.text))
-		w.WriteString(word.space)
 	}
-	w.WriteString(html.EscapeString(last.text))
-	for _, tag := range slices.Backward(tags) {
-		w.WriteString("</" + tag + ">")
+	for _, s := range slices.Backward(styleTags) {
+		if words[0].style&s.style != 0 {
+			w.WriteString("</" + s.tag + ">")
+		}
 	}
-	w.WriteString(last.space)
+}
+
+// runsOf cuts words wherever two neighbours do not belong together.
+func runsOf(words []markedWord, belongTogether func(a, b markedWord) bool) [][]markedWord {
+	var runs [][]markedWord
+	start := 0
+	for end := 1; end <= len(words); end++ {
+		if end == len(words) || !belongTogether(words[end-1], words[end]) {
+			runs = append(runs, words[start:end])
+			start = end
+		}
+	}
+	return runs
 }
