@@ -26,7 +26,8 @@ type pairsView struct {
 type pairView struct {
 	Fixture *fixtureView
 	Repeat  int
-	// Trials has the incumbent's, and then the candidate's.
+	// Names and Trials have the incumbent's, and then the candidate's.
+	Names  [2]string
 	Trials [2]*trialView
 	// Work is nil on a page that has no evidence.
 	Work *workView
@@ -36,7 +37,7 @@ type pairView struct {
 func (p *gatePage) Pairs() pairsView {
 	var pairs []*pairView
 	for i := range p.Fixtures {
-		pairs = append(pairs, pairsOf(&p.Fixtures[i])...)
+		pairs = append(pairs, p.pairsOf(&p.Fixtures[i])...)
 	}
 	if p.Redacted {
 		return pairsView{All: pairs}
@@ -49,10 +50,11 @@ func (p *gatePage) Pairs() pairsView {
 }
 
 // pairsOf gives an arm with fewer trials a slot that was not run.
-func pairsOf(fixture *fixtureView) []*pairView {
+func (p *gatePage) pairsOf(fixture *fixtureView) []*pairView {
+	names := [2]string{p.Names.Incumbent, p.Names.Candidate}
 	pairs := make([]*pairView, max(len(fixture.Arms[0].Trials), len(fixture.Arms[1].Trials)))
 	for i := range pairs {
-		pairs[i] = &pairView{Fixture: fixture, Repeat: i + 1}
+		pairs[i] = &pairView{Fixture: fixture, Repeat: i + 1, Names: names}
 		for side, arm := range fixture.Arms {
 			view := viewTrial(schemas.Slot{Fixture: fixture.ID, Arm: arm.Name, Repeat: i + 1}, arm.Model, nil)
 			if i < len(arm.Trials) {
@@ -84,13 +86,4 @@ func (p *pairView) HasTrouble() bool {
 	return slices.ContainsFunc(p.Trials[:], func(trial *trialView) bool {
 		return len(trial.Faults) > 0 || (trial.Detail != nil && len(trial.Detail.Gaps) > 0)
 	})
-}
-
-// nameOf tells the two sides apart even where they run the same model.
-func (p *pairView) nameOf(side int) string {
-	trial := p.Trials[side]
-	if p.Trials[0].Model == p.Trials[1].Model {
-		return trial.Model + " (" + trial.Role() + ")"
-	}
-	return trial.Model
 }

@@ -1,9 +1,6 @@
 package report
 
 import (
-	"fmt"
-	"net/url"
-
 	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -28,7 +25,7 @@ type faultView struct {
 func viewTrial(slot schemas.Slot, model string, trial *schemas.Trial) *trialView {
 	view := &trialView{
 		Slot:  slot,
-		ID:    fmt.Sprintf("%s.%s-%d", url.PathEscape(slot.Fixture), slot.Arm, slot.Repeat),
+		ID:    trialID(slot),
 		Model: model,
 		Mark:  markOf(trial),
 		Trial: trial,
@@ -64,7 +61,7 @@ func (v *trialView) Role() string {
 	if v.Arm == schemas.Candidate {
 		return "new"
 	}
-	return "current"
+	return "in use"
 }
 
 // faultsAbove is how many faults are named above the notes. All of them follow below, with their evidence.

@@ -102,8 +102,8 @@ func lostPassages(lostText string) *noteview.Text {
 
 func (c *comparer) addNote(view *sideView, row fileRow, side int) {
 	change := row[side]
-	before, showsBefore := change.before.parse()
-	after, showsAfter := change.after.parse()
+	before, showsBefore := c.parse(change.before)
+	after, showsAfter := c.parse(change.after)
 	if !showsBefore || !showsAfter {
 		summary := textdiff.Unified(tree.Change{Path: change.name(), Before: change.before.entry, After: change.after.entry})
 		view.Caption += fmt.Sprintf(" Only text of up to %d KiB is shown. %s", longestNote>>10, summary)
@@ -116,7 +116,7 @@ func (c *comparer) addNote(view *sideView, row fileRow, side int) {
 	case other == nil || other.isRemoved():
 		versions.Other = before
 	default:
-		versions.Other, _ = other.after.parse()
+		versions.Other, _ = c.parse(other.after)
 	}
 	switch {
 	case after != nil && before != nil && after.ReadsLike(before):
@@ -152,10 +152,20 @@ func (v version) text() (text string, canShow bool) {
 }
 
 // parse gives nil for no file, which can be shown.
-func (v version) parse() (parsed *noteview.Text, canShow bool) {
+func (c *comparer) parse(v version) (parsed *noteview.Text, canShow bool) {
+	key := fileKey{path: v.path, content: v.content}
+	if known, found := c.parsed[key]; found {
+		return known, true
+	}
 	text, canShow := v.text()
 	if !canShow {
 		return nil, !v.exists()
 	}
-	return noteview.File(v.path, text), true
+	c.parsed[key] = noteview.File(v.path, text)
+	return c.parsed[key], true
+}
+
+type fileKey struct {
+	path    string
+	content content
 }

@@ -210,7 +210,7 @@ func TestEveryTrialOfAnOrdinaryGateShowsItsLongNote(t *testing.T) {
 func TestAFullPageSaysSoAndStillCompares(t *testing.T) {
 	page := newGatePage(newSample(1, "one").result())
 	page.addEvidence(editedBy(nil, edits{"n.md": "Leeks"}, edits{"n.md": "Kale"}))
-	view := viewWork(pairsOf(&page.Fixtures[0])[0], &noteRoom{})
+	view := viewWork(page.pairsOf(&page.Fixtures[0])[0], &noteRoom{})
 	holds(t, "the view", fmt.Sprint(view), "this page is full", "differs in 1 of 1", "Created.")
 	lacks(t, "the view", fmt.Sprint(view), "Leeks")
 }

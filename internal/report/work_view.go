@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vaultgate/migrate/internal/report/noteview"
 	"github.com/vaultgate/migrate/internal/text/phrase"
 )
 
@@ -33,7 +34,7 @@ type rowView struct {
 }
 
 func viewWork(pair *pairView, notes *noteRoom) *workView {
-	c := comparer{pair: pair, notes: notes}
+	c := comparer{pair: pair, notes: notes, parsed: map[fileKey]*noteview.Text{}}
 	view := &workView{}
 	for side, trial := range pair.Trials {
 		if trial.Detail != nil {
@@ -66,6 +67,8 @@ type comparer struct {
 	// works has nil for a trial whose changes are not known.
 	works [2]*work
 	notes *noteRoom
+	// parsed has the texts that were read so far, each of which both sides need.
+	parsed map[fileKey]*noteview.Text
 
 	hasRoom, ranOutOfRoom, hasMarks bool
 }
@@ -110,9 +113,9 @@ func (c *comparer) whatIsUnknown() []string {
 	for side, trial := range c.pair.Trials {
 		switch {
 		case trial.Trial == nil:
-			unknown = append(unknown, c.pair.nameOf(side)+" was not run")
+			unknown = append(unknown, c.pair.Names[side]+" was not run")
 		case c.works[side] == nil:
-			unknown = append(unknown, "what "+c.pair.nameOf(side)+" changed is not known")
+			unknown = append(unknown, "what "+c.pair.Names[side]+" changed is not known")
 		}
 	}
 	return unknown
@@ -147,7 +150,7 @@ func (c *comparer) comparison(row fileRow) string {
 	case row.isIdentical():
 		return "identical: both " + verbOf(change) + " it"
 	case !row.hasBoth():
-		return "only " + c.pair.nameOf(slices.Index(row[:], change)) + " " + verbOf(change) + " it"
+		return "only " + c.pair.Names[slices.Index(row[:], change)] + " " + verbOf(change) + " it"
 	case row.isNamedApart():
 		return "named differently"
 	default:
