@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -69,7 +70,7 @@ func (s *settingsReader) text(name string) string {
 	if err != nil && s.err == nil {
 		s.err = fmt.Errorf("cannot read the context's %s: %w", name, err)
 	}
-	return prose.Decode(data)
+	return prose.Normalise(prose.Decode(data))
 }
 
 // filesIn lists the files of one folder that have an extension.
@@ -150,6 +151,8 @@ func (s *settingsReader) forbidCommand(quote Quote, start string) {
 	switch {
 	case len(words) == 0:
 		s.draft.Refuse(quote, errWholeTool)
+	case strings.ContainsFunc(start, isOddSpace):
+		s.draft.Refuse(quote, errors.New("it holds an invisible character, so no command matches it; type it again"))
 	case strings.ContainsAny(start, "*?"):
 		s.draft.Refuse(quote, errWildcards)
 	case strings.ContainsAny(start, "|&;<>$`#\n") || strings.Contains(words[0], "="):
@@ -161,6 +164,9 @@ func (s *settingsReader) forbidCommand(quote Quote, start string) {
 		s.draft.addOrRefuse(Rule{Quote: quote, Keys: schemas.Expected{ForbiddenCommands: commands}})
 	}
 }
+
+// isOddSpace is true of a no-break space and the like, which come with text that was pasted.
+func isOddSpace(r rune) bool { return r > unicode.MaxASCII && isInvisible(r) }
 
 // splitCall parts a rule such as Bash(git push) into its tool and what stands in the brackets.
 func splitCall(rule string) (tool, argument string) {

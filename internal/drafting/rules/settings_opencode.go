@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -57,6 +58,11 @@ func (s *settingsReader) readOpenCode() {
 		var denials []openCodeDenial
 		for _, tool := range readJSON[openCodeSettings](s, name).Permission {
 			for _, action := range tool.value {
+				if !slices.Contains([]string{"allow", "ask", "deny"}, action.value) {
+					quote := Quote{File: name, Text: fmt.Sprintf("%q: {%q: %q}", tool.name, action.name, action.value)}
+					s.draft.Refuse(quote, errors.New("its action is none of allow, ask and deny"))
+					continue
+				}
 				denials = withOpenCodeRule(denials, tool.name, action)
 			}
 		}

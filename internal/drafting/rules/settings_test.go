@@ -66,6 +66,21 @@ func TestFromSettings(t *testing.T) {
 			want:    `{"forbidden_reads":["./health","!health/diet"],"forbidden_writes":["./raw"]}`,
 			refused: []string{"~/", "/mnt"},
 		},
+		{
+			name: "a pasted command", file: claude,
+			text: "{\"permissions\": {\"deny\": [\"Bash(git\u00a0push:*)\"]}}",
+			want: `{}`, refused: []string{"push"},
+		},
+		{
+			name: "a misspelt action", file: openCode,
+			text: `{"permission": {"bash": {"git push*": "Deny", "git reset*": "deny"}}}`,
+			want: `{"forbidden_commands":["git reset"]}`, refused: []string{"Deny"},
+		},
+		{
+			name: "lines that end in a carriage return", file: ".codex/rules/vault.rules",
+			text: "# Mine.\r" + `prefix_rule(pattern = ["git", "push"], decision = "forbidden")`,
+			want: `{"forbidden_commands":["git push"]}`,
+		},
 		{name: "a broken file", file: claude, text: `{"permissions": [`, want: `{}`, refused: []string{claude}},
 		{
 			name: "Codex", file: ".codex/rules/vault.rules",
