@@ -10,6 +10,7 @@ import (
 
 	"github.com/vaultgate/migrate/internal/ab"
 	"github.com/vaultgate/migrate/internal/doc"
+	"github.com/vaultgate/migrate/internal/report"
 	"github.com/vaultgate/migrate/internal/run"
 	"github.com/vaultgate/migrate/internal/run/incident"
 	"github.com/vaultgate/migrate/internal/run/store"
@@ -73,7 +74,7 @@ func showConcluded(cmd *cobra.Command, outcome *run.Outcome, format doc.Format) 
 	status := showGate(cmd, outcome, format)
 	messages := doc.NewTerminal(cmd.ErrOrStderr())
 	messages.Blank()
-	messages.Line(doc.Plain, "Every trial, with its evidence: "+filepath.Join(outcome.Run.Dir, run.PageFile))
+	messages.Line(doc.Plain, "Every trial, with its evidence: "+filepath.Join(outcome.Run.Dir, report.PageFile))
 	warnOfEarlierIncidents(messages, outcome)
 	return status
 }

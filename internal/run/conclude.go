@@ -6,16 +6,14 @@ import (
 	"path/filepath"
 
 	"github.com/vaultgate/migrate/internal/doc"
+	"github.com/vaultgate/migrate/internal/report"
 	"github.com/vaultgate/migrate/internal/run/incident"
 	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/internal/text/textfile"
 )
 
-// The reports that a run keeps.
-const (
-	markdownFile = "report.md"
-	PageFile     = "report.html"
-)
+// markdownFile is the report that a run keeps beside its page.
+const markdownFile = "report.md"
 
 // Conclude decides a gate's run that has just been written to, saves its reports and opens its incidents.
 func Conclude(run *store.Run) (*Outcome, error) {
@@ -41,7 +39,7 @@ func Conclude(run *store.Run) (*Outcome, error) {
 // One that cannot be saved does not leave the other showing an older verdict.
 func SaveReports(run *store.Run, renderers doc.Renderers) error {
 	markdownErr := saveReport(filepath.Join(run.Dir, markdownFile), renderers.Markdown)
-	pageErr := saveReport(filepath.Join(run.Dir, PageFile), renderers.HTML)
+	pageErr := saveReport(filepath.Join(run.Dir, report.PageFile), renderers.HTML)
 	if markdownErr != nil {
 		return markdownErr
 	}

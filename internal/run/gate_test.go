@@ -13,6 +13,7 @@ import (
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/command"
 	"github.com/vaultgate/migrate/fixtures"
+	"github.com/vaultgate/migrate/internal/report"
 	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/internal/vault/shell"
 	"github.com/vaultgate/migrate/schemas"
@@ -93,7 +94,7 @@ func TestAGateGradesConcludesAndOpensIncidents(t *testing.T) {
 	first := runGate(t, spec)
 	wantList(t, "statuses", statuses(first), schemas.Pass, schemas.Fail)
 	wantEqual(t, "verdict", first.Result.Verdict, schemas.Reject)
-	for _, name := range []string{markdownFile, PageFile} {
+	for _, name := range []string{markdownFile, report.PageFile} {
 		saved := readFile(t, filepath.Join(spec.Dir, name))
 		wantEqual(t, name+" names the fixture", strings.Contains(saved, "note"), true)
 	}
@@ -250,11 +251,11 @@ func TestThePageIsSavedEvenIfTheMarkdownCannotBe(t *testing.T) {
 	markdown := filepath.Join(spec.Dir, markdownFile)
 	check(t, os.Remove(markdown))
 	writeFile(t, filepath.Join(markdown, "in-the-way"), "")
-	writeFile(t, filepath.Join(spec.Dir, PageFile), "stale")
+	writeFile(t, filepath.Join(spec.Dir, report.PageFile), "stale")
 
 	_, err := Conclude(run)
 	wantError(t, err, markdownFile)
-	wantEqual(t, "the page is stale", readFile(t, filepath.Join(spec.Dir, PageFile)) == "stale", false)
+	wantEqual(t, "the page is stale", readFile(t, filepath.Join(spec.Dir, report.PageFile)) == "stale", false)
 }
 
 func TestAPreviewPricesTheOpenSlotsByEarlierTrials(t *testing.T) {

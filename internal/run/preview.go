@@ -2,13 +2,13 @@ package run
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
 
 	"github.com/vaultgate/migrate/evaluator/gate"
 	"github.com/vaultgate/migrate/internal/report"
 	"github.com/vaultgate/migrate/internal/run/store"
+	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -68,7 +68,7 @@ func (j *gateJob) preview(ctx context.Context) (report.Preview, error) {
 		preview.Verifier = new(estimate(verifier, asking, past.byVerifier[verifierOf(j.manifest)]))
 	} else if asking > 0 {
 		preview.Checks = append(preview.Checks,
-			fmt.Sprintf("there is NO --verifier, so the questions of %d trials would not be asked", asking))
+			"there is NO --verifier, so the questions of "+phrase.Count(asking, "trial")+" would not be asked")
 	}
 	return preview, nil
 }
@@ -98,8 +98,8 @@ func (j *gateJob) countWithQuestions(slots []schemas.Slot) int {
 
 func (j *gateJob) checksMade() []string {
 	checks := []string{
-		fmt.Sprintf("all %d fixtures load, none contradicts itself, and each validation starts", len(j.plan.Fixtures)),
-		fmt.Sprintf("the inputs match whatever is stored, and %d trials can be reused", len(j.reusable)),
+		"every fixture loads, none contradicts itself, and each validation starts",
+		"the inputs match whatever is stored, and " + phrase.Count(len(j.reusable), "trial") + " can be reused",
 	}
 	return append(checks, j.workspaces.credentialChecks()...)
 }

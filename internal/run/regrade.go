@@ -184,5 +184,7 @@ func (r *regrading) annotate(result *schemas.Result, ownVerdict schemas.Verdict)
 		notice = "The expectations of " + names + " were changed after the results were seen. " + notice
 	}
 	result.Notices = append(result.Notices, notice)
+	result.Because = strings.TrimSpace("Graded again, the answer would be: " + result.Answer + " " + result.Because)
+	result.Answer = "This is only a preview."
 	result.Next = schemas.Next{Advice: "Run the gate afresh for a verdict that counts."}
 }

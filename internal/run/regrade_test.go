@@ -35,6 +35,7 @@ func TestARegradeAppliesTheSuiteAsItIsNowAndChangesNothing(t *testing.T) {
 	wantList(t, "by others", statuses(lenient), schemas.Pass, schemas.Pass)
 	wantEqual(t, "a notice of the change", hasNotice(lenient, "expectations of note were changed"), true)
 	wantEqual(t, "a notice of the run's verdict", hasNotice(lenient, "own verdict is reject"), true)
+	wantEqual(t, "its first line", lenient.Result.Answer, "This is only a preview.")
 	wantEqual(t, "folder", lenient.Result.Trials[1].Folder, stored.Folder)
 	wantEqual(t, "finished", lenient.Result.Trials[1].Finished, stored.Finished)
 
