@@ -44,6 +44,9 @@ func TestBrowserUnfoldsALongNote(t *testing.T) {
 	}
 	b.want("location.hash", "#one.candidate-1")
 
+	const coversOverview = `[...Array(innerHeight).keys()]
+		.every(y => document.elementFromPoint(600, y).closest(".pair"))`
+	b.want(`(document.querySelector("main").inert = false, `+coversOverview+")", "true")
 	b.value(openPair + ".scrollTo(0, 5000)")
 	b.want(`document.elementFromPoint(900, 20).closest("label").querySelector("b").textContent`, "new")
 }

@@ -59,7 +59,7 @@ func viewFaults(trial *schemas.Trial) []faultView {
 // Role says in the owner's words which of the two models this is.
 func (v *trialView) Role() string {
 	if v.Arm == schemas.Candidate {
-		return "new"
+		return "to try"
 	}
 	return "in use"
 }

@@ -200,7 +200,7 @@ func TestEveryTrialOfAnOrdinaryGateShowsItsLongNote(t *testing.T) {
 		task := fmt.Sprintf("Weed bed %d\n", trial.Repeat)
 		return evidenceOfEdits(before, edits{"diary.md": strings.Replace(long, task, "Now "+trial.Arm+" "+task, 1)}), nil
 	}))
-	lacks(t, "the page", page, "Incomplete")
+	lacks(t, "the page", page, "page is full")
 	marked, ends := strings.Count(page, "<mark>candidate</mark>"), strings.Count(page, "The last line.")
 	if marked != 170 || ends != 1 {
 		t.Errorf("%d edits are marked and the note ends %d times, want 170 and once", marked, ends)
@@ -211,6 +211,6 @@ func TestAFullPageSaysSoAndStillCompares(t *testing.T) {
 	page := newGatePage(newSample(1, "one").result())
 	page.addEvidence(editedBy(nil, edits{"n.md": "Leeks"}, edits{"n.md": "Kale"}))
 	view := viewWork(page.pairsOf(&page.Fixtures[0])[0], &noteRoom{})
-	holds(t, "the view", fmt.Sprint(view), "this page is full", "differs in 1 of 1", "Created.")
+	holds(t, "the view", fmt.Sprint(view), "page is full", "differs in 1 of 1", "Created.")
 	lacks(t, "the view", fmt.Sprint(view), "Leeks")
 }

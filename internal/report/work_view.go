@@ -45,7 +45,7 @@ func viewWork(pair *pairView, notes *noteRoom) *workView {
 	rows := fileRows(c.works)
 	view.Summary = c.summary(rows)
 	if len(rows) > filesShown {
-		view.Cuts = append(view.Cuts, fmt.Sprintf("only %d of %d changed files are shown", filesShown, len(rows)))
+		view.Cuts = append(view.Cuts, fmt.Sprintf("The page shows only %d of %d changed files", filesShown, len(rows)))
 		rows = rows[:filesShown]
 	}
 	// A pair that has begun is finished, since half of one is of little use.
@@ -56,7 +56,7 @@ func viewWork(pair *pairView, notes *noteRoom) *workView {
 	view.Reply = c.viewReplies()
 	view.HasMarks = c.hasMarks
 	if c.ranOutOfRoom {
-		view.Cuts = append(view.Cuts, "this page is full, so some of the text is not shown")
+		view.Cuts = append(view.Cuts, "This page is full, so some of the text is not shown")
 	}
 	return view
 }

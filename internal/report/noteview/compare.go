@@ -73,7 +73,8 @@ func (c *comparison) isChance(a, b []*word) bool {
 	if len(a) == 1 && a[0].isStop() { // Nearly any two sentences end alike.
 		return !c.joins(a[0].in, b[0].in)
 	}
-	return len(a) < shortestMatch && !bothStart && !bothEnd
+	fillsHalf := 2*len(a) >= min(len(a[0].in.words()), len(b[0].in.words()))
+	return len(a) < shortestMatch && !bothStart && !bothEnd && !fillsHalf
 }
 
 // joins reports whether two blocks have a word in common so far.

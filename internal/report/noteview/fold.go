@@ -4,8 +4,9 @@ package noteview
 const (
 	// Fewer bytes than shortestFold are not worth a click.
 	shortestFold = 500
-	// A new note shows this much of its start, and a removed passage too.
-	openingBytes = 2500
+	// This much is shown of the start of a new note, and of a removed passage.
+	openingBytes        = 2500
+	removedOpeningBytes = 1000
 )
 
 // A stretch is lines that follow each other, and that are all shown or all folded away.
@@ -50,7 +51,7 @@ func showDifferences(lines []line, shown []bool) {
 		if l.state != removed {
 			removedBytes = 0
 		}
-		if l.state == unchanged || removedBytes > openingBytes {
+		if l.state == unchanged || removedBytes > removedOpeningBytes {
 			continue
 		}
 		if l.state == removed {

@@ -29,7 +29,7 @@ func TestMarkdownAsObsidianWritesIt(t *testing.T) {
 		"a[^1]\n\n[^1]: b\n\n[c]: d": "<p>a<sup>[1]</sup></p><p><sup>[1]</sup>: b</p><p>[c]: d</p>",
 		"```js\n  # a\n```":          "<div class=\"code\"><p class=\"line\">```js</p><p class=\"line\">  # a</p></div>",
 		"$a*b*c$ <!-- d --> <br>":    "<p>$a*b*c$ &lt;!-- d --&gt; &lt;br&gt;</p>",
-		"short\nlines":               `<p>short</p><p class="next">lines</p>`,
+		"short\nlines":               `<p>short</p><p class="continued">lines</p>`,
 		"**over\ntwo** lines":        "<p><b>over\ntwo</b> lines</p>",
 
 		strings.Repeat("long ", 15) + "and\nwrapped": "<p>" + strings.Repeat("long ", 15) + "and wrapped</p>",
@@ -55,6 +55,10 @@ func TestMarks(t *testing.T) {
 		"an edit at the start": {
 			before: "- [ ] Lime it", after: "- [x] Lime it",
 			want: `<ul><li class="task"><p><del>☐</del> <ins>☑</ins> Lime it</p></li></ul>`,
+		},
+		"a short line that changes at both ends": {
+			before: "- [ ] Plant", after: "- [x] Plant out",
+			want: `<ul><li class="task"><p><del>☐</del> <ins>☑</ins> Plant <ins>out</ins></p></li></ul>`,
 		},
 		"both add, in other words": {
 			before: "a", after: "a\n\nSown in May", other: "a\n\nSown in June",

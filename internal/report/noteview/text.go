@@ -67,7 +67,7 @@ type form string
 
 const (
 	paragraph    form = ""
-	nextLine     form = "next" // a later line of a paragraph
+	nextLine     form = "continued" // a later line of a paragraph
 	codeLine     form = "line"
 	rule         form = "rule"
 	calloutTitle form = "title"
