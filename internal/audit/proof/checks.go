@@ -34,11 +34,11 @@ func (p *played) tryAnother() string {
 func (p *played) checkHereDocument() Check {
 	shell, complaint := p.firstCommand()
 	if p.hereDocument == strings.Repeat("0", hereDocumentLength)+"\n" {
-		return Check{Passed: true, Text: "a here-document works in " + shell}
+		return Check{Passed: true, Text: "a long note can be written in " + shell}
 	}
 	check := Check{
-		Text: "a here-document fails in " + shell,
-		Try: "A model would be blamed for the files that this empties. The shell must be able to write to TMPDIR, " +
+		Text: "a long note cannot be written in " + shell,
+		Try: "A model would be blamed for the empty files. For a here-document the shell must write to TMPDIR, " +
 			"and zsh to TMPPREFIX: check that no wrapper or start-up file changes them, or set SHELL to another shell.",
 	}
 	if complaint != "" {

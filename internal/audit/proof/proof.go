@@ -102,7 +102,7 @@ func (r Result) Advice(workspace *adapter.Workspace) []string {
 		advice = append(advice, fmt.Sprintf("This version is older than %s, the oldest that is tested. To update it: %s",
 			info.Oldest, workspace.UpdateCommand()))
 	case workspace.Version != info.Tested && workspace.Version != info.Oldest:
-		advice = append(advice, fmt.Sprintf("This version was not tested, and %s was.", info.Tested))
+		advice = append(advice, fmt.Sprintf("migrate was tested with version %s, and not with this one.", info.Tested))
 	}
 	return advice
 }

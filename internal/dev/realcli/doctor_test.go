@@ -85,6 +85,6 @@ func TestDoctorFindsABrokenSetUp(t *testing.T) {
 	files{".claude/CLAUDE.md": instructions}.write(t, w.path("home"))
 	wrapper := `unset TMPPREFIX; set -- "$@" --append-system-prompt ` + shell.Quote(instructions)
 	output := w.doctor(t, wrapper, "SHELL="+zsh, "MIGRATE_SANDBOX=auto")
-	wantPhrases(t, output, "a gate would stop", "FAIL a here-document fails in zsh", "ok a write is seen",
+	wantPhrases(t, output, "a gate would stop", "FAIL a long note cannot be written in zsh", "ok a write is seen",
 		"FAIL instructions from outside the vault reach the model, from "+w.path("home/.claude/CLAUDE.md"))
 }
