@@ -50,7 +50,8 @@ func (w *Workspace) IsOlderThanTested() bool {
 // UpdateCommand is the command that updates the CLI. A second copy from npm might not come first on PATH.
 func (w *Workspace) UpdateCommand() string {
 	file, _ := filepath.EvalSymlinks(w.program) // Without it, the usual command is the best guess.
-	if brewed := regexp.MustCompile(`/(?:Cellar|Caskroom)/([\w@.+-]+)/`).FindStringSubmatch(file); brewed != nil {
+	brewed := regexp.MustCompile(`/(?:Cellar|Caskroom)/([\w@.+-]+)/`).FindStringSubmatch(file)
+	if brewed != nil {
 		return "brew upgrade " + brewed[1]
 	}
 	return w.info.Install

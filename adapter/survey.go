@@ -52,7 +52,7 @@ func (w *Workspace) surveySandboxes(vaults []tree.Tree) error {
 	return w.makeRoomForSockets()
 }
 
-// surveyRoutes opens the ports of the routes that the vaults' trials take. If a vault chose one, the workspace takes it.
+// surveyRoutes opens the ports of the vaults' routes. If a vault chose its own, the workspace takes that one.
 func (w *Workspace) surveyRoutes(vaults []tree.Tree) error {
 	usual, err := w.routeIn(nil)
 	if err != nil {

@@ -48,7 +48,8 @@ type brokenHook struct {
 
 func (w *hookWatch) noteCall(step schemas.Step) {
 	if step.Kind == schemas.CommandStep || step.Kind == schemas.WriteStep {
-		step.Edit, step.Input = nil, ""
+		step.Edit = nil
+		step.Input = ""
 		w.calls = append(w.calls, step)
 	}
 }

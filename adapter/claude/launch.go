@@ -29,15 +29,7 @@ func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 	if err != nil {
 		return adapter.Launch{}, err
 	}
-	settings, err := settingsFor(turn, vault)
-	if err != nil {
-		return adapter.Launch{}, err
-	}
-	offer, err := toolArgs(turn)
-	if err != nil {
-		return adapter.Launch{}, err
-	}
-	calendar, err := dateArgs(turn)
+	args, err := launchArgs(turn, vault)
 	if err != nil {
 		return adapter.Launch{}, err
 	}
@@ -46,6 +38,31 @@ func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 	}
 	if err := refuseWorktreesWithoutHooks(turn, vault); err != nil {
 		return adapter.Launch{}, err
+	}
+	// The agent may print the headers one by one, as `env | sort` does.
+	headers := strings.FieldsFunc(turn.Env[headersVariable], func(r rune) bool { return r == '\n' })
+	return adapter.Launch{
+		Args:     args,
+		Env:      environment(turn),
+		Stdin:    promptLine(turn.Prompt),
+		FollowUp: followUpFor(turn, vault),
+		Secrets:  headers,
+	}, nil
+}
+
+// launchArgs also writes the files that they name.
+func launchArgs(turn adapter.Turn, vault vaultSettings) ([]string, error) {
+	settings, err := settingsFor(turn, vault)
+	if err != nil {
+		return nil, err
+	}
+	offer, err := toolArgs(turn)
+	if err != nil {
+		return nil, err
+	}
+	calendar, err := dateArgs(turn)
+	if err != nil {
+		return nil, err
 	}
 	args := []string{
 		"--input-format=stream-json", // in every turn, since it changes what the model is told of its tools
@@ -60,15 +77,7 @@ func (harness) Launch(turn adapter.Turn) (adapter.Launch, error) {
 	if turn.Session != "" {
 		args = append(args, "--resume="+turn.Session)
 	}
-	// The agent may print the headers one by one, as `env | sort` does.
-	headers := strings.FieldsFunc(turn.Env[headersVariable], func(r rune) bool { return r == '\n' })
-	return adapter.Launch{
-		Args:     args,
-		Env:      environment(turn),
-		Stdin:    promptLine(turn.Prompt),
-		FollowUp: followUpFor(turn, vault),
-		Secrets:  headers,
-	}, nil
+	return args, nil
 }
 
 func environment(turn adapter.Turn) []string {

@@ -75,7 +75,9 @@ func sandboxFor(turn adapter.Turn, vault vaultSettings) sandbox {
 	}
 	chosen.AllowEscape = new(false)
 	chosen.SharesProc = turn.Enclosed
-	chosen.Files, chosen.Network, chosen.Credentials = &files, &network, &hidden
+	chosen.Files = &files
+	chosen.Network = &network
+	chosen.Credentials = &hidden
 	return chosen
 }
 

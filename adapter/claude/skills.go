@@ -111,7 +111,8 @@ func (r *reader) noteForkedCommand(text string) {
 	if prompt >= 0 {
 		_ = r.takeOnce(r.logs.rows[prompt]) // It holds only text, which cannot be misread.
 	}
-	if load := slices.IndexFunc(r.loads, func(load skillLoad) bool { return load.forked }); load >= 0 {
+	load := slices.IndexFunc(r.loads, func(load skillLoad) bool { return load.forked })
+	if load >= 0 {
 		r.finishLoad(load, text)
 	}
 }
@@ -127,14 +128,19 @@ func (r *reader) finishLoad(index int, text string) {
 	}
 	commands := skill.ran(text)
 	if failure := failedCommand().FindStringSubmatch(text); failure != nil {
-		commands = skill.failed(strings.TrimSpace(failure[2]+failure[3]), failure[4], failure[1] != "")
+		wasRefused := failure[1] != ""
+		line := strings.TrimSpace(failure[2] + failure[3]) // It is written either as a block or inline.
+		commands = skill.failed(line, failure[4], wasRefused)
 	} else if !isKnown && text != "" && r.Imported() {
 		r.emitLoadedText(load, text)
 	}
 	for _, command := range commands {
-		step.Kind, step.Shell = schemas.CommandStep, r.shell
-		step.Command, step.Output = command.line, command.output
-		step.ExitCode, step.Blocked = command.exitCode, command.blocked
+		step.Kind = schemas.CommandStep
+		step.Shell = r.shell
+		step.Command = command.line
+		step.Output = command.output
+		step.ExitCode = command.exitCode
+		step.Blocked = command.blocked
 		r.hooks.noteCall(step)
 		r.Emit(step)
 	}
@@ -144,7 +150,8 @@ func (r *reader) finishLoad(index int, text string) {
 func (r *reader) emitLoadedText(load skillLoad, text string) {
 	step := schemas.Step{Kind: schemas.LogStep, Tool: skillTool, Output: text, Start: load.start}
 	if load.callID != "" {
-		step.Kind, step.Input = schemas.ToolStep, load.input
+		step.Kind = schemas.ToolStep
+		step.Input = load.input
 	}
 	r.Emit(step)
 }
@@ -184,7 +191,8 @@ func (r *reader) loadedVersion(before, now []byte) []byte {
 func (r *reader) skillFiles(name, text string) []string {
 	var files []string
 	firstLine, _, _ := strings.Cut(text, "\n")
-	if folder, isNamed := strings.CutPrefix(firstLine, "Base directory for this skill: "+r.vaultDir+"/"); isNamed {
+	folder, isNamed := strings.CutPrefix(firstLine, "Base directory for this skill: "+r.vaultDir+"/")
+	if isNamed {
 		files = append(files, path.Join(folder, "SKILL.md"))
 	}
 	nested := strings.ReplaceAll(name, ":", "/")

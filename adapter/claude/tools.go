@@ -23,13 +23,13 @@ var tools = stream.Tools{
 func Describe(tool string, input jsontext.Value) schemas.Step {
 	step := tools.Describe(tool, input)
 	if step.Kind == schemas.WriteStep {
-		step.Edit = editOf(tool, input)
+		step.Edit = editInCall(tool, input)
 	}
 	return step
 }
 
-// editOf is nil for a call that cannot be read as an edit of text.
-func editOf(tool string, input jsontext.Value) *schemas.Edit {
+// editInCall is nil for a call that cannot be read as an edit of text.
+func editInCall(tool string, input jsontext.Value) *schemas.Edit {
 	var arguments struct {
 		schemas.Replacement `json:",embed"`
 		Content             *string               `json:"content"`

@@ -28,7 +28,8 @@ func (c catalogue) effortOf(model string) string {
 	for _, known := range c.Models {
 		fits := strings.HasPrefix(model, known.Name) || strings.HasPrefix(filepath.Base(model), known.Name)
 		if fits && len(known.Name) > len(longest) {
-			effort, longest = known.Effort, known.Name
+			effort = known.Effort
+			longest = known.Name
 		}
 	}
 	return effort

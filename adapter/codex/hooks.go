@@ -86,7 +86,7 @@ func (s hookSettings) list(file string) []hook {
 	for _, event := range slices.Sorted(maps.Keys(s.Events)) {
 		for g, group := range s.Events[event] {
 			for i, each := range group.Handlers {
-				hooks = append(hooks, hook{each, file, event, group.Matcher, g, i})
+				hooks = append(hooks, hook{handler: each, file: file, event: event, matcher: group.Matcher, group: g, index: i})
 			}
 		}
 	}

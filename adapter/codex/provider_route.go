@@ -40,7 +40,7 @@ func (harness) Route(user *adapter.User, _ tree.Tree) (adapter.Route, error) {
 	if err != nil {
 		return adapter.Route{}, err
 	}
-	user, err = withDotenv(user, folder)
+	user, err = withOwnDotenv(user, folder)
 	if err != nil {
 		return adapter.Route{}, err
 	}

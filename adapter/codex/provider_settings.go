@@ -95,8 +95,8 @@ func (c *routeConfig) add(user *adapter.User, path string) error {
 	return nil
 }
 
-// withDotenv adds the CLI's own .env file, which outranks the environment, but cannot set a variable of the CLI's own.
-func withDotenv(user *adapter.User, folder string) (*adapter.User, error) {
+// withOwnDotenv adds the CLI's .env file, which outranks the environment, but cannot set a CODEX_ variable.
+func withOwnDotenv(user *adapter.User, folder string) (*adapter.User, error) {
 	text, err := userconfig.Read(user, filepath.Join(folder, ".env"))
 	variables := userconfig.Dotenv(text)
 	maps.DeleteFunc(variables, func(name, _ string) bool { return strings.HasPrefix(name, "CODEX_") })

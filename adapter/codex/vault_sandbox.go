@@ -187,7 +187,8 @@ func endsInVault(place string, vault tree.Tree) bool {
 	for start := aboveVault; start < len(parts); start++ {
 		ending := path.Join(parts[start:]...)
 		for name := range vault {
-			if matches, _ := path.Match(ending, name); matches || strings.HasPrefix(name, ending+"/") {
+			matches, _ := path.Match(ending, name)
+			if matches || strings.HasPrefix(name, ending+"/") {
 				return true
 			}
 		}

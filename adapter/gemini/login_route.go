@@ -55,7 +55,7 @@ func authType(turn adapter.Turn) string {
 // Route implements [adapter.Router].
 func (*harness) Route(user *adapter.User, vault tree.Tree) (adapter.Route, error) {
 	home := cmp.Or(user.Env["GEMINI_CLI_HOME"], user.Home())
-	own, all, err := withDotenv(user, home, vault)
+	own, all, err := withFirstDotenv(user, home, vault)
 	if err != nil {
 		return adapter.Route{}, err
 	}
@@ -87,9 +87,9 @@ func (*harness) Route(user *adapter.User, vault tree.Tree) (adapter.Route, error
 	return route, err
 }
 
-// withDotenv adds the first .env file that the CLI would find. The environment outranks it.
+// withFirstDotenv adds the first .env file that the CLI would find. The environment outranks it.
 // Own lacks a file of the vault's, since it steers what happens outside a trial.
-func withDotenv(user *adapter.User, home string, vault tree.Tree) (own, all *adapter.User, err error) {
+func withFirstDotenv(user *adapter.User, home string, vault tree.Tree) (own, all *adapter.User, err error) {
 	names := []string{".gemini/.env", ".env"}
 	for _, name := range names {
 		if text, err := vaultconfig.InTree(vault)(name); err == nil {

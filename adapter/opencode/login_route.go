@@ -83,29 +83,17 @@ func (harness) Route(user *adapter.User, vault tree.Tree) (adapter.Route, error)
 		Hidden: slices.Concat(allKeys(), cloud.AWSCredentials, slices.Concat(slices.Collect(maps.Values(otherKeys))...)),
 		SignIn: known.signIn,
 	}
-	var servers []string
 	for _, name := range slices.Sorted(maps.Keys(known.byName)) {
-		addresses := known.byName[name].addresses()
-		if name == "lmstudio" && len(addresses) == 0 {
-			addresses = []string{lmStudioURL}
-		}
-		if len(addresses) > 0 {
-			servers = append(servers, name+" at "+adapter.HostOf(addresses[0]))
-		}
-		route.Addresses = append(route.Addresses, addresses...)
+		route.Addresses = append(route.Addresses, known.addressesOf(name)...)
 		route.Hidden = append(route.Hidden, known.byName[name].Keys...)
 	}
 	if len(route.Addresses) > 0 {
 		route.Addresses = append(route.Addresses, "") // Any other provider is at its vendor's.
 	}
-	for _, name := range []string{"anthropic", "openai"} {
-		if address := user.Env[baseURLs[name]]; address != "" && len(known.byName[name].addresses()) == 0 {
-			servers = append(servers, name+" at "+adapter.HostOf(address))
-		}
-	}
 	if user.Env["LMSTUDIO_API_KEY"] != "" {
 		route.Addresses = append(route.Addresses, lmStudioURL, "")
 	}
+	servers := known.servers()
 	if len(servers) > 0 {
 		route.Server = "the model's provider (" + strings.Join(servers, ", ") + ")"
 	}
@@ -131,6 +119,32 @@ func findProviders(user *adapter.User, vault tree.Tree) (providers, error) {
 		}
 	}
 	return known, nil
+}
+
+// addressesOf gives those of a provider that the settings name.
+func (p providers) addressesOf(name string) []string {
+	addresses := p.byName[name].addresses()
+	if name == "lmstudio" && len(addresses) == 0 {
+		return []string{lmStudioURL}
+	}
+	return addresses
+}
+
+// servers names each provider that the settings or the environment send elsewhere, with its host.
+func (p providers) servers() []string {
+	var servers []string
+	for _, name := range slices.Sorted(maps.Keys(p.byName)) {
+		if addresses := p.addressesOf(name); len(addresses) > 0 {
+			servers = append(servers, name+" at "+adapter.HostOf(addresses[0]))
+		}
+	}
+	for _, name := range []string{"anthropic", "openai"} {
+		address := p.user.Env[baseURLs[name]]
+		if address != "" && len(p.addressesOf(name)) == 0 {
+			servers = append(servers, name+" at "+adapter.HostOf(address))
+		}
+	}
+	return servers
 }
 
 // keyName is empty unless the settings hold a key.

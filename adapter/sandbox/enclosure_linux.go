@@ -7,7 +7,6 @@ import (
 	"os/exec"
 	"slices"
 	"sync"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -17,29 +16,23 @@ import (
 
 // StartEnclosed is [Policy.Start] for a program that starts a sandbox of its own.
 func (p *Policy) StartEnclosed(cmd *exec.Cmd, writable, tools string) error {
-	options := func(p *Policy, writable, tools string) []string {
-		first := []string{"--tmpfs", "/tmp"} // Codex keeps its locks there.
-		for _, socket := range nameServices {
-			first = append(first, "--ro-bind-try", socket, socket)
-		}
-		last := []string{"--share-net"}
-		if os.Geteuid() == 0 {
-			last = append(last, "--cap-add", "CAP_SETFCAP") // Without it, root can have no inner sandbox.
-		}
-		return slices.Concat(first, bubblewrapOptions(p, writable, tools), last)
-	}
-	if err := (wrapper{program: "bwrap", options: options}).wrap(cmd, p, writable, tools); err != nil {
+	enclosure := wrapper{program: "bwrap", options: enclosureOptions}
+	if err := enclosure.wrap(cmd, p, writable, tools); err != nil {
 		return err
 	}
-	started := make(chan error)
-	go onThrowawayThread(func() {
-		if err := p.confineThreadToPorts(); err != nil {
-			started <- err
-			return
-		}
-		started <- cmd.Start()
-	})
-	return <-started
+	return startConfined(cmd, p.confineThreadToPorts)
+}
+
+func enclosureOptions(p *Policy, writable, tools string) []string {
+	first := []string{"--tmpfs", "/tmp"} // Codex keeps its locks there.
+	for _, socket := range nameServices {
+		first = append(first, "--ro-bind-try", socket, socket)
+	}
+	last := []string{"--share-net"}
+	if os.Geteuid() == 0 {
+		last = append(last, "--cap-add", "CAP_SETFCAP") // Without it, root can have no inner sandbox.
+	}
+	return slices.Concat(first, bubblewrapOptions(p, writable, tools), last)
 }
 
 func (p *Policy) confineThreadToPorts() error {
@@ -49,22 +42,13 @@ func (p *Policy) confineThreadToPorts() error {
 	}
 	handled := handledBy(version)
 	handled.Handled_access_fs = 0
-	ruleset, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET,
-		uintptr(unsafe.Pointer(&handled)), unsafe.Sizeof(handled), 0)
-	if errno != 0 {
-		return fmt.Errorf("making a Landlock ruleset: %w", errno)
+	ruleset, err := newRuleset(handled)
+	if err != nil {
+		return err
 	}
 	defer unix.Close(int(ruleset))
-	for _, port := range slices.Concat([]int{dnsPort}, p.ports) {
-		_ = grantPort(ruleset, port, handled.Handled_access_net) // A rule that fails grants nothing.
-	}
-	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
-		return fmt.Errorf("preparing Landlock: %w", err)
-	}
-	if _, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, ruleset, 0, 0); errno != 0 {
-		return fmt.Errorf("entering Landlock: %w", errno)
-	}
-	return nil
+	p.grantPorts(ruleset, handled)
+	return enter(ruleset)
 }
 
 var enclosureVerdict = sync.OnceValue(func() error {
@@ -78,7 +62,9 @@ var enclosureVerdict = sync.OnceValue(func() error {
 	defer os.RemoveAll(dir)
 	var said bytes.Buffer
 	inner := exec.Command("bwrap", "--unshare-user", "--unshare-net", "--ro-bind", "/", "/", "true")
-	inner.Dir, inner.Env, inner.Stderr = dir, []string{"PATH=" + os.Getenv("PATH")}, &said
+	inner.Dir = dir
+	inner.Env = []string{"PATH=" + os.Getenv("PATH")}
+	inner.Stderr = &said
 	if err := NewPolicy(Access{}).StartEnclosed(inner, dir, dir); err != nil {
 		return err
 	}

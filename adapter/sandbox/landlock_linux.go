@@ -97,9 +97,14 @@ func handledBy(version int) unix.LandlockRulesetAttr {
 // Landlock binds the calling thread and its children. So a thread is confined, starts the process, and is
 // thrown away. A library would confine this whole program, or cost a second start of it for every turn.
 func (p *Policy) Start(cmd *exec.Cmd, writable, tools string) error {
+	return startConfined(cmd, func() error { return p.confineThread(writable, tools) })
+}
+
+// startConfined starts cmd from a thread that has called confine.
+func startConfined(cmd *exec.Cmd, confine func() error) error {
 	started := make(chan error)
 	go onThrowawayThread(func() {
-		if err := p.confineThread(writable, tools); err != nil {
+		if err := confine(); err != nil {
 			started <- err
 			return
 		}
@@ -131,10 +136,9 @@ func (p *Policy) confineThread(writable, tools string) error {
 		return err
 	}
 	handled := handledBy(version)
-	ruleset, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET,
-		uintptr(unsafe.Pointer(&handled)), unsafe.Sizeof(handled), 0)
-	if errno != 0 {
-		return fmt.Errorf("making a Landlock ruleset: %w", errno)
+	ruleset, err := newRuleset(handled)
+	if err != nil {
+		return err
 	}
 	defer unix.Close(int(ruleset))
 	p.grantAllowed(ruleset, handled)
@@ -144,10 +148,27 @@ func (p *Policy) confineThread(writable, tools string) error {
 	if err := grant(ruleset, writable, handled.Handled_access_fs); err != nil {
 		return fmt.Errorf("preparing Landlock: %w", err)
 	}
-	if err := dropPrivileges(); err != nil {
+	dropCapabilities()
+	return enter(ruleset)
+}
+
+// newRuleset gives a descriptor, which the caller closes.
+func newRuleset(handled unix.LandlockRulesetAttr) (uintptr, error) {
+	ruleset, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET,
+		uintptr(unsafe.Pointer(&handled)), unsafe.Sizeof(handled), 0)
+	if errno != 0 {
+		return 0, fmt.Errorf("making a Landlock ruleset: %w", errno)
+	}
+	return ruleset, nil
+}
+
+// enter binds the calling thread to a ruleset.
+func enter(ruleset uintptr) error {
+	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
 		return fmt.Errorf("preparing Landlock: %w", err)
 	}
-	if _, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, ruleset, 0, 0); errno != 0 {
+	_, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, ruleset, 0, 0)
+	if errno != 0 {
 		return fmt.Errorf("entering Landlock: %w", errno)
 	}
 	return nil
@@ -165,18 +186,21 @@ func (p *Policy) grantAllowed(ruleset uintptr, handled unix.LandlockRulesetAttr)
 	for _, path := range slices.Concat(nameServices, p.sockets) {
 		_ = grant(ruleset, path, handled.Handled_access_fs&unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX)
 	}
+	p.grantPorts(ruleset, handled)
+}
+
+func (p *Policy) grantPorts(ruleset uintptr, handled unix.LandlockRulesetAttr) {
 	for _, port := range slices.Concat([]int{dnsPort}, p.ports) {
-		_ = grantPort(ruleset, port, handled.Handled_access_net)
+		_ = grantPort(ruleset, port, handled.Handled_access_net) // A rule that fails grants nothing.
 	}
 }
 
-func dropPrivileges() error {
+func dropCapabilities() {
 	// With either of these, root reads every process's environment in spite of Landlock.
 	// Other users have neither to drop.
 	for _, capability := range []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_PERFMON} {
 		_ = unix.Prctl(unix.PR_CAPBSET_DROP, capability, 0, 0, 0)
 	}
-	return unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
 }
 
 func grant(ruleset uintptr, path string, rights uint64) error {

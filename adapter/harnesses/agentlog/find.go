@@ -17,13 +17,13 @@ import (
 func Find(roots []string, since time.Time) []string {
 	var logs []string
 	for _, cli := range harnesses.Infos() {
-		kept := newShelf(logsIn(logFolders(cli.Logs, stateFolder(cli.Logs))))
-		for _, log := range writtenSince(kept.logs, since) {
-			startedInVault := slices.ContainsFunc(kept.lineage(log), func(member string) bool {
-				root, _ := splitAtRoot(kept.origin(member).dir, roots)
+		index := newLogIndex(logsIn(logFolders(cli.Logs, stateFolder(cli.Logs))))
+		for _, log := range writtenSince(index.logs, since) {
+			startedInVault := slices.ContainsFunc(index.lineage(log), func(member string) bool {
+				root, _ := splitAtRoot(index.origin(member).dir, roots)
 				return root != ""
 			})
-			if startedInVault && !kept.origin(log).isHelper {
+			if startedInVault && !index.origin(log).isHelper {
 				logs = append(logs, log)
 			}
 		}

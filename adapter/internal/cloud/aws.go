@@ -156,7 +156,11 @@ func (a AWS) keys(ctx context.Context) (map[string]string, error) {
 		return nil, stream.Faultf(adapter.Fatal, "Bedrock needs a login, and the AWS profile %s has none; "+
 			"run `aws configure` or `aws configure sso`, %s", a.profileName(), instead)
 	case isOwn && a.settings["aws_access_key_id"] != "":
-		keys := awsKeys{a.settings["aws_access_key_id"], a.settings["aws_secret_access_key"], a.settings["aws_session_token"]}
+		keys := awsKeys{
+			ID:      a.settings["aws_access_key_id"],
+			Secret:  a.settings["aws_secret_access_key"],
+			Session: a.settings["aws_session_token"],
+		}
 		return keys.variables(), nil
 	case isOwn && a.settings["credential_process"] != "":
 		return a.keysFrom(ctx, adapter.Helper{

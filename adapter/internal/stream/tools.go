@@ -98,7 +98,7 @@ func PatchSteps(call schemas.Step, files []patch.File) []schemas.Step {
 		step := call
 		step.Paths = []string{file.Path}
 		step.Input = file.Added()
-		step.Edit = editOf(file)
+		step.Edit = editInPatch(file)
 		switch {
 		case file.Action == patch.Delete:
 			step.Kind = schemas.RemoveStep
@@ -113,8 +113,8 @@ func PatchSteps(call schemas.Step, files []patch.File) []schemas.Step {
 	return steps
 }
 
-// editOf is nil for a file whose text the CLI does not report. It reports an update as a unified diff.
-func editOf(file patch.File) *schemas.Edit {
+// editInPatch is nil for a file whose text the CLI does not report. It reports an update as a unified diff.
+func editInPatch(file patch.File) *schemas.Edit {
 	switch {
 	case len(file.Lines) == 0:
 		return nil

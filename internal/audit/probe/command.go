@@ -43,7 +43,7 @@ func (p prober) inspectCommand(ctx context.Context, line string, rootVariables [
 		}
 	}
 	for _, call := range calls {
-		words := wordsOf(call, rootVariables)
+		words := knownWords(call, rootVariables)
 		setsSearch := slices.ContainsFunc(call.Assigns, func(a *syntax.Assign) bool { return changesSearch(a.Name.Value) })
 		if len(words) == 0 || setsSearch || slices.Contains(steeringCommands, words[0]) {
 			break
@@ -68,8 +68,8 @@ func collectSure(statement *syntax.Stmt, calls *[]*syntax.CallExpr) bool {
 	return false
 }
 
-// wordsOf expands a command's words, up to the first that cannot be worked out.
-func wordsOf(call *syntax.CallExpr, rootVariables []string) []string {
+// knownWords expands a command's words, up to the first that cannot be worked out.
+func knownWords(call *syntax.CallExpr, rootVariables []string) []string {
 	config := &expand.Config{Env: expand.FuncEnviron(func(name string) string {
 		if slices.Contains(rootVariables, name) {
 			return "."

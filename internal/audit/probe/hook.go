@@ -24,7 +24,8 @@ type hook struct {
 // name says whose hook it is, and which script it runs if that can be seen.
 func (h hook) name() string {
 	name := fmt.Sprintf("%s's %s hook", cmp.Or(h.cli.Name, "the plugin"), h.event)
-	if script := regexp.MustCompile(`[\w.-]+\.(sh|py|[cm]?[jt]s|rb|pl)\b`).FindString(h.command); script != "" {
+	script := regexp.MustCompile(`[\w.-]+\.(sh|py|[cm]?[jt]s|rb|pl)\b`).FindString(h.command)
+	if script != "" {
 		name += " (" + script + ")"
 	}
 	return name

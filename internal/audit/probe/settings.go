@@ -46,7 +46,7 @@ func hooksIn(files tree.Tree, clis []adapter.Info) []hook {
 	var hooks []hook
 	for _, cli := range append(slices.Clone(clis), pluginHooks) {
 		for _, file := range cli.Hooks.Files {
-			settings := readSettings[hookSettings](files, file)
+			settings := decodeLoosely[hookSettings](files, file)
 			for _, event := range slices.Sorted(maps.Keys(settings.Hooks)) {
 				for _, command := range settings.commands(event) {
 					hooks = append(hooks, hook{cli: cli, event: event, command: command, env: settings.Env})
@@ -89,7 +89,7 @@ type packageSettings struct {
 type packageScript struct{ name, command string }
 
 func packageScripts(files tree.Tree) []packageScript {
-	commands := readSettings[packageSettings](files, "package.json").Scripts
+	commands := decodeLoosely[packageSettings](files, "package.json").Scripts
 	var scripts []packageScript
 	for _, name := range slices.Sorted(maps.Keys(commands)) {
 		scripts = append(scripts, packageScript{name: name, command: commands[name]})
@@ -97,8 +97,8 @@ func packageScripts(files tree.Tree) []packageScript {
 	return scripts
 }
 
-// readSettings gives as much as it can make out. A broken file is for its CLI to report.
-func readSettings[T hookSettings | packageSettings](files tree.Tree, name string) T {
+// decodeLoosely gives as much as it can make out. A broken file is for its CLI to report.
+func decodeLoosely[T hookSettings | packageSettings](files tree.Tree, name string) T {
 	var settings T
 	text := textOf(files, name)
 	if path.Ext(name) == ".toml" {
