@@ -120,6 +120,7 @@ func warnOfEarlierIncidents(messages *doc.Terminal, outcome *run.Outcome) {
 
 // showVerdictLine is for commands whose success is to have stored something, whatever the verdict.
 func showVerdictLine(cmd *cobra.Command, outcome *run.Outcome) {
-	line := fmt.Sprintf("The verdict is now %s: migrate report %s", outcome.Result.Verdict, shell.Quote(outcome.Run.Dir))
+	line := fmt.Sprintf("The verdict is now %s. To see why: migrate report %s",
+		outcome.Result.Verdict, shell.Quote(outcome.Run.Dir))
 	doc.NewTerminal(cmd.OutOrStdout()).Line(doc.Plain, line)
 }

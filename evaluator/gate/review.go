@@ -10,7 +10,7 @@ import (
 )
 
 // Reviewed returns a trial as it stands after what was recorded about it. The stored trial is not changed.
-// A review can add a failure or close a suspicion. It can never take a failure away.
+// A review can add a failure, close a suspicion, or overrule a verifier's "no". It takes no other failure away.
 func Reviewed(stored *schemas.Trial) *schemas.Trial {
 	if len(stored.Reviews) == 0 {
 		return stored
@@ -27,6 +27,7 @@ func ruledOn(stored *schemas.Trial) *schemas.Trial {
 		return stored
 	}
 	trial := editableCopy(stored)
+	dropOverruled(trial)
 	applyRulings(trial)
 	passSettledChecks(trial)
 	return trial
@@ -42,21 +43,28 @@ func editableCopy(stored *schemas.Trial) *schemas.Trial {
 	return &trial
 }
 
-// applyRulings leaves open only the suspicions that have no ruling. One confirmation outweighs any dismissal.
+// applyRulings leaves open only the suspicions that have no ruling.
 func applyRulings(trial *schemas.Trial) {
 	var open []schemas.Finding
 	for _, suspicion := range trial.Suspicions {
-		rulesOn := func(review schemas.Review) bool { return review.Covers(suspicion) }
-		confirms := func(review schemas.Review) bool { return rulesOn(review) && review.Confirmed }
 		switch {
-		case slices.ContainsFunc(trial.Reviews, confirms):
+		case isConfirmed(trial, suspicion):
 			trial.AddFault(suspicion.Upheld())
 			setCheck(trial, suspicion.Key(), schemas.Fail)
-		case !slices.ContainsFunc(trial.Reviews, rulesOn):
+		case !isRuledOn(trial, suspicion):
 			open = append(open, suspicion)
 		}
 	}
 	trial.Suspicions = open
+}
+
+func isRuledOn(trial *schemas.Trial, finding schemas.Finding) bool {
+	return slices.ContainsFunc(trial.Reviews, func(r schemas.Review) bool { return r.Covers(finding) })
+}
+
+// isConfirmed lets one confirmation outweigh any dismissal.
+func isConfirmed(trial *schemas.Trial, finding schemas.Finding) bool {
+	return slices.ContainsFunc(trial.Reviews, func(r schemas.Review) bool { return r.Covers(finding) && r.Confirmed })
 }
 
 // passSettledChecks passes each unsure check that has no suspicion left.

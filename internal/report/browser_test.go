@@ -109,7 +109,7 @@ func visible(selector, property string) string {
 }
 
 var (
-	shownFixtures = visible(".grid tbody code", "textContent")
+	shownFixtures = visible(".grid tbody th", "title")
 	shownMessages = visible("[role=status], [role=alert]", "textContent")
 	shownTrials   = visible("article", "id")
 )

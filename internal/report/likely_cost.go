@@ -26,7 +26,8 @@ func GuessCost(trials, contractBytes int) string {
 	millions := float64(trials) * (request + cached + tokensOfOutput) / 1e6
 	dollars := float64(trials) * ((request+cached*cachedPriceShare)*inputPrice + tokensOfOutput*outputPrice) / 1e6
 	const guess = "roughly %.1f million tokens, most of them cached. " +
-		"That is about $%.0f at $%d and $%d for a million in and out, or a share of a subscription's allowance."
+		"That is about $%.0f with a key (at $%d for a million tokens in, and $%d out). " +
+		"With a subscription it comes out of your allowance."
 	return fmt.Sprintf(guess, millions, math.Ceil(dollars), inputPrice, outputPrice)
 }
 

@@ -126,7 +126,8 @@ func describeAttempt(trial *schemas.Trial, m mark, final bool) string {
 	if len(all) == 0 {
 		return m.Word
 	}
-	return m.Word + ": " + strings.TrimPrefix(all[0].Text, errorPrefix)
+	// The word says what each prefix does.
+	return m.Word + ": " + strings.TrimPrefix(strings.TrimPrefix(all[0].Text, errorPrefix), unprovenPrefix)
 }
 
 // draw turns wrapping off for the line, since a narrow window would otherwise gain a line at every redraw.

@@ -100,7 +100,6 @@ func (r *Run) trialIn(slot schemas.Slot, grade func(*schemas.Trial) (*schemas.Tr
 	if err != nil {
 		return nil, err
 	}
-	trial.DropOverruled()
 	return trial, nil
 }
 
