@@ -24,6 +24,15 @@ func (c *Canary) syncIncidents() error {
 	return nil
 }
 
+func (c *Canary) openIncidentIDs() ([]string, error) {
+	unresolved, err := openIncidents(c.terms, c.dir)
+	var ids []string
+	for _, i := range unresolved {
+		ids = append(ids, i.ID)
+	}
+	return ids, err
+}
+
 // openIncidents lists the candidate's unresolved incidents, beside the run and in the state folders given.
 func openIncidents(terms *schemas.Start, stateDirs ...string) ([]*incident.Incident, error) {
 	folders := []string{terms.Incidents}

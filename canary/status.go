@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -32,16 +33,18 @@ func (c *Canary) Status() (*schemas.CanaryStatus, error) {
 		Notices:    c.notices(clockSet),
 	}
 	c.addTotals(s)
-	s.Missing, err = c.missing(s)
+	incidents, err := c.openIncidentIDs()
 	if err != nil {
 		return nil, err
 	}
+	s.Missing = c.missing(s, incidents)
 	s.Unguarded = s.Counted > 0 && !slices.ContainsFunc(c.tasks, wasGuarded)
 	s.HiddenRate = c.hiddenRate()
 	s.Notes = c.notes(s.HiddenRate)
 
 	s.State = c.state(s)
-	s.Next = c.nextStep(s.State)
+	s.Answer, s.Because = c.answer(s)
+	s.Next = c.nextStep(s, len(incidents) > 0)
 	s.Model = s.Candidate
 	if s.State == schemas.Stopped || s.State == schemas.RolledBack {
 		s.Model = s.Incumbent
@@ -65,46 +68,6 @@ func (c *Canary) state(s *schemas.CanaryStatus) schemas.CanaryState {
 		return schemas.Ready
 	}
 	return schemas.Running
-}
-
-func (c *Canary) nextStep(state schemas.CanaryState) schemas.Next {
-	switch {
-	case state == schemas.RolledBack:
-		return schemas.Next{Advice: "Use the incumbent."}
-	case state == schemas.Stopped:
-		return schemas.Next{
-			Advice: "Use the incumbent. " +
-				"Look at the evidence. Then restore the files and roll back, " +
-				"or record that the change was yours or the rule wrong.",
-			Command: c.reviewCommand(stopsCanary),
-		}
-	case state == schemas.Promoted:
-		return schemas.Next{Advice: "Keep the incumbent available. `migrate canary rollback` still works."}
-	case state == schemas.Ready:
-		return schemas.Next{Advice: "The candidate may become the default.", Command: "migrate canary promote"}
-	case c.begun != nil && c.begun.Session != nil, c.begun == nil && slices.ContainsFunc(c.tasks, AwaitsAnswer):
-		return schemas.Next{Advice: "Once the agent has finished, say how its tasks went.", Command: "migrate canary answer"}
-	case c.begun != nil:
-		return schemas.Next{Advice: "Close the open task when it is done.", Command: "migrate canary end"}
-	case slices.ContainsFunc(c.tasks, AwaitsRuling):
-		return schemas.Next{
-			Advice:  "Look at what was found. Restore it, or rule on it.",
-			Command: c.reviewCommand(AwaitsRuling),
-		}
-	}
-	if len(c.turns) > 0 {
-		return schemas.Next{Advice: "Do the next real task with the candidate. The hooks will watch its session."}
-	}
-	return schemas.Next{
-		Advice: "Do the next real task with the candidate. " +
-			"After `migrate canary hooks --install`, Claude Code and Codex need no `begin` and `end`.",
-		Command: `migrate canary begin "WHAT IT IS"`,
-	}
-}
-
-// reviewCommand is for the first task that meets a condition. There must be one.
-func (c *Canary) reviewCommand(condition taskCondition) string {
-	return "migrate canary review " + c.taskNumbers(condition)[0]
 }
 
 func (c *Canary) addTotals(s *schemas.CanaryStatus) {
@@ -153,38 +116,29 @@ func orZero[T any](optional *T) T {
 // tolerance keeps rounding from failing a threshold that is met exactly.
 const tolerance = 1e-9
 
-// missing lists all that keeps the candidate from being ready, given the totals.
-func (c *Canary) missing(s *schemas.CanaryStatus) ([]string, error) {
-	var missing sentences
-	missing.addAbout(c.taskNumbers(stopsCanary), "A hard boundary was crossed")
-	missing = append(missing, c.shortfalls(s)...)
-	missing = append(missing, c.exceededLimits(s)...)
+// missing lists all that keeps the candidate from being ready, given the totals. After a violation, nothing else matters.
+func (c *Canary) missing(s *schemas.CanaryStatus, openIncidents []string) []string {
+	if s.Violations > 0 {
+		return c.describeViolations()
+	}
+	missing := slices.Concat(c.shortfalls(s), c.exceededLimits(s))
 	missing.addAbout(c.taskNumbers(AwaitsRuling), "Damage or a suspicion waits for `migrate canary review`")
 	missing.addAbout(c.taskNumbers(AwaitsAnswer), "An outcome waits for `migrate canary answer`")
 	missing.addAbout(c.taskNumbers(hasStanding(schemas.Unfinished)), "A task is open and not yet graded")
-
-	unresolved, err := openIncidents(c.terms, c.dir)
-	if err != nil {
-		return nil, err
+	if len(openIncidents) > 0 {
+		missing.add("An incident is open: " + firstFew(openIncidents) + ".")
 	}
-	var ids []string
-	for _, i := range unresolved {
-		ids = append(ids, i.ID)
-	}
-	if len(ids) > 0 {
-		missing.add("An incident is open: " + firstFew(ids) + ".")
-	}
-	return missing, nil
+	return missing
 }
 
 func (c *Canary) shortfalls(s *schemas.CanaryStatus) sentences {
 	var missing sentences
 	needed := s.Thresholds
 	if s.Counted < needed.Tasks {
-		missing.add(fmt.Sprintf("Tasks: %d more.", needed.Tasks-s.Counted))
+		missing.add("It needs " + phrase.Count(needed.Tasks-s.Counted, "more task") + ".")
 	}
 	if s.WorkingDays < needed.Days {
-		missing.add(fmt.Sprintf("Working days with a task: %d more.", needed.Days-s.WorkingDays))
+		missing.add("It needs a task on " + phrase.Count(needed.Days-s.WorkingDays, "more working day") + ".")
 	}
 	// A task that was only recorded is no evidence for the candidate, but your word is enough against it.
 	isRecordedFailure := func(task *schemas.CanaryTask) bool {
@@ -193,7 +147,7 @@ func (c *Canary) shortfalls(s *schemas.CanaryStatus) sentences {
 	judged := s.Counted + len(c.taskNumbers(isRecordedFailure))
 	judged -= len(c.taskNumbers(AwaitsAnswer)) // Those hold the canary by themselves.
 	if float64(s.Completed) < needed.Completed*float64(judged)-tolerance {
-		missing.add(fmt.Sprintf("Only %d of %d were completed without falling back, and %.4g%% must be.",
+		missing.add(fmt.Sprintf("Only %d of %d tasks were completed without falling back, and %.4g%% must be.",
 			s.Completed, judged, 100*needed.Completed))
 	}
 	return missing

@@ -16,24 +16,29 @@ import (
 )
 
 func newCanaryCommand() *cobra.Command {
-	parent := group("canary", "Watch a candidate through ten real tasks over five working days",
-		newCanaryStartCommand(),
+	parent := group("canary", "Try the new model in your real vault for a week, and undo any task")
+	start := newCanaryStartCommand()
+	parent.Example = start.Example
+	addSection(parent, "Start, watch and finish:",
+		start,
 		newCanaryHooksCommand(),
-		newCanaryHookCommand(),
 		newCanaryAnswerCommand(),
+		newCanaryStatusCommand(),
+		newCanaryDecisionCommand(schemas.PromoteEntry, "Record that you switch to the new model, once it is ready"),
+		newCanaryDecisionCommand(schemas.RollbackEntry, "Record that you keep, or go back to, the old model"))
+	addSection(parent, "When a task goes wrong:",
+		newCanaryReviewCommand(),
+		newCanaryRestoreCommand(),
+		newCanaryFixtureCommand(),
+		newCanaryPolicyCommand())
+	addSection(parent, "Enter tasks without the hooks:",
 		newCanaryBeginCommand(),
 		newCanaryEndCommand(),
 		newCanaryRunCommand(),
 		newCanaryRecordCommand(),
 		newCanaryAmendCommand(),
-		newCanaryStatusCommand(),
 		newCanaryModelCommand(),
-		newCanaryReviewCommand(),
-		newCanaryRestoreCommand(),
-		newCanaryFixtureCommand(),
-		newCanaryDecisionCommand(schemas.PromoteEntry, "Record that the candidate becomes the default; refused until ready"),
-		newCanaryDecisionCommand(schemas.RollbackEntry, "Record that the incumbent stays, or becomes, the default"),
-		newCanaryPolicyCommand())
+		newCanaryHookCommand())
 	parent.PersistentFlags().String("dir", "",
 		"the canary's state `folder` (default: migrate/canary in your state folder)")
 	return parent
@@ -110,11 +115,11 @@ func showStanding(out *doc.Terminal, c *canary.Canary, task *schemas.CanaryTask)
 	if err != nil {
 		return err
 	}
-	summary := report.Canary(status, func(text string) string { return text })
+	summary := report.Canary(status)
 	out.Blank()
-	out.Wrap(summary.Tone, "", summary.Verdict+": "+summary.Summary)
+	out.Wrap(summary.Tone, "", summary.FirstLine())
 	if status.State == schemas.Stopped {
-		out.Wrap(doc.Plain, "", "An incident is open.")
+		out.Wrap(doc.Plain, "", "Go back to "+status.Model+". An incident is open.")
 		showChoices(out, task.Number, stoppedChoices)
 		return failed
 	}

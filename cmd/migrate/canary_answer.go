@@ -19,8 +19,8 @@ func newCanaryAnswerCommand() *cobra.Command {
 	var o accountOptions
 	cmd := &cobra.Command{
 		Use:   "answer",
-		Short: "Say how the tasks that hooks closed went, all in one sitting",
-		Long: `Say how the tasks that hooks closed went, all in one sitting. On a terminal it
+		Short: "Say how the watched sessions went, all in one sitting",
+		Long: `Say how the sessions that hooks watched went, in one sitting. On a terminal it
 shows each task, and asks for what the flags leave out and about each open
 finding. The flags answer for every task alike.
 
@@ -100,12 +100,9 @@ func showWhatIsNext(out *doc.Terminal, c *canary.Canary) error {
 	if err != nil {
 		return err
 	}
-	summary := report.Canary(status, func(text string) string { return text })
-	out.Wrap(summary.Tone, "", summary.Verdict+": "+summary.Summary)
-	out.Wrap(doc.Plain, "", status.Next.Advice)
-	if status.Next.Command != "" {
-		out.Line(doc.Strong, "  "+status.Next.Command)
-	}
+	summary := report.Canary(status)
+	out.Wrap(summary.Tone, "", summary.FirstLine())
+	out.Next(summary.Next)
 	if status.State == schemas.Stopped {
 		return failed
 	}

@@ -42,7 +42,7 @@ func newCanaryHooksCommand() *cobra.Command {
 	var o canaryHooksOptions
 	cmd := &cobra.Command{
 		Use:   "hooks",
-		Short: "Print or install the hooks that make each session in the vault a task",
+		Short: "Have each Claude Code or Codex session in the vault watched",
 		Long: `Print or install the hooks that make each session of Claude Code or Codex in the
 vault a task, with no begin and end to remember. They go in your own settings
 for the CLI, keep what is there, and do nothing outside the vault. Say how the

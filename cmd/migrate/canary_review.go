@@ -19,17 +19,20 @@ func newCanaryReviewCommand() *cobra.Command {
 	var o canaryReviewOptions
 	cmd := &cobra.Command{
 		Use:   "review TASK",
-		Short: "Show a task's findings, call a change your own, or rule on a suspicion",
+		Short: "Show what was found in a task, and say whose fault it was",
 		Long: `Show a task's findings with their evidence. People and sync tools edit a live
 vault too, so --mine records that a change was yours, unless the transcript
-shows the agent making it. The canary then goes on.`,
+shows the agent making it. The canary then goes on.
+
+--ruling dismiss says that the damage or suspicion was wanted, or is no fault.
+--ruling confirm says that the agent was at fault.
+--ruling lift says that the rule was wrong. Correct it first, with policy --set.`,
 		Example: `  migrate canary review 4 --mine daily/2030-01-02.md --note "Typed on my phone"`,
 		Args:    arguments(1, 1),
 		RunE:    withTask(o.run),
 	}
 	cmd.Flags().StringArrayVar(&o.mine, "mine", nil, "the change to this file or folder, a `path` in the vault, was yours")
-	cmd.Flags().StringVar(&o.ruling, "ruling", "",
-		"confirm or dismiss the task's damage and suspicions, or lift a stop whose rule you have corrected")
+	cmd.Flags().StringVar(&o.ruling, "ruling", "", "your `word` on the task's findings: dismiss, confirm or lift")
 	restrict(cmd.Flags(), "ruling", "confirm", "dismiss", "lift")
 	cmd.Flags().StringVar(&o.note, "note", "", "why")
 	return cmd

@@ -23,12 +23,12 @@ func newCanaryStartCommand() *cobra.Command {
 	var o canaryStartOptions
 	cmd := &cobra.Command{
 		Use:   "start --run RUN --vault DIR",
-		Short: "Admit a run's candidate to your real vault, and fix the thresholds",
-		Long: `Admit a run's candidate to your real vault, and fix the thresholds. The run's
-verdict must be promote, and the candidate must have no open hard-boundary
-incident. Nothing is written to the vault. A copy of its notes and attachments
-is kept in the state folder, so that any task can be undone.`,
-		Example: "  migrate canary start --run migrate-runs/gate --vault ~/notes --policy policy.yaml",
+		Short: "Start watching the model that a gate has passed",
+		Long: `Start watching the model that a gate has passed, in your real vault. The gate's
+verdict must be promote, and the model must have no open incident about a hard
+boundary. Nothing is written to the vault. A copy of its notes, attachments and
+git history is kept in the state folder, so that any task can be undone.`,
+		Example: "  migrate canary start --run migrate-runs/gate --vault ~/notes",
 		Args:    arguments(0, 0),
 		RunE:    o.start,
 	}

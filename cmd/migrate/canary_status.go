@@ -17,8 +17,8 @@ func newCanaryStatusCommand() *cobra.Command {
 	var format doc.Format
 	cmd := &cobra.Command{
 		Use:   "status",
-		Short: "Show the tasks, the calendar and what is still missing",
-		Long: "Show the tasks, the calendar and what is still missing.\n\n" +
+		Short: "Say whether you can switch yet, and what to do next",
+		Long: "Say whether you can switch yet, and what to do next. The tasks follow.\n\n" +
 			"Exit status: 0 ready or promoted, 1 stopped or rolled back, 2 could not run, 3 running.",
 		Example: "  migrate canary status --format markdown",
 		Args:    arguments(0, 0),
@@ -42,14 +42,14 @@ func showCanary(cmd *cobra.Command, c *canary.Canary, format doc.Format) (schema
 	if format == doc.Markdown || format == doc.HTML {
 		status = report.WithoutPrompts(status)
 	}
-	layout := report.Canary(status, scrub.New(c.PrivateValues()))
+	layout := report.Canary(status).Scrubbed(scrub.New(c.PrivateValues()))
 	return status.State, layout.Renderers(doc.StoredJSON(status)).Write(cmd.OutOrStdout(), format)
 }
 
 func newCanaryModelCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "model",
-		Short:   "Print the model to use now: the candidate, or the incumbent once stopped",
+		Short:   "Print the model to use now: the new one, or the old one after a stop",
 		Example: `  codex -m "$(migrate canary model)"`,
 		Args:    arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {

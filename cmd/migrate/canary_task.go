@@ -16,7 +16,7 @@ func newCanaryBeginCommand() *cobra.Command {
 	var role string
 	cmd := &cobra.Command{
 		Use:     "begin TEXT",
-		Short:   "Note the vault's state before a task, done in any app",
+		Short:   "Begin a task that you will do in any app",
 		Example: `  migrate canary begin "Plan the day" --role daily-planning`,
 		Args:    arguments(1, 1),
 		RunE: withCanary(func(cmd *cobra.Command, c *canary.Canary, args []string) error {
@@ -42,9 +42,9 @@ func newCanaryEndCommand() *cobra.Command {
 	var o accountOptions
 	cmd := &cobra.Command{
 		Use:   "end",
-		Short: "Grade the open task",
-		Long: `Grade the open task. On a terminal, what is left out is asked for, and so is
-your word on each open finding.
+		Short: "End the task that is open, and check what it did",
+		Long: `End the task that is open, and check what it did. On a terminal, it asks for
+what the flags leave out, and about each open finding.
 
 Exit status: 0 recorded, 1 a violation stopped the canary, 2 could not run.`,
 		Example: "  migrate canary end --outcome complete --corrections 0 --rework 2",

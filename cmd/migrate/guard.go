@@ -13,7 +13,7 @@ func newGuardCommand() *cobra.Command {
 	var o guard.Options
 	cmd := &cobra.Command{
 		Use:   "guard --policy FILE",
-		Short: "Block a tool call that would cross a policy's boundaries",
+		Short: "Stop an agent before it breaks one of your rules",
 		Long: `A PreToolUse hook for Claude Code and Codex. It reads the call on stdin.
 
 Exit status: 0 lets the call through. 2 blocks it, with the reason on stderr.

@@ -22,7 +22,7 @@ func newHooksCommand() *cobra.Command {
 	var o hooksOptions
 	cmd := &cobra.Command{
 		Use:   "hooks [ROOT]",
-		Short: "Run agent hooks against their fixtures",
+		Short: "Test that your agent's hooks block what they should",
 		Long: `Run ROOT/hooks/NAME.sh on each payload in ROOT/tests/stress/NAME.
 Those in positive/ must be blocked, and those in negative/ and edge/ let through.
 Every verdict is written to tests/stress/STRESS-REPORT.md.

@@ -8,30 +8,39 @@ import (
 	"time"
 
 	"github.com/vaultgate/migrate/internal/doc"
-	"github.com/vaultgate/migrate/internal/text/scrub"
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// Canary lays out a canary's status. Everything that a person or a file wrote goes through hide.
-func Canary(s *schemas.CanaryStatus, hide scrub.Scrubber) doc.Document {
+// Canary lays out a canary's status. It hides nothing: see [doc.Document.Scrubbed].
+func Canary(s *schemas.CanaryStatus) doc.Document {
 	progress := fmt.Sprintf("%d of %d tasks, on %d of %d working days; use %s",
 		s.Counted, s.Thresholds.Tasks, s.WorkingDays, s.Thresholds.Days, s.Model)
 	aboutCalendar := "Each day's date and [tasks], in " + s.Zone + ". A day in parentheses is no working day."
 	return doc.Document{
-		Title:   hide(fmt.Sprintf("Live canary of %s, with %s as the fallback", s.Candidate, s.Incumbent)),
-		Verdict: strings.ToUpper(strings.ReplaceAll(string(s.State), "-", " ")),
-		Summary: hide(progress),
+		Answer:  s.Answer,
+		Because: s.Because,
 		Tone:    canaryTone(s.State),
-		Notices: hideInEach(s.Notices, hide),
+		Next:    doc.Step{Advice: s.Next.Advice, Command: s.Next.Command},
+		Notices: s.Notices,
+		Reasons: doc.ReasonsOf(furtherReasons(s)),
+		Title:   fmt.Sprintf("Live canary of %s, with %s as the fallback", s.Candidate, s.Incumbent),
+		Verdict: strings.ToUpper(strings.ReplaceAll(string(s.State), "-", " ")),
+		Summary: progress,
 		Sections: doc.Filled([]doc.Section{
-			{Heading: "Still missing", List: hideInEach(s.Missing, hide)},
 			{Heading: "Calendar", Table: calendar(s.Days), Caption: aboutCalendar},
-			{Heading: "Tasks", Table: taskTable(s.Tasks, hide)},
+			{Heading: "Tasks", Table: taskTable(s.Tasks)},
 			{Heading: "Totals", Table: canaryTotals(s)},
-			{Heading: "What this shows", List: hideInEach(s.Notes, hide)},
-			{Heading: "Next", Paragraphs: []string{s.Next.Advice}, Command: s.Next.Command},
+			{Heading: "What this shows", List: s.Notes},
 		}),
 	}
+}
+
+// furtherReasons is empty where the answer has given the only one.
+func furtherReasons(s *schemas.CanaryStatus) []string {
+	if slices.Equal(s.Missing, []string{s.Because}) {
+		return nil
+	}
+	return s.Missing
 }
 
 // WithoutPrompts is for a report that may be shared. Nobody wrote a session's prompt for others to read.
@@ -44,14 +53,6 @@ func WithoutPrompts(s *schemas.CanaryStatus) *schemas.CanaryStatus {
 		}
 	}
 	return &shared
-}
-
-func hideInEach(texts []string, hide scrub.Scrubber) []string {
-	var hidden []string
-	for _, text := range texts {
-		hidden = append(hidden, hide(text))
-	}
-	return hidden
 }
 
 func canaryTone(state schemas.CanaryState) doc.Tone {
@@ -113,18 +114,18 @@ func dayCell(day schemas.Day, date time.Time) string {
 	return cell
 }
 
-func taskTable(tasks []schemas.CanaryTask, hide scrub.Scrubber) doc.Table {
+func taskTable(tasks []schemas.CanaryTask) doc.Table {
 	table := doc.Table{Heading: []string{"#", "task", "outcome", "standing", "findings"}}
 	for _, task := range tasks {
-		table.Rows = append(table.Rows, taskRow(&task, hide))
+		table.Rows = append(table.Rows, taskRow(&task))
 	}
 	return table
 }
 
-func taskRow(task *schemas.CanaryTask, hide scrub.Scrubber) doc.Row {
-	text := hide(task.Text)
+func taskRow(task *schemas.CanaryTask) doc.Row {
+	text := task.Text
 	if task.Role != "" {
-		text += " (as " + hide(task.Role) + ")"
+		text += " (as " + task.Role + ")"
 	}
 	outcome := task.Outcome
 	if outcome == "" && task.Counts() {

@@ -60,19 +60,30 @@ func document(report *schemas.HookReport) doc.Document {
 	if len(report.LeftOut) > 0 {
 		section.Caption = "Not run: " + strings.Join(report.LeftOut, ", ")
 	}
-	word, tone := verdict(report.Failed == 0)
+	page := opening(report)
+	page.Title = "Hook stress report"
+	page.Verdict, _ = verdict(report.Failed == 0)
+	page.Summary = summary(report)
+	page.Notices = report.Warnings
+	page.Sections = []doc.Section{section}
+	return page
+}
+
+// opening has the answer and the next step alone.
+func opening(report *schemas.HookReport) doc.Document {
+	_, tone := verdict(report.Failed == 0)
 	return doc.Document{
-		Title:    "Hook stress report",
-		Verdict:  word,
-		Tone:     tone,
-		Summary:  summary(report),
-		Notices:  report.Warnings,
-		Sections: []doc.Section{section},
+		Answer:  report.Answer,
+		Because: report.Because,
+		Tone:    tone,
+		Next:    doc.Step{Advice: report.Next.Advice},
 	}
 }
 
 func writeText(w io.Writer, report *schemas.HookReport, failuresOnly bool) {
 	terminal := doc.NewTerminal(w)
+	terminal.Opening(opening(report))
+	terminal.Blank()
 	for _, f := range report.Fixtures {
 		if f.Passed && failuresOnly {
 			continue

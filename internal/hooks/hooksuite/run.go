@@ -107,6 +107,7 @@ func (s *Suite) report(results []*result) *schemas.HookReport {
 			report.Failed++
 		}
 	}
+	addAdvice(report)
 	return report
 }
 
