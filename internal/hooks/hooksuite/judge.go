@@ -62,6 +62,9 @@ func judge(s step, stdin []byte, out output, timeout time.Duration) judgement {
 	return j
 }
 
+// eventName matches the form of every event's name, since the CLIs keep adding events.
+var eventName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([A-Z][a-z]+)+$`) })
+
 // payloadWarnings matter because a hook mostly lets through what it cannot parse, which passes for a negative.
 func payloadWarnings(s step, event string, stdin []byte) []string {
 	var warnings []string
@@ -70,6 +73,13 @@ func payloadWarnings(s step, event string, stdin []byte) []string {
 	if meantAsJSON && !isJSON {
 		warnings = append(warnings,
 			"the payload is not JSON; save it as UTF-8 with straight quotes and no byte order mark, or move it to edge/")
+	}
+	isExample := categoryOf(s.name) == positive || categoryOf(s.name) == negative
+	if isExample && len(bytes.TrimSpace(s.payload)) == 0 {
+		warnings = append(warnings, "the payload is empty; fill it in, or move it to edge/")
+	}
+	if isExample && event != "" && !eventName().MatchString(event) {
+		warnings = append(warnings, fmt.Sprintf("no CLI sends the event %.40q; write one such as PreToolUse", event))
 	}
 	var faults string
 	switch event {
