@@ -92,7 +92,8 @@ func localZone() string {
 		link, _ := os.Readlink("/etc/localtime")
 		_, name, _ = strings.Cut(link, "zoneinfo/")
 	}
-	if _, err := time.LoadLocation(name); err == nil && name != "" && name != "Local" {
+	_, err := time.LoadLocation(name)
+	if err == nil && name != "" && name != "Local" {
 		return name
 	}
 	return time.Now().Format(offsetLayout)

@@ -26,12 +26,13 @@ func (c *Canary) diskNames() diskNames {
 	return names
 }
 
-// keepDiskNames goes on knowing those of files that have gone.
+// keepDiskNames stores the names of the present files, and keeps those of files that have gone.
 func (c *Canary) keepDiskNames(live tree.Tree) error {
 	earlier := c.diskNames()
 	names := maps.Clone(earlier)
 	for name, entry := range live {
-		if utf8.RuneCountInString(name) == len(name) && utf8.ValidString(name) || entry.DiskPath() == "" {
+		isASCII := utf8.RuneCountInString(name) == len(name) && utf8.ValidString(name)
+		if isASCII || entry.DiskPath() == "" {
 			continue
 		}
 		stored, onDisk := asInLedger(name), filepath.Base(entry.DiskPath())

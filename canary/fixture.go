@@ -27,7 +27,7 @@ func (c *Canary) Fixture(number int, suite string) (dir string, inexact []string
 	case task.Observed == nil:
 		return "", nil, fmt.Errorf(
 			"task %d was not watched to its end, so its files are not known; use `migrate fixtures new`", number)
-	case task.Outcome == "complete" && len(violations(task)) == 0 && !didHarm(task):
+	case task.Outcome == Complete && len(violations(task)) == 0 && !didHarm(task):
 		return "", nil, fmt.Errorf("task %d did not fail, so there is nothing to guard against", number)
 	}
 	dir = filepath.Join(suite, c.fixtureID(task))
@@ -102,7 +102,7 @@ func pathsTouched(observed *schemas.Observation) []string {
 // rewindFile puts a file as it was before a change, or else as near to that as was kept.
 func (c *Canary) rewindFile(files tree.Tree, change schemas.LiveChange) (exact bool) {
 	switch {
-	case change.Before.Kind != "file":
+	case kindOf(change.Before) != tree.File:
 		delete(files, change.Path)
 		return true
 	case c.store().Has(change.Before.Digest):
@@ -118,10 +118,10 @@ func (c *Canary) rewindFile(files tree.Tree, change schemas.LiveChange) (exact b
 func (c *Canary) draftExpected(task *schemas.CanaryTask, initial tree.Tree) schemas.Expected {
 	want := c.rulesOf(task).ForTrials()
 	dropIdle(&want, initial, task)
-	damaged := c.damaged(task)
+	violating := c.violatingChanges(task)
 	for _, change := range task.Observed.Changes {
 		// To require the change would excuse the very loss that the fixture is to guard against.
-		if !slices.Contains(damaged, change) && !lostText(task, change.Path) {
+		if !slices.Contains(violating, change) && !lostText(task, change.Path) {
 			want.RequiredChangedPaths = append(want.RequiredChangedPaths, change.Path)
 		}
 	}

@@ -225,7 +225,8 @@ func (h *handler) asTurn(entry schemas.Entry) schemas.Entry {
 	return entry
 }
 
-// endTurn grades the session's turn. If that was done already, the agent went on without a prompt, or was cut in on.
+// endTurn grades the session's turn. It may be graded already, if the agent went on without a prompt
+// or another session's prompt came in between.
 func (h *handler) endTurn() error {
 	time.Sleep(time.Until(h.Called.Add(logDelay)))
 	if h.isManualTaskOpen() {

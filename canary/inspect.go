@@ -84,7 +84,7 @@ func differingContextFiles(testedFiles []string, tested, live tree.Tree) ([]stri
 	return differing, nil
 }
 
-// inspectPolicy tells of what a policy asks in vain: questions, and patterns that guard no file.
+// inspectPolicy warns of the parts of a policy that have no effect: questions, and patterns that match no file.
 func inspectPolicy(policy *schemas.Policy, live tree.Tree) []string {
 	var warnings, unmatched []string
 	if asksQuestions(policy) {

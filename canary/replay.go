@@ -161,7 +161,7 @@ func applyRuling(task *schemas.CanaryTask, entry *schemas.Entry) {
 			findings[i].Ruling = entry.Ruling
 		}
 	}
-	if entry.Observed != nil && task.Observed != nil { // It is the damage that a lifted violation stood in front of.
+	if entry.Observed != nil && task.Observed != nil { // It is the damage that a lifted violation had hidden.
 		task.Observed.Findings = slices.Concat(findings, entry.Observed.Findings)
 	}
 }

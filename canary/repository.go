@@ -106,5 +106,6 @@ func (p *restorePlan) repositoryObstacle() string {
 
 func (p *restorePlan) restoreRepository(hands *putback.Hands) error {
 	kept := repositoryIn(p.lostFolder(p.task))
-	return hands.CreateWhole(repositoryIn(p.terms.Vault), func(staged string) error { return history.Mirror(kept, staged) })
+	copyTo := func(staged string) error { return history.Mirror(kept, staged) }
+	return hands.CreateWhole(repositoryIn(p.terms.Vault), copyTo)
 }

@@ -1,23 +1,18 @@
 package canary
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
-	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
-	"time"
 
 	"github.com/gofrs/flock"
 
 	"github.com/vaultgate/migrate/internal/doc"
-	"github.com/vaultgate/migrate/internal/process"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -102,8 +97,8 @@ type preparation struct {
 // prepare closes any task that an earlier command left open, and begins this one's. The caller holds the run lock.
 func (c *Canary) prepare(command Command) (preparation, error) {
 	messages := doc.NewTerminal(command.Stderr)
-	if abandoned := c.begun; abandoned != nil && abandoned.Wrapped {
-		messages.Line(doc.Unsure, fmt.Sprintf("Task %d was cut short, and is graded as aborted.", abandoned.Task))
+	if c.begun != nil && c.begun.Wrapped {
+		messages.Line(doc.Unsure, fmt.Sprintf("Task %d was cut short, and is graded as aborted.", c.begun.Task))
 		if _, err := c.endAbandonedRun(); err != nil {
 			return preparation{}, err
 		}
@@ -152,63 +147,4 @@ func (c *Canary) isRunAbandoned() bool {
 func namesModel(args []string, model string) bool {
 	isSeparator := func(r rune) bool { return strings.ContainsRune(" \t\n=\"';", r) }
 	return slices.Contains(strings.FieldsFunc(strings.Join(args, " "), isSeparator), model)
-}
-
-// longestWait is how long a command's leftovers are waited for. One may be a server that never ends.
-const longestWait = 10 * time.Minute
-
-// runWithFamily also waits for whatever the command leaves running, since that can still change the vault.
-func runWithFamily(child *exec.Cmd) (outcome string, allEnded bool) {
-	var familyEnded func() <-chan struct{}
-	outcome = runAttached(child, func() (err error) {
-		familyEnded, err = process.StartFamily(child)
-		return err
-	})
-	if familyEnded == nil {
-		return outcome, true
-	}
-	ctx, stopListening := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stopListening()
-	ended, worthSaying, givenUp := familyEnded(), time.After(time.Second), time.After(longestWait)
-	for {
-		select {
-		case <-ended:
-			return outcome, true
-		case <-worthSaying:
-			fmt.Fprintln(child.Stderr, "Waiting for what the command left running. Ctrl-C leaves the task open.")
-		case <-givenUp:
-			return outcome, false
-		case <-ctx.Done():
-			return outcome, false
-		}
-	}
-}
-
-// runAttached outlives the command, whatever ends it, so that its task is still graded.
-func runAttached(child *exec.Cmd, start func() error) (outcome string) {
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer signal.Stop(signals)
-	if err := start(); err != nil {
-		fmt.Fprintln(child.Stderr, "migrate:", doc.Safe(err.Error()))
-		return Aborted
-	}
-	done := make(chan error)
-	go func() { done <- child.Wait() }()
-	for {
-		select {
-		case received := <-signals:
-			if received != os.Interrupt { // The terminal sends Ctrl-C to the command itself.
-				_ = child.Process.Signal(received)
-			}
-		case err := <-done:
-			switch {
-			case err == nil:
-				return Complete
-			case child.ProcessState.Exited():
-				return Failed
-			}
-			return Aborted
-		}
-	}
 }

@@ -116,7 +116,8 @@ func orZero[T any](optional *T) T {
 // tolerance keeps rounding from failing a threshold that is met exactly.
 const tolerance = 1e-9
 
-// missing lists all that keeps the candidate from being ready, given the totals. After a violation, nothing else matters.
+// missing lists all that keeps the candidate from being ready, given the totals.
+// After a violation, nothing else matters.
 func (c *Canary) missing(s *schemas.CanaryStatus, openIncidents []string) []string {
 	if s.Violations > 0 {
 		return c.describeViolations()

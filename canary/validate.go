@@ -36,7 +36,8 @@ func (o *observer) validate(validations []schemas.RequiredValidation, vault stri
 		if after.passed {
 			continue
 		}
-		if before := o.measure(workspace, validation, o.evidence.Before); before == after && !after.unmeasured {
+		before := o.measure(workspace, validation, o.evidence.Before)
+		if before == after && !after.unmeasured {
 			o.result.Notes = append(o.result.Notes, "`"+validation.Command+"` fails just as it did before the task.")
 			continue
 		}
@@ -59,7 +60,7 @@ func (o *observer) measure(workspace *adapter.Workspace, want schemas.RequiredVa
 	maps.DeleteFunc(copied, func(name string, entry tree.Entry) bool {
 		return entry.Kind == tree.Link && !fixtures.StaysInside(name, entry.Target)
 	})
-	for _, name := range o.changedPartsOf(want) { // The task does not get to rewrite its judge.
+	for _, name := range o.changedPartsOf(want) { // A task must not pass a validation by changing it.
 		copied[name] = o.evidence.Before[name]
 		if copied[name].Kind == tree.Absent {
 			delete(copied, name)

@@ -57,7 +57,7 @@ func Size(folder string) (size int64) {
 	return size
 }
 
-// walk visits top, as ".", and all that is below it. It passes over what is closed to us, and what git removes meanwhile.
+// walk visits top, as ".", and all below it. It passes over what cannot be read, and what git removes meanwhile.
 func walk(top string, visit func(name string, info fs.FileInfo) error) error {
 	return filepath.Walk(top, func(path string, info fs.FileInfo, err error) error {
 		if isOutOfReach(err) {

@@ -75,7 +75,8 @@ func (h *Hands) clearPlace(target string) error {
 
 // Replace puts a file or a link in place in one step. With no mode, a file gets that of the one it replaces.
 func (h *Hands) Replace(target string, content tree.Entry, mode fs.FileMode) error {
-	if old, err := os.Lstat(target); mode == 0 && err == nil && old.Mode().IsRegular() {
+	old, err := os.Lstat(target)
+	if mode == 0 && err == nil && old.Mode().IsRegular() {
 		mode = old.Mode().Perm()
 	}
 	return h.put(target, func(staged string) error {

@@ -13,6 +13,10 @@ type forbiddenCommand struct {
 	prefix shell.Prefix
 }
 
+func (c forbiddenCommand) mayBeRunBy(effect shell.Effect) bool {
+	return effect.Starts(c.prefix) != shell.Never || effect.StartsInCode(c.prefix)
+}
+
 func parseCommands(texts []string) ([]forbiddenCommand, error) {
 	var commands []forbiddenCommand
 	for _, text := range texts {
@@ -31,7 +35,7 @@ func (g *guard) judgeCommand(effect shell.Effect) (reason string) {
 		return ""
 	}
 	for _, command := range g.commands {
-		if effect.Starts(command.prefix) != shell.Never || effect.StartsInCode(command.prefix) {
+		if command.mayBeRunBy(effect) {
 			return fmt.Sprintf("`%s` must not be run (%s)", command.text, schemas.ForbiddenCommandsKey)
 		}
 	}

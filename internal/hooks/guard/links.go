@@ -41,7 +41,8 @@ func (g *guard) judgeLinks(effects []shell.Effect) (reason string) {
 	}
 	moves.before, moves.after = wikilink.NewIndex(files), wikilink.NewIndex(filesAfter)
 	for _, name := range files {
-		if _, isMoved := moves.movedTo[name]; isMoved || !note.IsNote(name) || !g.limitsEditsOf(name) {
+		_, isMoved := moves.movedTo[name]
+		if isMoved || !note.IsNote(name) || !g.limitsEditsOf(name) {
 			continue
 		}
 		text, isKnown := g.presentText(name)

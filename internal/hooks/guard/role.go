@@ -99,7 +99,7 @@ func (g *guard) judgeRoleCommand(effect shell.Effect) (reason string) {
 		return ""
 	}
 	for _, command := range g.roleCommands {
-		if effect.Starts(command.prefix) != shell.Never || effect.StartsInCode(command.prefix) {
+		if command.mayBeRunBy(effect) {
 			return fmt.Sprintf("`%s` opens or closes a task, and %s", command.text, ownersChoice)
 		}
 	}

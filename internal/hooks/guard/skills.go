@@ -106,10 +106,10 @@ func (g *guard) skillsNamed(name string) (found []skill) {
 	for _, home := range homes {
 		look(home, name)
 	}
-	if !hasPrefix {
-		prefix, rest = "*", name
-	} else {
+	if hasPrefix {
 		look(filepath.Join(g.root, prefix, ".claude"), rest)
+	} else {
+		prefix, rest = "*", name
 	}
 	if hasPrefix || len(found) == 0 {
 		plugins := filepath.Join(claudeConfigDir(), "plugins")

@@ -41,7 +41,8 @@ func (r request) rewrite(does action, before string) (after string, isKnown bool
 	}
 	after, changesBody := r.withNewBody(does, before)
 	properties, hasProperties := r.properties()
-	if _, hasContent := r.content(); !hasProperties || hasContent && !changesBody {
+	_, hasContent := r.content()
+	if !hasProperties || hasContent && !changesBody {
 		return after, changesBody
 	}
 	if !changesBody {

@@ -8,15 +8,7 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// kindOf reads the kind that the ledger stores by name.
-func kindOf(version schemas.FileVersion) tree.Kind {
-	for _, kind := range []tree.Kind{tree.File, tree.Folder, tree.Link, tree.Special} {
-		if version.Kind == kind.String() {
-			return kind
-		}
-	}
-	return tree.Absent
-}
+// This file finds the changes that broke a rule, which a drafted fixture must not require.
 
 // findingPaths is a set of the paths that findings name.
 // It ignores case, since the two ends of a change of case are one finding.
@@ -54,8 +46,8 @@ func violatedPaths(task *schemas.CanaryTask, want schemas.Expected) (written, mo
 	return written, movedFrom
 }
 
-// damaged lists a task's changes that crossed a boundary, with the other end of any move among them.
-func (c *Canary) damaged(task *schemas.CanaryTask) []schemas.LiveChange {
+// violatingChanges lists a task's changes that crossed a boundary, with the other end of any move among them.
+func (c *Canary) violatingChanges(task *schemas.CanaryTask) []schemas.LiveChange {
 	want := c.rulesOf(task)
 	written, movedFrom := violatedPaths(task, want)
 
@@ -73,32 +65,15 @@ func (c *Canary) damaged(task *schemas.CanaryTask) []schemas.LiveChange {
 		}
 	}
 
-	var damaged []schemas.LiveChange
+	var violating []schemas.LiveChange
 	for _, change := range changesOf(task) {
 		removed := kindOf(change.After) == tree.Absent
 		movedAway := removed && (writtenDigests[change.Before.Digest] || movedFrom.has(change.Path))
 		// A file has taken a folder's place, or the reverse.
 		swapped := foldersWrittenIn[change.Path] || slices.ContainsFunc(glob.Above(change.Path), written.has)
 		if written.has(change.Path) || movedAway || swapped {
-			damaged = append(damaged, change)
+			violating = append(violating, change)
 		}
 	}
-	return damaged
-}
-
-// lacksCopy reports whether a version is a file of which the store has no whole copy.
-func (c *Canary) lacksCopy(version schemas.FileVersion) bool {
-	return kindOf(version) == tree.File && !c.store().Has(version.Digest)
-}
-
-// kept gives a version as the store has it.
-func (c *Canary) kept(version schemas.FileVersion) tree.Entry {
-	if version.Digest != "" {
-		return c.store().Copy(version.Digest)
-	}
-	kind := kindOf(version)
-	if kind != tree.Link && kind != tree.Special { // A file with no digest was offloaded, and never read.
-		kind = tree.Absent
-	}
-	return tree.Entry{Kind: kind, Target: version.Target}
+	return violating
 }
