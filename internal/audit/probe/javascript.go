@@ -45,7 +45,7 @@ func (p prober) inspectJavaScript(ctx context.Context, node string, options []st
 func (p prober) importsOf(script string) (modules, packages []string, found *problem) {
 	modules = []string{script}
 	for i := 0; i < len(modules); i++ {
-		code := notCode().ReplaceAllString(textOf(p.files, modules[i]), "")
+		code := notCode().ReplaceAllString(textThroughLinks(p.files, modules[i]), "")
 		for _, match := range alwaysImported().FindAllStringSubmatch(code, -1) {
 			isOnlyTypes, written := match[1] != "", match[2]
 			if isOnlyTypes || strings.ContainsAny(written, ":#?") {

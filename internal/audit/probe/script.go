@@ -55,7 +55,7 @@ func (l language) isPlainOption(word string) bool {
 
 // interpreterOf gives the words of a script's first line, or else the usual interpreter for its name.
 func (p prober) interpreterOf(script string) []string {
-	firstLine, _, _ := strings.Cut(textOf(p.files, script), "\n")
+	firstLine, _, _ := strings.Cut(textThroughLinks(p.files, script), "\n")
 	if line, isShebang := strings.CutPrefix(firstLine, "#!"); isShebang {
 		words := strings.Fields(line)
 		for len(words) > 0 && (path.Base(words[0]) == "env" || words[0][0] == '-' || strings.Contains(words[0], "=")) {
@@ -78,7 +78,7 @@ func (p prober) checkTool(ctx context.Context, script string) (*problem, error) 
 	if found != nil || err != nil || len(interpreter) == 0 {
 		return found, err
 	}
-	hasMain := languageOf(interpreter[0]).name == python && strings.Contains(textOf(p.files, script), "__main__")
+	hasMain := languageOf(interpreter[0]).name == python && strings.Contains(textThroughLinks(p.files, script), "__main__")
 	if !hasMain || !p.mayRunCode() {
 		return nil, nil
 	}
@@ -120,7 +120,7 @@ func (p prober) inspectScript(ctx context.Context, interpreter []string, script 
 const sourced = `(?m)^(?:source|\.) [^|&\n]*?([\w-]+\.(?:sh|bash))["']?\s*$`
 
 func (p prober) inspectShell(ctx context.Context, program, script string) (*problem, error) {
-	for _, match := range regexp.MustCompile(sourced).FindAllStringSubmatch(textOf(p.files, script), -1) {
+	for _, match := range regexp.MustCompile(sourced).FindAllStringSubmatch(textThroughLinks(p.files, script), -1) {
 		isOutside := regexp.MustCompile(`HOME|~|NVM|\s["']?/`).MatchString(match[0])
 		if !isOutside && findEnding(p.files, []string{match[1]}) == "" {
 			return missing(symptom.MissingFile, match[1]), nil

@@ -12,7 +12,6 @@ import (
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/fixtures"
-	"github.com/vaultgate/migrate/internal/text/prose"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 )
 
@@ -100,7 +99,7 @@ func packageScripts(files tree.Tree) []packageScript {
 // decodeLoosely gives as much as it can make out. A broken file is for its CLI to report.
 func decodeLoosely[T hookSettings | packageSettings](files tree.Tree, name string) T {
 	var settings T
-	text := textOf(files, name)
+	text := textThroughLinks(files, name)
 	if path.Ext(name) == ".toml" {
 		_, _ = toml.Decode(text, &settings)
 		return settings
@@ -110,8 +109,8 @@ func decodeLoosely[T hookSettings | packageSettings](files tree.Tree, name strin
 	return settings
 }
 
-// textOf gives no text for a file that cannot be read, which then fails to be copied.
-func textOf(files tree.Tree, name string) string {
-	data, _ := files[fixtures.ThroughLinks(files, name)].Bytes()
-	return prose.Decode(data)
+// textThroughLinks gives no text for a file that cannot be read, which then fails to be copied.
+func textThroughLinks(files tree.Tree, name string) string {
+	text, _ := files[fixtures.ThroughLinks(files, name)].Text()
+	return text
 }
