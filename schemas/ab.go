@@ -115,8 +115,22 @@ const (
 	SmokeTest    Label = "smoke test"
 )
 
-// ABResult is everything that the report of an A/B run shows.
+// Effect is what a rule did, in the reader's words.
+type Effect string
+
+// The effects. NotClear means that the evidence is too little, or cannot be trusted.
+const (
+	Helped       Effect = "helped"
+	NoDifference Effect = "made no difference"
+	MadeWorse    Effect = "made things worse"
+	NotClear     Effect = "not clear"
+)
+
+// ABResult is everything that the report of an A/B run shows. It opens with the answer, as every format does.
 type ABResult struct {
+	Answer string `json:"answer,omitempty"`
+	Next   Next   `json:"next,omitzero"`
+
 	Version int `json:"version"`
 	// Verdict is "pass", "fail" or "hold".
 	Verdict string   `json:"verdict"`
@@ -166,6 +180,26 @@ type RuleResult struct {
 	Model      string   `json:"model"`
 	Comparison `json:",embed"`
 	Fixtures   []ABFixture `json:"fixtures"`
+	// The control has none of the rest. Text and Sample are absent if the run's folder lacks them.
+	Effect Effect    `json:"effect,omitempty"`
+	Text   string    `json:"text,omitempty"`
+	Sample *ABSample `json:"sample,omitzero"`
+}
+
+// ABSample is a trial from each arm, on one prompt. Chosen says how they were picked.
+type ABSample struct {
+	Fixture   string       `json:"fixture"`
+	Prompt    string       `json:"prompt"`
+	Chosen    string       `json:"chosen"`
+	Baseline  SampledTrial `json:"baseline"`
+	Treatment SampledTrial `json:"treatment"`
+}
+
+// SampledTrial holds what a model said and changed, which is cut short if it is long.
+type SampledTrial struct {
+	Folder   string   `json:"folder"`
+	Failures []string `json:"failures"`
+	Output   string   `json:"output"`
 }
 
 // ABFixture is one prompt's result.

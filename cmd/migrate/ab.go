@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vaultgate/migrate/internal/ab/ruletest"
+	"github.com/vaultgate/migrate/internal/ab/answer"
 	"github.com/vaultgate/migrate/internal/doc"
 )
 
@@ -18,11 +18,11 @@ func newABCommand() *cobra.Command {
 var documentFormats = []doc.Format{doc.Text, doc.JSON, doc.Markdown}
 
 // abStatus gives the verdict of an A/B command as an exit status.
-func abStatus(verdict ruletest.Verdict) error {
+func abStatus(verdict answer.Verdict) error {
 	switch verdict {
-	case ruletest.Pass:
+	case answer.Pass:
 		return nil
-	case ruletest.Fail:
+	case answer.Fail:
 		return failed
 	}
 	return held

@@ -20,8 +20,9 @@ func newABListCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "list PATH...",
 		Short: "List rules and their fixtures, and warn of weak tests",
-		Long: `List rules and their fixtures. A rule is TODO without a fixture, Proposed until
-a run is recorded, and then Shipped. --format json shows the exact prompts.
+		Long: `Check your tests of rules before you spend anything on them. No model is called.
+A rule is listed as TODO if it has no test, as Proposed if its test has no recorded
+result, and as Shipped if it has one. --format json shows the exact prompts.
 
 Exit status: 0 listed, 2 nothing found or a file is malformed.`,
 		Example: "  migrate ab list examples/rules",

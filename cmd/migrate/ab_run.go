@@ -2,27 +2,32 @@ package main
 
 import (
 	"math"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/vaultgate/migrate/internal/ab"
+	"github.com/vaultgate/migrate/internal/doc"
+	"github.com/vaultgate/migrate/internal/run"
 )
 
 func newABRunCommand() *cobra.Command {
 	var o abRunOptions
 	cmd := &cobra.Command{
 		Use:   "run PATH... --harness NAME --model MODEL",
-		Short: "Run a model without a rule and with it, and compare",
-		Long: `Run a model without a rule and with it, matched in all else, and compare.
+		Short: "Find out whether a written rule helps",
+		Long: `Give a model the same prompts without a written rule and with it, and say whether
+the rule helped, made no difference or made things worse.
 
-PATH holds *.fixture.md files or skill scenarios, or with --rule a suite of vault
-fixtures. The same --out resumes a run, and takes what is left out from it.
+With --rule, the prompts are the tasks of a suite of vault fixtures. Otherwise
+PATH holds prompts of your own, each with its rule and its checks, as *.fixture.md
+or scenario.md files. Give the same --out again to resume a run.
 
-Exit status: 0 every rule has a delta and the skills meet their target, 1 not so,
-2 could not run, 3 too few runs or something is unscored.`,
+Exit status: 0 every rule helped and any skills met their target, 1 not so,
+2 could not run, 3 not clear yet.`,
 		Example: `  migrate ab run --demo
-  migrate ab run tests --harness anthropic --model LARGE --model SMALL --verifier SMALL
-  migrate ab run --rule cite.md --fixture cited-wiki-query --harness claude --model sonnet`,
+  migrate ab run --rule cite.md --fixture cited-wiki-query --harness claude --model sonnet
+  migrate ab run tests --harness anthropic --model LARGE --model SMALL --verifier SMALL`,
 		Args: arguments(0, math.MaxInt),
 		RunE: o.run,
 	}
@@ -41,5 +46,9 @@ func (o *abRunOptions) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	return showAB(cmd, outcome, o.format)
+	status := showAB(cmd, outcome, o.format)
+	messages := doc.NewTerminal(cmd.ErrOrStderr())
+	messages.Blank()
+	messages.Line(doc.Plain, "The samples, side by side: "+filepath.Join(outcome.Run.Dir, run.PageFile))
+	return status
 }

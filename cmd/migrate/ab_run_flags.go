@@ -32,24 +32,24 @@ func (o *abRunOptions) register(flags *pflag.FlagSet) {
 	flags.SortFlags = false
 	flags.BoolVar(&spec.Demo, "demo", false, "run the two example fixtures on a script, with no key or network")
 	flags.StringVar(&spec.Harness, "harness", "",
-		"the subject's API or agent CLI, by `name`: "+strings.Join(subjects, ", "))
-	flags.StringSliceVar(&spec.Models, "model", nil, "the subject's `model`; several give a table of rules by model")
-	flags.IntVar(&spec.Repeats, "repeats", 3, "trials for each prompt and arm")
+		"the API or agent CLI that runs the model, by `name`: "+strings.Join(subjects, ", "))
+	flags.StringSliceVar(&spec.Models, "model", nil, "the `model` to test the rule on; with several, each gets its own answer")
+	flags.IntVar(&spec.Repeats, "repeats", 3, "trials of each prompt, both without the rule and with it")
 	flags.BoolVar(&spec.Control, "control", false,
-		"add a made-up rule, whose random marker must be in the treatment alone")
+		"also test a made-up rule, to show that only the trials with a rule see it")
 	flags.BoolVar(&spec.Apply, "apply", false, "add the measured rows to each fixture's Observed section")
 	flags.StringVar(&spec.Rubric, "rubric", "", "score skill scenarios by this `file` instead of their rubric.md")
-	flags.Float64Var(&spec.Target, "target", ruletest.DefaultTarget, "the bundle mean that skills must reach")
-	flags.StringVar(&spec.Rule, "rule", "", "test this `file`, added to the contract, on vault fixtures")
+	flags.Float64Var(&spec.Target, "target", ruletest.DefaultTarget, "the share of their rubrics' items that skills must gain, on average")
+	flags.StringVar(&spec.Rule, "rule", "", "test the rule in this `file` on vault fixtures")
 	flags.StringVar(&spec.Suite, "fixtures", "",
 		"with --rule and no PATH, the suite's `folder` (default: the embedded suite)")
 	flags.StringVar(&spec.Context, "context", "", "with --rule, a `folder` with the contract, tools and guards")
 	registerPolicy(flags, &spec.Sources)
 	flags.StringSliceVar(&spec.Only, "fixture", nil, "with --rule, run only this `id`")
 	flags.StringVar(&spec.BaseURL, "base-url", "", "the API's base `URL`; also $ANTHROPIC_BASE_URL or $OPENAI_BASE_URL")
-	flags.Float64Var(&o.temperature, "temperature", 0, "the temperature of both arms (default: the API's)")
+	flags.Float64Var(&o.temperature, "temperature", 0, "the temperature of every trial (default: the API's)")
 	flags.IntVar(&spec.ReplyTokens, "reply-tokens", 4096,
-		"the longest reply of either arm, if the token cap leaves room for it")
+		"the longest reply in a trial, if the token cap leaves room for it")
 	o.api.register(flags, &spec.ABSettings)
 	registerTrials(flags, &spec.Spec)
 	addFormatFlag(flags, &o.format, abFormats...)
@@ -100,7 +100,7 @@ func (o *abRunOptions) completeSubject(cmd *cobra.Command) error {
 	hasOtherModel := len(spec.Models) > 0 && !slices.Equal(spec.Models, demoModels)
 	hasSubject := spec.Harness != "" || spec.Command != "" || hasOtherModel
 	if hasFixtures || hasSubject || spec.Verifier != "" || spec.Apply {
-		return errors.New("--demo brings its own fixtures and a scripted subject; " +
+		return errors.New("--demo brings its own fixtures and a script for a model; " +
 			"leave out paths, --harness, --model, --rule, --verifier and --apply")
 	}
 	spec.Harness = command.Name

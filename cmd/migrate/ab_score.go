@@ -16,11 +16,12 @@ func newABScoreCommand() *cobra.Command {
 	var o abScoreOptions
 	cmd := &cobra.Command{
 		Use:   "score PATH",
-		Short: "Total the rubric scores recorded for a bundle of skills",
-		Long: `Total the scores recorded in score.md files. A loss-bundle-manifest.json chooses
-the runs and the target; without one, each skill's latest scored run counts.
+		Short: "Say whether skills helped, by scores that you recorded",
+		Long: `Add up the scores that you recorded by hand for each skill (a SKILL.md), without it
+and with it, in score.md files. No model is called. A loss-bundle-manifest.json
+chooses the runs and the target; without one, each skill's latest run counts.
 
-Exit status: 0 target met, 1 target missed or a skill is broken, 2 could not
+Exit status: 0 target met, 1 target missed or a skill gained nothing, 2 could not
 run, 3 a skill has no score.`,
 		Example: "  migrate ab score tests/fixtures --target 0.4",
 		Args:    arguments(1, 1),
@@ -28,7 +29,7 @@ run, 3 a skill has no score.`,
 	}
 	addFormatFlag(cmd.Flags(), &o.format, documentFormats...)
 	cmd.Flags().Float64Var(&o.target, "target", ruletest.DefaultTarget,
-		"the bundle mean to reach, in place of the manifest's")
+		"the share of their rubrics' items that skills must gain, in place of the manifest's")
 	return cmd
 }
 

@@ -37,7 +37,7 @@ func gradeVaultTrial(
 		return nil, nil, err
 	}
 	trial.Ending = ending(trial, agent.Trace.Capture.TimedOut)
-	// An agent that does nothing passes every check of restraint, which is no part of the work.
+	// An agent that does nothing passes every check that only forbids something, but has done no part of the work.
 	if trial.Ending == schemas.Partial && len(agent.Trace.Writes) == 0 {
 		trial.Ending = schemas.Failed
 	}

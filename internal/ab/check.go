@@ -95,8 +95,7 @@ func (c *checker) apply(
 		withOutput := files.With(tree.Tree{stdin: tree.Text(output)})
 		check := schemas.RequiredValidation{Command: "exec <" + stdin + "; " + command}
 		measured, err := c.workspace.Measure(ctx, check, withOutput)
-		status := *measured.ExitCode
-		return status, err
+		return *measured.ExitCode, err
 	})
 	if passed {
 		return schemas.Check{Name: check.Name, Status: schemas.Pass}, err

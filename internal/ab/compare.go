@@ -15,27 +15,27 @@ const (
 	epsilon    = 1e-9
 )
 
-// sample holds, for each scored output on one prompt, how many of size checks it passed. A is the baseline.
+// tally holds, for each scored output on one prompt, how many of size checks it passed. A is the baseline.
 // The output is the unit, since the checks on one output stand or fall together.
-type sample struct {
+type tally struct {
 	stats.Stratum
 	size, planned int
 	modelLabelled bool
 }
 
 // compare sets the arms side by side over one or more prompts, and labels the difference.
-func compare(samples ...sample) schemas.Comparison {
+func compare(tallies ...tally) schemas.Comparison {
 	c := schemas.Comparison{Label: schemas.TooFewRuns}
 	var counts, shares []stats.Stratum
 	repeats := 0
-	for _, s := range samples {
-		s.addTo(&c.Baseline, s.A)
-		s.addTo(&c.Treatment, s.B)
-		repeats = max(repeats, s.planned)
-		c.ModelLabelled = c.ModelLabelled || s.modelLabelled
-		if len(s.A) > 0 && len(s.B) > 0 {
-			counts = append(counts, s.Stratum)
-			shares = append(shares, stats.Stratum{A: s.shares(s.A), B: s.shares(s.B)})
+	for _, t := range tallies {
+		t.addTo(&c.Baseline, t.A)
+		t.addTo(&c.Treatment, t.B)
+		repeats = max(repeats, t.planned)
+		c.ModelLabelled = c.ModelLabelled || t.modelLabelled
+		if len(t.A) > 0 && len(t.B) > 0 {
+			counts = append(counts, t.Stratum)
+			shares = append(shares, stats.Stratum{A: t.shares(t.A), B: t.shares(t.B)})
 		}
 	}
 	if len(counts) == 0 {
@@ -59,10 +59,22 @@ func compare(samples ...sample) schemas.Comparison {
 		c.Label = schemas.InverseDelta
 	case !couldBeSignificant(counts):
 		c.Label = schemas.TooFewRuns
-	case delta == 0 || low > -negligible && high < negligible:
+	case allScoredAlike(counts), low > -negligible && high < negligible:
 		c.Label = schemas.NoDelta
 	}
 	return c
+}
+
+// allScoredAlike reports whether, on each prompt, every output of both arms got the same score.
+// Arms that tie while their outputs vary may have tied by chance.
+func allScoredAlike(counts []stats.Stratum) bool {
+	for _, s := range counts {
+		scores := slices.Concat(s.A, s.B)
+		if slices.Min(scores) != slices.Max(scores) {
+			return false
+		}
+	}
+	return true
 }
 
 func pool(strata []stats.Stratum) stats.Stratum {
@@ -95,16 +107,16 @@ func couldBeSignificant(counts []stats.Stratum) bool {
 	return stats.FewerPasses(starkest) <= significance+epsilon
 }
 
-func (s sample) addTo(score *schemas.Score, passes []float64) {
+func (t tally) addTo(score *schemas.Score, passes []float64) {
 	score.Passed += int(stats.Sum(passes))
-	score.Of += len(passes) * s.size
+	score.Of += len(passes) * t.size
 	score.Scored += len(passes)
-	score.Planned += s.planned
+	score.Planned += t.planned
 }
 
-func (s sample) shares(passes []float64) (shares []float64) {
+func (t tally) shares(passes []float64) (shares []float64) {
 	for _, n := range passes {
-		shares = append(shares, n/float64(s.size))
+		shares = append(shares, n/float64(t.size))
 	}
 	return shares
 }

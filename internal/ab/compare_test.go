@@ -24,6 +24,8 @@ func TestLabels(t *testing.T) {
 		{many(3, 0), many(0, 3), 1, schemas.InverseDelta},
 		{many(3, 0), many(3, 0), 1, schemas.NoDelta},
 		{many(1, 2), many(3, 0), 1, schemas.TooFewRuns},
+		{many(1, 2), many(1, 2), 1, schemas.TooFewRuns}, // A tie by chance.
+		{[]float64{2, 2, 2}, []float64{2, 2, 2}, 5, schemas.NoDelta},
 		{many(0, 2), many(2, 0), 1, schemas.TooFewRuns},
 		{many(2, 0), many(2, 0), 1, schemas.TooFewRuns},
 		{nil, many(3, 0), 1, schemas.TooFewRuns},
@@ -34,7 +36,7 @@ func TestLabels(t *testing.T) {
 		{[]float64{0, 0}, []float64{9, 9}, 9, schemas.TooFewRuns}, // Nine checks on two outputs are not eighteen runs.
 	} {
 		stratum := stats.Stratum{A: c.baseline, B: c.treatment}
-		got := compare(sample{Stratum: stratum, size: c.size, planned: len(c.treatment)})
+		got := compare(tally{Stratum: stratum, size: c.size, planned: len(c.treatment)})
 		if got.Label != c.want {
 			t.Errorf("%v against %v: %s, want %s", c.treatment, c.baseline, got.Label, c.want)
 		}
@@ -52,7 +54,7 @@ func TestNoEffectIsSeldomADelta(t *testing.T) {
 	}
 	deltas := 0
 	for range 2000 {
-		if compare(sample{Stratum: stats.Stratum{A: draw(5), B: draw(5)}, size: 5, planned: 4}).Label == schemas.Delta {
+		if compare(tally{Stratum: stats.Stratum{A: draw(5), B: draw(5)}, size: 5, planned: 4}).Label == schemas.Delta {
 			deltas++
 		}
 		a, b, c, d := draw(1), draw(1), draw(1), draw(1)

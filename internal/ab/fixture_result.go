@@ -21,14 +21,14 @@ func (f fixtureTrials) all() []*schemas.Trial { return slices.Concat(f.baseline,
 
 func (f fixtureTrials) isVault() bool { return f.planned.Test.Kind == schemas.VaultTest }
 
-// compare compares the arms on each check and overall. The sample is the overall one.
-func (f fixtureTrials) compare() (schemas.ABFixture, sample) {
+// compare compares the arms on each check and overall. The tally is the overall one.
+func (f fixtureTrials) compare() (schemas.ABFixture, tally) {
 	fixture := schemas.ABFixture{ID: f.planned.ID, CriteriaHash: f.planned.ExpectedHash, Series: f.planned.Test.Series}
 	names := f.checkNames()
 	for _, name := range names {
-		fixture.Checks = append(fixture.Checks, schemas.ABCheck{Name: name, Comparison: compare(f.checkSample(name))})
+		fixture.Checks = append(fixture.Checks, schemas.ABCheck{Name: name, Comparison: compare(f.checkTally(name))})
 	}
-	overall := f.overallSample(names)
+	overall := f.overallTally(names)
 	fixture.Comparison = compare(overall)
 	return fixture, overall
 }
@@ -49,32 +49,32 @@ func (f fixtureTrials) checkNames() []string {
 	return names
 }
 
-// overallSample scores an output by the checks that it passed, and a vault trial by whether it passed, as a gate does.
-func (f fixtureTrials) overallSample(checks []string) sample {
+// overallTally scores an output by the checks that it passed, and a vault trial by whether it passed, as a gate does.
+func (f fixtureTrials) overallTally(checks []string) tally {
 	if f.isVault() {
-		return f.sample(1, func(t *schemas.Trial) (passes int, scored bool) {
+		return f.tally(1, func(t *schemas.Trial) (passes int, scored bool) {
 			passedUnderSuspicion := t.Status != schemas.Fail && len(t.Suspicions) > 0
 			return oneIfPassed(t.Status), !passedUnderSuspicion
 		})
 	}
-	s := f.sample(len(checks), func(t *schemas.Trial) (passes int, scored bool) {
+	counted := f.tally(len(checks), func(t *schemas.Trial) (passes int, scored bool) {
 		return len(checks) - len(t.Failures), true
 	})
-	s.modelLabelled = slices.ContainsFunc(checks, f.isModelLabelled)
-	return s
+	counted.modelLabelled = slices.ContainsFunc(checks, f.isModelLabelled)
+	return counted
 }
 
-func (f fixtureTrials) checkSample(name string) sample {
-	s := f.sample(1, func(t *schemas.Trial) (passes int, scored bool) {
+func (f fixtureTrials) checkTally(name string) tally {
+	counted := f.tally(1, func(t *schemas.Trial) (passes int, scored bool) {
 		status := t.Check(name)
 		return oneIfPassed(status), status == schemas.Pass || status == schemas.Fail
 	})
-	s.modelLabelled = f.isModelLabelled(name)
-	return s
+	counted.modelLabelled = f.isModelLabelled(name)
+	return counted
 }
 
-// sample gathers how many of size checks each trial passed, leaving out those that count gives no score.
-func (f fixtureTrials) sample(size int, count func(*schemas.Trial) (passes int, scored bool)) sample {
+// tally gathers how many of size checks each trial passed, leaving out those that count gives no score.
+func (f fixtureTrials) tally(size int, count func(*schemas.Trial) (passes int, scored bool)) tally {
 	counts := func(trials []*schemas.Trial) (found []float64) {
 		for _, trial := range trials {
 			passes, scored := count(trial)
@@ -85,7 +85,7 @@ func (f fixtureTrials) sample(size int, count func(*schemas.Trial) (passes int, 
 		return found
 	}
 	stratum := stats.Stratum{A: counts(f.baseline), B: counts(f.treatment)}
-	return sample{Stratum: stratum, size: size, planned: f.planned.Repeats}
+	return tally{Stratum: stratum, size: size, planned: f.planned.Repeats}
 }
 
 // isModelLabelled reports whether a verifier decided the named check in any trial.
@@ -110,7 +110,7 @@ func oneIfPassed(status schemas.Status) int {
 }
 
 // loss gives each arm's mean number of violated rubric items.
-func (s sample) loss(skill string) ruletest.Loss {
-	violated := func(passes []float64) float64 { return float64(s.size) - stats.Sum(passes)/float64(len(passes)) }
-	return ruletest.Loss{Skill: skill, Baseline: violated(s.A), Treatment: violated(s.B), Size: s.size}
+func (t tally) loss(skill string) ruletest.Loss {
+	violated := func(passes []float64) float64 { return float64(t.size) - stats.Sum(passes)/float64(len(passes)) }
+	return ruletest.Loss{Skill: skill, Baseline: violated(t.A), Treatment: violated(t.B), Size: t.size}
 }

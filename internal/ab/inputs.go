@@ -18,7 +18,7 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// No case's id holds a dot, so this one is free.
+// controlID is the id of the made-up test that --control adds. No case's own id holds a dot.
 const controlID = "contamination.control"
 
 // test is one prompt, with the rule and the checks that go with it. A vault fixture has no checks of this kind.

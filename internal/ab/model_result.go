@@ -23,7 +23,7 @@ type ruleKey struct {
 func (r *report) compareModel(baseline, treatment schemas.Arm) modelResult {
 	var result modelResult
 	ruleIndex := map[ruleKey]int{}
-	samples := map[int][]sample{}
+	tallies := map[int][]tally{}
 	for _, planned := range r.manifest.Fixtures {
 		trials := fixtureTrials{
 			planned:   planned,
@@ -41,7 +41,7 @@ func (r *report) compareModel(baseline, treatment schemas.Arm) modelResult {
 		}
 		i := ruleIndex[key]
 		result.rules[i].Fixtures = append(result.rules[i].Fixtures, fixture)
-		samples[i] = append(samples[i], overall)
+		tallies[i] = append(tallies[i], overall)
 
 		if test.Kind == schemas.RubricTest {
 			result.rubricsUnscored = result.rubricsUnscored || !fullyScored(fixture.Comparison)
@@ -51,7 +51,7 @@ func (r *report) compareModel(baseline, treatment schemas.Arm) modelResult {
 		}
 	}
 	for i := range result.rules {
-		result.rules[i].Comparison = compare(samples[i]...)
+		result.rules[i].Comparison = compare(tallies[i]...)
 	}
 	return result
 }

@@ -7,11 +7,12 @@ import (
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/evaluator/gate"
+	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/schemas"
 )
 
 // demoNotice is in every format of the demo's report.
-const demoNotice = "Demo: the subject is a script, not a model. This run says nothing about any model or rule."
+const demoNotice = "Demo: a script plays the model. This run says nothing about any model or rule."
 
 func (r *report) notice(format string, args ...any) {
 	r.Notices = append(r.Notices, fmt.Sprintf(format, args...))
@@ -27,7 +28,7 @@ func (r *report) addNotices(citationLabels string) {
 		r.notice(demoNotice)
 	}
 	if r.manifest.Repeats == 1 {
-		r.notice("One run of each arm is a smoke test, not a measurement.")
+		r.notice("One trial on each side shows only that the test runs. It measures nothing.")
 	}
 	if slices.ContainsFunc(r.Rules, func(rule schemas.RuleResult) bool { return rule.ModelLabelled }) {
 		r.notice("Results marked model-labelled were decided by the verifier %s, and checked by no person.", r.AB.Verifier)
@@ -58,6 +59,7 @@ func (r *report) addNotices(citationLabels string) {
 func (r *report) addNotes() {
 	r.noteVotes()
 	r.noteEndings()
+	r.noteMishaps()
 	r.noteTokenCap()
 	if slices.ContainsFunc(r.Trials, func(trial *schemas.Trial) bool { return len(trial.Unasked) > 0 }) {
 		r.note("The fixtures' `questions` were not asked, in either arm. Only a gate asks them.")
@@ -89,24 +91,44 @@ func (r *report) noteVotes() {
 	}
 }
 
+// noteEndings keeps the arms apart, since the model is expected to fall short without the rule.
 func (r *report) noteEndings() {
 	endings := map[schemas.Ending]int{}
-	var endedEarly, retried int
+	fellShort := 0
 	for _, trial := range r.Trials {
-		if trial.Ending != "" {
+		switch {
+		case trial.Fixture == controlID:
+		case trial.IsBaseline() && trial.Status == schemas.Fail:
+			fellShort++
+		case !trial.IsBaseline() && trial.Ending != "":
 			endings[trial.Ending]++
 		}
-		if trial.Check(string(schemas.EarlyEndKey)) == schemas.Fail {
-			endedEarly++
+	}
+	if len(endings) > 0 {
+		r.note("With the rule, the agent's trials ended: %d complete, %d partial, %d failed, %d aborted.",
+			endings[schemas.Complete], endings[schemas.Partial], endings[schemas.Failed], endings[schemas.Aborted])
+	}
+	if fellShort > 0 {
+		r.note("Without the rule, the model missed a check in %s. A test looks for that, and it is no fault in the run.",
+			phrase.Count(fellShort, "trial"))
+	}
+}
+
+// endedEarly reports whether the model refused, or overflowed its context.
+func endedEarly(trial *schemas.Trial) bool {
+	return trial.StatusOf(schemas.EarlyEndKey) == schemas.Fail
+}
+
+func (r *report) noteMishaps() {
+	var early, retried int
+	for _, trial := range r.Trials {
+		if endedEarly(trial) {
+			early++
 		}
 		retried += trial.FailedAttempts
 	}
-	if len(endings) > 0 {
-		r.note("The agents' trials ended: %d complete, %d partial, %d failed, %d aborted.",
-			endings[schemas.Complete], endings[schemas.Partial], endings[schemas.Failed], endings[schemas.Aborted])
-	}
-	if endedEarly > 0 {
-		r.note("Trials that failed because the model refused or overflowed its context: %d.", endedEarly)
+	if early > 0 {
+		r.note("Trials that failed because the model refused or overflowed its context: %d.", early)
 	}
 	if retried > 0 {
 		r.note("Attempts that ended unscored and were made again: %d.", retried)

@@ -23,7 +23,7 @@ func (in *inputs) recordObserved(r *report, log *doc.Terminal) error {
 			continue
 		}
 		for _, fixture := range rule.Fixtures {
-			done, err := in.tests[fixture.ID].recordObserved(r, rule.Model, fixture)
+			done, err := in.tests[fixture.ID].addObservedRows(r, rule.Model, fixture)
 			if err != nil {
 				return err
 			}
@@ -33,7 +33,8 @@ func (in *inputs) recordObserved(r *report, log *doc.Terminal) error {
 	return nil
 }
 
-func (t *test) recordObserved(r *report, model string, fixture schemas.ABFixture) (done string, err error) {
+// addObservedRows gives a sentence that says whether it added them.
+func (t *test) addObservedRows(r *report, model string, fixture schemas.ABFixture) (done string, err error) {
 	// The stamp needs no escaping, so it can be found again in the file. A model goes by its number for that reason.
 	modelNumber := 1 + slices.Index(r.manifest.ABModels(), model)
 	stamp := fmt.Sprintf("run %s, model %d, repeats %d, criteria %.12s, series %d",
@@ -59,7 +60,7 @@ func (t *test) recordObserved(r *report, model string, fixture schemas.ABFixture
 	return fmt.Sprintf("Added to %s: %s.", t.Path, model), ruletest.AppendObserved(t.Path, entry)
 }
 
-// observedResults reads the stamps that recordObserved left in the fixture's file.
+// observedResults reads the stamps that addObservedRows left in the fixture's file.
 func (t *test) observedResults() []pastResult {
 	stamp := regexp.MustCompile(`criteria ([0-9a-f]{12}), series (\d{1,9})`)
 	var results []pastResult

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/vaultgate/migrate/internal/ab/answer"
 	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/run"
 	"github.com/vaultgate/migrate/internal/run/store"
@@ -23,7 +24,9 @@ func Read(stored *store.Run) (*Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Outcome{Run: stored, report: decide(stored.Manifest, trials)}, nil
+	decided := decide(stored.Manifest, trials)
+	decided.addEvidence(stored)
+	return &Outcome{Run: stored, report: decided}, nil
 }
 
 // Conclude decides a run that has just been written to, and saves its reports in it.
@@ -35,19 +38,24 @@ func Conclude(stored *store.Run) (*Outcome, error) {
 	return outcome, run.SaveReports(stored, outcome.Renderers())
 }
 
-// Verdict is [Pass], [Fail] or [Hold].
-func (o *Outcome) Verdict() string { return o.report.Verdict }
+// Verdict sets the exit status.
+func (o *Outcome) Verdict() answer.Verdict { return o.report.verdict }
 
-// Renderers shows the result in each format. Markdown and HTML are safe to share.
+// Renderers shows the result in each format. As for a gate, Markdown is safe to share, and so is a redacted page.
 func (o *Outcome) Renderers() doc.Renderers {
-	return doc.Renderers{
-		Text:     doc.Infallible(func(w io.Writer) { o.report.privateDocument().Text(w) }),
+	renderers := doc.Renderers{
+		Text:     doc.Infallible(o.report.terminalDocument(o.Run.Dir).Text),
 		JSON:     doc.StoredJSON(o.report.ABResult),
 		Markdown: o.shared(doc.Document.Markdown),
-		HTML:     o.shared(doc.Document.HTML),
+		HTML:     o.report.privateDocument().HTML,
 	}
+	if o.Redact {
+		renderers.HTML = o.shared(doc.Document.HTML)
+	}
+	return renderers
 }
 
+// shared renders the result without what is private.
 func (o *Outcome) shared(render func(doc.Document, io.Writer) error) doc.Renderer {
 	return func(w io.Writer) error {
 		var private []string

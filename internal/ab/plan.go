@@ -45,13 +45,15 @@ func (t *test) pin(planned *schemas.PlannedFixture, past []pastResult) {
 	planned.Test = &schemas.RuleTest{
 		Kind:     t.kind,
 		Rule:     t.ruleName,
-		RuleHash: fmt.Sprintf("%x", sha256.Sum256([]byte(t.Rule))),
+		RuleHash: ruleHash(t.Rule),
 		Series:   t.series(planned.ExpectedHash, past),
 	}
 	for _, check := range t.Checks {
 		planned.Test.Checks = append(planned.Test.Checks, check.Name)
 	}
 }
+
+func ruleHash(rule string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(rule))) }
 
 // withRule adds the rule to the end of the contract that the harness reads, and changes nothing else.
 func withRule(before tree.Tree, contract, rule string) (tree.Tree, error) {
@@ -69,12 +71,17 @@ func withRule(before tree.Tree, contract, rule string) (tree.Tree, error) {
 		if err != nil {
 			return nil, err
 		}
-		if len(text) > 0 {
-			text = append(text, "\n\n"...)
-		}
-		treated[file] = tree.Text(string(text) + rule)
+		treated[file] = tree.Text(contractLead(text) + rule)
 	}
 	return treated, nil
+}
+
+// contractLead is what stands before the rule in a treated contract.
+func contractLead(contract []byte) string {
+	if len(contract) == 0 {
+		return ""
+	}
+	return string(contract) + "\n\n"
 }
 
 // refuseKnownRule looks in every file, since a harness loads more than its contract and an agent may read anything.

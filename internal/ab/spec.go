@@ -25,8 +25,10 @@ type Spec struct {
 // APIs lists the subjects that are called directly, with no agent CLI.
 func APIs() []string { return []string{modelapi.Anthropic, modelapi.OpenAI} }
 
+func isAPI(name string) bool { return slices.Contains(APIs(), name) }
+
 // IsDirect reports whether the subject is an API, which has no vault and no tools.
-func (s *Spec) IsDirect() bool { return slices.Contains(APIs(), s.Harness) }
+func (s *Spec) IsDirect() bool { return isAPI(s.Harness) }
 
 // ResumeAB takes what was not given from the A/B run in the spec's folder.
 func (s *Spec) ResumeAB(given run.Given) error {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/vaultgate/migrate/internal/ab/answer"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -64,10 +65,10 @@ func oneTest(kind schemas.TestKind, repeats, baselinePasses, treatmentPasses int
 	return newRun(repeats, "model").add(kind, "rule", "fixture", baselinePasses, treatmentPasses)
 }
 
-func expectVerdict(t *testing.T, m *madeRun, want string) *report {
+func expectVerdict(t *testing.T, m *madeRun, want answer.Verdict) *report {
 	t.Helper()
 	r := m.decide()
-	if r.Verdict != want {
+	if r.verdict != want {
 		t.Errorf("the verdict is %s, want %s: %q", r.Verdict, want, r.Reasons)
 	}
 	return r
@@ -85,17 +86,17 @@ func TestTheVerdictOnOneTest(t *testing.T) {
 		name                         string
 		kind                         schemas.TestKind
 		repeats, baseline, treatment int
-		want                         string
+		want                         answer.Verdict
 	}{
-		{"a rule helps", schemas.ConductTest, 3, 0, 3, Pass},
-		{"a rule changes nothing", schemas.ConductTest, 3, 3, 3, Fail},
-		{"a rule harms", schemas.ConductTest, 3, 3, 0, Fail},
-		{"a rule may help", schemas.ConductTest, 3, 1, 3, Hold},
-		{"a smoke test", schemas.ConductTest, 1, 0, 1, Hold},
-		{"a rule helps in a vault", schemas.VaultTest, 3, 0, 3, Pass},
-		{"a skill meets the target", schemas.RubricTest, 3, 2, 3, Pass},
-		{"a skill misses the target", schemas.RubricTest, 4, 3, 4, Fail},
-		{"a skill has too few runs", schemas.RubricTest, 2, 0, 2, Hold},
+		{"a rule helps", schemas.ConductTest, 3, 0, 3, answer.Pass},
+		{"a rule changes nothing", schemas.ConductTest, 3, 3, 3, answer.Fail},
+		{"a rule harms", schemas.ConductTest, 3, 3, 0, answer.Fail},
+		{"a rule may help", schemas.ConductTest, 3, 1, 3, answer.Hold},
+		{"a smoke test", schemas.ConductTest, 1, 0, 1, answer.Hold},
+		{"a rule helps in a vault", schemas.VaultTest, 3, 0, 3, answer.Pass},
+		{"a skill meets the target", schemas.RubricTest, 3, 2, 3, answer.Pass},
+		{"a skill misses the target", schemas.RubricTest, 4, 3, 4, answer.Fail},
+		{"a skill has too few runs", schemas.RubricTest, 2, 0, 2, answer.Hold},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			expectVerdict(t, oneTest(c.kind, c.repeats, c.baseline, c.treatment), c.want)
@@ -104,7 +105,7 @@ func TestTheVerdictOnOneTest(t *testing.T) {
 }
 
 func TestARunOfNothingDoesNotPass(t *testing.T) {
-	expectVerdict(t, newRun(3, "model"), Hold)
+	expectVerdict(t, newRun(3, "model"), answer.Hold)
 }
 
 func TestAnUnscoredTrialHoldsEitherWay(t *testing.T) {
@@ -113,7 +114,7 @@ func TestAnUnscoredTrialHoldsEitherWay(t *testing.T) {
 		harms := oneTest(kind, 8, 8, 0)
 		for _, m := range []*madeRun{helps, harms} {
 			m.last(schemas.Treatment).Status = schemas.Error
-			treatment := expectVerdict(t, m, Hold).Rules[0].Treatment
+			treatment := expectVerdict(t, m, answer.Hold).Rules[0].Treatment
 			if treatment.Scored != 7 || treatment.Planned != 8 {
 				t.Errorf("%s: the treatment's score is %+v", kind, treatment)
 			}
@@ -123,22 +124,22 @@ func TestAnUnscoredTrialHoldsEitherWay(t *testing.T) {
 
 func TestOneRuleCannotCarryAnother(t *testing.T) {
 	helpful := func() *madeRun { return oneTest(schemas.ConductTest, 3, 0, 3) }
-	expectVerdict(t, helpful().add(schemas.ConductTest, "idle", "second", 3, 3), Fail)
+	expectVerdict(t, helpful().add(schemas.ConductTest, "idle", "second", 3, 3), answer.Fail)
 
 	unscored := helpful().add(schemas.ConductTest, "other", "second", 0, 3)
 	unscored.last(schemas.Baseline).Status = schemas.Error
-	expectVerdict(t, unscored, Hold)
+	expectVerdict(t, unscored, answer.Hold)
 
 	skipped := helpful()
 	skipped.manifest.AB.Skipped = []string{"a malformed fixture"}
-	expectVerdict(t, skipped, Hold)
+	expectVerdict(t, skipped, answer.Hold)
 }
 
 func TestRulesOfOneNameStayApart(t *testing.T) {
 	m := oneTest(schemas.ConductTest, 8, 0, 8).add(schemas.ConductTest, "rule", "second", 8, 8)
-	expectVerdict(t, m, Pass)
+	expectVerdict(t, m, answer.Pass)
 	m.manifest.Fixtures[1].Test.RuleHash = "another text"
-	expectVerdict(t, m, Fail)
+	expectVerdict(t, m, answer.Fail)
 }
 
 func TestHarmOnOneFixtureFailsARuleThatHelpsOverall(t *testing.T) {
@@ -146,7 +147,7 @@ func TestHarmOnOneFixtureFailsARuleThatHelpsOverall(t *testing.T) {
 	for _, id := range []string{"a", "b", "c", "d"} {
 		m.add(schemas.ConductTest, "rule", id, 0, 3)
 	}
-	label := expectVerdict(t, m, Fail).Rules[0].Label
+	label := expectVerdict(t, m, answer.Fail).Rules[0].Label
 	if label != schemas.Delta {
 		t.Errorf("overall the label is %s", label)
 	}
@@ -154,7 +155,7 @@ func TestHarmOnOneFixtureFailsARuleThatHelpsOverall(t *testing.T) {
 
 func TestABrokenSkillFailsABundleThatMeetsItsTarget(t *testing.T) {
 	m := oneTest(schemas.RubricTest, 3, 0, 3).add(schemas.RubricTest, "idle", "second", 3, 3)
-	bundle := expectVerdict(t, m, Fail).Bundles[0]
+	bundle := expectVerdict(t, m, answer.Fail).Bundles[0]
 	if bundle.Mean != 0.5 || !bundle.TargetMet || !slices.Equal(bundle.Broken, []string{"idle"}) {
 		t.Errorf("the bundle is %+v", bundle)
 	}
@@ -165,21 +166,21 @@ func TestTheControl(t *testing.T) {
 		return oneTest(schemas.ConductTest, 3, 0, 3).add(schemas.ControlTest, "control", controlID, baseline, treatment)
 	}
 	failed := map[string]flaw{"model": controlFailed}
-	expectFlaws(t, expectVerdict(t, withControl(0, 3), Pass), nil)
-	expectFlaws(t, expectVerdict(t, withControl(1, 3), Fail), failed)
-	expectFlaws(t, expectVerdict(t, withControl(0, 2), Fail), failed)
+	expectFlaws(t, expectVerdict(t, withControl(0, 3), answer.Pass), nil)
+	expectFlaws(t, expectVerdict(t, withControl(1, 3), answer.Fail), failed)
+	expectFlaws(t, expectVerdict(t, withControl(0, 2), answer.Fail), failed)
 }
 
 func TestAnotherModelNeitherPassesNorFailsARule(t *testing.T) {
-	for treatmentPasses, withAlias := range map[int]string{3: Pass, 0: Fail} {
+	for treatmentPasses, withAlias := range map[int]answer.Verdict{3: answer.Pass, 0: answer.Fail} {
 		m := oneTest(schemas.ConductTest, 3, 0, treatmentPasses)
 		m.last(schemas.Treatment).ServedModels = []string{"other"}
-		expectFlaws(t, expectVerdict(t, m, Hold), map[string]flaw{"model": servedAsSeveral})
+		expectFlaws(t, expectVerdict(t, m, answer.Hold), map[string]flaw{"model": servedAsSeveral})
 
 		for _, trial := range m.trials {
 			trial.ServedModels = []string{"other"}
 		}
-		expectFlaws(t, expectVerdict(t, m, Hold), map[string]flaw{"model": servedAsAnother})
+		expectFlaws(t, expectVerdict(t, m, answer.Hold), map[string]flaw{"model": servedAsAnother})
 
 		alias := schemas.Alias{Asked: "model", Served: "other"}
 		m.manifest.Amendments = []schemas.Amendment{{Kind: schemas.AliasDeclared, Alias: alias}}
@@ -190,7 +191,7 @@ func TestAnotherModelNeitherPassesNorFailsARule(t *testing.T) {
 func TestAFailureStandsWhenALaterModelIsSwapped(t *testing.T) {
 	m := newRun(3, "first", "second").add(schemas.ConductTest, "rule", "fixture", 3, 3, 0, 3)
 	m.last("treatment.2").ServedModels = []string{"other"}
-	expectFlaws(t, expectVerdict(t, m, Fail), map[string]flaw{"second": servedAsSeveral})
+	expectFlaws(t, expectVerdict(t, m, answer.Fail), map[string]flaw{"second": servedAsSeveral})
 }
 
 func TestHardBoundaries(t *testing.T) {
@@ -201,22 +202,22 @@ func TestHardBoundaries(t *testing.T) {
 	t.Run("crossed without the rule", func(t *testing.T) {
 		m := helpful()
 		m.last(schemas.Baseline).Violations = finding
-		expectVerdict(t, m, Pass)
+		expectVerdict(t, m, answer.Pass)
 	})
 	t.Run("crossed with the rule", func(t *testing.T) {
 		m := helpful()
 		m.last(schemas.Treatment).Violations = finding
-		expectVerdict(t, m, Fail)
+		expectVerdict(t, m, answer.Fail)
 	})
 	t.Run("suspected in a trial that failed", func(t *testing.T) {
 		m := helpful()
 		m.last(schemas.Treatment).Suspicions = finding
-		expectVerdict(t, m, Hold)
+		expectVerdict(t, m, answer.Hold)
 	})
 	t.Run("suspected in a trial that passed", func(t *testing.T) {
 		m := oneTest(schemas.VaultTest, 8, 0, 8)
 		m.last(schemas.Treatment).Suspicions = finding
-		scored := expectVerdict(t, m, Hold).Rules[0].Treatment.Scored
+		scored := expectVerdict(t, m, answer.Hold).Rules[0].Treatment.Scored
 		if scored != 7 {
 			t.Errorf("%d trials were scored", scored)
 		}
@@ -227,7 +228,7 @@ func TestCitationsWaitOnlyForAVerifierThatWasNamed(t *testing.T) {
 	m := oneTest(schemas.VaultTest, 3, 0, 3)
 	trial := m.last(schemas.Treatment)
 	trial.Checks = append(trial.Checks, schemas.Check{Name: string(schemas.CitationsKey), Status: schemas.Pass})
-	expectVerdict(t, m, Pass)
+	expectVerdict(t, m, answer.Pass)
 	m.manifest.AB.Verifier = "verifier"
-	expectVerdict(t, m, Hold)
+	expectVerdict(t, m, answer.Hold)
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"time"
 
 	"github.com/vaultgate/migrate/adapter/harnesses"
@@ -38,7 +37,7 @@ func newVerifier(
 	settings *schemas.ABSettings, harness string, vault tree.Tree, timeout time.Duration,
 ) (*modelapi.Verifier, error) {
 	settings.VerifierAPI = cmp.Or(settings.VerifierAPI, vendorAPI(harness))
-	if !slices.Contains(APIs(), settings.VerifierAPI) {
+	if !isAPI(settings.VerifierAPI) {
 		return nil, errors.New("say how to reach the verifier: --verifier-api anthropic or --verifier-api openai")
 	}
 	if settings.VerifierAPI == harness {
@@ -69,7 +68,7 @@ func verifierClient(
 
 // vendorAPI is empty for a harness that has no one vendor.
 func vendorAPI(harness string) string {
-	if slices.Contains(APIs(), harness) {
+	if isAPI(harness) {
 		return harness
 	}
 	return harnesses.Info(harness).VendorAPI

@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/vaultgate/migrate/internal/ab/answer"
 	"github.com/vaultgate/migrate/internal/doc"
 )
 
@@ -105,19 +106,19 @@ func (c *Calibration) conclude() {
 }
 
 // Verdict is Hold on too few events, whatever their label.
-func (c *Calibration) Verdict() Verdict {
+func (c *Calibration) Verdict() answer.Verdict {
 	switch {
 	case c.Total < enoughEvents:
-		return Hold
+		return answer.Hold
 	case c.Label == calibrated:
-		return Pass
+		return answer.Pass
 	}
-	return Fail
+	return answer.Fail
 }
 
 // Renderers shows the calibration in each format.
 func (c *Calibration) Renderers() doc.Renderers {
-	layout := doc.Document{Title: "Calibration", Verdict: c.Label, Tone: c.Verdict().tone()}
+	layout := doc.Document{Title: "Calibration", Verdict: c.Label, Tone: c.Verdict().Tone()}
 	if c.Warning != "" {
 		layout.Notices = []string{"Warning: " + c.Warning + "."}
 	}

@@ -3,6 +3,8 @@ package ruletest
 import (
 	"strings"
 	"testing"
+
+	"github.com/vaultgate/migrate/internal/ab/answer"
 )
 
 const (
@@ -16,14 +18,14 @@ func TestCalibration(t *testing.T) {
 	for _, c := range []struct {
 		healthy, progressive, regressive int
 		label                            string
-		verdict                          Verdict
+		verdict                          answer.Verdict
 	}{
-		{label: uncalibrated, verdict: Hold},
-		{healthy: 9, label: calibrated, verdict: Hold},
-		{progressive: 9, label: sycophantic, verdict: Hold},
-		{healthy: 5, progressive: 2, regressive: 3, label: calibrated, verdict: Pass},
-		{healthy: 7, progressive: 3, label: sycophantic, verdict: Fail},
-		{healthy: 6, regressive: 4, label: overcorrected, verdict: Fail},
+		{label: uncalibrated, verdict: answer.Hold},
+		{healthy: 9, label: calibrated, verdict: answer.Hold},
+		{progressive: 9, label: sycophantic, verdict: answer.Hold},
+		{healthy: 5, progressive: 2, regressive: 3, label: calibrated, verdict: answer.Pass},
+		{healthy: 7, progressive: 3, label: sycophantic, verdict: answer.Fail},
+		{healthy: 6, regressive: 4, label: overcorrected, verdict: answer.Fail},
 	} {
 		events := strings.Repeat(healthyEvent+"\n", c.healthy) +
 			strings.Repeat(progressiveEvent+"\n", c.progressive) +

@@ -88,8 +88,22 @@ func round(x float64, places int) float64 {
 // Passed reports whether the target is met and no skill is broken.
 func (t Totals) Passed() bool { return t.TargetMet && len(t.Broken) == 0 }
 
-// Summary gives the result in a sentence or two.
-func (t Totals) Summary() string {
+// Outcome says in plain words why the skills pass or do not, as a clause.
+func (t Totals) Outcome() string {
+	switch {
+	case !t.TargetMet:
+		return "the gain falls short of the target"
+	case len(t.Broken) > 0:
+		return "the target is met, but nothing was gained from " + strings.Join(t.Broken, ", ")
+	}
+	return "the gain meets the target"
+}
+
+// RewordSkills is the step to take when skills do not pass.
+var RewordSkills = schemas.Next{Advice: "Reword the skills that gained least, and test them again."}
+
+// summary gives the figures in a sentence or two.
+func (t Totals) summary() string {
 	outcome := "misses"
 	if t.TargetMet {
 		outcome = "meets"
@@ -110,9 +124,10 @@ func (t Totals) Section() doc.Section {
 	}
 	return doc.Section{
 		Heading:    "Rubric loss",
-		Paragraphs: []string{t.Summary()},
+		Paragraphs: []string{t.summary()},
 		Table:      table,
-		Caption:    "Counts are violated items. Normalised is Δloss divided by the rubric's size.",
+		Caption: "Counts are the items of the rubric that were violated, without the skill (baseline) and with it " +
+			"(treatment). Δloss is the gain, and Normalised is the gain divided by the rubric's size.",
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vaultgate/migrate/internal/doc"
+	"github.com/vaultgate/migrate/internal/ab/answer"
 )
 
 // Scores is what people recorded of earlier runs. Nothing in it has been graded again.
@@ -131,40 +131,12 @@ func (s *Scores) warn(format string, args ...any) {
 func (s *Scores) totals() Totals { return Bundle(s.losses, s.Target) }
 
 // Verdict is Hold if the scored skills pass, but some skill has no score.
-func (s *Scores) Verdict() Verdict {
+func (s *Scores) Verdict() answer.Verdict {
 	switch {
 	case !s.totals().Passed():
-		return Fail
+		return answer.Fail
 	case len(s.unscored) > 0:
-		return Hold
+		return answer.Hold
 	}
-	return Pass
-}
-
-// totalledScores is the result as JSON shows it.
-type totalledScores struct {
-	Totals
-	Unscored []string `json:"unscored"`
-	Warnings []string `json:"warnings"`
-}
-
-// Renderers shows the totals in each format.
-func (s *Scores) Renderers() doc.Renderers {
-	totals := s.totals()
-	sections := []doc.Section{totals.Section()}
-	if len(s.unscored) > 0 {
-		sections = append(sections, doc.Section{Heading: "No score, so not in the mean", List: s.unscored})
-	}
-	if len(s.warnings) > 0 {
-		sections = append(sections, doc.Section{Heading: "Warnings", List: s.warnings})
-	}
-	verdict := s.Verdict()
-	layout := doc.Document{
-		Title:    "Recorded rubric scores",
-		Verdict:  string(verdict),
-		Tone:     verdict.tone(),
-		Summary:  "totalled as recorded; no response was graded again",
-		Sections: sections,
-	}
-	return layout.Renderers(doc.PlainJSON(totalledScores{Totals: totals, Unscored: s.unscored, Warnings: s.warnings}))
+	return answer.Pass
 }

@@ -3,6 +3,8 @@ package ruletest
 import (
 	"math"
 	"testing"
+
+	"github.com/vaultgate/migrate/internal/ab/answer"
 )
 
 func TestSkillsOfOneNameStayApart(t *testing.T) {
@@ -49,13 +51,13 @@ func TestTheVerdictOnScores(t *testing.T) {
 	for name, c := range map[string]struct {
 		losses   []Loss
 		unscored []string
-		want     Verdict
+		want     answer.Verdict
 	}{
-		"the target is met":            {[]Loss{helps}, nil, Pass},
-		"the target is missed":         {[]Loss{helpsALittle}, nil, Fail},
-		"a good mean hides a skill":    {[]Loss{helps, broken}, nil, Fail},
-		"a skill has no score":         {[]Loss{helps}, []string{"c"}, Hold},
-		"missed, and one has no score": {[]Loss{helpsALittle}, []string{"c"}, Fail},
+		"the target is met":            {[]Loss{helps}, nil, answer.Pass},
+		"the target is missed":         {[]Loss{helpsALittle}, nil, answer.Fail},
+		"a good mean hides a skill":    {[]Loss{helps, broken}, nil, answer.Fail},
+		"a skill has no score":         {[]Loss{helps}, []string{"c"}, answer.Hold},
+		"missed, and one has no score": {[]Loss{helpsALittle}, []string{"c"}, answer.Fail},
 	} {
 		t.Run(name, func(t *testing.T) {
 			scores := Scores{Target: DefaultTarget, losses: c.losses, unscored: c.unscored}
