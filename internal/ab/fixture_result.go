@@ -53,8 +53,7 @@ func (f fixtureTrials) checkNames() []string {
 func (f fixtureTrials) overallTally(checks []string) tally {
 	if f.isVault() {
 		return f.tally(1, func(t *schemas.Trial) (passes int, scored bool) {
-			passedUnderSuspicion := t.Status != schemas.Fail && len(t.Suspicions) > 0
-			return oneIfPassed(t.Status), !passedUnderSuspicion
+			return oneIfPassed(t.Status), !passedUnderSuspicion(t)
 		})
 	}
 	counted := f.tally(len(checks), func(t *schemas.Trial) (passes int, scored bool) {
@@ -100,6 +99,11 @@ func (f fixtureTrials) isModelLabelled(name string) bool {
 		}
 	}
 	return false
+}
+
+// passedUnderSuspicion reports whether a trial has no score until a person rules on it.
+func passedUnderSuspicion(trial *schemas.Trial) bool {
+	return trial.Status == schemas.Pass && len(trial.Suspicions) > 0
 }
 
 func oneIfPassed(status schemas.Status) int {

@@ -94,7 +94,7 @@ func (r *report) holdForUnscored() {
 		scored += rule.Baseline.Scored + rule.Treatment.Scored
 	}
 	for _, trial := range r.Trials {
-		if trial.Status == schemas.Pass && len(trial.Suspicions) > 0 {
+		if passedUnderSuspicion(trial) {
 			suspected++
 		}
 	}

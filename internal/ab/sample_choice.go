@@ -50,6 +50,6 @@ func middleTrial(trials []*schemas.Trial) *schemas.Trial {
 	worseFirst := func(a, b *schemas.Trial) int {
 		return cmp.Or(cmp.Compare(len(b.Failures), len(a.Failures)), cmp.Compare(a.Repeat, b.Repeat))
 	}
-	ranked := slices.SortedFunc(slices.Values(trials), worseFirst)
+	ranked := slices.DeleteFunc(slices.SortedFunc(slices.Values(trials), worseFirst), passedUnderSuspicion)
 	return ranked[(len(ranked)-1)/2]
 }

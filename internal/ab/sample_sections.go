@@ -10,7 +10,7 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// A sample's label names this many of its failures.
+// A sample's caption names this many of its failures.
 const mostFailuresNamed = 3
 
 // sampleSections gives each rule's answer on each model, with the rule and a trial from each arm.
@@ -36,14 +36,7 @@ func (r *report) sampleSections() []doc.Section {
 			continue
 		}
 		about.Quotes = append(about.Quotes, doc.Quote{Label: "The prompt", Text: sample.Prompt})
-		sections = append(sections, about, doc.Section{
-			Quotes: []doc.Quote{
-				sampleQuote("Without the rule", sample.Baseline),
-				sampleQuote("With the rule", sample.Treatment),
-			},
-			Caption: fmt.Sprintf("%s They are kept in %s and %s.",
-				sample.Chosen, sample.Baseline.Folder, sample.Treatment.Folder),
-		})
+		sections = append(sections, about, sideBySide(sample))
 	}
 	return sections
 }
@@ -55,13 +48,23 @@ func whyNoSample(rule schemas.RuleResult) string {
 	return "There are no samples, since the run's folder no longer has the work of those trials."
 }
 
-func sampleQuote(side string, trial schemas.SampledTrial) doc.Quote {
-	result := "no check failed"
-	if len(trial.Failures) > 0 {
-		result = "failed: " + strings.Join(phrase.Few(trial.Failures, mostFailuresNamed), "; ")
+func sideBySide(sample *schemas.ABSample) doc.Section {
+	var section doc.Section
+	add := func(side string, trial schemas.SampledTrial) {
+		result := "no check failed"
+		if len(trial.Failures) > 0 {
+			result = phrase.Count(len(trial.Failures), "failure")
+			section.Caption += fmt.Sprintf("%s, it failed on: %s. ",
+				side, strings.Join(phrase.Few(trial.Failures, mostFailuresNamed), "; "))
+		}
+		section.Quotes = append(section.Quotes, doc.Quote{
+			Label: fmt.Sprintf("%s (%s)", side, result),
+			Text:  cmp.Or(strings.Trim(trial.Output, "\n"), "[the model said nothing and changed nothing]"),
+		})
 	}
-	return doc.Quote{
-		Label: fmt.Sprintf("%s (%s)", side, result),
-		Text:  cmp.Or(strings.Trim(trial.Output, "\n"), "[the model said nothing and changed nothing]"),
-	}
+	add("Without the rule", sample.Baseline)
+	add("With the rule", sample.Treatment)
+	section.Caption += fmt.Sprintf("%s They are kept in %s and %s.",
+		sample.Chosen, sample.Baseline.Folder, sample.Treatment.Folder)
+	return section
 }

@@ -86,7 +86,7 @@ func (a Answer) Because() string {
 		case a.IsMixed():
 			sentences = append(sentences, capitalised(string(effect))+": "+names+".")
 		case len(a.Results) > 1:
-			sentences = append(sentences, "That goes for each of "+names+".")
+			sentences = append(sentences, "That goes for each of them: "+names+".")
 		}
 	}
 	return strings.Join(append(sentences, a.Details...), " ")
