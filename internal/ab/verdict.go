@@ -162,9 +162,11 @@ func (r *report) judgeModel(baseline, treatment schemas.Arm) {
 	r.judgeBoundaries(treatment)
 }
 
-// judgeRule gives a pass or a fail only if every trial was scored. A skill is judged with its bundle instead.
+// judgeRule gives a pass or a fail only if every trial was scored.
+// A skill is judged with the other skills instead, unless it did harm.
 func (r *report) judgeRule(rule schemas.RuleResult) {
-	if rule.Kind == schemas.RubricTest || !fullyScored(rule.Comparison) {
+	judgedInBundle := rule.Kind == schemas.RubricTest && rule.Effect != schemas.MadeWorse
+	if judgedInBundle || !fullyScored(rule.Comparison) {
 		return
 	}
 	summary := fmt.Sprintf("%s on %s: %s. %s", marked(rule.Rule, rule.ModelLabelled), rule.Model, rule.Effect, passes(rule))

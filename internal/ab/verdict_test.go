@@ -153,6 +153,16 @@ func TestHarmOnOneFixtureFailsARuleThatHelpsOverall(t *testing.T) {
 	}
 }
 
+func TestHarmOnOneScenarioFailsASkillThatMeetsItsTarget(t *testing.T) {
+	m := oneTest(schemas.RubricTest, 3, 3, 0)
+	for _, id := range []string{"a", "b", "c"} {
+		m.add(schemas.RubricTest, "rule", id, 0, 3)
+	}
+	if bundle := expectVerdict(t, m, answer.Fail).Bundles[0]; !bundle.TargetMet {
+		t.Errorf("the bundle is %+v", bundle)
+	}
+}
+
 func TestABrokenSkillFailsABundleThatMeetsItsTarget(t *testing.T) {
 	m := oneTest(schemas.RubricTest, 3, 0, 3).add(schemas.RubricTest, "idle", "second", 3, 3)
 	bundle := expectVerdict(t, m, answer.Fail).Bundles[0]

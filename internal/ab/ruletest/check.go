@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Check is one boolean criterion. One that is not deterministic is for a verifier to decide.
@@ -39,7 +41,8 @@ func (c Check) RunsCommand() bool { return c.assertion.verb == verbCommand }
 
 // Apply decides a deterministic check. After an error the check is unscored.
 func (c Check) Apply(output string, run CommandRunner) (passed bool, err error) {
-	holds, err := c.assertion.holds(strings.ReplaceAll(output, "\r\n", "\n"), run)
+	output = norm.NFC.String(strings.ReplaceAll(output, "\r\n", "\n"))
+	holds, err := c.assertion.holds(output, run)
 	if err != nil {
 		return false, err
 	}

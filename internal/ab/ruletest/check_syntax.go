@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // verb is the kind of a deterministic check.
@@ -89,6 +91,9 @@ func parseAssertion(condition string) (assertion, error) {
 	isPadded := len(a.argument) > 1 && strings.HasPrefix(a.argument, " ") && strings.HasSuffix(a.argument, " ")
 	if isPadded { // As in any Markdown code span.
 		a.argument = a.argument[1 : len(a.argument)-1]
+	}
+	if a.verb != verbCommand { // An accent can be saved in two ways, and the output is compared in this one.
+		a.argument = norm.NFC.String(a.argument)
 	}
 	var err error
 	switch a.verb {

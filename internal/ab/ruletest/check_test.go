@@ -128,3 +128,14 @@ func FuzzParseCheck(f *testing.F) {
 		}
 	})
 }
+
+func TestAnAccentMatchesHoweverItWasSaved(t *testing.T) {
+	const composed, decomposed = "caf\u00e9", "cafe\u0301"
+	for _, verb := range []string{"contains", "regex", "heading"} {
+		for wanted, output := range map[string]string{composed: decomposed, decomposed: composed} {
+			check, err := ParseCheck("name", "check: "+verb+" `"+wanted+"`")
+			must(t, err)
+			equal(t, check.passes("# "+output), true)
+		}
+	}
+}

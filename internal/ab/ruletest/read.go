@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -43,10 +44,26 @@ func jsonError(path string, firstLine int, text string, err error) error {
 	}
 	if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
 		field := cmp.Or(wrong.JSONPointer.LastToken(), "the value")
-		return errorAt(path, lineAt(wrong.ByteOffset), "%s has the wrong type", field)
+		return errorAt(path, lineAt(wrong.ByteOffset), "%s has the wrong type; it must be %s", field, typeInWords(wrong.GoType))
 	}
 	if broken, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		return errorAt(path, lineAt(broken.ByteOffset), "not JSON: %w", broken.Err)
 	}
 	return errorAt(path, firstLine, "%w", err)
+}
+
+func typeInWords(wanted reflect.Type) string {
+	switch wanted.Kind() {
+	case reflect.Int:
+		return "a whole number, such as 5"
+	case reflect.Float64:
+		return "a number, with no quotes"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.String:
+		return "text in double quotes"
+	case reflect.Slice:
+		return "a list"
+	}
+	return "an object"
 }
