@@ -8,7 +8,7 @@ import (
 
 	"github.com/vaultgate/migrate/internal/ab"
 	"github.com/vaultgate/migrate/internal/doc"
-	"github.com/vaultgate/migrate/internal/run"
+	"github.com/vaultgate/migrate/internal/report"
 )
 
 func newABRunCommand() *cobra.Command {
@@ -49,6 +49,6 @@ func (o *abRunOptions) run(cmd *cobra.Command, paths []string) error {
 	status := showAB(cmd, outcome, o.format)
 	messages := doc.NewTerminal(cmd.ErrOrStderr())
 	messages.Blank()
-	messages.Line(doc.Plain, "The samples, side by side: "+filepath.Join(outcome.Run.Dir, run.PageFile))
+	messages.Line(doc.Plain, "The samples, side by side: "+filepath.Join(outcome.Run.Dir, report.PageFile))
 	return status
 }

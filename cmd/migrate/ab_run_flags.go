@@ -33,13 +33,15 @@ func (o *abRunOptions) register(flags *pflag.FlagSet) {
 	flags.BoolVar(&spec.Demo, "demo", false, "run the two example fixtures on a script, with no key or network")
 	flags.StringVar(&spec.Harness, "harness", "",
 		"the API or agent CLI that runs the model, by `name`: "+strings.Join(subjects, ", "))
-	flags.StringSliceVar(&spec.Models, "model", nil, "the `model` to test the rule on; with several, each gets its own answer")
+	flags.StringSliceVar(&spec.Models, "model", nil,
+		"the `model` to test the rule on; with several, each gets its own answer")
 	flags.IntVar(&spec.Repeats, "repeats", 3, "trials of each prompt, both without the rule and with it")
 	flags.BoolVar(&spec.Control, "control", false,
 		"also test a made-up rule, to show that only the trials with a rule see it")
 	flags.BoolVar(&spec.Apply, "apply", false, "add the measured rows to each fixture's Observed section")
 	flags.StringVar(&spec.Rubric, "rubric", "", "score skill scenarios by this `file` instead of their rubric.md")
-	flags.Float64Var(&spec.Target, "target", ruletest.DefaultTarget, "the share of their rubrics' items that skills must gain, on average")
+	flags.Float64Var(&spec.Target, "target", ruletest.DefaultTarget,
+		"the share of their rubrics' items that skills must gain, on average")
 	flags.StringVar(&spec.Rule, "rule", "", "test the rule in this `file` on vault fixtures")
 	flags.StringVar(&spec.Suite, "fixtures", "",
 		"with --rule and no PATH, the suite's `folder` (default: the embedded suite)")

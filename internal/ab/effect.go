@@ -1,6 +1,10 @@
 package ab
 
-import "github.com/vaultgate/migrate/schemas"
+import (
+	"slices"
+
+	"github.com/vaultgate/migrate/schemas"
+)
 
 // effectOf says what a rule did. Harm on one prompt is not made good by help on others.
 func effectOf(rule schemas.RuleResult) schemas.Effect {
@@ -26,4 +30,18 @@ func harmedFixture(rule schemas.RuleResult) (harmed schemas.ABFixture, found boo
 		}
 	}
 	return schemas.ABFixture{}, false
+}
+
+// changedChecks names those that the rule clearly moved, either way. A trial can fail on another all the same.
+func changedChecks(rule schemas.RuleResult) []string {
+	var names []string
+	for _, fixture := range rule.Fixtures {
+		for _, check := range fixture.Checks {
+			moved := check.Label == schemas.Delta || check.Label == schemas.InverseDelta
+			if moved && !slices.Contains(names, check.Name) {
+				names = append(names, check.Name)
+			}
+		}
+	}
+	return names
 }

@@ -76,8 +76,10 @@ func (r *report) judgeBoundaries(treatment schemas.Arm) {
 		}
 	}
 	if crossed > 0 {
-		next := schemas.Next{Advice: "Do not rely on a written rule for this. " +
-			"A guard can block the action: see `migrate hooks --help`."}
+		next := schemas.Next{
+			Advice:  "Do not rely on a written rule for this. A guard can block the action before it happens.",
+			Command: "migrate guard --help",
+		}
 		r.obstacle(answer.Fail, next, "With the rule, %s still crossed a hard boundary, in %s.",
 			treatment.Model, phrase.Count(crossed, "trial"))
 	}

@@ -3,6 +3,7 @@ package ab
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/vaultgate/migrate/internal/ab/answer"
 	"github.com/vaultgate/migrate/schemas"
@@ -59,6 +60,7 @@ func (r *report) firstObstacle() (obstacle reason, found bool) {
 // explain says in a sentence, with no figures, what one rule did.
 func (r *report) explain(rule schemas.RuleResult) string {
 	harmed, isHarmed := harmedFixture(rule)
+	changed := changedChecks(rule)
 	switch {
 	case r.flaws[rule.Model] != 0:
 		return "The trials with the rule and without it cannot be compared."
@@ -72,6 +74,8 @@ func (r *report) explain(rule schemas.RuleResult) string {
 		return "The model did better with the rule than without it."
 	case rule.Effect == schemas.NotClear:
 		return "There were too few trials to tell an effect from chance."
+	case len(changed) > 0:
+		return "The overall result was the same, but the rule changed these checks: " + strings.Join(changed, ", ") + "."
 	case rule.Baseline.Passed == rule.Baseline.Of:
 		return "In these trials the model passed every check without the rule."
 	case rule.Treatment.Passed == 0:

@@ -80,3 +80,17 @@ func TestTheSampledPromptIsTypicalUnlessOneWasHarmed(t *testing.T) {
 	m.add(conduct, "rule", "harmed", 3, 0)
 	expectPrompt("harmed")
 }
+
+func TestNoDifferenceOverallNamesACheckThatChanged(t *testing.T) {
+	m := oneTest(schemas.VaultTest, 3, 0, 0)
+	for _, trial := range m.trials {
+		status := schemas.Pass
+		if trial.IsBaseline() {
+			status = schemas.Fail
+		}
+		trial.Checks = append(trial.Checks, schemas.Check{Name: "links", Status: status})
+	}
+	if got := m.decide().Answer; !strings.HasSuffix(got, "the rule changed these checks: links.") {
+		t.Errorf("the answer is %q", got)
+	}
+}

@@ -169,7 +169,8 @@ func (r *report) judgeRule(rule schemas.RuleResult) {
 	if judgedInBundle || !fullyScored(rule.Comparison) {
 		return
 	}
-	summary := fmt.Sprintf("%s on %s: %s. %s", marked(rule.Rule, rule.ModelLabelled), rule.Model, rule.Effect, passes(rule))
+	name := marked(rule.Rule, rule.ModelLabelled)
+	summary := fmt.Sprintf("%s on %s: %s. %s", name, rule.Model, rule.Effect, passes(rule))
 	harmed, isHarmed := harmedFixture(rule)
 	if isHarmed && len(rule.Fixtures) > 1 {
 		summary += " It did worse with the rule on the prompt " + harmed.ID + "."

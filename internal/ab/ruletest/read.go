@@ -44,7 +44,8 @@ func jsonError(path string, firstLine int, text string, err error) error {
 	}
 	if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
 		field := cmp.Or(wrong.JSONPointer.LastToken(), "the value")
-		return errorAt(path, lineAt(wrong.ByteOffset), "%s has the wrong type; it must be %s", field, typeInWords(wrong.GoType))
+		wanted := typeInWords(wrong.GoType)
+		return errorAt(path, lineAt(wrong.ByteOffset), "%s has the wrong type; it must be %s", field, wanted)
 	}
 	if broken, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		return errorAt(path, lineAt(broken.ByteOffset), "not JSON: %w", broken.Err)
