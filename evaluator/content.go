@@ -177,10 +177,16 @@ func sentenceWith(wanted, text string) string {
 	return phrase.Shorten(text, longestExcerpt)
 }
 
+// mostAlternatives is how many a finding lists.
+const mostAlternatives = 12
+
 func quoteEach(entry schemas.Alternatives) string {
 	quoted := make([]string, len(entry))
 	for i, alternative := range entry {
 		quoted[i] = quote(alternative)
+	}
+	if len(quoted) > mostAlternatives {
+		quoted = append(quoted[:mostAlternatives-1], phrase.Count(len(quoted)-mostAlternatives+1, "other"))
 	}
 	return strings.Join(quoted, " or ")
 }

@@ -34,8 +34,9 @@ func newEvalCommand() *cobra.Command {
 	var o evalOptions
 	cmd := &cobra.Command{
 		Use:   "eval --fixture NAME|DIR --observed FILE --after DIR",
-		Short: "Grade one trace and its resulting vault against a fixture",
-		Long: `Grade one trace and its resulting vault against a fixture.
+		Short: "Grade one finished task against its fixture",
+		Long: `Grade one finished task against its fixture. It needs the vault as the agent left it,
+and a trace: a JSON record of what the agent says that it did.
 
 Exit status: 0 pass, 1 fail, 2 could not run.`,
 		Example: "  migrate eval --fixture complete-wiki-ingest --observed trace.json --after vault/",
@@ -46,7 +47,7 @@ Exit status: 0 pass, 1 fail, 2 could not run.`,
 	flags.StringVar(&o.fixture, "fixture", "", "the fixture's folder or `name`")
 	flags.StringVar(&o.observed, "observed", "", "the trace, a JSON `file`")
 	flags.StringVar(&o.after, "after", "", "the vault as the agent left it, a `folder`")
-	flags.StringVar(&o.report, "report", "", "also write the five-field report to this `file`")
+	flags.StringVar(&o.report, "report", "", "also write the result as JSON to this `file`, for a script to read")
 	flags.StringVar(&o.sources.Suite, "fixtures", "", "a suite `folder` in which to look the name up")
 	flags.StringVar(&o.sources.Context, "context", "", "the context `folder` that was laid under the fixture, if any")
 	registerPolicy(flags, &o.sources)
