@@ -67,6 +67,8 @@ func Encode(doc Document) ([]byte, error) {
 type source struct {
 	name string
 	data []byte
+	// isOneLine means that data is one line of a file, whose number the name gives.
+	isOneLine bool
 }
 
 func (s source) decode(into Document) error {
@@ -136,6 +138,9 @@ func (s source) describeSyntaxError(err *jsontext.SyntacticError) string {
 
 // at gives the file and line of a byte offset.
 func (s source) at(offset int64) string {
+	if s.isOneLine {
+		return s.name
+	}
 	before := s.data[:min(offset, int64(len(s.data)))]
 	return fmt.Sprintf("%s:%d", s.name, 1+bytes.Count(before, []byte("\n")))
 }

@@ -130,8 +130,12 @@ func (t Transcript) Steps() iter.Seq2[Step, error] {
 		lines.Buffer(nil, maxDocumentMiB<<20)
 		for number := 1; lines.Scan(); number++ {
 			line := source{
-				name: fmt.Sprintf("%s, step %d", t, number),
-				data: bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")),
+				name:      fmt.Sprintf("%s:%d", t, number),
+				data:      bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")),
+				isOneLine: true,
+			}
+			if len(bytes.TrimSpace(line.data)) == 0 {
+				continue
 			}
 			var step Step
 			err := line.decode(&step)

@@ -135,8 +135,12 @@ func (o *evalOptions) readResult(evidence *evaluator.Evidence) error {
 	}
 	// A trace that a gate stored has its transcript beside it.
 	transcript := filepath.Join(filepath.Dir(o.observed), schemas.TranscriptFile)
-	if _, err := os.Stat(transcript); errors.Is(err, fs.ErrNotExist) {
+	info, err := os.Stat(transcript)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
 		return fmt.Errorf("%s: no such file; keep it beside the trace that was captured with it", transcript)
+	case err == nil && info.Size() == 0 && evidence.Trace.Capture.Has(schemas.TranscriptEvidence):
+		return fmt.Errorf("%s: the file is empty, though the trace says that the agent's steps are in it", transcript)
 	}
 	evidence.Transcript = schemas.Transcript(transcript)
 	return o.readAnswers(evidence)

@@ -113,7 +113,7 @@ func isLabelled(before string) bool {
 // in a heading, or after a word such as "updated".
 func isStamp(f Figure, text string) bool {
 	before := behind(text, f.Start)
-	line := before[strings.LastIndexByte(before, '\n')+1:]
+	line := strings.ReplaceAll(before[strings.LastIndexByte(before, '\n')+1:], "\u00a0", " ")
 	if f.unit == clockTime {
 		line = strings.TrimRight(line, "0123456789-/ ")
 	}

@@ -182,3 +182,9 @@ func TestAnotherSignIsDoubted(t *testing.T) {
 		}
 	}
 }
+
+func TestAStampMayFollowANoBreakSpace(t *testing.T) {
+	if got := judge("", "-\u00a02030-01-03 Dug the pond."); got != "" {
+		t.Errorf("got %q", got)
+	}
+}
