@@ -19,39 +19,47 @@ var markedChoice = regexp.MustCompile(regexp.QuoteMeta(choiceMark) + `(\d+)\}`)
 
 // oneOf gives unknown text that may be any of the values, or something else.
 func (l *lineState) oneOf(values ...string) string {
-	var choices []string
-	for _, value := range values {
-		choices = append(choices, l.choicesFor(value)...)
-	}
-	if len(choices) == 0 {
+	if !l.spend(len(values) / bytesPerUnit) {
 		return unknown
 	}
-	slices.Sort(choices)
-	l.choices = append(l.choices, slices.Compact(choices))
+	l.choices = append(l.choices, values)
 	return choiceMark + strconv.Itoa(len(l.choices)-1) + "}"
 }
 
+// A loop can double a variable's choices on each turn, so only this many are tried.
+const mostChoices = 200
+
 // choicesFor lists the known words that a word may be. A known word is its own only choice.
-func (l *lineState) choicesFor(word string) []string {
-	if known(word) {
-		return []string{word}
-	}
-	mark := markedChoice.FindStringSubmatch(word)
-	if mark == nil {
-		return nil
-	}
-	i, err := strconv.Atoi(mark[1])
-	if err != nil || i >= len(l.choices) { // The mark may come from a file that an earlier line wrote.
-		return nil
-	}
-	var words []string
-	for _, value := range l.choices[i] {
-		if !l.spend(1 + (len(word)+len(value))/bytesPerUnit) {
-			return nil
+func (l *lineState) choicesFor(word string) (words []string) {
+	tried := []string{word}
+	for i := 0; i < len(tried); i++ {
+		next := tried[i]
+		if known(next) {
+			words = append(words, next)
+			continue
 		}
-		words = append(words, strings.Replace(word, mark[0], value, 1))
+		mark, values := l.firstChoiceIn(next)
+		for _, value := range values[:min(len(values), mostChoices-len(tried))] {
+			if l.spend((len(next) + len(value)) / bytesPerUnit) {
+				tried = append(tried, strings.Replace(next, mark, value, 1))
+			}
+		}
 	}
-	return slices.DeleteFunc(words, func(word string) bool { return !known(word) })
+	slices.Sort(words)
+	return slices.Compact(words)
+}
+
+// firstChoiceIn gives a word's first mark, and the values for which it stands.
+func (l *lineState) firstChoiceIn(word string) (mark string, values []string) {
+	match := markedChoice.FindStringSubmatch(word)
+	if match == nil {
+		return "", nil
+	}
+	i, err := strconv.Atoi(match[1])
+	if err != nil || i >= len(l.choices) { // The mark may come from a file that an earlier line wrote.
+		return "", nil
+	}
+	return match[0], l.choices[i]
 }
 
 // valuesOf gives a list's items, or the one value of any other variable that is set.

@@ -452,3 +452,10 @@ func BenchmarkEffects(b *testing.B) {
 		})
 	}
 }
+
+func TestAListThatGrowsInABranchIsStillFollowed(t *testing.T) {
+	const line = `all=; for n in {1..3000}; do if x; then all="$all $n"; fi; done; cat $all; cat a.md`
+	if got := effectsIn("bash", line, 0); got != "read a.md" {
+		t.Errorf("got %q", got)
+	}
+}
