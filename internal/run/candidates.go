@@ -48,6 +48,9 @@ type rivalJobs []*gateJob
 
 // newRivalJobs takes specs that differ only in their candidate and its folder, which lies in dir.
 func newRivalJobs(dir string, specs []*Spec, console Console) (rivalJobs, error) {
+	if err := checkNamedKeys(specs...); err != nil {
+		return nil, err
+	}
 	resumeCommand := console.ResumeCommand
 	console.ResumeCommand = func(_ string, stopped StopKind) string { return resumeCommand(dir, stopped) }
 	anyHasEndpoint := slices.ContainsFunc(specs, (*Spec).hasEndpoint)
