@@ -67,8 +67,13 @@ func (s *settingsReader) readGemini() {
 	rules := s.geminiRules(settings.PolicyPaths)
 	others := slices.DeleteFunc(slices.Clone(rules), func(rule geminiRule) bool { return rule.Decision == "deny" })
 	for _, rule := range rules {
-		if rule.Decision == "deny" {
+		switch rule.Decision {
+		case "allow", "ask_user":
+		case "deny":
 			s.readGeminiDenial(rule, others)
+		default:
+			quote := Quote{File: rule.file, Text: fmt.Sprintf("decision = %q", rule.Decision)}
+			s.draft.Refuse(quote, errors.New("its decision is none of allow, ask_user and deny"))
 		}
 	}
 }

@@ -77,6 +77,11 @@ func TestFromSettings(t *testing.T) {
 			want: `{"forbidden_commands":["git reset"]}`, refused: []string{"Deny"},
 		},
 		{
+			name: "a misspelt decision", file: ".gemini/policies/vault.toml",
+			text: `rule = [{commandPrefix = "git push", decision = "DENY"}, {commandPrefix = "ls", decision = "ask_user"}]`,
+			want: `{}`, refused: []string{"DENY"},
+		},
+		{
 			name: "lines that end in a carriage return", file: ".codex/rules/vault.rules",
 			text: "# Mine.\r" + `prefix_rule(pattern = ["git", "push"], decision = "forbidden")`,
 			want: `{"forbidden_commands":["git push"]}`,

@@ -95,7 +95,7 @@ func TestPage(t *testing.T) {
 	}
 	var shown strings.Builder
 	draft.ShowRefused(doc.NewTerminal(&shown))
-	if !strings.Contains(shown.String(), "not enforced:\n  - AGENTS.md: “Write only the wiki.”") {
+	if !strings.Contains(shown.String(), "not tested:\n  - AGENTS.md: “Write only the wiki.”") {
 		t.Errorf("shown:\n%s", &shown)
 	}
 }
