@@ -57,13 +57,7 @@ func showAB(cmd *cobra.Command, outcome *ab.Outcome, format doc.Format) error {
 	if err := outcome.Renderers().Write(cmd.OutOrStdout(), format); err != nil {
 		return err
 	}
-	switch outcome.Verdict() {
-	case ab.Fail:
-		return failed
-	case ab.Hold:
-		return held
-	}
-	return nil
+	return abStatus(outcome.Verdict())
 }
 
 // showConcluded is showGate for a run that was just written to. It also says where to look next.

@@ -10,12 +10,6 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// The verdicts that have an exit status of their own.
-const (
-	Fail = answer.Fail
-	Hold = answer.Hold
-)
-
 // Fewer repeats than this can show nothing on one prompt.
 const enoughRepeats = 3
 
