@@ -41,17 +41,19 @@ type version struct {
 type content struct {
 	kind   tree.Kind
 	target string
+	size   int64
 	sum    [sha256.Size]byte
 }
 
 func versionOf(path string, entry tree.Entry) version {
-	sum, err := entry.Sum()
-	return version{
-		path:         path,
-		entry:        entry,
-		content:      content{kind: entry.Kind, target: entry.Target, sum: sum},
-		isUnreadable: err != nil,
+	v := version{path: path, entry: entry, content: content{kind: entry.Kind, target: entry.Target}}
+	if entry.Kind == tree.File {
+		hash := sha256.New()
+		size, err := entry.WriteTo(hash)
+		v.content.size, v.content.sum = size, [sha256.Size]byte(hash.Sum(nil))
+		v.isUnreadable = err != nil
 	}
+	return v
 }
 
 func (v version) exists() bool { return v.path != "" }

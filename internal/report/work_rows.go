@@ -34,12 +34,22 @@ func (r fileRow) rank() int {
 	mostNeededFirst := []bool{
 		r.has((*fileChange).hasLoss),
 		r.has(func(change *fileChange) bool { return change.isBlamed }),
-		!r.isIdentical() && r.has((*fileChange).isNew),
 		!r.isIdentical(),
-		!r.first().isOnlyMoved(),
 		true,
 	}
 	return slices.Index(mostNeededFirst, true)
+}
+
+// growth is the most by which either trial changed the file's size. It tells a task's main note from a line in a log.
+func (r fileRow) growth() int64 {
+	var most int64
+	for _, change := range r {
+		if change != nil {
+			difference := change.after.content.size - change.before.content.size
+			most = max(most, difference, -difference)
+		}
+	}
+	return most
 }
 
 // fileRows sets two trials' changes side by side. Either work may be nil.
@@ -60,7 +70,11 @@ func fileRows(works [2]*work) []fileRow {
 	}
 	rows = joinNamedApart(rows)
 	slices.SortFunc(rows, func(a, b fileRow) int {
-		return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(a.first().name(), b.first().name()))
+		return cmp.Or(
+			cmp.Compare(a.rank(), b.rank()),
+			cmp.Compare(b.growth(), a.growth()),
+			cmp.Compare(a.first().name(), b.first().name()),
+		)
 	})
 	return rows
 }

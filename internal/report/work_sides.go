@@ -105,8 +105,7 @@ func (c *comparer) addNote(view *sideView, row fileRow, side int) {
 	before, showsBefore := c.parse(change.before)
 	after, showsAfter := c.parse(change.after)
 	if !showsBefore || !showsAfter {
-		summary := textdiff.Unified(tree.Change{Path: change.name(), Before: change.before.entry, After: change.after.entry})
-		view.Caption += fmt.Sprintf(" Only text of up to %d KiB is shown. %s", longestNote>>10, summary)
+		view.Caption += " " + aboutUnshown(change)
 		return
 	}
 	versions := noteview.Versions{Before: before, After: after}
@@ -128,6 +127,12 @@ func (c *comparer) addNote(view *sideView, row fileRow, side int) {
 	if before != nil || versions.Other != nil {
 		c.hasMarks = true
 	}
+}
+
+// aboutUnshown says what a file was and is, where its text cannot be shown.
+func aboutUnshown(change *fileChange) string {
+	summary := textdiff.Unified(tree.Change{Path: change.name(), Before: change.before.entry, After: change.after.entry})
+	return fmt.Sprintf("%s. Only text of up to %d KiB is shown.", strings.TrimSpace(summary), longestNote>>10)
 }
 
 func (c *comparer) viewReply(reply *excerpt) sideView {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -148,6 +149,21 @@ func TestALostPassageComesFirst(t *testing.T) {
 	page := pairsIn(fullPage(t, s.result(), editedBy(vault, nil, edits{"a.md": "Leeks", "z.md": "Start."})))
 	beforeOtherFile, _, _ := strings.Cut(page, "a.md")
 	holds(t, "the page", beforeOtherFile, "This text was lost", "<p>Keep <b>this</b>.</p><p>And this.</p>")
+}
+
+func TestTheLargestDifferenceComesFirst(t *testing.T) {
+	same := strings.Repeat("Kale. ", 50)
+	page := newGatePage(newSample(1, "one").result())
+	page.addEvidence(editedBy(nil,
+		edits{"a.md": same, "log.md": "Done.", "z.md": "All about leeks."},
+		edits{"a.md": same, "log.md": "Did it.", "z.md": "All about the leeks."}))
+	var names []string
+	for _, row := range page.Pairs().All[0].Work.Rows {
+		names = append(names, row.Name)
+	}
+	if want := []string{"z.md", "log.md", "a.md"}; !slices.Equal(names, want) {
+		t.Errorf("the order is %q, want %q", names, want)
+	}
 }
 
 func TestALossIsLaidOnlyOnItsOwnSide(t *testing.T) {

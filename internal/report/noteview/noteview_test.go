@@ -14,6 +14,7 @@ import (
 func render(v Versions) string { return string(new(Renderer).Render(v)) }
 
 func TestMarkdownAsObsidianWritesIt(t *testing.T) {
+	long := strings.Repeat("long ", 15) + "line"
 	for source, want := range map[string]string{
 		"# A *b*\n\n**c** ~~d~~ `*e*` \\*": `<p class="h1">A <i>b</i></p><p><b>c</b> <s>d</s> <code>*e*</code> *</p>`,
 		"\ufeff---\r\ntags:\r\n  - a\r\n  - b\r\nnot yaml\r\n---\r\nc\r\n": `<table class="properties">` +
@@ -32,7 +33,9 @@ func TestMarkdownAsObsidianWritesIt(t *testing.T) {
 		"short\nlines":               `<p>short</p><p class="continued">lines</p>`,
 		"**over\ntwo** lines":        "<p><b>over\ntwo</b> lines</p>",
 
-		strings.Repeat("long ", 15) + "and\nwrapped": "<p>" + strings.Repeat("long ", 15) + "and wrapped</p>",
+		long + "\nwrapped":    "<p>" + long + " wrapped</p>",
+		long + "\n[[a]]":      "<p>" + long + " <u>a</u></p>",
+		long + "\n2027-03-09": "<p>" + long + `</p><p class="continued">2027-03-09</p>`,
 	} {
 		if got := render(Versions{After: Markdown(source)}); got != want {
 			t.Errorf("%q gives\n%s\nwant\n%s", source, got, want)
@@ -126,8 +129,10 @@ var (
 // anyNote draws a note of at most a few hundred bytes, which is too short to be folded.
 func anyNote(t *rapid.T, name string) string {
 	pieces := []string{
-		" w1 ", " w2 ", " w3 ", " w4 ", " w5 w6 w7 ", "\n", "\n\n", "\n- ", "\n  - [ ] ", "\n1. ", "\n> ", "\n> [!a] ", "\n# ",
-		"---\n", "\n|-|-|\n", "|", ": ", "*", "**", "~~", "`", "\n```", "[", "]", "[[", "]]", "![", "](", ")", "[^", "$", "\\",
+		" w1 ", " w2 ", " w3 ", " w4 ", " w5 w6 w7 ", "\n", "\n\n", ".",
+		"\n- ", "\n  - [ ] ", "\n1. ", "\n> ", "\n> [!a] ", "\n# ",
+		"---\n", "\n|-|-|\n", "|", ": ", "*", "**", "~~", "`", "\n```",
+		"[", "]", "[[", "]]", "![", "](", ")", "[^", "$", "\\",
 		"\t", "\r", "\"", "<img src=x>", "</div>", "<script>", "&lt;", "日本", "\xff",
 	}
 	return strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 24).Draw(t, name), "")

@@ -1,7 +1,9 @@
 package noteview
 
 import (
+	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -21,9 +23,18 @@ func (s *splitter) addParagraph(lines []string) {
 	}
 }
 
+// entryStart finds the date, the time or the footnote's name that starts a line of its own.
+var entryStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\d+[-:/]\d|\[\^)`) })
+
+// isWrapped reports whether a long line goes on in the next.
 func isWrapped(line, next string) bool {
-	first, _ := utf8.DecodeRuneInString(strings.TrimSpace(next))
-	return len(strings.TrimSpace(line)) >= wrappedLine && unicode.IsLetter(first)
+	line, next = strings.TrimSpace(line), strings.TrimSpace(next)
+	if len(line) < wrappedLine || entryStart().MatchString(next) {
+		return false
+	}
+	last, _ := utf8.DecodeLastRuneInString(line)
+	first, _ := utf8.DecodeRuneInString(next)
+	return unicode.IsLetter(last) || last == ',' || unicode.IsLetter(first)
 }
 
 // leavesMarkOpen reports whether emphasis, code or a link may go on past a line's end.
