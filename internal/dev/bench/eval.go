@@ -14,6 +14,10 @@ func (b *bench) smallEval() {
 	// A version manager's shim would make the baseline several times slower than Python itself.
 	python, err := exec.Command("python3", "-c", "import sys; print(sys.executable, end='')").Output()
 	must(err)
+	// Builds of one version can differ by half, so the ratio means little without this.
+	build, err := exec.Command(string(python), "-VV").Output()
+	must(err)
+	fmt.Fprintf(os.Stderr, "The baseline is %s: %s", python, build)
 	b.run(b.migrate, "fixtures", "export", "suite")
 	const fixture = "suite/fixtures/complete-wiki-ingest"
 	b.measure(work{
