@@ -94,7 +94,7 @@ func (p *Progress) Observe(trial *schemas.Trial, final bool) {
 	p.guard.Lock()
 	defer p.guard.Unlock()
 	mark := markOf(trial)
-	if mark == failMark && trial.IsBaseline() {
+	if trial.IsBaseline() && trial.Status == schemas.Fail {
 		mark = withoutRuleMark
 	}
 	p.spent = p.spent.Plus(trial.Usage)
