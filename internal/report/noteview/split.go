@@ -43,23 +43,27 @@ func (s *splitter) leave() {
 
 // addProperties goes by lines, so that it also shows front matter that is not YAML.
 func (s *splitter) addProperties(front string) {
-	var rows [][]string
+	type property struct {
+		name   string
+		values []string
+	}
+	var all []*property
 	for _, line := range note.Lines(front) {
 		name, value, hasName := strings.Cut(line+" ", ": ")
 		item, isItem := strings.CutPrefix(strings.TrimSpace(line), "- ")
 		switch {
-		case isItem && len(rows) > 0:
-			last := rows[len(rows)-1]
-			last[1] += "\n" + item
+		case isItem && len(all) > 0:
+			last := all[len(all)-1]
+			last.values = append(last.values, item)
 		case hasName:
-			rows = append(rows, []string{name, value})
+			all = append(all, &property{name: name, values: []string{value}})
 		default:
-			rows = append(rows, []string{"", line})
+			all = append(all, &property{values: []string{line}})
 		}
 	}
 	s.enter(properties)
-	for _, row := range rows {
-		s.add(&block{form: tableRow, cells: row})
+	for _, p := range all {
+		s.add(&block{form: tableRow, cells: []string{p.name, strings.Join(p.values, "\n")}})
 	}
 	s.leave()
 }

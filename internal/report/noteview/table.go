@@ -29,14 +29,16 @@ func (s *splitter) addTable(header string, rows []string) {
 
 func cellsOf(row string) []string {
 	row = strings.TrimPrefix(strings.TrimSpace(row), "|")
-	var cells []string
+	var cells, pieces []string
 	for piece := range strings.SplitSeq(row, "|") {
-		last := len(cells) - 1
-		if last >= 0 && goesOnPastBar(cells[last]) {
-			cells[last] = strings.TrimSuffix(cells[last], `\`) + "|" + piece
-		} else {
-			cells = append(cells, piece)
+		pieces = append(pieces, strings.TrimSuffix(piece, `\`))
+		if !goesOnPastBar(piece) {
+			cells = append(cells, strings.Join(pieces, "|"))
+			pieces = nil
 		}
+	}
+	if len(pieces) > 0 {
+		return append(cells, strings.Join(pieces, "|"))
 	}
 	if last := len(cells) - 1; last > 0 && cells[last] == "" {
 		return cells[:last]
@@ -44,8 +46,7 @@ func cellsOf(row string) []string {
 	return cells
 }
 
-// goesOnPastBar reports whether the bar after a cell's text is escaped, or is the one bar of a wikilink.
-func goesOnPastBar(cell string) bool {
-	sinceBar := cell[strings.LastIndex(cell, "|")+1:]
-	return strings.HasSuffix(cell, `\`) || strings.LastIndex(sinceBar, "[[") > strings.LastIndex(sinceBar, "]]")
+// goesOnPastBar reports whether the bar after a piece of a row is escaped, or is that of a wikilink.
+func goesOnPastBar(piece string) bool {
+	return strings.HasSuffix(piece, `\`) || strings.LastIndex(piece, "[[") > strings.LastIndex(piece, "]]")
 }
