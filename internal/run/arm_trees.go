@@ -50,7 +50,7 @@ func (j *gateJob) survey() error {
 		if err := verifier.Follow(vaults...); err != nil {
 			return err
 		}
-		verifier.NoteServers(&j.plan.Manifest.Servers, vaults)
+		verifier.NoteDestinations(&j.plan.Manifest.Servers)
 	}
 	for _, workspace := range j.workspaces.ofArms() {
 		if err := j.plan.surveyTrees(workspace, j.treesOf(workspace)); err != nil {

@@ -148,14 +148,11 @@ func (p *Plan) surveyTrees(workspace *adapter.Workspace, trees map[string]tree.T
 		return err
 	}
 	vaults := slices.Collect(maps.Values(trees))
-	if err := workspace.PrepareVaultSandbox(vaults); err != nil {
-		return err
-	}
 	leftOut, err := workspace.Survey(vaults)
 	if err != nil {
 		return err
 	}
-	workspace.NoteServers(&p.Manifest.Servers, vaults)
+	workspace.NoteDestinations(&p.Manifest.Servers)
 	leftOut = append(leftOut, p.Manifest.LeftOut...)
 	slices.Sort(leftOut)
 	p.Manifest.LeftOut = slices.Compact(leftOut)
