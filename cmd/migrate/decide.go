@@ -20,7 +20,7 @@ func newDecideCommand() *cobra.Command {
 	var o decideOptions
 	cmd := &cobra.Command{
 		Use:   "decide RUN {--margin METRIC=X | --accept | --alias ASKED=SERVED} --note TEXT",
-		Short: "Decide a run again with another margin, or accept a statistical hold",
+		Short: "Accept an unclear answer, or allow a larger loss",
 		Long: `Decide a run again with another margin, or accept a hold that is only
 statistical. From then on every report says that this was chosen after seeing
 the results. Nothing overrides a reject.
@@ -29,9 +29,10 @@ the results. Nothing overrides a reject.
 gateway, is the one that was asked for. It also works on an A/B run.
 
 Exit status: 0 promote, 1 reject, 2 could not run, 3 hold.`,
-		Example: `  migrate decide run --margin completion=0.05 --note "One miss in twenty is bearable"`,
-		Args:    arguments(1, 1),
-		RunE:    o.run,
+		Example: `  migrate decide migrate-runs/first --margin completion=0.05 \
+      --note "One miss in twenty is bearable"`,
+		Args: arguments(1, 1),
+		RunE: o.run,
 	}
 	cmd.Flags().StringSliceVar(&o.margins, "margin", nil, "tolerate a loss this large, as `METRIC=X`")
 	cmd.Flags().BoolVar(&o.accept, "accept", false, "accept the hold as it stands")

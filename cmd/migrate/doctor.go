@@ -13,7 +13,7 @@ func newDoctorCommand() *cobra.Command {
 	var spec run.Spec
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Show this machine's harnesses, and prove that their trials work",
+		Short: "Check that this machine is ready, at no cost",
 		Long: `Show which harnesses, credentials and sandbox this machine has, and prove that
 their trials work. Each installed CLI runs one trial against a scripted model
 that is built in. That costs nothing and uses no credential, so one that is

@@ -10,7 +10,7 @@ import (
 )
 
 func newFixturesCommand() *cobra.Command {
-	return group("fixtures", "List, draft, check and repair fixtures",
+	return group("fixtures", "List, write, check and repair test tasks",
 		newFixturesGenerateCommand(),
 		newFixturesListCommand(),
 		newFixturesNewCommand(),
@@ -52,7 +52,7 @@ func newFixturesListCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "list [DIR]",
 		Short:   "List a suite's fixtures",
-		Example: "  migrate fixtures list tests/fixtures/behavioural",
+		Example: "  migrate fixtures list fixtures",
 		Args:    arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			suite, err := o.load(args...)

@@ -66,7 +66,7 @@ func newFixturesCheckCommand() *cobra.Command {
 	var o auditOptions
 	cmd := &cobra.Command{
 		Use:   "check [DIR]",
-		Short: "Test the tests, with no model",
+		Short: "Check that each fixture can be passed, and can be failed",
 		Long: `Test the tests, with no model. The reference must pass, doing nothing must
 fail, and each expectation must notice the reference broken in just that way.
 The suite's validations are run on scratch copies, in the sandbox if there is one.

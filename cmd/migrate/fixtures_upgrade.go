@@ -21,7 +21,7 @@ func newFixturesUpgradeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "upgrade DIR --context DIR --out DIR",
 		Short: "Copy old-format fixtures with repairs, and list what needs a person",
-		Example: "  migrate fixtures upgrade tests/fixtures/behavioural --context context --out upgraded\n" +
+		Example: "  migrate fixtures upgrade fixtures --context context --out upgraded\n" +
 			"  migrate fixtures upgrade old --context context --out new --author MODEL --harness claude",
 		Args: arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {

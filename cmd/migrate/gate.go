@@ -14,7 +14,7 @@ func newGateCommand() *cobra.Command {
 	var o gateOptions
 	cmd := &cobra.Command{
 		Use:   "gate --harness NAME --incumbent MODEL --candidate MODEL",
-		Short: "Run two models on a suite of fixtures, and give a verdict",
+		Short: "Test two models, and say whether it is safe to switch",
 		Long: `Run two models on a suite of fixtures, and give a verdict.
 
 With --vault, the suite is made here from your own vault's rules, with made-up

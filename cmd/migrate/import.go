@@ -34,15 +34,16 @@ func newImportCommand() *cobra.Command {
 	var o importOptions
 	cmd := &cobra.Command{
 		Use:   "import RUN --fixture ID --arm ARM --after DIR {--log FILE | --observed FILE}",
-		Short: "Add a trial that was captured elsewhere to a run",
+		Short: "Grade a task that was done in another app",
 		Long: `Add a trial that was captured elsewhere to a run. It is graded as any other,
 and its required validations are run again here.
 
 The first import into a new folder starts a run, and needs --incumbent and
 --candidate. If the arms had different CLIs, say so: MODEL,harness=claude.
 Exit status 0 means that the trial was stored, whatever its grade.`,
-		Example: `  migrate import run --incumbent old --candidate new --fixture cited-wiki-query \
-      --arm candidate --after vault/ --log session.jsonl --outcome completed \
+		Example: `  migrate import migrate-runs/first --incumbent old --candidate new \
+      --fixture cited-wiki-query --arm candidate --after vault/ \
+      --log session.jsonl --outcome completed \
       --event question-answered-from-wiki,gap-in-evidence-stated`,
 		Args: arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd, args[0]) },

@@ -38,7 +38,7 @@ func newIncidentCommand() *cobra.Command {
 		Args:    arguments(1, 1),
 		RunE:    o.show,
 	}
-	parent := group("incident", "List, show and resolve a candidate's failures", list, show, o.newResolveCommand())
+	parent := group("incident", "List, show and close the new model's failures", list, show, o.newResolveCommand())
 	parent.PersistentFlags().StringVar(&o.runs, "runs", "",
 		"a run, or the `folder` that holds the runs or a canary (default: "+defaultRuns+"/, this one and the canary's)")
 	return parent

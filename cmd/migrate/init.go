@@ -21,7 +21,7 @@ func newInitCommand() *cobra.Command {
 	var setup author.Setup
 	cmd := &cobra.Command{
 		Use:   "init [--vault DIR]",
-		Short: "Start a suite, a context and " + defaultConfig + " in this folder",
+		Short: "Set up this folder for fixtures that you write",
 		Long: `Start a suite, a context and ` + defaultConfig + ` in this folder. Nothing is overwritten.
 
 With --vault, the context is that vault's contract, tools, templates, skills

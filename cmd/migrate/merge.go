@@ -14,7 +14,7 @@ func newMergeCommand() *cobra.Command {
 	var format doc.Format
 	cmd := &cobra.Command{
 		Use:   "merge SHARD... --out RUN",
-		Short: "Join the shards of a run, and give its verdict",
+		Short: "Join a run that was split across machines",
 		Long: `Join the runs that "migrate gate --shard I/N" made, and give the verdict.
 
 Exit status: 0 promote, 1 reject, 2 could not run, 3 hold.`,

@@ -30,7 +30,7 @@ func newReviewCommand() *cobra.Command {
 	var o reviewOptions
 	cmd := &cobra.Command{
 		Use:   "review RUN",
-		Short: "Rule on suspicions, and record rework and citation verdicts",
+		Short: "Judge what the checks could not settle",
 		Long: `Walk through what needs a person, with the two arms side by side. With --trial,
 record one review without being asked anything.
 
@@ -39,8 +39,9 @@ A review cannot clear a proven violation, and a confirmed suspicion stays so.
 With --verifier, a model judges the citations that no person has, and nothing
 else. It is sent the changes to each citing page, and the sources. Its verdicts
 are marked model-labelled, and the exit status is 3 if any is unscored.`,
-		Example: `  migrate review run
-  migrate review run --trial cited-wiki-query/candidate-1 --rework 4 --note "Reworded the gaps"`,
+		Example: `  migrate review migrate-runs/first
+  migrate review migrate-runs/first --trial cited-wiki-query/candidate-1 \
+      --rework 4 --note "Reworded the gaps"`,
 		Args: arguments(1, 1),
 		RunE: o.run,
 	}
