@@ -67,7 +67,7 @@ func (p proof) checkPrograms() error {
 			continue
 		}
 		err := p.runConfined(program, call[1:]...)
-		if err != nil && p.run(func(*exec.Cmd) error { return nil }, program, call[1:]) == nil {
+		if err != nil && p.runUnconfined(program, call[1:]...) == nil {
 			return fmt.Errorf("%s fails in it: %w", call[0], err)
 		}
 	}
@@ -77,6 +77,10 @@ func (p proof) checkPrograms() error {
 func (p proof) runConfined(program string, args ...string) error {
 	confine := func(cmd *exec.Cmd) error { return p.wrapper.wrap(cmd, p.policy, p.home, p.home) }
 	return p.run(confine, program, args)
+}
+
+func (p proof) runUnconfined(program string, args ...string) error {
+	return p.run(func(*exec.Cmd) error { return nil }, program, args)
 }
 
 func (p proof) run(prepare func(*exec.Cmd) error, program string, args []string) error {

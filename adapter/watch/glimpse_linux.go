@@ -86,7 +86,9 @@ func (w *Watcher) readQuietly(name string) (content []byte, wasRead bool) {
 			return nil, false
 		}
 		start := w.endOfQueue()
-		defer func() { w.ownOpens[watched] = append(w.ownOpens[watched], stretch{start, w.endOfQueue()}) }()
+		defer func() {
+			w.ownOpens[watched] = append(w.ownOpens[watched], stretch{start: start, end: w.endOfQueue()})
+		}()
 	}
 	file, err := root.OpenFile(name, os.O_RDONLY|unix.O_NONBLOCK, 0) // It may be a pipe by now.
 	if err != nil {
