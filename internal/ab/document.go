@@ -8,7 +8,6 @@ import (
 	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/internal/text/scrub"
-	"github.com/vaultgate/migrate/internal/vault/shell"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -20,17 +19,13 @@ const (
 
 // document gives the answer, then the evidence that a caller brings, and then the figures.
 func (r *report) document(evidence []doc.Section) doc.Document {
-	next := doc.Step{Advice: r.Next.Advice, Command: r.Next.Command}
-	if strings.Contains(next.Command, schemas.RunPlaceholder) {
-		next.Caption = schemas.RunPlaceholder + " stands for the run's folder."
-	}
 	models := strings.Join(r.manifest.ABModels(), ", ")
 	repeats := phrase.Count(r.manifest.Repeats, "trial")
 	return doc.Document{
 		Answer:   r.answer.Headline(),
 		Because:  r.answer.Because(),
 		Tone:     r.answer.Tone(),
-		Next:     next,
+		Next:     doc.StepAnywhere(r.Next),
 		Notices:  r.Notices,
 		Reasons:  doc.ReasonsOf(r.Reasons),
 		Title:    "A/B run " + r.RunID,
@@ -55,8 +50,7 @@ func (r *report) privateDocument() doc.Document {
 // terminalDocument is the private one with short quotes, and with a command that can be copied as it is.
 func (r *report) terminalDocument(dir string) doc.Document {
 	layout := r.privateDocument()
-	layout.Next.Command = strings.Replace(layout.Next.Command, schemas.RunPlaceholder, shell.Quote(dir), 1)
-	layout.Next.Caption = ""
+	layout.Next = doc.StepIn(dir, r.Next)
 	for _, section := range layout.Sections {
 		for i, quote := range section.Quotes {
 			section.Quotes[i].Text = quoteStart(quote.Text)

@@ -27,13 +27,6 @@ type Document struct {
 	Sections         []Section
 }
 
-// Step is what the reader should do now.
-type Step struct {
-	Advice string
-	// Command is never wrapped, so that it can be copied. Caption is small print about it.
-	Command, Caption string
-}
-
 // Reason is one ground for the answer.
 type Reason struct {
 	Text string

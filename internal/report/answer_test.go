@@ -44,13 +44,6 @@ func TestAReasonLinksToItsTrialWhereTheFixturesNameIsPrivate(t *testing.T) {
 	holds(t, "the page", page, `<a href="#`+id+`">See the trial`, `id="`+id+`"`)
 }
 
-func TestTheTerminalNamesWhatTheReaderMustFillIn(t *testing.T) {
-	step := stepFor(schemas.Next{Command: "migrate canary start --run RUN --vault VAULT"}, "MY RUN")
-	if step.Command != "migrate canary start --run 'MY RUN' --vault VAULT" || step.Caption != "Fill in VAULT yourself." {
-		t.Errorf("got %+v", step)
-	}
-}
-
 func TestSeveralCandidatesAnswerWithTheBest(t *testing.T) {
 	rejected := newSample(1, "one")
 	violate(rejected.at("one", schemas.Candidate, 1), "a.md", "")

@@ -19,7 +19,7 @@ import (
 // Text writes the table for a terminal. Dir is the gate's folder.
 func (c Candidates) Text(w io.Writer, dir string) {
 	d := c.document(dir, func(run string) string { return pageAddress(filepath.Join(dir, run)) })
-	d.Next = stepFor(c.Next, dir)
+	d.Next = doc.StepIn(dir, c.Next)
 	d.Text(w)
 }
 
@@ -28,7 +28,7 @@ func (c Candidates) document(dir string, pageOf func(run string) string) doc.Doc
 	d := doc.Document{
 		Answer:  c.Answer,
 		Because: c.Because,
-		Next:    sharedStep(c.Next),
+		Next:    doc.StepAnywhere(c.Next),
 		Title:   fmt.Sprintf("Which of %d candidates can replace %s?", len(c.Candidates), c.incumbent().Model),
 		Verdict: strings.ToUpper(string(c.Verdict)),
 		Summary: fmt.Sprintf("%d promoted, %d held and %d rejected",

@@ -41,7 +41,7 @@ func headline(r *schemas.Result, page string) doc.Document {
 		Answer:  r.Answer,
 		Because: r.Because,
 		Tone:    verdictTones[r.Verdict],
-		Next:    sharedStep(r.Next),
+		Next:    doc.StepAnywhere(r.Next),
 		Notices: r.Notices,
 		Reasons: linkedReasons(r, page),
 		Title:   question(r),
@@ -63,15 +63,6 @@ func linkedReasons(r *schemas.Result, page string) []doc.Reason {
 // trialID names a trial in the page's address.
 func trialID(slot schemas.Slot) string {
 	return fmt.Sprintf("%s.%s-%d", url.PathEscape(slot.Fixture), slot.Arm, slot.Repeat)
-}
-
-// sharedStep leaves the run's folder out of the next command, so that a report is the same wherever the run lies.
-func sharedStep(next schemas.Next) doc.Step {
-	step := doc.Step{Advice: next.Advice, Command: next.Command}
-	if strings.Contains(next.Command, schemas.RunPlaceholder) {
-		step.Caption = schemas.RunPlaceholder + " stands for the run's folder."
-	}
-	return step
 }
 
 func aboutRun(r *schemas.Result) []string {

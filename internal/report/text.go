@@ -6,11 +6,8 @@ import (
 	"io"
 	"net/url"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/vaultgate/migrate/internal/doc"
-	"github.com/vaultgate/migrate/internal/vault/shell"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -23,7 +20,7 @@ const (
 // Text writes a gate's result for a terminal.
 func Text(w io.Writer, r *schemas.Result, runDir string) {
 	d := headline(r, pageAddress(runDir))
-	d.Next = stepFor(r.Next, runDir)
+	d.Next = doc.StepIn(runDir, r.Next)
 	t := doc.NewTerminal(w)
 	t.Opening(d)
 	t.Blank()
@@ -41,24 +38,6 @@ func Text(w io.Writer, r *schemas.Result, runDir string) {
 		t.Blank()
 		t.Opening(doc.Document{Answer: d.Answer, Because: d.Because, Tone: d.Tone, Next: d.Next, Notices: d.Notices})
 	}
-}
-
-// stepFor puts the run's folder in the next command.
-func stepFor(next schemas.Next, runDir string) doc.Step {
-	command := strings.Replace(next.Command, " "+schemas.RunPlaceholder, " "+shell.Quote(runDir), 1)
-	step := doc.Step{Advice: next.Advice, Command: command}
-	if blanks := blanksIn(next.Command); len(blanks) > 0 {
-		step.Caption = "Fill in " + strings.Join(blanks, ", ") + " yourself."
-	}
-	return step
-}
-
-// blanksIn lists the words in capitals, which stand for something that only the reader knows.
-func blanksIn(command string) []string {
-	isNoBlank := func(word string) bool {
-		return word == schemas.RunPlaceholder || strings.Trim(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != ""
-	}
-	return slices.DeleteFunc(strings.Fields(command), isNoBlank)
 }
 
 // pageAddress is a link that a terminal can open.
