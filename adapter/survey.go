@@ -123,9 +123,3 @@ func (w *Workspace) NoteDestinations(found *schemas.Servers) {
 		*found = found.With(w.info.Name, w.destinations...)
 	}
 }
-
-// NoteServers is [Workspace.NoteDestinations].
-func (w *Workspace) NoteServers(found *schemas.Servers, _ []tree.Tree) { w.NoteDestinations(found) }
-
-// PrepareVaultSandbox is the part of [Workspace.Survey] that concerns sandboxes.
-func (w *Workspace) PrepareVaultSandbox(vaults []tree.Tree) error { return w.surveySandboxes(vaults) }
