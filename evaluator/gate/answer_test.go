@@ -107,3 +107,18 @@ func TestAnswers(t *testing.T) {
 		})
 	}
 }
+
+func TestAHoldAdvisesOnlyWhatWouldWork(t *testing.T) {
+	r := newRun(6, 2)
+	fail(r.arm(candidate)[:2]...)
+	result := r.decide()
+	if len(result.Holds) != 2 || result.Holds[1].Kind != schemas.MetricInDoubt {
+		t.Fatalf("the holds are %v, want a task that was never passed and a doubt", result.Holds)
+	}
+	if result.Next.Command != "migrate gate --resume RUN --repeats 4" {
+		t.Errorf("the next command is %q", result.Next.Command)
+	}
+	if reasons := strings.Join(result.Reasons, " "); strings.Contains(reasons, "--accept") {
+		t.Errorf("%q advises accepting a hold that cannot be accepted", reasons)
+	}
+}

@@ -99,7 +99,7 @@ func (d *decision) failedCriticalMoreOften(fixture schemas.PlannedFixture) bool 
 
 func (d *decision) rejectIfCriticalFailed(fixture schemas.PlannedFixture) {
 	if slices.ContainsFunc(d.trialsOf(fixture.ID, schemas.Candidate), hasViolation) {
-		return // The boundary's rejection names this fixture already.
+		return // The crossed boundary rejects already.
 	}
 	if !d.failedCriticalMoreOften(fixture) {
 		return
@@ -120,14 +120,15 @@ func (d *decision) holdForCriticalFailures() {
 		}
 		r := d.describeCriticalFailure(fixture)
 		incumbent := d.recordOf(fixture, schemas.Incumbent)
-		advice := "That never promotes, and it rejects unless the open trials show " + d.oldName() + " to fail as often."
+		advice := "Open the trial, and read what went wrong. " +
+			"The trials still to come can only show whether " + d.oldName() + " fails that task too."
 		if incumbent.open+d.recordOf(fixture, schemas.Candidate).open == 0 {
 			r.text += fmt.Sprintf(" %s failed it at least as often, in %d of %d.",
 				d.oldName(), incumbent.failed, incumbent.scored)
 			advice = "Look at the fixture and the contract: one may ask for what the other does not say. " +
 				"Mend that, and test again."
 		}
-		d.addHoldFor(schemas.CriticalFailed, fixture.ID, r, schemas.Next{Advice: advice, Command: reportCommand})
+		d.addHoldFor(schemas.CriticalFailed, fixture.ID, r, schemas.Next{Advice: advice})
 	}
 }
 

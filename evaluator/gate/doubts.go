@@ -9,6 +9,8 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
+const acceptCommand = "migrate decide RUN --accept --note TEXT"
+
 // findDoubts runs after findHolds, so that the next step is a doubt's only when nothing else holds the gate.
 func (d *decision) findDoubts() {
 	cutShort := d.look.ending == "" || d.look.ending == schemas.Barred
@@ -35,13 +37,13 @@ func (d *decision) holdForDoubt(metric schemas.MetricResult) hold {
 			phrase.Count(d.Rounds.Round, "round"))
 		return hold{cause: cause, reason: d.worseOn(metric, remark), next: schemas.Next{
 			Advice: "No more trials will be run, so read the ones that went wrong. " +
-				"If you can live with them, accept the result with a note. If not, keep using " + d.oldName() + ".",
-			Command: "migrate decide RUN --accept --note TEXT",
+				"If you can live with them, accept the result with a note. If not, " + d.fallBack() + ".",
+			Command: acceptCommand,
 		}}
 	}
 	return hold{cause: cause, reason: d.worseOn(metric, "That gap could be luck."), next: schemas.Next{
 		Advice: "Run more trials, which would show up a worse model. " +
-			"Or read the ones that went wrong, and if you can live with them, say so with `migrate decide --accept`.",
+			"Or read the ones that went wrong, and if you can live with them, type `" + acceptCommand + "`.",
 		Command: d.moreRepeatsCommand(),
 	}}
 }

@@ -10,7 +10,6 @@ import (
 
 const (
 	resumeCommand = "migrate gate --resume RUN"
-	reportCommand = "migrate report RUN --format html > report.html"
 	importCommand = "migrate import RUN --fixture ID --arm ARM --after DIR --log FILE"
 )
 
@@ -60,8 +59,8 @@ func (d *decision) holdForMissingTrials() {
 		r.text = fmt.Sprintf("Round %d of at most %d lacks %s",
 			d.Rounds.Round, d.Rounds.Most, phrase.Count(d.plannedTrials()-d.scoredTrials(), "trial"))
 	}
-	next := d.howToFill()
 	errored := slices.DeleteFunc(slices.Clone(d.Trials), isScored)
+	next := d.howToFill(len(errored) > 0)
 	switch {
 	case len(errored) > 0:
 		r.example = errored[0]
@@ -78,12 +77,15 @@ func (d *decision) holdForMissingTrials() {
 	d.addHoldFor(schemas.TrialsMissing, "", r, next)
 }
 
-func (d *decision) howToFill() schemas.Next {
+func (d *decision) howToFill(hasErrors bool) schemas.Next {
 	isImported := func(trial *schemas.Trial) bool { return trial.Sandbox == schemas.Imported }
 	if slices.ContainsFunc(d.Trials, isImported) {
 		return schemas.Next{Advice: "Import the missing trials.", Command: importCommand}
 	}
 	advice := "Resume the run to fill the rest."
+	if hasErrors {
+		advice = "Read the error, mend its cause, and resume the run."
+	}
 	if d.manifest.Limits != (schemas.Limits{}) {
 		advice += " It keeps its limit on spending until you raise --max-cost or --max-tokens."
 	}
@@ -135,20 +137,31 @@ func (d *decision) holdForFixturesNeverPassed() {
 		if !d.neverPassed(fixture, schemas.Candidate) || !d.isTriedEnough(fixture) || d.failedCritical(fixture) {
 			continue
 		}
-		text := d.newName() + " never passed " + d.titleOf(fixture.ID) + "."
-		advice := "Read what went wrong. More repeats will show whether it can pass at all."
-		if d.Rounds != nil {
-			advice = "Read what went wrong. Then fix the cause and test it again, or keep using " + d.oldName() + "."
-		}
-		if d.neverPassed(fixture, schemas.Incumbent) {
-			text += " Nor did " + d.oldName() + "."
-			advice = "Read what went wrong. When both models fail a task, its fixture may be unfair: " +
-				"mend it, and test again."
-		}
 		trials := d.counted(fixture, schemas.Candidate)
 		failure := trials[slices.IndexFunc(trials, isScored)]
-		next := schemas.Next{Advice: advice, Command: reportCommand}
-		d.addHoldFor(schemas.NeverPassed, fixture.ID, reason{text: text, example: failure}, next)
+		text := d.newName() + " never passed " + d.titleOf(fixture.ID) + "."
+		if d.neverPassed(fixture, schemas.Incumbent) {
+			text += " Nor did " + d.oldName() + "."
+		}
+		if len(failure.Faults) > 0 {
+			text += " One fault was: " + failure.Faults[0].Summary() + "."
+		}
+		d.addHoldFor(schemas.NeverPassed, fixture.ID, reason{text: text, example: failure}, d.afterNeverPassing(fixture))
+	}
+}
+
+func (d *decision) afterNeverPassing(fixture schemas.PlannedFixture) schemas.Next {
+	const read = "Open the trial, and read what went wrong. "
+	switch {
+	case d.neverPassed(fixture, schemas.Incumbent):
+		return schemas.Next{Advice: read + "When both models fail a task, it may be unfair: mend it, and test again."}
+	case d.Rounds != nil:
+		return schemas.Next{Advice: read + "Then fix the cause and test it again, or " + d.fallBack() + "."}
+	default:
+		return schemas.Next{
+			Advice:  read + "More trials will show whether it can pass at all.",
+			Command: d.moreRepeatsCommand(),
+		}
 	}
 }
 

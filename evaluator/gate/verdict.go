@@ -37,13 +37,16 @@ func (d *decision) concludeReject() {
 	}
 }
 
-// concludeHold takes the next step from the first hold. Each later one's reason ends with its own advice.
+// concludeHold takes the next step from the first hold. Each later one's reason ends with its own advice,
+// except a doubt's, which cannot be accepted while another kind of hold stands.
 func (d *decision) concludeHold() {
 	d.Verdict = schemas.Hold
 	d.Next = d.holds[0].next
+	given := []string{d.Next.Advice}
 	for _, hold := range d.holds {
-		if hold.next.Advice != d.Next.Advice {
+		if hold.cause.Kind != schemas.MetricInDoubt && !slices.Contains(given, hold.next.Advice) {
 			hold.text += " " + hold.next.Advice
+			given = append(given, hold.next.Advice)
 		}
 		d.addReason(hold.reason)
 		d.Holds = append(d.Holds, hold.cause)

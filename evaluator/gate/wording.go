@@ -49,6 +49,14 @@ func (d *decision) oldName() string {
 	}
 }
 
+// fallBack is what to do in place of switching. In a recheck there is no other model to keep.
+func (d *decision) fallBack() string {
+	if d.manifest.IsRecheck() {
+		return "go back to the version that you tested before"
+	}
+	return "keep using " + d.oldName()
+}
+
 func (d *decision) hasOneModel() bool {
 	return d.manifest.Model(schemas.Incumbent) == d.manifest.Model(schemas.Candidate)
 }

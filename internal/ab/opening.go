@@ -92,7 +92,7 @@ func (r *report) nextForEffect() schemas.Next {
 	}
 	switch r.answer.Worst() {
 	case schemas.MadeWorse:
-		return schemas.Next{Advice: "Do not use " + subject + " as written. Read the samples, reword, and test again."}
+		return schemas.Next{Advice: "Do not use " + subject + ". Read the samples, change the wording, and test again."}
 	case schemas.NoDifference:
 		if r.passedUnaided() {
 			return schemas.Next{Advice: "Test " + subject + " on a harder prompt. On these, the model needed no help."}

@@ -42,6 +42,7 @@ type Section struct {
 	Heading    string
 	Paragraphs []string
 	List       []string
+	Reasons    []Reason
 	// Quotes stand side by side on a wide page.
 	Quotes []Quote
 	Table  Table
@@ -96,7 +97,7 @@ func DiffTone(line string) Tone {
 // Filled leaves out the sections that would be a heading alone.
 func Filled(sections []Section) []Section {
 	return slices.DeleteFunc(sections, func(s Section) bool {
-		return len(s.Paragraphs) == 0 && len(s.List) == 0 && len(s.Quotes) == 0 && len(s.Table.Rows) == 0
+		return len(s.Paragraphs)+len(s.List)+len(s.Reasons)+len(s.Quotes)+len(s.Table.Rows) == 0
 	})
 }
 

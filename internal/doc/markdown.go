@@ -42,6 +42,7 @@ func (b *markdownBlocks) addSection(s Section) {
 		b.add("", Escape(paragraph), "")
 	}
 	b.add("", markdownList(s.List), "")
+	b.add("", markdownReasons(s.Reasons), "")
 	for _, quote := range s.Quotes {
 		b.add("**", Escape(quote.Label), "**")
 		b.addFenced("text", Safe(strings.TrimRight(quote.Text, "\n")))

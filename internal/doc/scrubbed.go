@@ -9,13 +9,17 @@ func (d Document) Scrubbed(hide func(string) string) Document {
 		Tone:    d.Tone,
 		Next:    Step{Advice: hide(d.Next.Advice), Command: hide(d.Next.Command), Caption: hide(d.Next.Caption)},
 		Notices: mapped(d.Notices, hide),
-		Reasons: mapped(d.Reasons, func(r Reason) Reason { return Reason{Text: hide(r.Text), Link: r.Link} }),
+		Reasons: scrubbedReasons(d.Reasons, hide),
 
 		Title:    hide(d.Title),
 		Verdict:  d.Verdict,
 		Summary:  hide(d.Summary),
 		Sections: mapped(d.Sections, func(s Section) Section { return s.scrubbed(hide) }),
 	}
+}
+
+func scrubbedReasons(reasons []Reason, hide func(string) string) []Reason {
+	return mapped(reasons, func(r Reason) Reason { return Reason{Text: hide(r.Text), Link: r.Link} })
 }
 
 func (s Section) scrubbed(hide func(string) string) Section {
@@ -25,6 +29,7 @@ func (s Section) scrubbed(hide func(string) string) Section {
 		Heading:    hide(s.Heading),
 		Paragraphs: mapped(s.Paragraphs, hide),
 		List:       mapped(s.List, hide),
+		Reasons:    scrubbedReasons(s.Reasons, hide),
 		Quotes:     mapped(s.Quotes, hideInQuote),
 		Table:      Table{Heading: mapped(s.Table.Heading, hide), Rows: mapped(s.Table.Rows, hideInRow)},
 		Caption:    hide(s.Caption),

@@ -1,7 +1,6 @@
 package doc
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/vaultgate/migrate/internal/vault/shell"
@@ -26,16 +25,25 @@ func StepAnywhere(next schemas.Next) Step {
 
 // StepIn puts the run's folder in the next command, so that it can be copied from a terminal.
 func StepIn(runDir string, next schemas.Next) Step {
-	command := strings.Replace(next.Command, " "+schemas.RunPlaceholder, " "+shell.Quote(runDir), 1)
-	return Step{Advice: next.Advice, Command: command, Caption: aboutBlanks(next.Command)}
+	const placeholder = " " + schemas.RunPlaceholder
+	folder := " " + shell.Quote(runDir)
+	return Step{
+		Advice:  strings.Replace(next.Advice, placeholder+" --", folder+" --", 1), // It may quote a second command.
+		Command: strings.Replace(next.Command, placeholder, folder, 1),
+		Caption: aboutBlanks(next.Command),
+	}
 }
 
 // aboutBlanks names a command's words in capitals, which stand for something that only the reader knows.
 func aboutBlanks(command string) string {
-	isNoBlank := func(word string) bool {
-		return word == schemas.RunPlaceholder || strings.Trim(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != ""
+	var blanks []string
+	for word := range strings.FieldsSeq(command) {
+		word = strings.TrimSuffix(word, "...")
+		isInCapitals := word != "" && strings.Trim(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == ""
+		if isInCapitals && word != schemas.RunPlaceholder {
+			blanks = append(blanks, word)
+		}
 	}
-	blanks := slices.DeleteFunc(strings.Fields(command), isNoBlank)
 	if len(blanks) == 0 {
 		return ""
 	}

@@ -13,6 +13,11 @@ func TestAStepNamesWhatTheReaderMustFillIn(t *testing.T) {
 			Command: "migrate canary start --run 'MY RUN' --vault VAULT",
 			Caption: "Fill in VAULT yourself.",
 		},
+		StepIn("a", schemas.Next{Advice: "Or `decide RUN --accept`.", Command: "merge RUN OTHER_SHARDS... --out NEW"}): {
+			Advice:  "Or `decide a --accept`.",
+			Command: "merge a OTHER_SHARDS... --out NEW",
+			Caption: "Fill in OTHER_SHARDS, NEW yourself.",
+		},
 		StepAnywhere(next): {
 			Command: next.Command,
 			Caption: "RUN stands for the run's folder. Fill in VAULT yourself.",

@@ -115,7 +115,11 @@ func (t *Terminal) Opening(d Document) {
 		t.Blank()
 		t.Line(Strong, "Why")
 	}
-	for _, reason := range d.Reasons {
+	t.reasons(d.Reasons)
+}
+
+func (t *Terminal) reasons(reasons []Reason) {
+	for _, reason := range reasons {
 		t.Wrap(Plain, "  - ", reason.Text)
 		if reason.Link.Address != "" {
 			t.Line(Faint, "    "+reason.Link.Address)
@@ -160,6 +164,7 @@ func (t *Terminal) Sections(sections ...Section) {
 		for _, item := range s.List {
 			t.Wrap(Plain, "  - ", item)
 		}
+		t.reasons(s.Reasons)
 		for _, quote := range s.Quotes {
 			t.quote(quote)
 		}

@@ -60,6 +60,16 @@ func TestSeveralCandidatesAnswerWithTheBest(t *testing.T) {
 		c := NewCandidates(all[:count])
 		holds(t, "the answer", c.Answer+" "+c.Because+" "+c.Next.Command, want)
 	}
+
+	shared, err := NewCandidates(all).Share(nil)
+	must(t, err)
+	var text strings.Builder
+	NewCandidates(all).Text(&text, "/gate")
+	for _, report := range []string{
+		text.String(), rendered(t, shared.Markdown), rendered(t, shared.HTML), rendered(t, shared.JUnit),
+	} {
+		holds(t, "the table", report, "a/report.html#one.candidate-1")
+	}
 }
 
 func TestProgressDoesNotCountABaselinesFailure(t *testing.T) {

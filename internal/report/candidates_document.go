@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/vaultgate/migrate/internal/doc"
-	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/internal/text/scrub"
 	"github.com/vaultgate/migrate/internal/vault/shell"
 	"github.com/vaultgate/migrate/schemas"
@@ -50,11 +49,19 @@ func (c Candidates) document(dir string, pageOf func(run string) string) doc.Doc
 		d.Sections = append(d.Sections, doc.Section{
 			Heading:    question(r),
 			Paragraphs: append(slices.DeleteFunc(slices.Clone(r.Notices), isCommon), headline(r, "").VerdictLine()),
-			List:       phrase.Few(r.Reasons, itemsShown),
+			Reasons:    fewReasons(linkedReasons(r, pageOf(candidate.Run))),
 			Command:    "migrate report " + shell.Quote(filepath.Join(dir, candidate.Run)),
 		})
 	}
 	return d
+}
+
+// fewReasons ends with a count of those that it leaves out.
+func fewReasons(reasons []doc.Reason) []doc.Reason {
+	if len(reasons) <= itemsShown {
+		return reasons
+	}
+	return append(reasons[:itemsShown], doc.Reason{Text: fmt.Sprintf("and %d more", len(reasons)-itemsShown)})
 }
 
 // commonNotices are those that every candidate's result has.
@@ -112,8 +119,11 @@ func (c Candidates) Share(private []string) (SharedCandidates, error) {
 	return SharedCandidates{table: c}, nil
 }
 
+// pageBeside is the address of a candidate's page, from the gate's folder.
+func pageBeside(run string) string { return url.PathEscape(run) + "/" + PageFile }
+
 func (s SharedCandidates) document() doc.Document {
-	d := s.table.document(schemas.RunPlaceholder, func(run string) string { return url.PathEscape(run) + "/" + PageFile })
+	d := s.table.document(schemas.RunPlaceholder, pageBeside)
 	d.Sections[len(d.Sections)-1].Caption = schemas.RunPlaceholder + " stands for the gate's folder."
 	return d
 }
@@ -138,7 +148,7 @@ func (s SharedCandidates) JUnit(w io.Writer) error {
 	}
 	suites := []doc.Suite{{Name: "gate", Cases: []doc.Case{summary}}}
 	for _, candidate := range s.table.Candidates {
-		suite := verdictSuite(candidate.Result)
+		suite := verdictSuite(candidate.Result, pageBeside(candidate.Run))
 		suite.Name += "." + candidate.Run
 		suites = append(suites, suite)
 	}

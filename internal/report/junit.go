@@ -13,7 +13,7 @@ import (
 // JUnit writes the result as test cases, of which some are red exactly when the verdict is not promote.
 func (s Shared) JUnit(w io.Writer) error {
 	r := s.result
-	suites := []doc.Suite{verdictSuite(r)}
+	suites := []doc.Suite{verdictSuite(r, PageFile)}
 	for _, fixture := range grid(r) {
 		suites = append(suites, fixtureSuite(fixture, r.Verdict))
 	}
@@ -21,16 +21,16 @@ func (s Shared) JUnit(w io.Writer) error {
 }
 
 // verdictSuite makes a case of each notice too, since a case's name is the one thing that every CI system shows.
-func verdictSuite(r *schemas.Result) doc.Suite {
-	cases := []doc.Case{verdictCase(r)}
+func verdictSuite(r *schemas.Result, page string) doc.Suite {
+	cases := []doc.Case{verdictCase(r, page)}
 	for _, notice := range r.Notices {
 		cases = append(cases, doc.Case{Name: "notice: " + notice, Outcome: doc.Skipped, Type: "notice", Message: notice})
 	}
 	return doc.Suite{Name: "gate", Cases: cases}
 }
 
-func verdictCase(r *schemas.Result) doc.Case {
-	d := headline(r, PageFile)
+func verdictCase(r *schemas.Result, page string) doc.Case {
+	d := headline(r, page)
 	summary := slices.Concat(openingLines(d), r.Notes, aboutRun(r))
 	var tables strings.Builder
 	terminal := doc.NewTerminal(&tables)
