@@ -9,10 +9,23 @@ import (
 
 // question is what a run was made to answer.
 func question(r *schemas.Result) string {
-	if _, isRecheck := r.Difference(schemas.StoredInSetting); isRecheck {
+	if isRecheck(r) {
 		return fmt.Sprintf("Does %s still behave as it did?", r.Candidate.Model)
 	}
 	return fmt.Sprintf("Can %s replace %s?", nameArm(r, schemas.Candidate), nameArm(r, schemas.Incumbent))
+}
+
+func isRecheck(r *schemas.Result) bool {
+	_, isStored := r.Difference(schemas.StoredInSetting)
+	return isStored
+}
+
+// armRoles says in the owner's words which model is which.
+func armRoles(r *schemas.Result) byArm[string] {
+	if isRecheck(r) {
+		return byArm[string]{Incumbent: "then", Candidate: "now"}
+	}
+	return byArm[string]{Incumbent: "in use", Candidate: "to try"}
 }
 
 func armOf(r *schemas.Result, arm string) schemas.ArmResult {

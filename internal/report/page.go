@@ -20,6 +20,8 @@ var (
 	trialTemplates string
 	//go:embed page/trial.css
 	trialStyle string
+	//go:embed page/note.css
+	noteStyle string
 	//go:embed page/page.js
 	overviewScript string
 	//go:embed page/trial.js
@@ -27,7 +29,7 @@ var (
 )
 
 var pages = sync.OnceValue(func() *template.Template {
-	shared := doc.NewPages(overviewStyle+trialStyle, overviewScript+trialScript)
+	shared := doc.NewPages(overviewStyle+trialStyle+noteStyle, overviewScript+trialScript)
 	functions := template.FuncMap{"markOfCheck": markOfCheck}
 	return template.Must(shared.Funcs(functions).Parse(overviewTemplates + trialTemplates))
 })
@@ -54,6 +56,7 @@ type gatePage struct {
 	Redacted bool
 
 	Names    byArm[string]
+	Roles    byArm[string]
 	Fixtures []fixtureView
 	Passed   byArm[string]
 	Legend   []mark
@@ -73,6 +76,7 @@ func newGatePage(r *schemas.Result) *gatePage {
 	page := &gatePage{
 		Document:      headline(r, ""),
 		Names:         armNames(r),
+		Roles:         armRoles(r),
 		Result:        r,
 		Passed:        byArm[string]{Incumbent: tallyText(r.Incumbent.Tally), Candidate: tallyText(r.Candidate.Tally)},
 		Legend:        legend,

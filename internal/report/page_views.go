@@ -83,12 +83,15 @@ func (a armView) isClean() bool {
 	return !slices.ContainsFunc(a.Trials, func(view *trialView) bool { return !isClean(view.Trial) })
 }
 
-// SearchWords has each word of what went wrong once, so that a search finds whatever the verdict names.
+// SearchWords has once each word of what went wrong, and of the changed files' names.
 func (f fixtureView) SearchWords() string {
 	var texts []string
 	for _, arm := range f.Arms {
 		for _, view := range arm.Trials {
 			texts = append(texts, searchTexts(view.Trial)...)
+			if view.Detail != nil {
+				texts = append(texts, view.Detail.work.paths()...)
+			}
 		}
 	}
 	words := strings.Fields(strings.Join(texts, " "))

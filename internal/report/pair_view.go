@@ -26,8 +26,9 @@ type pairsView struct {
 type pairView struct {
 	Fixture *fixtureView
 	Repeat  int
-	// Names and Trials have the incumbent's, and then the candidate's.
+	// Names, Roles and Trials have the incumbent's, and then the candidate's.
 	Names  [2]string
+	Roles  [2]string
 	Trials [2]*trialView
 	// Work is nil on a page that has no evidence.
 	Work *workView
@@ -52,9 +53,10 @@ func (p *gatePage) Pairs() pairsView {
 // pairsOf gives an arm with fewer trials a slot that was not run.
 func (p *gatePage) pairsOf(fixture *fixtureView) []*pairView {
 	names := [2]string{p.Names.Incumbent, p.Names.Candidate}
+	roles := [2]string{p.Roles.Incumbent, p.Roles.Candidate}
 	pairs := make([]*pairView, max(len(fixture.Arms[0].Trials), len(fixture.Arms[1].Trials)))
 	for i := range pairs {
-		pairs[i] = &pairView{Fixture: fixture, Repeat: i + 1, Names: names}
+		pairs[i] = &pairView{Fixture: fixture, Repeat: i + 1, Names: names, Roles: roles}
 		for side, arm := range fixture.Arms {
 			view := viewTrial(schemas.Slot{Fixture: fixture.ID, Arm: arm.Name, Repeat: i + 1}, arm.Model, nil)
 			if i < len(arm.Trials) {

@@ -76,6 +76,14 @@ func TestBrowserSwitchesModelsOnAPhone(t *testing.T) {
 	b.want(openPair+".scrollTop", "300")
 }
 
+func TestBrowserSetsHebrewFromTheRight(t *testing.T) {
+	b := newTab(t, fullPage(t, newSample(1, "one").result(), editedBy(nil, nil, edits{"n.md": "**שלום** לכם."})))
+	b.open("#one.candidate-1")
+	const word = `document.querySelector(".note b").getBoundingClientRect()`
+	const line = `document.querySelector(".note p").getBoundingClientRect()`
+	b.want("Math.abs("+word+".right - "+line+".right) < 1", "true")
+}
+
 func TestBrowserLoadsNothingForANote(t *testing.T) {
 	const markup = "# fixtures\n\n<img src=a.png onerror=alert(1)><p id=search>\n\n![b](b.png) [c](c.html) ![[d.png]]"
 	b := newTab(t, fullPage(t, newSample(1, "one").result(), editedBy(nil, nil, edits{"n.md": markup})))

@@ -56,14 +56,6 @@ func viewFaults(trial *schemas.Trial) []faultView {
 	return views
 }
 
-// Role says in the owner's words which of the two models this is.
-func (v *trialView) Role() string {
-	if v.Arm == schemas.Candidate {
-		return "to try"
-	}
-	return "in use"
-}
-
 // faultsAbove is how many faults are named above the notes. All of them follow below, with their evidence.
 const faultsAbove = 3
 

@@ -19,6 +19,18 @@ type work struct {
 	isPartial bool
 }
 
+// paths names each changed file, and a moved one by both of its names. The work may be nil.
+func (w *work) paths() []string {
+	if w == nil {
+		return nil
+	}
+	var paths []string
+	for _, file := range w.files[:min(len(w.files), filesShown)] {
+		paths = append(paths, file.before.path, file.after.path)
+	}
+	return paths
+}
+
 // A fileChange is a file that was added, edited, moved or removed.
 type fileChange struct {
 	before, after version
@@ -50,7 +62,8 @@ func versionOf(path string, entry tree.Entry) version {
 	if entry.Kind == tree.File {
 		hash := sha256.New()
 		size, err := entry.WriteTo(hash)
-		v.content.size, v.content.sum = size, [sha256.Size]byte(hash.Sum(nil))
+		v.content.size = size
+		v.content.sum = [sha256.Size]byte(hash.Sum(nil))
 		v.isUnreadable = err != nil
 	}
 	return v

@@ -108,7 +108,8 @@ func joinNamedApart(rows []fileRow) []fileRow {
 	slices.SortStableFunc(pairings, func(a, b pairing) int { return cmp.Compare(b.likeness, a.likeness) })
 	for _, p := range pairings {
 		if rows[p.left][1] == nil {
-			rows[p.left][1], rows[p.right][1] = rows[p.right][1], nil
+			rows[p.left][1] = rows[p.right][1]
+			rows[p.right][1] = nil
 		}
 	}
 	return slices.DeleteFunc(rows, func(row fileRow) bool { return row.first() == nil })

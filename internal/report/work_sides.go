@@ -118,6 +118,8 @@ func (c *comparer) addNote(view *sideView, row fileRow, side int) {
 		versions.Other, _ = c.parse(other.after)
 	}
 	switch {
+	case after != nil && change.after.content.size == 0:
+		view.Caption += " The file is empty."
 	case after != nil && before != nil && after.ReadsLike(before):
 		view.Caption += " Only spacing, line ends or the like changed."
 	case after != nil && versions.Other != nil && after.ReadsLike(versions.Other):

@@ -96,6 +96,10 @@ func TestWorkSideBySide(t *testing.T) {
 			old: edits{"a.png": "\x00\x02"}, new: edits{"a.png": "\x00\x03"},
 			shows: []string{"differs in 1 of 1", "now a binary file of 2 bytes"},
 		},
+		"a property that leaves its parent": {
+			old: edits{"n.md": "---\na:\n  b: c\n---\n"}, new: edits{"n.md": "---\na:\nb: c\n---\n"},
+			shows: []string{"<mark>↳</mark>"}, hides: []string{"reads the same"},
+		},
 		"a file that is no note": {new: edits{"a.sh": "# *a*"}, shows: []string{`<p class="line"># *a*</p>`}},
 		"commits": {
 			old: edits{".git/index": "a"}, new: edits{".git/index": "b"},
@@ -229,4 +233,35 @@ func TestAFullPageSaysSoAndStillCompares(t *testing.T) {
 	view := viewWork(page.pairsOf(&page.Fixtures[0])[0], &noteRoom{})
 	holds(t, "the view", fmt.Sprint(view), "page is full", "differs in 1 of 1", "Created.")
 	lacks(t, "the view", fmt.Sprint(view), "Leeks")
+}
+
+func TestAnEmptyFileIsSaidToBeEmpty(t *testing.T) {
+	page := fullPage(t, newSample(1, "one").result(), func(*schemas.Trial) (Evidence, error) {
+		evidence := evidenceOfEdits(nil, nil)
+		evidence.After["n.md"] = tree.Text("")
+		return evidence, nil
+	})
+	holds(t, "the page", page, "The file is empty.")
+}
+
+func TestTheSameFaultInBothModelsIsNotShownAsGood(t *testing.T) {
+	s := newSample(1, "one")
+	evidence := editedBy(nil, edits{"n.md": "Leeks"}, edits{"n.md": "Leeks"})
+	holds(t, "the page", fullPage(t, s.result(), evidence), `class="file agreed"`)
+	fail(s.at("one", schemas.Incumbent, 1), "n.md")
+	fail(s.at("one", schemas.Candidate, 1), "n.md")
+	lacks(t, "the page", fullPage(t, s.result(), evidence), `class="file agreed"`)
+}
+
+func TestTheSearchKnowsTheChangedFiles(t *testing.T) {
+	evidence := editedBy(edits{"a.md": "Leeks"}, nil, edits{"a.md": "", "done/b.md": "Leeks"})
+	holds(t, "the page", fullPage(t, newSample(1, "one").result(), evidence), `data-words="one a.md done/b.md"`)
+}
+
+func TestARecheckHasNoModelToTry(t *testing.T) {
+	result := newSample(1, "one").result()
+	result.Differences = []schemas.Difference{{Setting: schemas.StoredInSetting, Incumbent: "earlier"}}
+	page := fullPage(t, result, editedBy(nil, nil, nil))
+	holds(t, "the page", page, "<small>then</small>", "<small>now</small>")
+	lacks(t, "the page", page, "<small>to try</small>")
 }

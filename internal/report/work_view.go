@@ -27,8 +27,9 @@ type workView struct {
 type rowView struct {
 	Name string
 	// Comparison says in a few words how the two trials' changes compare.
-	Comparison  string
-	IsIdentical bool
+	Comparison string
+	// IsAgreed means that both trials did the same, and that no fault names the file.
+	IsAgreed bool
 	// Sides has one for each trial, one for both if they are identical, and none if the row is one line.
 	Sides []sideView
 }
@@ -123,7 +124,8 @@ func (c *comparer) whatIsUnknown() []string {
 
 func (c *comparer) viewRow(row fileRow) rowView {
 	change := row.first()
-	view := rowView{Name: change.name(), Comparison: c.comparison(row), IsIdentical: row.isShownOnce()}
+	view := rowView{Name: change.name(), Comparison: c.comparison(row)}
+	view.IsAgreed = row.isShownOnce() && !row.has(func(change *fileChange) bool { return change.isBlamed })
 	isOneMove := change.isOnlyMoved() && (row.isIdentical() || (c.knowsBoth() && !row.hasBoth()))
 	switch {
 	case isOneMove && !row.has((*fileChange).hasLoss):
@@ -185,7 +187,8 @@ func (c *comparer) viewReplies() *rowView {
 	view := &rowView{Name: "The last reply to you", Sides: []sideView{c.viewReply(replies[0])}}
 	hasBoth := replies[0] != nil && replies[1] != nil
 	if hasBoth && *replies[0] == *replies[1] && replies[0].Omitted() == 0 {
-		view.Comparison, view.IsIdentical = "identical", true
+		view.Comparison = "identical"
+		view.IsAgreed = true
 	} else {
 		view.Sides = append(view.Sides, c.viewReply(replies[1]))
 	}

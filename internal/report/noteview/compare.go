@@ -43,19 +43,34 @@ func compare(a, b *Text) *comparison {
 // shares reports whether both texts have a word in that place.
 func (c *comparison) shares(w *word) bool { return c.twin[w.in] != nil || c.partner[w] != nil }
 
+// laysOutApart reports whether the other text has a block's words in another form, or lacks it if it is a rule.
+func (c *comparison) laysOutApart(b *block) bool {
+	if b.form == rule {
+		return c.twin[b] == nil
+	}
+	for _, w := range b.words() {
+		if partner := c.partner[w]; partner != nil {
+			return partner.in.layout() != b.layout()
+		}
+	}
+	return false
+}
+
 // pairWords looks across the blocks' ends, so that a paragraph that was split or joined keeps its words.
 func (c *comparison) pairWords(a, b []*block) {
 	if len(a) == 0 || len(b) == 0 {
 		return
 	}
-	wordsA, wordsB := wordsOf(a), wordsOf(b)
+	wordsA := wordsOf(a)
+	wordsB := wordsOf(b)
 	if len(wordsA)*len(wordsB) > wordComparisons && len(a) > 1 && len(b) > 1 {
 		c.pairWords(a[:len(a)/2], b[:len(b)/2])
 		c.pairWords(a[len(a)/2:], b[len(b)/2:])
 		return
 	}
 	for _, m := range matches(spellingsOf(wordsA), spellingsOf(wordsB)) {
-		runA, runB := wordsA[m.a:m.endA()], wordsB[m.b:m.endB()]
+		runA := wordsA[m.a:m.endA()]
+		runB := wordsB[m.b:m.endB()]
 		if c.isChance(runA, runB) {
 			continue
 		}

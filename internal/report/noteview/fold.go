@@ -37,12 +37,14 @@ func fold(lines []line, isNew bool) []stretch {
 
 // showDifferences shows with each difference its neighbours, the heading above it, and its table's header.
 func showDifferences(lines []line, shown []bool) {
-	heading, header := -1, -1
+	heading := -1
+	header := -1
 	removedBytes := 0
 	for i, l := range lines {
 		switch {
 		case l.form.isHeading():
-			heading, header = i, -1
+			heading = i
+			header = -1
 		case l.form == headerRow:
 			header = i
 		case l.form != tableRow:

@@ -97,15 +97,17 @@ func (b *block) addObsidianMark(typed string, s style) {
 		b.addText(typed, s)
 		return
 	}
-	if strings.HasPrefix(typed, "!") {
+	link, isEmbed := strings.CutPrefix(typed, "!")
+	shown, behind, hasBar := strings.Cut(strings.Trim(link, "[]"), "|")
+	switch {
+	case isEmbed: // What follows its bar is a picture's width, and no label.
 		b.addText("embed: ", s|aside)
+	case hasBar:
+		shown, behind = behind, shown
 	}
-	target, label, hasLabel := strings.Cut(strings.Trim(strings.TrimPrefix(typed, "!"), "[]"), "|")
-	if hasLabel {
-		b.addText(label, s|linked)
-		b.addAddress(target, s)
-	} else {
-		b.addText(target, s|linked)
+	b.addText(shown, s|linked)
+	if hasBar {
+		b.addAddress(behind, s)
 	}
 }
 

@@ -38,6 +38,8 @@ const (
 	differs
 	// reshaped is a line that has the same words in another form, as when a heading changes its level.
 	reshaped
+	// laidOutApart is a line whose words the other model wrote too, but in another form.
+	laidOutApart
 	removed
 )
 
@@ -83,20 +85,32 @@ func linesOfNew(text, other *Text) []line {
 	}
 	lines := make([]line, len(text.blocks))
 	for i, b := range text.blocks {
-		lines[i] = line{block: b, stored: b}
-		if withOther == nil || withOther.twin[b] != nil {
-			continue
-		}
-		lines[i].state = differs
-		for _, w := range b.words() {
-			marked := markedWord{word: w}
-			if !withOther.shares(w) {
-				marked.mark = ownMark
-			}
-			lines[i].marked = append(lines[i].marked, marked)
-		}
+		lines[i] = lineOfNew(b, withOther)
 	}
 	return lines
+}
+
+func lineOfNew(b *block, withOther *comparison) line {
+	l := line{block: b, stored: b}
+	if withOther == nil || withOther.twin[b] != nil {
+		return l
+	}
+	for _, w := range b.words() {
+		marked := markedWord{word: w}
+		if !withOther.shares(w) {
+			marked.mark = ownMark
+		}
+		l.marked = append(l.marked, marked)
+	}
+	l.state = differs
+	if !l.has(ownMark) && withOther.laysOutApart(b) {
+		l.state = laidOutApart
+	}
+	return l
+}
+
+func (l line) has(m mark) bool {
+	return slices.ContainsFunc(l.marked, func(w markedWord) bool { return w.mark == m })
 }
 
 // An edit is a change to a text that was there before.
@@ -143,7 +157,8 @@ func (e *edit) placeRemovedWords(old *block) *block {
 		default:
 			e.removedAfter[last] = gone
 		}
-		gone, last = nil, partner
+		gone = nil
+		last = partner
 	}
 	if last == nil {
 		return nil
@@ -173,14 +188,18 @@ func (e *edit) lineOf(b *block) line {
 	if twin := e.sinceBefore.twin[b]; twin != nil {
 		return line{block: b, stored: twin}
 	}
-	l := line{block: b, state: reshaped}
+	l := line{block: b, state: differs}
 	for _, w := range b.words() {
 		l.marked = append(l.marked, e.removedBefore[w]...)
 		l.marked = append(l.marked, markedWord{word: w, mark: e.markOf(w)})
 		l.marked = append(l.marked, e.removedAfter[w]...)
 	}
-	if len(l.marked) == 0 || slices.ContainsFunc(l.marked, func(w markedWord) bool { return w.mark != unmarked }) {
-		l.state = differs
+	hasSameWords := len(l.marked) > 0 && !l.has(addedMark) && !l.has(removedMark) && !l.has(ownMark)
+	switch {
+	case hasSameWords || e.sinceBefore.laysOutApart(b):
+		l.state = reshaped
+	case e.withOther != nil && !l.has(ownMark) && e.withOther.laysOutApart(b):
+		l.state = laidOutApart
 	}
 	return l
 }

@@ -25,11 +25,13 @@ func TestMarkdownAsObsidianWritesIt(t *testing.T) {
 			`<tr class="row"><td><u>d</u> <small>(c)</small><td>e|f<td>g</tr></table>`,
 		"- [x] a\n  - b\n- [/] c": `<ul><li class="task"><p>☑ a</p><ul><li><p>b</p></li></ul></li>` +
 			`<li class="task"><p>[/] c</p></li></ul>`,
-		"3. a\n3. b":                 `<ol><li value="3"><p>a</p></li><li value="4"><p>b</p></li></ol>`,
+		"3. a\n3. b":                 `<ol start="3"><li value="3"><p>a</p></li><li value="4"><p>b</p></li></ol>`,
 		"> [!tip]- A\n> b":           `<blockquote class="callout"><p class="title">tip: A</p><p>b</p></blockquote>`,
 		"a[^1]\n\n[^1]: b\n\n[c]: d": "<p>a<sup>[1]</sup></p><p><sup>[1]</sup>: b</p><p>[c]: d</p>",
 		"```js\n  # a\n```":          "<div class=\"code\"><p class=\"line\">```js</p><p class=\"line\">  # a</p></div>",
 		"$a*b*c$ <!-- d --> <br>":    "<p>$a*b*c$ &lt;!-- d --&gt; &lt;br&gt;</p>",
+		"![[a.png|200]]":             "<p><small>embed:</small> <u>a.png</u> <small>(200)</small></p>",
+		"א\u200f!":                   "<p>א&rlm;!</p>",
 		"short\nlines":               `<p>short</p><p class="continued">lines</p>`,
 		"**over\ntwo** lines":        "<p><b>over\ntwo</b> lines</p>",
 
@@ -84,6 +86,28 @@ func TestMarks(t *testing.T) {
 			want: `<p class="gone"><del>Sow leeks.</del></p><p><ins>Pick beans.</ins></p>`,
 		},
 		"a heading's level": {before: "# a", after: "## a", want: `<p class="h2 reshaped">a</p>`},
+		"a heading's level and its words": {
+			before: "# Sow leeks", after: "## Sow beans",
+			want: `<p class="h2 reshaped">Sow <del>leeks</del><ins>beans</ins></p>`,
+		},
+		"two new notes that are laid out differently": {
+			after: "## a\n\n---", other: "# a",
+			want: `<p class="h2 apart">a</p><p class="rule apart"></p>`,
+		},
+		"both add the same words, in other forms": {
+			before: "a", after: "a\n\n# b", other: "a\n\n- b",
+			want: `<p>a</p><p class="h1 apart"><ins>b</ins></p>`,
+		},
+		"an added rule": {before: "a", after: "a\n\n---", want: `<p>a</p><p class="rule reshaped"></p>`},
+		"a list's first number": {
+			before: "1. a", after: "7. a",
+			want: `<ol start="7"><li value="7"><p class="reshaped">a</p></li></ol>`,
+		},
+		"a property's indent": {
+			before: "---\na:\n  b: c\n---\n", after: "---\na:\nb: c\n---\n",
+			want: `<table class="properties"><tr class="row"><td>a<td></tr>` +
+				`<tr class="row"><td><del>↳</del> b<td>c</tr></table>`,
+		},
 		"a script without spaces": {
 			before: "今日は晴れです", after: "今日は雨です",
 			want: "<p>今日は<del>晴れ</del><ins>雨</ins>です</p>",
@@ -120,7 +144,7 @@ func TestALongNoteIsStoredOnce(t *testing.T) {
 var (
 	anyTag = regexp.MustCompile(`<[^>]*>`)
 	ownTag = regexp.MustCompile(`^</?(p|tr|td|table|ul|ol|li|blockquote|div|b|i|s|u|code|small|sup|ins|del|mark)` +
-		`( value="\d+")?( class="[a-z\d ]+")?>$`)
+		`( (value|start)="\d+")?( class="[a-z\d ]+")?>$`)
 	numbered = regexp.MustCompile(`w\d+`)
 	deleted  = regexp.MustCompile(`(?s)<del>.*?</del>`)
 	inserted = regexp.MustCompile(`(?s)<(ins|mark)>.*?</(ins|mark)>`)

@@ -13,13 +13,15 @@ const wrappedLine = 70
 
 // addParagraph makes a block of each line that stands by itself, so that a log without blank lines can be folded.
 func (s *splitter) addParagraph(lines []string) {
-	f, start := paragraph, 0
+	f := paragraph
+	start := 0
 	for end := 1; end <= len(lines); end++ {
 		if end < len(lines) && (isWrapped(lines[end-1], lines[end]) || leavesMarkOpen(lines[end-1])) {
 			continue
 		}
 		s.addLine(f, strings.TrimSpace(strings.Join(lines[start:end], "")))
-		f, start = nextLine, end
+		f = nextLine
+		start = end
 	}
 }
 
@@ -28,7 +30,8 @@ var entryStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompil
 
 // isWrapped reports whether a long line goes on in the next.
 func isWrapped(line, next string) bool {
-	line, next = strings.TrimSpace(line), strings.TrimSpace(next)
+	line = strings.TrimSpace(line)
+	next = strings.TrimSpace(next)
 	if len(line) < wrappedLine || entryStart().MatchString(next) {
 		return false
 	}

@@ -55,15 +55,18 @@ func (r *Renderer) foldOf(lines []line, v Versions) string {
 	for _, l := range lines {
 		count += l.lineCount()
 	}
-	class, noun := "fold", "unchanged line"
+	class := "fold"
+	noun := "unchanged line"
 	switch {
 	case lines[0].state == removed:
-		class, noun = "fold gone", "more removed line"
+		class = "fold gone"
+		noun = "more removed line"
 	case v.Before == nil:
 		noun = "more line"
 	}
 	const format = `<a class="%s" href="#%s" data-first="%d" data-last="%d">Show %s</a>`
-	first, last := lines[0].stored, lines[len(lines)-1].stored
+	first := lines[0].stored
+	last := lines[len(lines)-1].stored
 	return fmt.Sprintf(format, class, r.store(v.foldsInto()), first.index, last.index, phrase.Count(count, noun))
 }
 

@@ -56,7 +56,7 @@ func (s *splitter) addProperties(front string) {
 			last := all[len(all)-1]
 			last.values = append(last.values, item)
 		case hasName:
-			all = append(all, &property{name: name, values: []string{value}})
+			all = append(all, &property{name: withDepth(name), values: []string{value}})
 		default:
 			all = append(all, &property{values: []string{line}})
 		}
@@ -66,6 +66,14 @@ func (s *splitter) addProperties(front string) {
 		s.add(&block{form: tableRow, cells: []string{p.name, strings.Join(p.values, "\n")}})
 	}
 	s.leave()
+}
+
+// withDepth puts an arrow for each level of a property's indent, which in YAML says what it belongs to.
+func withDepth(name string) string {
+	const spacesInLevel = 2
+	bare := strings.TrimLeft(name, " ")
+	indent := len(name) - len(bare)
+	return strings.Repeat("↳ ", (indent+spacesInLevel-1)/spacesInLevel) + bare
 }
 
 func (s *splitter) addBody(body []byte) {
@@ -154,10 +162,13 @@ func (s *splitter) addQuote(node *ast.Blockquote) {
 }
 
 func (s *splitter) addList(list *ast.List) {
-	if list.IsOrdered() {
-		s.enter(numbers)
-	} else {
+	switch {
+	case !list.IsOrdered():
 		s.enter(bullets)
+	case list.Start == 1:
+		s.enter(numbers)
+	default:
+		s.enter(container{tag: numbers.tag, attributes: fmt.Sprintf(` start="%d"`, list.Start)})
 	}
 	number := list.Start
 	for node := list.FirstChild(); node != nil; node = node.NextSibling() {

@@ -93,14 +93,24 @@ var (
 	code       = container{tag: "div", attributes: ` class="code"`}
 )
 
-func (b *block) makeKey() string {
-	var key strings.Builder
+// layout is equal for two blocks of one form that are nested alike.
+func (b *block) layout() string {
+	var layout strings.Builder
 	for _, c := range b.inside {
-		key.WriteString(c.tag + " ")
+		layout.WriteString(c.tag + " ")
+		if c.tag == numbers.tag { // Where a list starts matters. Each item's number follows from that.
+			layout.WriteString(c.attributes)
+		}
 	}
 	if b.form != nextLine { // Or else a new first line would change the old one.
-		key.WriteString(string(b.form))
+		layout.WriteString(string(b.form))
 	}
+	return layout.String()
+}
+
+func (b *block) makeKey() string {
+	var key strings.Builder
+	key.WriteString(b.layout())
 	key.WriteString(b.box)
 	for _, cell := range b.cells {
 		if b.form != codeLine {

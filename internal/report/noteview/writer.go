@@ -19,6 +19,10 @@ var styleTags = []struct {
 	{bold, "b"}, {italic, "i"}, {struck, "s"}, {monospaced, "code"}, {linked, "u"}, {aside, "small"}, {raised, "sup"},
 }
 
+// directionMarks are part of ordinary Hebrew and Arabic text. As references they stay unseen, where a page would
+// spell out the characters. The controls that reverse whole stretches of text are still spelt out.
+var directionMarks = strings.NewReplacer("\u200e", "&lrm;", "\u200f", "&rlm;", "\u061c", "&#x61c;")
+
 func (w *writer) writeLine(l line) {
 	w.enterContainersOf(l.block)
 	tag := "p"
@@ -43,6 +47,8 @@ func (l line) class() string {
 		return strings.TrimSpace(string(l.form) + " gone")
 	case reshaped:
 		return strings.TrimSpace(string(l.form) + " reshaped")
+	case laidOutApart:
+		return strings.TrimSpace(string(l.form) + " apart")
 	default:
 		return string(l.form)
 	}
@@ -124,7 +130,7 @@ func (w *writer) writeStyled(words []markedWord) {
 		if i > 0 {
 			w.WriteString(words[i-1].space)
 		}
-		w.WriteString(html.EscapeString(word.text))
+		w.WriteString(directionMarks.Replace(html.EscapeString(word.text)))
 	}
 	for _, s := range slices.Backward(styleTags) {
 		if words[0].style&s.style != 0 {

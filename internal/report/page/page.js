@@ -52,7 +52,7 @@ function follow() {
   const isUnknown = location.hash !== "" && !document.querySelector(":target");
   byID("unknown").hidden = !isUnknown;
   if (isUnknown) {
-    byID("unknown").textContent = "This report has no trial at " + location.hash + ". All of its trials are listed below.";
+    byID("unknown").textContent = `This report has no trial at ${location.hash}. All of its trials are listed below.`;
     scrollTo(0, 0);
   }
 }

@@ -5,7 +5,8 @@ function unfold(fold) {
   const blocks = [...note.querySelectorAll("p, tr")];
   const wanted = new Set(blocks.slice(Number(fold.dataset.first), Number(fold.dataset.last) + 1));
   blocks.filter(block => !wanted.has(block)).forEach(block => block.remove());
-  note.querySelectorAll(":is(ul, ol, li, blockquote, table, div):not(:has(p, tr))").forEach(empty => empty.remove());
+  const emptied = note.querySelectorAll(":is(ul, ol, li, blockquote, table, div):not(:has(p, tr))");
+  emptied.forEach(container => container.remove());
   note.className = fold.matches(".gone") ? "unfolded gone" : "unfolded";
   note.tabIndex = -1;
   fold.replaceWith(note);
@@ -21,5 +22,7 @@ addEventListener("click", event => {
 
 // On a phone, a new address shows the model that it names, whichever was chosen before.
 addEventListener("hashchange", () => {
-  document.querySelectorAll(".models :checked").forEach(choice => { choice.checked = false; });
+  document.querySelectorAll(".models :checked").forEach(choice => {
+    choice.checked = false;
+  });
 });
