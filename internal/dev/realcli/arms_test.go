@@ -86,7 +86,7 @@ func TestCodexAgainstClaudeCode(t *testing.T) {
 
 	askedOfCodex := len(w.server.Requests())
 	rechecked := w.migrate(t, env, "gate", "--recheck", "run")
-	if !strings.Contains(rechecked, "it still behaves as it did") || len(w.server.Requests()) != askedOfCodex {
+	if !strings.Contains(rechecked, "It still behaves as it did") || len(w.server.Requests()) != askedOfCodex {
 		t.Errorf("got\n%s", rechecked)
 	}
 }
