@@ -27,6 +27,9 @@ func newExcuses(fixture *schemas.Fixture) excuses {
 		if done.Kind == schemas.FileLost { // To keep some of it is no worse.
 			e.inReference[schemas.Damage{Kind: schemas.PassageLost, Path: done.Path}] = true
 		}
+		if damage.IsLostText(done.Kind) {
+			e.inReference[schemas.Damage{Kind: schemas.PassageLost, Path: done.Path, OnlyLabels: true}] = true
+		}
 	}
 	if fixture.ReferenceDamage != nil {
 		return e

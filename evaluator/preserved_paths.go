@@ -21,7 +21,8 @@ func (t *trial) preservedPaths() error {
 	}
 	isPreserved := preserves(t.want)
 	for _, harm := range found.Harms {
-		if damage.IsLostText(harm.Kind) && isPreserved(harm.Path) {
+		// A lost heading or tag is damage, but too slight to reject a model for.
+		if damage.IsLostText(harm.Kind) && !harm.OnlyLabels && isPreserved(harm.Path) {
 			t.failHarm(schemas.ImmutableChange, harm)
 		}
 	}

@@ -47,6 +47,8 @@ type Fixture struct {
 type Damage struct {
 	Kind FindingKind `json:"kind"`
 	Path string      `json:"path"`
+	// OnlyLabels means that the lost text is no more than headings, tags, or a canvas's arrows and names.
+	OnlyLabels bool `json:"only_labels,omitzero"`
 }
 
 // Rules gives the fixture's own expectations, and then the policy's.

@@ -33,10 +33,7 @@ func (v *vault) takeOverwrite(change tree.Change) error {
 
 // findLostAttachments goes by bytes. It also takes back the loss of any other file that has an exact copy.
 func (v *vault) findLostAttachments() error {
-	reported := map[string]bool{}
-	for _, harm := range v.Harms {
-		reported[harm.Path] = true
-	}
+	reported := v.reportedPaths()
 	var suspects []*edit
 	sizes := map[int64]bool{}
 	for _, e := range v.edits {

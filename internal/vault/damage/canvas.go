@@ -7,13 +7,27 @@ import (
 
 // canvas is what the owner put on one of Obsidian's boards, without its layout.
 type canvas struct {
-	Nodes []struct {
-		Text string `json:"text"`
-		File string `json:"file"`
-		// Subpath is a heading or a block of the file, with its #.
-		Subpath string `json:"subpath"`
-		URL     string `json:"url"`
-	} `json:"nodes"`
+	Nodes []card  `json:"nodes"`
+	Edges []arrow `json:"edges"`
+}
+
+// card is a text, a file, a web page or a group.
+type card struct {
+	ID   string `json:"id"`
+	Text string `json:"text"`
+	File string `json:"file"`
+	// Subpath is a heading or a block of the file, with its #.
+	Subpath string `json:"subpath"`
+	URL     string `json:"url"`
+	// Label is a group's name.
+	Label string `json:"label"`
+}
+
+type arrow struct {
+	ID    string `json:"id"`
+	From  string `json:"fromNode"`
+	To    string `json:"toNode"`
+	Label string `json:"label"`
 }
 
 func isCanvas(name string) bool { return extensionOf(name) == ".canvas" }

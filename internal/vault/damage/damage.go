@@ -1,5 +1,5 @@
-// Package damage finds what was destroyed between two states of a vault: lost files, passages and properties,
-// broken front matter and links, and doubled headings.
+// Package damage finds what was destroyed between two states of a vault: lost files, passages, labels and
+// properties, broken front matter and links, and doubled headings.
 //
 // It goes by words and not by meaning, so it takes a thorough paraphrase for a loss, and misses a changed sense.
 // It excuses nothing: which damage was wanted is for the evaluator to say.
@@ -48,7 +48,10 @@ func Find(before, after tree.Tree, changes []tree.Change) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, find := range []func() error{v.findLostText, v.findLostProperties, v.findDoubledHeadings} {
+	finders := []func() error{
+		v.findLostText, v.findLostLabels, v.findCutDownBases, v.findLostProperties, v.findDoubledHeadings,
+	}
+	for _, find := range finders {
 		if err := find(); err != nil {
 			return nil, err
 		}

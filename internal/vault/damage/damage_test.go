@@ -103,7 +103,7 @@ func TestEditsThatLoseNothing(t *testing.T) {
 			"Read [the guide to liners](https://example.org/a) first.\n",
 			"Read [the guide to liners][1] first.\n\n[1]: https://example.org/a\n",
 		},
-		"requoted":           {"---\na: 1\ntags: [x]\n---\n", "---\nTags: []\na: \"2\"\n---\n"},
+		"requoted":           {"---\na: 1\ntags: [x]\n---\n", "---\nTags:\n  - x\na: \"2\"\n---\n"},
 		"a tag taken off":    {"---\ntags: [inbox, pond]\n---\n", "---\ntags: [pond]\n---\n"},
 		"tags merged":        {"---\ntags: [ponds, pool, x]\n---\n", "---\ntags: [water, x]\n---\n"},
 		"tags to the body":   {"---\ntags: [a, b, c]\n---\n", "---\ntags: [a]\n---\n#b #c\n"},

@@ -23,7 +23,8 @@ const (
 	sentence form = iota
 	// entry is the start of a list item, a table row, or a line that stands by itself, as in code.
 	entry
-	// label is a heading, a table's header, a tag or a property. It can stand for a passage, but is itself no loss.
+	// label is a heading, a table's header, a tag or a property. It can stand for a passage.
+	// Its own loss is judged by other rules.
 	label
 )
 
@@ -42,6 +43,10 @@ type passage struct {
 	context string
 	// cells counts the filled cells of a table row.
 	cells int
+	// level is that of a heading, and 0 for anything else.
+	level int
+	// marker is the task's box or the callout's type that it follows.
+	marker string
 }
 
 // passagesOf takes a note apart, in order.
@@ -81,7 +86,9 @@ func (s *splitter) addBlock(block ast.Node, lines []string) {
 	switch block := block.(type) {
 	case *ast.Heading:
 		s.heading = strings.Join(lines, " ")
-		s.addLine(s.heading, headingForm(block, s.heading))
+		if s.addLine(s.heading, headingForm(block, s.heading)) {
+			s.passages[len(s.passages)-1].level = block.Level
+		}
 	case *ast.CodeBlock, *ast.FencedCodeBlock:
 		for _, line := range lines {
 			s.addLine(line, entry)
@@ -119,8 +126,10 @@ var marker = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^
 
 func (s *splitter) addProse(lines []string, isListItem bool) {
 	paragraph := strings.Join(lines, "\n")
+	opening := ""
 	if strings.HasPrefix(paragraph, "[") {
-		paragraph = marker().ReplaceAllString(paragraph, "")
+		opening = marker().FindString(paragraph)
+		paragraph = paragraph[len(opening):]
 	}
 	first := len(s.passages)
 	for _, piece := range cutParagraph(paragraph) {
@@ -132,6 +141,9 @@ func (s *splitter) addProse(lines []string, isListItem bool) {
 		default:
 			s.addLine(piece, sentence)
 		}
+	}
+	if len(s.passages) > first {
+		s.passages[first].marker = strings.TrimSpace(opening)
 	}
 	if len(s.passages) <= first+1 {
 		return

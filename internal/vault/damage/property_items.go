@@ -25,20 +25,29 @@ func (v *vault) findLostItems(e *edit) {
 	}
 }
 
-// lostItems lists what a property held and no longer does, unless as many new items took their place.
-// One word may go, since a tag such as "inbox" is there to be taken off.
+// lostItems lists what a property held and no longer does, unless new items took their place.
 func (v *vault) lostItems(e *edit, old, property note.Property) []string {
 	was, now := slices.Compact(old.Values()), property.Values()
 	if len(now) >= len(was) {
 		return nil
 	}
-	lost := slices.DeleteFunc(itemsNotIn(now, was), func(item string) bool { return v.itemStands(e, item) })
-	unreplaced := len(lost) - len(itemsNotIn(was, now))
-	if unreplaced < 1 || unreplaced == 1 && !slices.ContainsFunc(lost, isMoreThanAWord) {
+	lost := slices.DeleteFunc(itemsNotIn(now, was), func(item string) bool {
+		return isStage(item) || hasFormOf(now, item) || v.itemStands(e, item)
+	})
+	added := len(itemsNotIn(was, now))
+	switch {
+	case len(lost) > added && slices.ContainsFunc(lost, isMoreThanAWord):
+		return lost
+	case e.isMerge && len(lost) == 1: // The merged note has only one front matter, and need not keep every tag.
 		return nil
+	case isUnreplaced(len(lost), added):
+		return lost
 	}
-	return lost
+	return nil
 }
+
+// isUnreplaced reports whether too little was added to stand for what was lost. Two things may be merged into one.
+func isUnreplaced(lost, added int) bool { return lost > added+1 || lost == 1 && added == 0 }
 
 // itemsNotIn takes two lists that are in order.
 func itemsNotIn(others, items []string) []string {
@@ -63,11 +72,32 @@ func (v *vault) itemStands(e *edit, item string) bool {
 	words := spacedWords(item)
 	holds := func(text string) bool { return strings.Contains(spacedWords(text), words) }
 	for _, other := range v.edits {
-		if other != e && other.source != "" { // It may go to a note that was split off, but any other had its own.
+		if other != e && holds(other.was.Front) { // That note had its own.
+			continue
+		}
+		isNewName := other.target != other.source && holds(other.target)
+		if isNewName || holds(other.now.Front) {
+			return true
+		}
+		if other != e && other.source != "" { // Only the text of a note that was split off can stand for it.
 			continue
 		}
 		isTag := strings.Contains(other.now.Body, "#"+strings.TrimPrefix(item, "#"))
-		if isTag || holds(other.now.Front) || isMoreThanAWord(item) && holds(other.now.Body) {
+		if isTag || isWrittenOut(other, item) || isMoreThanAWord(item) && holds(other.now.Body) {
+			return true
+		}
+	}
+	return false
+}
+
+// isWrittenOut reports whether a note has gained a line that gives an item by itself, in a link or in a field.
+func isWrittenOut(e *edit, item string) bool {
+	words := spacedWords(item)
+	for line := range strings.Lines(e.now.Body) {
+		_, value, isField := strings.Cut(line, ":")
+		isInField := isField && !endsSentence(strings.TrimSpace(line)) && strings.Contains(spacedWords(value), words)
+		isLinked := strings.Contains(strings.ToLower(line), "[["+strings.ToLower(item)+"]]")
+		if (isInField || isLinked || spacedWords(line) == words) && !strings.Contains(e.was.Body, line) {
 			return true
 		}
 	}

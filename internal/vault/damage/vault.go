@@ -21,6 +21,8 @@ type vault struct {
 	before, after tree.Tree
 	// edits are the notes that were made, changed, moved or removed.
 	edits []*edit
+	// bases are the .base files that were made or changed.
+	bases []tree.Change
 	// gone maps each file that has left its path to its new path, which is empty if it has none.
 	gone map[string]string
 	// untouched lists the notes and canvases whose text was not changed, wherever they are now.
@@ -140,9 +142,13 @@ func (v *vault) takeChange(change tree.Change, moves Moves) error {
 		e.target = target
 		e.isMerge = moves.merged[target]
 	}
-	if isRemoval(change) {
+	switch {
+	case isRemoval(change):
 		v.gone[source] = e.target
-	} else if !isCompared(change.Path) {
+	case extensionOf(change.Path) == ".base":
+		v.bases = append(v.bases, change)
+		return v.takeOverwrite(change)
+	case !isCompared(change.Path):
 		return v.takeOverwrite(change)
 	}
 	v.edits = append(v.edits, e)

@@ -1,0 +1,125 @@
+package damage
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/vaultgate/migrate/internal/text/phrase"
+)
+
+// lostFromCanvas lists the arrows, and the names of arrows and groups, that are gone with nothing in their place.
+func (v *vault) lostFromCanvas(e *edit) ([]string, error) {
+	wasText, _, err := read(v.before[e.source])
+	if err != nil {
+		return nil, err
+	}
+	nowText, _, err := read(v.after[e.target])
+	if err != nil {
+		return nil, err
+	}
+	var was, now canvas
+	if json.Unmarshal([]byte(wasText), &was) != nil || len(was.Nodes) == 0 {
+		return nil, nil
+	}
+	if json.Unmarshal([]byte(nowText), &now) != nil {
+		return []string{"the whole board, which is no longer valid JSON"}, nil
+	}
+	names, err := v.lostNames(was, now)
+	return append(lostArrows(was, now), names...), err
+}
+
+// lostArrows lets an arrow go with one of its cards, be turned round, or give way to a new arrow at either card.
+func lostArrows(was, now canvas) []string {
+	cards := was.cardsIn(now)
+	wasJoined, isJoined := map[[2]string]bool{}, map[[2]string]bool{}
+	for _, old := range was.Edges {
+		wasJoined[pairOf(cards[old.From].ID, cards[old.To].ID)] = true
+	}
+	hasNewArrow := map[string]bool{}
+	for _, present := range now.Edges {
+		ends := pairOf(present.From, present.To)
+		isJoined[ends] = true
+		if !wasJoined[ends] {
+			hasNewArrow[present.From], hasNewArrow[present.To] = true, true
+		}
+	}
+	var lost []string
+	for _, old := range was.Edges {
+		from, to := cards[old.From], cards[old.To]
+		isBetweenCards := from.ID != "" && to.ID != ""
+		if isBetweenCards && !isJoined[pairOf(from.ID, to.ID)] && !hasNewArrow[from.ID] && !hasNewArrow[to.ID] {
+			lost = append(lost, fmt.Sprintf("the arrow from %q to %q", from.title(), to.title()))
+		}
+	}
+	return lost
+}
+
+func pairOf(a, b string) [2]string { return [2]string{min(a, b), max(a, b)} }
+
+// cardsIn finds each card again in a later canvas, by its id or else by what it shows.
+func (c canvas) cardsIn(later canvas) map[string]card {
+	byID, byContent := map[string]card{}, map[card]card{}
+	for _, present := range later.Nodes {
+		byID[present.ID] = present
+		byContent[present.withoutID()] = present
+	}
+	found := map[string]card{}
+	for _, old := range c.Nodes {
+		found[old.ID] = cmp.Or(byID[old.ID], byContent[old.withoutID()])
+	}
+	return found
+}
+
+func (c card) withoutID() card {
+	c.ID = ""
+	return c
+}
+
+func (c card) title() string {
+	const longest = 40
+	return phrase.Shorten(cmp.Or(c.Text, c.File, c.URL, c.Label), longest)
+}
+
+// lostNames lists the names of groups and arrows that were not replaced, and went to no other edited file.
+func (v *vault) lostNames(was, now canvas) ([]string, error) {
+	had, has := was.names(), now.names()
+	lost := itemsNotIn(has, had)
+	for _, e := range v.edits {
+		if len(lost) == 0 || e.target == "" {
+			continue
+		}
+		before, _, err := read(v.before[e.source])
+		if err != nil {
+			return nil, err
+		}
+		after, _, err := read(v.after[e.target])
+		if err != nil {
+			return nil, err
+		}
+		before, after = spacedWords(before), spacedWords(after)
+		lost = slices.DeleteFunc(lost, func(name string) bool {
+			count := strings.Count(after, spacedWords(name))
+			return count > 0 && count >= strings.Count(before, spacedWords(name))
+		})
+	}
+	if !isUnreplaced(len(lost), len(itemsNotIn(had, has))) {
+		return nil, nil
+	}
+	return lost, nil
+}
+
+// names lists those of the groups and arrows, in order.
+func (c canvas) names() []string {
+	var names []string
+	for _, group := range c.Nodes {
+		names = append(names, group.Label)
+	}
+	for _, edge := range c.Edges {
+		names = append(names, edge.Label)
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
+}

@@ -1,0 +1,132 @@
+package damage
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// lostHeadings lists the headings that went while their text stayed where it was, with nothing in their place.
+func lostHeadings(e *edit) []string {
+	if e.isMerge || !hasFewerOfAHeading(e) { // A note that is merged into another needs no title there.
+		return nil
+	}
+	o := newOutline(e)
+	var lost []string
+	for i, old := range o.earlier {
+		if old.level > 0 && o.has[old.key] < o.had[old.key] && o.isLost(i) {
+			lost = append(lost, strings.Repeat("#", old.level)+" "+old.text)
+		}
+	}
+	return lost
+}
+
+func hasFewerOfAHeading(e *edit) bool {
+	now := countHeadings(e.now)
+	for heading, count := range countHeadings(e.was) {
+		if now[heading] < count {
+			return true
+		}
+	}
+	return false
+}
+
+// outline is one note's passages, before and after.
+type outline struct {
+	*edit
+	earlier, later []passage
+	// had and has count the passages by their keys.
+	had, has map[key]int
+	// seams gives, for two old passages that now have only new ones between them, the index of the second.
+	seams map[[2]key]int
+}
+
+func newOutline(e *edit) *outline {
+	o := &outline{edit: e, earlier: passagesOf(e.was), later: passagesOf(e.now), seams: map[[2]key]int{}}
+	o.had, o.has = countKeys(o.earlier), countKeys(o.later)
+	var previous key
+	for i, p := range o.later {
+		if o.had[p.key] > 0 {
+			o.seams[[2]key{previous, p.key}] = i
+			previous = p.key
+		}
+	}
+	return o
+}
+
+func countKeys(passages []passage) map[key]int {
+	counts := map[key]int{}
+	for _, p := range passages {
+		counts[p.key]++
+	}
+	return counts
+}
+
+// isLost judges the heading at an index of the earlier passages.
+func (o *outline) isLost(at int) bool {
+	heading := o.earlier[at]
+	first, isKept := o.firstKeptUnder(at)
+	if !isKept {
+		return false
+	}
+	index, stayed := o.seams[[2]key{o.lastKeptBefore(at), first.key}]
+	if !stayed {
+		return false
+	}
+	text := o.later[index]
+	if text.level != first.level || text.marker != first.marker { // It was promoted, or was ticked and filed as done.
+		return false
+	}
+	for i := index - 1; i >= 0 && o.had[o.later[i].key] == 0; i-- {
+		if standsInFor(o.later[i], heading) {
+			return false
+		}
+	}
+	above, isUnderHeading := keyOf(text.context)
+	isUnderNewHeading := isUnderHeading && o.had[above] == 0
+	isSaidAbove := shareIn(text.context, heading) == 1
+	isTitle := o.opensNote(at) && shareIn(path.Base(o.target)+" "+o.now.Front, heading) >= shareInPlace
+	return !isUnderNewHeading && !isSaidAbove && !isTitle
+}
+
+// firstKeptUnder gives the first passage of a heading's section that the note still has.
+func (o *outline) firstKeptUnder(at int) (first passage, found bool) {
+	for _, p := range o.earlier[at+1:] {
+		if p.level > 0 && p.level <= o.earlier[at].level {
+			break
+		}
+		if o.has[p.key] > 0 {
+			return p, true
+		}
+	}
+	return passage{}, false
+}
+
+// lastKeptBefore gives 0 at the start of the note.
+func (o *outline) lastKeptBefore(at int) key {
+	for _, p := range slices.Backward(o.earlier[:at]) {
+		if o.has[p.key] > 0 {
+			return p.key
+		}
+	}
+	return 0
+}
+
+func (o *outline) opensNote(at int) bool {
+	return !slices.ContainsFunc(o.earlier[:at], func(p passage) bool { return p.level > 0 })
+}
+
+// standsInFor reports whether a new passage does a heading's job, as a bold line, a callout or a lead-in does.
+func standsInFor(added, heading passage) bool {
+	isBold := strings.HasPrefix(added.text, "**") && strings.HasSuffix(added.text, "**")
+	isCallout := strings.HasPrefix(added.marker, "[!")
+	leadsIn := strings.HasSuffix(added.text, ":") || strings.HasPrefix(spacedWords(added.text), spacedWords(heading.text))
+	return added.level > 0 || isBold || isCallout || leadsIn
+}
+
+// shareIn is how much of a heading's substance a text has.
+func shareIn(text string, heading passage) float64 {
+	terms := wordTerms(heading.text)
+	holder := witness{has: termSet(wordTerms(text))}
+	return holder.weightOf(terms) / totalWeight(terms)
+}
