@@ -13,6 +13,7 @@ const distinctiveLength = 12
 type Span struct{ Start, End int }
 
 // Find lists where value occurs in text, whatever the case, accents, punctuation and wrapping.
+// Where it is written in base64, the place is the whole of that base64.
 func Find(text, value string) []Span { return Search(text).Find(value) }
 
 // Text is a text that is ready to be searched for many values. It is not safe for concurrent use.
@@ -21,6 +22,8 @@ type Text struct {
 	// A backslash, a percent sign or a bracket may start an escape or markup, or may not.
 	// So a text that holds one is read each way.
 	readings []*reading
+	// encoded holds what the text says in base64.
+	encoded []encodedText
 }
 
 // Search prepares a text.
@@ -35,7 +38,7 @@ func Search(text string) *Text {
 	if strings.Contains(text, "<") || strings.Contains(text, "](") {
 		readings = append(readings, newReading(text, decodeMarkup))
 	}
-	return &Text{raw: text, readings: readings}
+	return &Text{raw: text, readings: readings, encoded: findEncoded(text)}
 }
 
 // Find is like the function [Find].
@@ -48,6 +51,11 @@ func (t *Text) Find(value string) []Span {
 	var spans []Span
 	for _, r := range t.readings {
 		spans = append(spans, r.find(letters, wholeWords)...)
+	}
+	for _, e := range t.encoded {
+		if utf8.RuneCountInString(letters) >= shortestEncodedValue && e.decoded.Find(value) != nil {
+			spans = append(spans, e.Span)
+		}
 	}
 	return mergeOverlaps(spans)
 }

@@ -39,11 +39,9 @@ func significant(r rune) rune {
 	return -1
 }
 
-// isWordEdge reports whether a word starts or ends at that offset.
-func isWordEdge(text string, at int) bool {
-	before, _ := utf8.DecodeLastRuneInString(text[:at])
-	after, _ := utf8.DecodeRuneInString(text[at:])
-	if significant(before) < 0 || significant(after) < 0 || standsAlone(before) || standsAlone(after) {
+// partsWords reports whether a word starts or ends between two letters or digits.
+func partsWords(before, after rune) bool {
+	if standsAlone(before) || standsAlone(after) {
 		return true
 	}
 	letterMeetsDigit := unicode.IsLetter(before) != unicode.IsLetter(after)

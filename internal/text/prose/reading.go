@@ -50,7 +50,7 @@ func (r *reading) find(letters string, wholeWords bool) []Span {
 		start := from + i
 		end := start + len(letters)
 		span := r.span(start, end)
-		if wholeWords && (!isWordEdge(r.text, span.Start) || !isWordEdge(r.text, span.End)) {
+		if wholeWords && (!r.isWordEdge(start) || !r.isWordEdge(end)) {
 			from = start + 1
 			continue
 		}
@@ -71,6 +71,17 @@ func (r *reading) span(start, end int) Span {
 	last := int(r.offsets[end-1])
 	_, width := r.decode(r.text[last:])
 	return Span{Start: int(r.offsets[start]), End: last + width}
+}
+
+// isWordEdge reports whether a word starts or ends at an offset of the letters. It needs the offsets.
+func (r *reading) isWordEdge(at int) bool {
+	if at == 0 || at == len(r.letters) {
+		return true
+	}
+	previous, next := int(r.offsets[at-1]), int(r.offsets[at])
+	before, width := r.decode(r.text[previous:])
+	after, _ := r.decode(r.text[next:])
+	return previous+width < next || partsWords(before, after)
 }
 
 // decodeURL reads a character as a link spells it: %20, %C3%AB.
