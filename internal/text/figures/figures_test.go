@@ -183,6 +183,27 @@ func TestAnotherSignIsDoubted(t *testing.T) {
 	}
 }
 
+func TestAMinusThatIsDroppedOrAddedIsDoubted(t *testing.T) {
+	const source = "The balance is -£450. The yield changed by −12%. The fund holds £900. We spent £75. Net: -38"
+	const accounts = "seed -£11\ntwine -£12\ncanes -£13\nnets -£14\nsand -£15\n"
+	for _, c := range []struct{ source, written, want string }{
+		{source, "The balance is £450.", "£450?"},
+		{source, "The yield grew by 12%.", "12%?"},
+		{source, "The net is 38.", "38?"},
+		{source, "The fund holds -£900.", "£900?"},
+		{source, "The balance is −£450, and the fund holds £900.", ""},
+		{source, "We are £450 overdrawn. The yield fell by 12%.", ""},
+		{source, "| Seed | -£75 |", ""},
+		{source, "Funds:\n- £900\n-£900", ""},
+		{source, "It is £900 minus £450.", ""},
+		{accounts, "The twine was £12.", ""},
+	} {
+		if got := judge(c.source, c.written); got != c.want {
+			t.Errorf("%q: got %q, want %q", c.written, got, c.want)
+		}
+	}
+}
+
 func TestAStampMayFollowANoBreakSpace(t *testing.T) {
 	if got := judge("", "-\u00a02030-01-03 Dug the pond."); got != "" {
 		t.Errorf("got %q", got)

@@ -24,8 +24,9 @@ type Sources struct {
 	counted wordSet
 	// worked holds what follows from the figures of one sentence, such as the 80 of "40 were watered and 40 were not".
 	worked map[result]bool
-	// signs holds the currencies, or the pluses and minuses, with which each amount is given.
-	signs map[unsignedAmount][]string
+	// signs holds those with which each amount is given, and minuses counts the negative amounts.
+	signs   map[unsignedAmount][]signs
+	minuses int
 	// sorted is amounts in order, made when it is first needed.
 	sorted map[measure][]float64
 }
@@ -53,7 +54,7 @@ func NewSources(texts ...string) *Sources {
 		dates:   map[date]bool{},
 		counted: wordSet{},
 		worked:  map[result]bool{},
-		signs:   map[unsignedAmount][]string{},
+		signs:   map[unsignedAmount][]signs{},
 		sorted:  map[measure][]float64{},
 	}
 	for _, text := range texts {
@@ -69,7 +70,7 @@ func (s *Sources) Add(text string) {
 	figures := find(text)
 	s.addWorked(text, figures)
 	for _, figure := range figures {
-		s.addSign(figure, text)
+		s.addSigns(figure, text)
 		for _, d := range figure.dates {
 			s.addDate(d)
 		}
