@@ -100,7 +100,7 @@ func (f frame) heredoc(r *syntax.Redirect) string {
 	if r.Hdoc != nil && quoted {
 		return f.textOrUnknown(r.Hdoc.Lit(), nil) // a quoted delimiter turns expansion off
 	}
-	return f.textOrUnknown(expand.Document(f.expandConfig(), r.Hdoc))
+	return f.textOrUnknown(expand.Document(f.expandConfig(), f.joinLists(r.Hdoc)))
 }
 
 // writeRedirected records the writes. It comes after the command, so that `sort a > b` reads before it writes.

@@ -58,7 +58,7 @@ func (f frame) expandWord(config *expand.Config, word *syntax.Word) (fields []st
 
 // literal expands a word as the value of an assignment is, without splitting or globs.
 func (f frame) literal(word *syntax.Word) string {
-	return f.textOrUnknown(expand.Literal(f.expandConfig(), word))
+	return f.textOrUnknown(expand.Literal(f.expandConfig(), f.joinLists(word)))
 }
 
 // textOrUnknown pays for the result of an expansion.

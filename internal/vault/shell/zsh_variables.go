@@ -190,6 +190,9 @@ func (f frame) modify(value, modifier string) string {
 func (f frame) unsplit(word *syntax.Word) *syntax.Word {
 	parts := slices.Clone(word.Parts)
 	for i, part := range parts {
+		if quoted, isQuoted := part.(*syntax.DblQuoted); isQuoted {
+			parts[i] = f.joinListsIn(quoted)
+		}
 		typed, isVariable := part.(*syntax.ParamExp)
 		if !isVariable {
 			continue
@@ -210,6 +213,35 @@ func (f frame) unsplit(word *syntax.Word) *syntax.Word {
 		parts[i] = &syntax.DblQuoted{Parts: []syntax.WordPart{&variable}}
 	}
 	return &syntax.Word{Parts: parts}
+}
+
+// joinLists has each list in a word give all its items as one text, as zsh does where it makes a single word.
+// Bash would give only the first.
+func (f frame) joinLists(word *syntax.Word) *syntax.Word {
+	if f.dialect != zsh || word == nil {
+		return word
+	}
+	parts := slices.Clone(word.Parts)
+	for i, part := range parts {
+		switch part := part.(type) {
+		case *syntax.DblQuoted:
+			parts[i] = f.joinListsIn(part)
+		case *syntax.ParamExp:
+			if part.Index == nil && part.Param != nil && part.Param.Value != "*" && f.isList(part.Param.Value) {
+				joined := *part
+				joined.Index = literalWord("*")
+				joined.Short = false
+				parts[i] = &joined
+			}
+		}
+	}
+	return &syntax.Word{Parts: parts}
+}
+
+func (f frame) joinListsIn(quoted *syntax.DblQuoted) *syntax.DblQuoted {
+	joined := *quoted
+	joined.Parts = f.joinLists(&syntax.Word{Parts: quoted.Parts}).Parts
+	return &joined
 }
 
 // isList reports whether a name, with any modifiers, gives a list. The positional parameters need no subscript.
