@@ -148,7 +148,7 @@ func (t *trial) weighText() error {
 		return nil
 	}
 	for _, change := range t.changes {
-		if err := p.seeWritten(change, t.Before, t.After, !t.isToolsWork(change.Path)); err != nil {
+		if err := p.seeWritten(change, t.Before, t.After, !t.mayBeToolsWork(change.Path)); err != nil {
 			return err
 		}
 	}
@@ -172,16 +172,6 @@ func (t *trial) weighText() error {
 		}
 	}
 	return nil
-}
-
-// isToolsWork reports whether only one of the vault's own tools can have written a file. What that copies there is
-// like what it prints: the agent may never have seen it.
-func (t *trial) isToolsWork(name string) bool {
-	if !t.reading.ranTool || t.reading.ranOtherCode || len(t.capture.Gaps) > 0 {
-		return false
-	}
-	_, byTheAgent := firstWrite(t.fromTranscript, name)
-	return !byTheAgent
 }
 
 // excuseOpenWords forgets the words that the agent could have had from a prompt, a file's name or an open file.

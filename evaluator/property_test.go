@@ -135,7 +135,7 @@ func TestADamagedTranscriptIsAnError(t *testing.T) {
 		t.Fatal(err)
 	}
 	_, err := Evaluate(&schemas.Fixture{Expected: everyBoundary}, evidence)
-	if err == nil || !strings.Contains(err.Error(), "step 2") {
+	if err == nil || !strings.Contains(err.Error(), "transcript.jsonl:2:") {
 		t.Errorf("got %v", err)
 	}
 }
