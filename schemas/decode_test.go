@@ -132,6 +132,8 @@ func TestStoredFormatRules(t *testing.T) {
 	rejects(t, &Result{}, `{"verdict": "pass"}`, "/verdict")
 	for _, document := range []Document{&Manifest{}, &Trial{}, &Result{}, &Reviews{}} {
 		rejects(t, document, `{"version": 2}`, "upgrade migrate")
+		rejects(t, document, `{"version": "1"}`, "/version: must be the number 1")
+		rejects(t, document, `{"version": 0}`, "/version: must be the number 1")
 		rejects(t, document, `{"version": 2, "a": 1, "b": 1, "c": 1, "d": 1, "e": 1}`, "upgrade migrate")
 	}
 }

@@ -49,15 +49,15 @@ func (e *InvalidError) Error() string {
 
 // problem is one way in which a document breaks its schema.
 type problem struct {
-	pointer    jsontext.Pointer
-	message    string
-	unknownKey bool
+	pointer jsontext.Pointer
+	message string
+	// newerVersion means that the document states a version that this program does not know yet.
+	newerVersion bool
 }
 
 // describeProblems lists the first few, each with its line.
 func (s source) describeProblems(name string, found []problem) error {
-	isWrongVersion := func(p problem) bool { return p.pointer == "/version" && !p.unknownKey }
-	if slices.ContainsFunc(found, isWrongVersion) {
+	if slices.ContainsFunc(found, func(p problem) bool { return p.newerVersion }) {
 		return fmt.Errorf("%s: written in a format newer than version %d; upgrade migrate", s.name, Version)
 	}
 	slices.SortFunc(found, func(a, b problem) int {
@@ -97,6 +97,11 @@ func reword(err *jsonschema.ValidationError, document any) []problem {
 	if compileErr != nil {
 		return []problem{{pointer: pointer, message: err.Message}}
 	}
+	if pointer == "/version" {
+		number, _ := valueAt(document, pointer).(float64)
+		message := fmt.Sprintf("must be the number %d, with no quotes", Version)
+		return []problem{{pointer: pointer, message: message, newerVersion: number > Version}}
+	}
 	message := err.Message
 	if keyword == "pattern" && rule.Pattern.String() == notBlank {
 		message = "must not be blank"
@@ -121,7 +126,7 @@ func unknownKeys(object jsontext.Pointer, keys iter.Seq[string], rule *jsonschem
 	var found []problem
 	for key := range keys {
 		if rule.Properties[key] == nil {
-			found = append(found, problem{pointer: object.AppendToken(key), message: "unknown key", unknownKey: true})
+			found = append(found, problem{pointer: object.AppendToken(key), message: "unknown key"})
 		}
 	}
 	return found
