@@ -61,6 +61,17 @@ func TestAnswers(t *testing.T) {
 			answer: "Do not switch yet. The evidence neither proves nor clears a fault of new, so you must decide.",
 			reason: "as in “Second”", fixture: "f1", repeat: 1,
 		},
+		"citations that a verifier left": {
+			change: func(r *sampleRun) {
+				addCheck(schemas.CitationsKey, schemas.Pass, r.trials...)
+				for _, trial := range r.trials {
+					trial.Reviews = []schemas.Review{byVerifier(schemas.Pass)}
+				}
+				r.arm(candidate)[4].Reviews = nil
+			},
+			answer: "Do not switch yet. Some citations have not been judged.",
+			reason: "as in “Second”", fixture: "f1", repeat: 2,
+		},
 		"one model with two set-ups": {
 			change: func(r *sampleRun) {
 				r.manifest.Arms[1].Model = "old"

@@ -127,9 +127,16 @@ func (d *decision) holdForUnscoredCitations() {
 	if d.unverified == 0 {
 		return
 	}
-	text := fmt.Sprintf("The verifier left the citations of %s unscored.", phrase.Count(d.unverified, "trial"))
+	r := reason{text: "The verifier left the citations of " + phrase.Count(d.unverified, "trial") + " unscored"}
+	isUnscored := func(trial *schemas.Trial) bool { return trial.StatusOf(schemas.CitationsKey) == schemas.Unsure }
+	first := slices.IndexFunc(d.Trials, isUnscored)
+	if first >= 0 {
+		r.example = d.Trials[first]
+		r.text += ", as in " + d.titleOf(r.example.Fixture)
+	}
+	r.text += "."
 	next := schemas.Next{Advice: "Ask it again, or judge them yourself.", Command: "migrate review RUN --verifier MODEL"}
-	d.addHold(schemas.CitationsUnscored, "", text, next)
+	d.addHoldFor(schemas.CitationsUnscored, "", r, next)
 }
 
 func (d *decision) holdForFixturesNeverPassed() {

@@ -77,11 +77,12 @@ func TestBrowserSwitchesModelsOnAPhone(t *testing.T) {
 }
 
 func TestBrowserSetsHebrewFromTheRight(t *testing.T) {
-	b := newTab(t, fullPage(t, newSample(1, "one").result(), editedBy(nil, nil, edits{"n.md": "**שלום** לכם."})))
+	b := newTab(t, fullPage(t, newSample(1, "one").result(), editedBy(nil, nil, edits{"n.md": "**שלום** לכם.\n\n- א"})))
 	b.open("#one.candidate-1")
 	const word = `document.querySelector(".note b").getBoundingClientRect()`
 	const line = `document.querySelector(".note p").getBoundingClientRect()`
 	b.want("Math.abs("+word+".right - "+line+".right) < 1", "true")
+	b.want(`getComputedStyle(document.querySelector(".note li")).direction`, "rtl")
 }
 
 func TestBrowserLoadsNothingForANote(t *testing.T) {

@@ -11,7 +11,10 @@ import (
 	"pgregory.net/rapid"
 )
 
-func render(v Versions) string { return string(new(Renderer).Render(v)) }
+// render leaves out the direction that every list is given.
+func render(v Versions) string {
+	return strings.ReplaceAll(string(new(Renderer).Render(v)), ` dir="auto"`, "")
+}
 
 func TestMarkdownAsObsidianWritesIt(t *testing.T) {
 	long := strings.Repeat("long ", 15) + "line"

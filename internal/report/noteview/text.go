@@ -93,6 +93,8 @@ var (
 	code       = container{tag: "div", attributes: ` class="code"`}
 )
 
+func (c container) isList() bool { return c.tag == bullets.tag || c.tag == numbers.tag }
+
 // layout is equal for two blocks of one form that are nested alike.
 func (b *block) layout() string {
 	var layout strings.Builder

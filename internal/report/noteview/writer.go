@@ -75,7 +75,11 @@ func (w *writer) enterContainersOf(b *block) {
 	}
 	w.closeTo(shared)
 	for _, c := range b.inside[shared:] {
-		w.WriteString("<" + c.tag + c.attributes + ">")
+		w.WriteString("<" + c.tag + c.attributes)
+		if c.isList() { // The bullets of a Hebrew or an Arabic list stand on the right.
+			w.WriteString(` dir="auto"`)
+		}
+		w.WriteString(">")
 		w.open = append(w.open, c)
 	}
 }
