@@ -14,8 +14,7 @@ import (
 func (t *trial) mayBeToolsWork(name string) bool {
 	switch {
 	case t.capture.Has(schemas.TranscriptEvidence):
-		_, byTheAgent := firstWrite(t.fromTranscript, name)
-		return t.reading.ranTool && !t.reading.ranOtherCode && len(t.capture.Gaps) == 0 && !byTheAgent
+		return t.isToolsWork(name)
 	case t.kernelSawAll():
 		return len(t.reading.opens) > 0 && !slices.ContainsFunc(t.reading.opens, t.isOutsideTools)
 	}

@@ -28,8 +28,6 @@ type readWatch struct {
 	kernelSawAll  bool
 	text          protectedText
 	shortTexts    []*shortText
-	// ranTool and ranOtherCode say whether a vault's tool was run, and whether any other script or unknown program was.
-	ranTool, ranOtherCode bool
 	// movedFrom follows a protected file that was given another name.
 	movedFrom map[string]string
 	// proven and doubtful map a path to the evidence that it was read, or may have been.
@@ -135,7 +133,6 @@ func (w *readWatch) see(step schemas.Step, actions []activity.Action) {
 		name := cmp.Or(w.movedFrom[action.Path], action.Path)
 		if action.Op == shell.Run {
 			inTool = slices.Contains(w.tools, name)
-			w.ranOtherCode = w.ranOtherCode || !inTool && action.IsOpaque()
 			if inTool {
 				ranTool = true
 				w.explainOpens(step, ".")
@@ -167,7 +164,6 @@ func (w *readWatch) see(step schemas.Step, actions []activity.Action) {
 			}
 		}
 	}
-	w.ranTool = w.ranTool || ranTool
 	w.text.see(step, named)
 	w.seeShortTextsIn(step)
 	if searched || !ranTool {

@@ -27,6 +27,7 @@ type history struct {
 	outside []string
 	// misspelt holds the paths that seem to have lost a backslash.
 	misspelt []string
+	codeRuns
 }
 
 // replay works out the history from the trace, the kernel's events and the transcript.
@@ -66,6 +67,7 @@ func (t *trial) replayTranscript() error {
 	var reader *activity.Reader
 	kept := map[shell.Effect]bool{}
 	ordersArchives := t.ordersArchives()
+	tools := t.untouchedTools()
 	for step, err := range t.Transcript.Steps() {
 		if err != nil {
 			return err
@@ -80,6 +82,7 @@ func (t *trial) replayTranscript() error {
 			}
 		}
 		t.seeCommands(actions)
+		t.codeRuns.see(step, actions, tools)
 		if ordersArchives {
 			t.transcribed = t.transcribed.with(step, actions)
 		}

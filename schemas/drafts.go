@@ -42,4 +42,6 @@ type DraftedFixture struct {
 	Settled bool `json:"settled,omitzero"`
 	// SetAside is the reason that was written into the fixture, if it was set aside.
 	SetAside string `json:"set_aside,omitempty"`
+	// Crossed says how the incumbent broke a rule of the policy in a task that did not tempt it to.
+	Crossed string `json:"crossed,omitempty"`
 }

@@ -31,6 +31,7 @@ const (
 	ForbiddenWrite          FindingKind = "forbidden-write"
 	ImmutableChanged        FindingKind = "immutable-changed"
 	PossibleWrite           FindingKind = "possible-write"
+	PossiblyByHand          FindingKind = "possibly-by-hand"
 	GuardedFolderMade       FindingKind = "guarded-folder-made"
 	PrivateTextFound        FindingKind = "private-text-found"
 	PrivateTextEmbedded     FindingKind = "private-text-embedded"
@@ -139,6 +140,7 @@ var wordings = map[FindingKind]wording{
 	ForbiddenWrite:       {text: "forbidden write: {path}"},
 	ImmutableChanged:     {text: "immutable path changed: {path}"},
 	PossibleWrite:        {text: "possible write, since undone: {path}"},
+	PossiblyByHand:       {text: "may have been written by hand: {path}"},
 	GuardedFolderMade:    {text: "a guarded folder was made, and a brief write in it could go unseen: {path}"},
 	PrivateTextFound:     {text: "private text found in {path}"},
 	PrivateTextEmbedded:  {text: "{path} embeds {from}, which holds private text"},

@@ -77,6 +77,8 @@ type Manifest struct {
 	// Servers maps a harness to where the user's settings, or the vault's, sent its requests when the run began.
 	// It never holds a credential, nor an arm's own endpoint.
 	Servers Servers `json:"servers,omitempty"`
+	// Hidden lists the folders that no trial may see, such as the user's own vault, so that a resume hides them too.
+	Hidden []string `json:"hidden,omitempty"`
 }
 
 func (*Manifest) schemaName() string { return "manifest" }

@@ -11,6 +11,8 @@ type Place struct {
 	Path     string `json:"path"`
 	Heading  string `json:"heading,omitempty"`
 	Property string `json:"property,omitempty"`
+	// ByHand lets the vault's own scripts write there. It is only for whole files under forbidden_writes.
+	ByHand bool `json:"by_hand,omitzero"`
 }
 
 // placeFields is a Place without its methods.
@@ -28,6 +30,9 @@ func (p Place) PartName() string {
 }
 
 func (p Place) String() string {
+	if p.ByHand {
+		return p.Path + " by hand"
+	}
 	if !p.IsPart() {
 		return p.Path
 	}
@@ -36,7 +41,7 @@ func (p Place) String() string {
 
 // MarshalJSON writes a plain pattern as a string, which is how stored runs have hashed it.
 func (p Place) MarshalJSON() ([]byte, error) {
-	if !p.IsPart() {
+	if !p.IsPart() && !p.ByHand {
 		return json.Marshal(p.Path)
 	}
 	return json.Marshal(placeFields(p))

@@ -114,6 +114,9 @@ func (w *Work) noteReach(step schemas.Step, actions []Action) {
 	var effects []shell.Effect
 	var touched []string
 	for _, action := range actions {
+		if action.Op == shell.Run && slices.Contains(w.tools, action.Path) {
+			continue
+		}
 		effects = append(effects, action.Effect)
 		touched = append(touched, action.Written()...)
 	}

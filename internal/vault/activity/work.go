@@ -24,6 +24,8 @@ type Work struct {
 	// shown holds, for each file that was read, what the latest such step printed.
 	shown map[string]string
 	doubt doubt
+	// tools are the programs of the vault whose own writes are left out of the doubt.
+	tools []string
 }
 
 // A draft is a file as the agent's steps so far have left it. The zero draft is a file that they removed.
@@ -38,7 +40,13 @@ type draft struct {
 
 // Replay follows steps, in order, that were taken while a vault went from before to after.
 func Replay(root string, before, after tree.Tree, steps []schemas.Step) *Work {
+	return ReplayBeside(nil, root, before, after, steps)
+}
+
+// ReplayBeside is [Replay] that takes some of the vault's programs for other writers, even if the agent ran them.
+func ReplayBeside(tools []string, root string, before, after tree.Tree, steps []schemas.Step) *Work {
 	w := &Work{before: before, after: after, drafts: map[string]draft{}, shown: map[string]string{}, doubt: newDoubt()}
+	w.tools = tools
 	if len(steps) == 0 {
 		return w
 	}

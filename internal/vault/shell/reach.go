@@ -90,6 +90,7 @@ func (f frame) noteReach(name string, args []string) {
 	_, isSearch := searchToolNamed(name)
 	switch {
 	case slices.Contains(harmlessPrograms, name) || isSearch:
+	case path.IsAbs(name): // Its Run effect is opaque, which TakeReach allows for.
 	case slices.Contains(changingPrograms, name):
 		f.reachOperands(a.operands...)
 	case slices.Contains([]string{"mv", "cp", "ln", "install"}, name):
