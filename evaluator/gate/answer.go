@@ -28,7 +28,7 @@ var holdSummaries = map[schemas.HoldKind]string{
 	schemas.SettingsDiffer:      "NEW and OLD were not tested under the settings that the run was planned with.",
 	schemas.SuspicionOpen:       "The evidence neither proves nor clears a fault of NEW, so you must decide.",
 	schemas.CitationsUnscored:   "Some citations have not been judged.",
-	schemas.NeverPassed:         "There is a task that NEW never got right.",
+	schemas.NeverPassed:         "There is a task that NEW has not got right.",
 	schemas.MetricNotComparable: "Something was measured for only one of the two models.",
 	schemas.MetricNotMeasured:   "Something that you required was not measured.",
 	schemas.PartOfSuite:         "NEW was given only some of the tasks.",

@@ -72,6 +72,14 @@ func TestAnswers(t *testing.T) {
 			answer: "Do not switch yet. Some citations have not been judged.",
 			reason: "as in “Second”", fixture: "f1", repeat: 2,
 		},
+		"a task that was never passed": {
+			change: func(r *sampleRun) {
+				fail(r.arm(candidate)[3:6]...)
+				fail(r.arm(incumbent)[3:6]...)
+			},
+			answer: "Do not switch yet. There is a task that new has not got right.",
+			reason: "new never passed “Second”. Nor did old.", fixture: "f1", repeat: 1,
+		},
 		"one model with two set-ups": {
 			change: func(r *sampleRun) {
 				r.manifest.Arms[1].Model = "old"

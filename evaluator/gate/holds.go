@@ -147,6 +147,9 @@ func (d *decision) holdForFixturesNeverPassed() {
 		trials := d.counted(fixture, schemas.Candidate)
 		failure := trials[slices.IndexFunc(trials, isScored)]
 		text := d.newName() + " never passed " + d.titleOf(fixture.ID) + "."
+		if countWhere(trials, isScored) == 1 {
+			text = d.newName() + " did not pass " + d.titleOf(fixture.ID) + " in its only trial."
+		}
 		if d.neverPassed(fixture, schemas.Incumbent) {
 			text += " Nor did " + d.oldName() + "."
 		}

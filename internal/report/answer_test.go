@@ -82,3 +82,13 @@ func TestProgressDoesNotCountABaselinesFailure(t *testing.T) {
 	progress.Close()
 	holds(t, "progress", out.String(), "missed without the rule", "1/1 trials, 0 failed")
 }
+
+func TestAPValueOfOneIsLeftOut(t *testing.T) {
+	s := newSample(1, "one", "two")
+	fail(s.at("one", schemas.Candidate, 1), "a.md")
+	result := s.result()
+	if metric := result.Metrics[0]; metric.State != schemas.MaybeWorse || *metric.P < 1 {
+		t.Fatalf("completion is %s, with p = %v", metric.State, *metric.P)
+	}
+	lacks(t, "the caption", aboutMetrics(result), "p =")
+}

@@ -61,7 +61,8 @@ func aboutMetrics(r *schemas.Result) string {
 		if m.Bound != nil {
 			about += fmt.Sprintf(" The rule goes by a one-sided bound on %s, which is %+.1f.", m.Name, 100**m.Bound)
 		}
-		if m.P != nil && (m.State == schemas.ShownWorse || m.State == schemas.MaybeWorse) {
+		isBehind := m.State == schemas.ShownWorse || m.State == schemas.MaybeWorse
+		if isBehind && m.P != nil && *m.P < 1 { // With very few trials it can only be 1, which tells nothing.
 			about += fmt.Sprintf(" For %s, %s.", m.Name, pValueText(*m.P))
 		}
 	}
