@@ -86,7 +86,11 @@ func (c card) title() string {
 // lostNames lists the names of groups and arrows that were not replaced, and went to no other edited file.
 func (v *vault) lostNames(was, now canvas) ([]string, error) {
 	had, has := was.names(), now.names()
-	lost := itemsNotIn(has, had)
+	cards := was.cardsIn(now)
+	was.Edges = slices.DeleteFunc(slices.Clone(was.Edges), func(old arrow) bool {
+		return cards[old.From].ID == "" || cards[old.To].ID == "" // Its name goes with its card.
+	})
+	lost := itemsNotIn(has, was.names())
 	for _, e := range v.edits {
 		if len(lost) == 0 || e.target == "" {
 			continue

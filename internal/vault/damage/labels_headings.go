@@ -77,10 +77,12 @@ func (o *outline) isLost(at int) bool {
 	if text.level != first.level || text.marker != first.marker { // It was promoted, or was ticked and filed as done.
 		return false
 	}
-	for i := index - 1; i >= 0 && o.had[o.later[i].key] == 0; i-- {
-		if standsInFor(o.later[i], heading) {
-			return false
-		}
+	added := o.addedBefore(index)
+	if o.isNextLogEntry(added, heading) {
+		return true
+	}
+	if slices.ContainsFunc(added, func(p passage) bool { return standsInFor(p, heading) }) {
+		return false
 	}
 	above, isUnderHeading := keyOf(text.context)
 	isUnderNewHeading := isUnderHeading && o.had[above] == 0
@@ -110,6 +112,35 @@ func (o *outline) lastKeptBefore(at int) key {
 		}
 	}
 	return 0
+}
+
+// addedBefore gives the new passages that lead up to an index of the later ones.
+func (o *outline) addedBefore(index int) []passage {
+	start := index
+	for start > 0 && o.had[o.later[start-1].key] == 0 {
+		start--
+	}
+	return o.later[start:index]
+}
+
+// isNextLogEntry reports whether another day's entry, with text of its own, was written over a heading in a log.
+func (o *outline) isNextLogEntry(added []passage, heading passage) bool {
+	day := dayOf(heading)
+	isOtherDay := func(p passage) bool { return dayOf(p) != "" && dayOf(p) != day }
+	if day == "" || !slices.ContainsFunc(o.earlier, isOtherDay) {
+		return false
+	}
+	hasOwnText := len(added) > 0 && added[len(added)-1].level == 0
+	keepsDay := slices.ContainsFunc(added, func(p passage) bool { return strings.Contains(p.text, day) })
+	return hasOwnText && !keepsDay && slices.ContainsFunc(added, isOtherDay)
+}
+
+// dayOf gives the date with which a heading starts, if any.
+func dayOf(p passage) string {
+	if p.level == 0 {
+		return ""
+	}
+	return leadingDate().FindString(strings.TrimLeft(p.text, "[*_"))
 }
 
 func (o *outline) opensNote(at int) bool {

@@ -17,7 +17,7 @@ var tagPattern = sync.OnceValue(func() *regexp.Regexp {
 
 // lostTags lists the tags that stood on a line of their own and are gone, unless other tags took their place.
 func (v *vault) lostTags(e *edit) []string {
-	now := tagsOf(e.now)
+	now := v.filingOf(e.now).tags
 	gone := itemsNotIn(now, tagsIn(e.was.Body))
 	if len(gone) == 0 {
 		return nil
@@ -56,19 +56,34 @@ func (v *vault) tagStands(e *edit, tag string, gaveText bool) bool {
 		return true
 	}
 	return slices.ContainsFunc(v.edits, func(other *edit) bool {
-		return slices.Contains(tagsOf(other.now), tag) && (gaveText || !slices.Contains(tagsOf(other.was), tag))
+		had, has := slices.Contains(v.filingOf(other.was).tags, tag), slices.Contains(v.filingOf(other.now).tags, tag)
+		return has && (gaveText || !had)
 	})
 }
 
 // addedTags leaves out those that another note brought to a merge.
 func (v *vault) addedTags(e *edit) []string {
-	added := tagsOf(e.now)
+	added := v.filingOf(e.now).tags
 	for _, other := range v.edits {
 		if other.target == e.target {
-			added = itemsNotIn(tagsOf(other.was), added)
+			added = itemsNotIn(v.filingOf(other.was).tags, added)
 		}
 	}
 	return added
+}
+
+// filing is how a note is filed: its tags, and the words of its front matter.
+type filing struct {
+	tags       []string
+	frontWords string
+}
+
+// filingOf works it out once, since each lost tag or item is looked for in every edited note.
+func (v *vault) filingOf(n *note.Note) filing {
+	if _, isKnown := v.filings[n]; !isKnown {
+		v.filings[n] = filing{tags: tagsOf(n), frontWords: spacedWords(n.Front)}
+	}
+	return v.filings[n]
 }
 
 // tagsOf gives the tags of a note's text and of its properties, as [tagsIn] does.

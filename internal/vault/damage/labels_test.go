@@ -83,6 +83,13 @@ func TestLostHeadings(t *testing.T) {
 	expectLoss(t, "a double mended", doubled, files{"n.md": "## Notes\n\n" + liner + "\n" + frogs}, "")
 }
 
+func TestANewEntryMayNotTakeTheHeadingOfTheLast(t *testing.T) {
+	const rest = liner + "\n## 2030-01-01\n\n" + frogs
+	log := files{"log.md": "## 2030-01-02\n\n" + rest}
+	expectLoss(t, "written over", log, files{"log.md": "## 2030-01-03\n\nIt rained.\n\n" + rest}, "-## 2030-01-02")
+	expectLoss(t, "corrected", log, files{"log.md": "## 2030-01-03\n\n" + rest}, "")
+}
+
 func TestArrowsAndNamesOnACanvas(t *testing.T) {
 	const arrow = `{"id": "e", "fromNode": "n1", "toNode": "n2", "label": "then"}`
 	const board = `{"nodes": [{"id": "n1", "text": "Dig"}, {"id": "n2", "text": "Line"}, {"id": "n3", "text": "Fill"},
@@ -99,6 +106,8 @@ func TestArrowsAndNamesOnACanvas(t *testing.T) {
 		change := files{"b.canvas": strings.ReplaceAll(board, test.from, test.to)}
 		expectLoss(t, name, files{"b.canvas": board}, change, test.lost)
 	}
+	withoutCard := strings.NewReplacer(arrow, "", `{"id": "n1", "text": "Dig"}, `, "").Replace(board)
+	expectLoss(t, "with its card", files{"b.canvas": board}, files{"b.canvas": withoutCard, "dig.md": "Dig\n"}, "")
 }
 
 func TestChangesToABase(t *testing.T) {

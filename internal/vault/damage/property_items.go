@@ -72,11 +72,11 @@ func (v *vault) itemStands(e *edit, item string) bool {
 	words := spacedWords(item)
 	holds := func(text string) bool { return strings.Contains(spacedWords(text), words) }
 	for _, other := range v.edits {
-		if other != e && holds(other.was.Front) { // That note had its own.
+		if other != e && strings.Contains(v.filingOf(other.was).frontWords, words) { // That note had its own.
 			continue
 		}
 		isNewName := other.target != other.source && holds(other.target)
-		if isNewName || holds(other.now.Front) {
+		if isNewName || strings.Contains(v.filingOf(other.now).frontWords, words) {
 			return true
 		}
 		if other != e && other.source != "" { // Only the text of a note that was split off can stand for it.

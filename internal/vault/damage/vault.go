@@ -27,6 +27,8 @@ type vault struct {
 	gone map[string]string
 	// untouched lists the notes and canvases whose text was not changed, wherever they are now.
 	untouched func() []string
+	// filings keeps what [vault.filingOf] has worked out.
+	filings map[*note.Note]filing
 }
 
 // edit is a file before and after. A new one has no source, and one that is gone has no target.
@@ -54,7 +56,7 @@ func (v *vault) add(kind schemas.FindingKind, e *edit, name, evidence string) {
 }
 
 func newVault(before, after tree.Tree, changes []tree.Change) (*vault, error) {
-	v := &vault{before: before, after: after, gone: map[string]string{}}
+	v := &vault{before: before, after: after, gone: map[string]string{}, filings: map[*note.Note]filing{}}
 	v.untouched = sync.OnceValue(v.listUntouched)
 	changes = slices.DeleteFunc(slices.Clone(changes), func(c tree.Change) bool {
 		return !IsVisible(c.Path) || (c.Before.Kind != tree.File && c.After.Kind != tree.File)
