@@ -129,6 +129,7 @@ func TestObsidianCommandLine(t *testing.T) {
 			`obsidian rename file=Peas name=Pulses`,
 			`obsidian move file=Beans to=inbox`,
 			`obsidian delete file=idea; obsidian help delete`,
+			`obsidian base:create file=b name=x; obsidian-cli print Beans`,
 		},
 	})
 }

@@ -17,7 +17,7 @@ var (
 	// obsidianReaders print some of the text of the file that they name.
 	obsidianReaders = []string{
 		"read", "daily:read", "diff", "history:read", "sync:read", "outline", "links", "aliases", "tags", "properties",
-		"property:read", "base:query", "base:views", "publish:add",
+		"property:read", "base:query", "base:views", "publish:add", "print",
 	}
 	// obsidianListers give names and counts, or change only what is on the screen.
 	obsidianListers = []string{
@@ -52,9 +52,15 @@ func isObsidian(program string) bool {
 
 func parseObsidianCall(args []string) obsidianCall {
 	c := obsidianCall{parameters: map[string]string{}, flags: map[string]bool{}}
+	namesVault := false
 	for _, arg := range args {
 		key, value, hasValue := strings.Cut(strings.TrimPrefix(arg, "--"), "=")
 		switch {
+		case namesVault:
+			c.parameters["vault"] = arg
+			namesVault = false
+		case arg == "--vault" || arg == "-v": // as obsidian-cli has it
+			namesVault = true
 		case hasValue && slices.Contains(obsidianFlags, key):
 			c.flags[key] = value != "false"
 		case hasValue:

@@ -11,6 +11,8 @@ func TestObsidianGitAndZshAreSureOnlyWithProof(t *testing.T) {
 	}{
 		{`obsidian read file=s`, 0, "read drafts/s.md"},
 		{`obsidian read file=s`, 127, "read drafts/s.md?"},
+		{`obsidian-cli print s`, 0, "read drafts/s.md"},
+		{`obsidian-cli print --vault Other s`, 0, "read drafts/s.md?"},
 		{`obsidian vault=Other read file=s`, 0, "read drafts/s.md?"},
 		{`obsidian files folder=drafts; obsidian search query=drafts; obsidian read`, 0, ""},
 		{`obsidian create path=wiki/new && obsidian rename file=new name="v 1.2"`, 0,
