@@ -135,6 +135,10 @@ func (h *handler) beginTurn() error {
 	if err := errors.Join(h.store().Recall(entry.Snapshot), h.add(h.asTurn(entry))); err != nil {
 		return err
 	}
+	// This comes last, since a large history can take longer than the agent waits, or may not fit on the disk.
+	if err := h.keepRepository(h.terms.Vault); err != nil {
+		h.owner.tell(fmt.Sprintf("This session is watched, but the vault's git history could not be copied: %v", err))
+	}
 	h.letter.Discard()
 	h.retireTurns(turnsHeld, previous)
 	return nil
@@ -164,8 +168,7 @@ func (h *handler) recordVault(previous *snapshot.Snapshot, previousHash string) 
 	if err != nil {
 		return schemas.Entry{}, err
 	}
-	err = errors.Join(h.store().Hold(hash), h.keepRepository(h.terms.Vault))
-	return schemas.Entry{Snapshot: hash, Session: session}, err
+	return schemas.Entry{Snapshot: hash, Session: session}, h.store().Hold(hash)
 }
 
 // linkToVault is empty unless the session's folder is, or lies below, a link to the vault.

@@ -1,6 +1,7 @@
 package canary
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -52,10 +53,11 @@ func (c *Canary) keepFirstRepository(vault string) error {
 func (c *Canary) keepLostRepository(repository history.Identity) error {
 	kept := c.copyFolder(repository)
 	lost := c.lostFolder(c.tasks[c.begun.Task-1])
-	if !history.Identify(kept).Exists || history.Identify(lost).Exists {
+	// A session can lose its history twice. The later copy is the fuller one, unless it is of another repository.
+	if !history.Identify(kept).Exists || history.Identify(lost).IsLostIn(history.Identify(kept)) {
 		return nil
 	}
-	if err := os.MkdirAll(filepath.Dir(lost), 0o700); err != nil {
+	if err := errors.Join(os.RemoveAll(lost), os.MkdirAll(filepath.Dir(lost), 0o700)); err != nil {
 		return err
 	}
 	return os.Rename(kept, lost)

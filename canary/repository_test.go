@@ -76,3 +76,30 @@ func TestReplacedRepositoryIsDamageAndIsNotOverwritten(t *testing.T) {
 	equal(t, "the old history", readFile(t, w.path(".git/objects/old")), "old")
 	equal(t, "held", AwaitsRuling(task), false)
 }
+
+func TestAPointerToARepositoryElsewhereIsKeptToo(t *testing.T) {
+	const pointer = "gitdir: ../elsewhere\n"
+	w := newWorld(t)
+	w.write(".git", pointer)
+	c := w.start()
+	task := w.watch(c, func() {
+		check(t, os.Remove(w.path(".git")))
+		w.initRepository(2021)
+	})
+	equal(t, "held", AwaitsRuling(task), true)
+
+	check(t, os.RemoveAll(w.path(".git")))
+	restoreAll(t, c, Restoring{Task: task.Number})
+	equal(t, "the pointer", readFile(t, w.path(".git")), pointer)
+	equal(t, "held once it is back", AwaitsRuling(task), false)
+}
+
+func TestCommitsBetweenTasksComeBackToo(t *testing.T) {
+	w := newWorld(t)
+	w.initRepository(2020)
+	c := w.start()
+	w.write(".git/objects/later", "later")
+	task := w.watch(c, func() { check(t, os.RemoveAll(w.path(".git"))) })
+	restoreAll(t, c, Restoring{Task: task.Number})
+	equal(t, "the later commit", readFile(t, w.path(".git/objects/later")), "later")
+}

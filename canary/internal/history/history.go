@@ -7,35 +7,43 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"github.com/vaultgate/migrate/internal/vault/tree"
 )
 
+const objectsFolder = "objects"
+
 // Identity tells one repository from another that was made in its place.
 type Identity struct {
 	Exists bool
-	// Made is the time on the description file, which `git init` writes and no later command does. It is 0 without one.
+	// Made is the time on the description file, which `git init` writes and no later command does.
+	// It is 0 in a snapshot of an earlier release.
 	Made int64
 }
 
+// undated stands for the time of a repository that has no description file, or that is kept elsewhere.
+const undated = -1
+
 // Identify describes the repository at the top of a folder. One that git would no longer open does not exist.
-func Identify(folder string) Identity {
-	repository := filepath.Join(folder, tree.GitFolder)
+func Identify(folder string) Identity { return identify(filepath.Join(folder, tree.GitFolder)) }
+
+func identify(repository string) Identity {
 	info, err := os.Lstat(repository)
 	if err != nil {
 		return Identity{}
 	}
 	if !info.IsDir() { // It points to a repository that is kept elsewhere.
-		return Identity{Exists: true}
+		return Identity{Exists: true, Made: undated}
 	}
-	for _, needed := range []string{"HEAD", "objects", "refs"} {
+	for _, needed := range []string{"HEAD", objectsFolder, "refs"} {
 		if _, err := os.Lstat(filepath.Join(repository, needed)); err != nil {
 			return Identity{}
 		}
 	}
 	description, err := os.Lstat(filepath.Join(repository, "description"))
 	if err != nil {
-		return Identity{Exists: true}
+		return Identity{Exists: true, Made: undated}
 	}
 	return Identity{Exists: true, Made: description.ModTime().UnixNano()}
 }
@@ -71,5 +79,5 @@ func walk(top string, visit func(name string, info fs.FileInfo) error) error {
 }
 
 func isOutOfReach(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission)
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENOTDIR)
 }

@@ -11,19 +11,29 @@ import (
 
 // Mirror makes one repository like another, copying only the files that differ. To repeat it finishes the job.
 // Both paths are those of the .git folder itself.
-func Mirror(from, to string) error {
+func Mirror(from, to string) error { return mirror(from, to, mirrorEntry) }
+
+func mirror(from, to string, copyEntry func(from, to string, info fs.FileInfo) error) error {
+	original := identify(from)
 	isWanted := map[string]bool{}
-	err := walk(from, func(name string, info fs.FileInfo) error {
-		if strings.HasSuffix(name, ".lock") { // A lock that came back would keep git from working.
-			return nil
-		}
-		isWanted[name] = true
-		return mirrorEntry(filepath.Join(from, name), filepath.Join(to, name), info)
-	})
-	if err != nil {
+	copyBelow := func(folder string) error {
+		return walk(filepath.Join(from, folder), func(name string, info fs.FileInfo) error {
+			name = filepath.Join(folder, name)
+			switch {
+			case folder == "." && name == objectsFolder && info.IsDir():
+				return fs.SkipDir
+			case strings.HasSuffix(name, ".lock"): // A lock that came back would keep git from working.
+				return nil
+			}
+			isWanted[name] = true
+			return copyEntry(filepath.Join(from, name), filepath.Join(to, name), info)
+		})
+	}
+	// The objects come last, so that a commit which is made meanwhile leaves no branch without its own.
+	if err := errors.Join(copyBelow("."), copyBelow(objectsFolder)); err != nil {
 		return err
 	}
-	if !isWanted["."] { // It went meanwhile, which is when the copy is needed.
+	if !original.Exists || identify(from) != original { // It went meanwhile, which is when all of the copy is needed.
 		return nil
 	}
 	return walk(to, func(name string, _ fs.FileInfo) error {
