@@ -76,6 +76,7 @@ func (p *Plan) manifestFor(run *store.Run) (*schemas.Manifest, error) {
 	manifest.AB = planned.AB // Only where its inputs lie, and what was skipped, can differ.
 	manifest.LeftOut = planned.LeftOut
 	manifest.Limits = planned.Limits
+	manifest.Hidden = planned.Hidden
 	// A trial that the sandbox made fail can be tried again with more allowed.
 	manifest.Settings.Readable = planned.Settings.Readable
 	manifest.Settings.Connectable = planned.Settings.Connectable

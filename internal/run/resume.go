@@ -3,6 +3,7 @@ package run
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -51,6 +52,7 @@ func (s *Spec) inheritGate(stored *schemas.Manifest, given Given) error {
 			s.Only = append(s.Only, fixture.ID)
 		}
 	}
+	s.Hidden = slices.Concat(s.Hidden, stored.Hidden)
 	Inherit(given, "verifier", &s.GateVerifier, stored.Verifier)
 	return s.Resume(stored, given)
 }

@@ -106,7 +106,21 @@ func (s *Spec) gateManifest() schemas.Manifest {
 		Shard:    s.Shard,
 		Verifier: s.GateVerifier,
 		Drafting: s.Drafting,
+		Hidden:   s.hiddenFolders(),
 	}
+}
+
+// hiddenFolders are absolute, since a run may be resumed from another folder.
+func (s *Spec) hiddenFolders() []string {
+	var folders []string
+	for _, folder := range slices.Concat(s.Hidden, s.Tryouts) {
+		if absolute, err := filepath.Abs(folder); err == nil {
+			folder = absolute
+		}
+		folders = append(folders, folder)
+	}
+	slices.Sort(folders)
+	return slices.Compact(folders)
 }
 
 // Settings are what a run stores of how its agents are started in that workspace.
