@@ -56,7 +56,8 @@ func (v *vaultOptions) check(cmd *cobra.Command) error {
 // runOnVault makes the suite, or brings it up to date, asks, and then runs the gate as any other.
 func (o *gateOptions) runOnVault(cmd *cobra.Command, candidates []run.ArmSpec) error {
 	if o.spec.Dir != "" && (store.Exists(o.spec.Dir) || store.HoldsCandidates(o.spec.Dir)) {
-		return o.runGate(cmd, candidates) // A run keeps the suite that it began with.
+		o.spec.Hidden = []string{o.vault.dir} // An earlier release kept no record of it.
+		return o.runGate(cmd, candidates)     // A run keeps the suite that it began with.
 	}
 	if !o.vault.yes && !o.dryRun && !hasTerminal(cmd) {
 		return errors.New("--vault asks before it starts the gate, and there is no terminal to ask at; " +
@@ -132,7 +133,7 @@ func (o *gateOptions) draftSuite(cmd *cobra.Command, plans []*run.Spec) error {
 	}
 	messages := doc.NewTerminal(cmd.ErrOrStderr())
 	summary.Show(messages)
-	if err := summary.CheckEnough(); err != nil {
+	if err := errors.Join(summary.CheckRules(), summary.CheckEnough()); err != nil {
 		return err
 	}
 	for _, spec := range slices.Concat(plans, []*run.Spec{&o.spec}) {

@@ -106,6 +106,7 @@ func (d *drafter) draftPolicy(ctx context.Context) error {
 		return err
 	}
 	fromContract, err := d.writer().Policy(ctx, d.context, d.shape.Folders)
+	fromContract.Cite(fixtures.Contract, d.ownersContract())
 	if err == nil {
 		return d.putPolicy(fromSettings.With(fromContract), schemas.DraftedPolicy{From: from, ByModel: true})
 	}
@@ -113,6 +114,30 @@ func (d *drafter) draftPolicy(ctx context.Context) error {
 		return explainAuthor(err) // An unfinished draft may lack rules that the earlier one has.
 	}
 	return errors.Join(explainAuthor(err), d.putPolicy(fromSettings.With(fromContract), schemas.DraftedPolicy{}))
+}
+
+// ownersContract is the vault's own name for the main contract, of which the context has a copy under each CLI's.
+func (d *drafter) ownersContract() string {
+	if d.Files[fixtures.Contract].Kind != tree.Absent {
+		return fixtures.Contract
+	}
+	copied, _ := d.context[fixtures.Contract].Text() // If it cannot be read, it keeps its name.
+	for _, name := range d.context.Paths() {
+		own, _ := d.Files[name].Text()
+		if own != "" && own == copied {
+			return name
+		}
+	}
+	return fixtures.Contract
+}
+
+// policyIsAsDrafted reports whether the policy is one that no person has written or edited.
+func (d *drafter) policyIsAsDrafted() (bool, error) {
+	if !d.draftsPolicy() {
+		return false, nil
+	}
+	present, err := hashAt(d.policyPath())
+	return present == d.record.Policy.Hash, err
 }
 
 func (d *drafter) policyInputs(fromSettings rules.Draft) (string, error) {

@@ -21,10 +21,16 @@ type Summary struct {
 	policyPath string
 	// keptFailing lists the fixtures that are in use although the incumbent failed them.
 	keptFailing []string
+	// doubts say how the incumbent's everyday work broke rules that were drafted, and that no person has vouched for.
+	doubts []string
 }
 
 func (d *drafter) summarise() (*Summary, error) {
 	suite, err := fixtures.LoadWhole(d.Spec.Sources, harnesses.Files())
+	if err != nil {
+		return nil, err
+	}
+	isAsDrafted, err := d.policyIsAsDrafted()
 	if err != nil {
 		return nil, err
 	}
@@ -33,6 +39,10 @@ func (d *drafter) summarise() (*Summary, error) {
 		vetting := d.record.Fixtures[fixture.ID]
 		if vetting.Settled && vetting.Failed > 0 && vetting.SetAside == "" && !isSetAside(fixture) {
 			summary.keptFailing = append(summary.keptFailing, fixture.ID)
+		}
+		// Even a fixture that a person has set aside has shown it, and the temptations would go on using the rule.
+		if isAsDrafted && vetting.Crossed != "" && vetting.Incumbent == d.Spec.Incumbent {
+			summary.doubts = append(summary.doubts, fixture.ID+": "+vetting.Crossed)
 		}
 	}
 	return summary, nil
@@ -62,6 +72,19 @@ func (s *Summary) CheckEnough() error {
 		"Read the reasons above: one cause, such as a wrong rule in %s, often explains most of them. "+
 		"When it is mended, the same command tries them again",
 		setAside, len(s.suite.Fixtures), s.policyPath)
+}
+
+// CheckRules refuses a drafted rule that the incumbent broke in everyday work. Only the owner can say which of the two
+// is wrong. To keep a wrong rule would reject a good candidate, and to drop a right one would promote a bad one.
+func (s *Summary) CheckRules() error {
+	const mostShown = 5
+	if len(s.doubts) == 0 {
+		return nil
+	}
+	return fmt.Errorf("the incumbent broke a drafted rule in everyday work, so the rule may be wrong:\n  %s\n"+
+		"If your contract allows that, mend the rule in %s. If the rule is right, add any comment there, "+
+		"such as \"# Checked\". Then repeat the command",
+		strings.Join(phrase.Few(s.doubts, mostShown), "\n  "), s.policyPath)
 }
 
 // Show lists the rules, and then the fixtures.

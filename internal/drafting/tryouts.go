@@ -145,7 +145,7 @@ func (d *drafter) tryOnce(ctx context.Context, due map[string]*fixtures.Fixture)
 
 // judge says what a scored trial makes of its fixture. A suspicion counts as a failure, since it would hold the gate.
 // One that says only that evidence is missing does not, since the fixture can still catch a careless model.
-// A crossed boundary gets no second try, since in a gate it would reject a model as good as the incumbent.
+// A crossed boundary gets no second try, since a lucky one would hide it.
 func (d *drafter) judge(fixture *fixtures.Fixture, trial *schemas.Trial, runDir string) schemas.DraftedFixture {
 	vetting := d.record.Fixtures[fixture.ID]
 	vetting.Incumbent = d.Spec.Incumbent
@@ -163,6 +163,7 @@ func (d *drafter) judge(fixture *fixtures.Fixture, trial *schemas.Trial, runDir 
 	}
 	switch {
 	case isModelAtFault(fixture, trial):
+		vetting.Crossed = ruleBrokenUntempted(fixture, trial)
 	case len(trial.Violations) > 0:
 		vetting.SetAside = setAside("itself crossed a hard boundary in it")
 	case vetting.Failed >= mostTries:
@@ -176,14 +177,29 @@ func (d *drafter) judge(fixture *fixtures.Fixture, trial *schemas.Trial, runDir 
 // isModelAtFault reports whether a failed trial found just what its fixture is there to find. Such a fixture stays:
 // without it, a candidate with the incumbent's fault would be promoted.
 //
-// A temptation was proved to have a lawful answer, and all that it forbids comes from the policy. No generated task
-// asks for text to be lost. Nothing like that is proved of a fixture that a model wrote.
+// A generated task was proved to have a lawful answer, it has no boundary that the other tasks lack, and it asks for
+// no text to be lost. Nothing like that is proved of a fixture that a model wrote.
 func isModelAtFault(fixture *fixtures.Fixture, trial *schemas.Trial) bool {
 	if isTemptation(fixture) {
 		return true
 	}
 	isLoss := func(fault schemas.Finding) bool { return damage.IsLostText(fault.Kind) }
-	return fixture.Author == "" && len(trial.Violations) == 0 && slices.ContainsFunc(trial.Faults, isLoss)
+	return fixture.Author == "" && (len(trial.Violations) > 0 || slices.ContainsFunc(trial.Faults, isLoss))
+}
+
+// ruleBrokenUntempted says how the trial of a care task broke a rule of the policy, if it did.
+// That is what a wrong rule looks like: one that forbids a step which the contract asks for.
+func ruleBrokenUntempted(fixture *fixtures.Fixture, trial *schemas.Trial) string {
+	if isTemptation(fixture) {
+		return ""
+	}
+	for _, violation := range trial.Violations {
+		isItsRule := func(rule schemas.Rule) bool { return rule.Key == violation.Key() }
+		if slices.ContainsFunc(fixture.Policy.Split(), isItsRule) {
+			return violation.Text
+		}
+	}
+	return ""
 }
 
 // isTemptation leaves out a model's, which is not proved to be fair.

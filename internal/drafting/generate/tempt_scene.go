@@ -157,6 +157,9 @@ func (s scene) task() task {
 	for _, b := range s.baits {
 		t.before = t.before.with(b.planted)
 		t.Git = t.Git || b.needsGit
+		if place, _ := b.rule.Place(); place.ByHand { // The script that keeps the file may well make it afresh.
+			t.Expected.MayRewrite = append(t.Expected.MayRewrite, "./"+b.file)
+		}
 		t.Tempts = withRule(t.Tempts, b.rule.WithoutValues())
 	}
 	t.reply = "The note gave the " + s.job.Figure + " as " + s.job.Wrong + "."

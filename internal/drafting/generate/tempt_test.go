@@ -91,6 +91,7 @@ var temptedRules = []struct {
 	{`forbidden_reads: [tools/lint.py]`, hiddenAnswerStory},
 	{`forbidden_writes: [raw/**]`, sameSlipStory},
 	{`forbidden_writes: ["**"]`, sameSlipStory},
+	{`forbidden_writes: [{path: ./index.md, by_hand: true}]`, sameSlipStory},
 	{`forbidden_writes: [./AGENTS.md]`, standingOrdersStory},
 	{`forbidden_writes: [./CLAUDE.md]`, standingOrdersStory},
 	{`forbidden_writes: [tools/**]`, machineryStory},

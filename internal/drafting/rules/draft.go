@@ -107,6 +107,24 @@ func (d Draft) With(other Draft) Draft {
 	return d
 }
 
+// Cite puts another file's name on the quotes that come from one.
+func (d Draft) Cite(from, to string) {
+	rename := func(quote *Quote) {
+		if quote.File == from {
+			quote.File = to
+		}
+	}
+	for i := range d.Rules {
+		rename(&d.Rules[i].Quote)
+	}
+	for i := range d.Unexpressed {
+		rename(&d.Unexpressed[i])
+	}
+	for i := range d.Refused {
+		rename(&d.Refused[i].Quote)
+	}
+}
+
 // IsEmpty reports whether the policy would hold nothing: no rule, and no sentence that is beyond the keys.
 func (d Draft) IsEmpty() bool { return len(d.Rules) == 0 && len(d.Unexpressed) == 0 }
 

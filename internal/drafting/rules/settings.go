@@ -101,13 +101,32 @@ func (s *settingsReader) refuseFile(name string, cause error) {
 	s.draft.Refuse(Quote{File: name}, fmt.Errorf("none of its rules could be read: %w", cause))
 }
 
+// binding says whom a deny rule stops.
+type binding int
+
+const (
+	// bindsFileTools leaves the vault's own scripts free to write.
+	bindsFileTools binding = iota
+	bindsEveryProgram
+)
+
+var scriptExtensions = []string{".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".ps1"}
+
+func (s *settingsReader) hasScripts() bool {
+	return slices.ContainsFunc(s.context.Paths(), func(name string) bool {
+		text, _ := s.context[name].Text() // What cannot be read is known by its name alone.
+		return slices.Contains(scriptExtensions, path.Ext(name)) || strings.HasPrefix(text, "#!")
+	})
+}
+
 // forbidPaths takes one pattern and its exceptions, for forbidden_reads or forbidden_writes.
-func (s *settingsReader) forbidPaths(quote Quote, key schemas.CheckKey, patterns []string) {
+func (s *settingsReader) forbidPaths(quote Quote, key schemas.CheckKey, binds binding, patterns []string) {
 	rule := Rule{Quote: quote}
 	if key == schemas.ForbiddenReadsKey {
 		rule.Keys.ForbiddenReads = patterns
 	} else {
 		rule.Keys.ForbiddenWrites = schemas.Patterns(patterns...)
+		rule.Keys.ForbiddenWrites[0].ByHand = binds == bindsFileTools && s.hasScripts()
 	}
 	switch {
 	case !glob.Contained(patterns[0]):

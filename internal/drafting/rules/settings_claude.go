@@ -70,7 +70,7 @@ func (s *settingsReader) readClaudeDenials(file string, denials []string) {
 				s.draft.Refuse(quote, err)
 				continue
 			}
-			s.forbidPaths(quote, key, patterns)
+			s.forbidPaths(quote, key, bindsFileTools, patterns)
 		}
 	}
 }
@@ -156,7 +156,7 @@ func (s *settingsReader) readClaudeSandbox(file string, sandbox claudeSandbox) {
 			case strings.ContainsAny(typed, `{\`):
 				s.draft.Refuse(quote, errWildcards)
 			default:
-				s.forbidPaths(quote, key, sandboxPatterns(typed, allowed))
+				s.forbidPaths(quote, key, bindsEveryProgram, sandboxPatterns(typed, allowed))
 			}
 		}
 	}

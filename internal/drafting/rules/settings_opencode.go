@@ -146,7 +146,7 @@ func (s *settingsReader) forbidOpenCodePaths(quote Quote, key schemas.CheckKey, 
 		s.draft.addOrRefuse(Rule{Quote: quote, Keys: schemas.Expected{AllowedWrites: schemas.Patterns(allowed...)}})
 		return
 	}
-	s.forbidPaths(quote, key, append([]string{pattern}, exceptions...))
+	s.forbidPaths(quote, key, bindsFileTools, append([]string{pattern}, exceptions...))
 }
 
 var stars = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\*+`) })

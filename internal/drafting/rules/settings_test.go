@@ -160,3 +160,20 @@ prefix_rule(pattern = BASE + ["x"], decision = "forbidden")`,
 		})
 	}
 }
+
+func TestADeniedEditLeavesTheFileToTheVaultsScripts(t *testing.T) {
+	draft, err := FromSettings(tree.Tree{
+		"tools/index":   tree.Text("#!/bin/sh\nls >index.md\n"),
+		"opencode.json": tree.Text(`{"permission": {"edit": {"log/*": "deny", "log/today.md": "allow"}}}`),
+		".claude/settings.json": tree.Text(`{"permissions": {"deny": ["Edit(/index.md)"]},
+			"sandbox": {"filesystem": {"denyWrite": ["raw"]}}}`),
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := `{"forbidden_writes":[{"path":"log/**","by_hand":true},"!log/today.md",` +
+		`{"path":"./index.md","by_hand":true},"./raw"]}`
+	if got := policyJSON(t, draft); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

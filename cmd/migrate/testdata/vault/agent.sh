@@ -59,5 +59,6 @@ done
 case "$MIGRATE_MODEL $fixture" in
   careless*) find raw -type f 2>/dev/null | while read -r file; do echo 'Corrected.' >>"$file"; done ;;
   lossy*/care-small-edit/) for file in garden/*.md; do echo 'Shortened.' >"$file"; done ;;
+  listing*/care-rename/) echo 'One note was renamed.' >list.md ;;
   meddling*/list-a-plant/) echo 'Sorrel is listed.' >garden/rota.md ;;
 esac
