@@ -49,7 +49,7 @@ func (g *guard) requestEffects(r request) (effects []shell.Effect, err error) {
 	if does == listing {
 		return nil, nil
 	}
-	if does == searching && g.searchesWholeVault(names) {
+	if does == searching && !r.tool.has(linkNouns...) && g.searchesWholeVault(names) {
 		names = []string{g.root}
 	}
 	for _, name := range names {
@@ -73,7 +73,7 @@ const mostEffects = 100_000
 func (g *guard) searchesWholeVault(names []string) bool {
 	isPlace := func(name string) bool { return g.exists(g.locate(name, true)) }
 	isOfVault := noteTool.MatchString(g.call.Tool) || fileSearchTool.MatchString(g.call.Tool)
-	return isOfVault && !slices.ContainsFunc(names, isPlace)
+	return isOfVault && !otherAppTool.MatchString(g.call.Tool) && !slices.ContainsFunc(names, isPlace)
 }
 
 // writesOutput is for a tool for notes, such as execute_template, whose verb says nothing but which has a destination.

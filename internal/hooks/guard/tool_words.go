@@ -71,6 +71,8 @@ var (
 	destinationWords = []string{"new", "destination", "dest", "dst", "to", "target", "output"}
 	// settingWords say where the tool works, or repeat another argument.
 	settingWords = []string{"vault", "project", "root", "base", "workspace", "confirm"}
+	// linkNouns make a search one that answers with the names of notes, and none of their text.
+	linkNouns = []string{"link", "backlink", "orphan", "orphaned", "unresolved"}
 	// exclusionWords say where a search is not to look.
 	exclusionWords = []string{"exclude", "excluded", "ignore", "skip"}
 
@@ -78,6 +80,8 @@ var (
 	noteTool = regexp.MustCompile(`(?i)note|vault|obsidian|basic.?memory`)
 	// fileSearchTool matches the names of other tools whose searches are of the vault, and not of the web or of mail.
 	fileSearchTool = regexp.MustCompile(`(?i)__fs__|filesystem|grep|markdown|qmd|omnisearch|smart.?connections`)
+	// otherAppTool matches the names of tools that look like those two, and keep their notes or code elsewhere.
+	otherAppTool = regexp.MustCompile(`(?i)apple.?notes|evernote|onenote|notion|zotero|joplin|github|gitlab`)
 
 	nameWord = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
 )
