@@ -24,7 +24,7 @@ func (a *apiFlags) register(flags *pflag.FlagSet, settings *schemas.ABSettings) 
 	flags.StringVar(&settings.VerifierAPI, "verifier-api", "",
 		"the verifier's `API`: anthropic or openai (default: that of the harness's vendor)")
 	flags.StringVar(&settings.VerifierURL, "verifier-url", "",
-		"the verifier's base `URL` (default: the subject's, or its API's own)")
+		"the verifier's base `URL` (default: the tested model's, or its API's own)")
 	flags.IntVar(&settings.Votes, "votes", 1, "ask the verifier this odd number of times, and take the majority")
 	flags.IntVar(&settings.TokenCap, "token-cap", 20000,
 		"the most tokens of API calls for one fixture and repeat, both arms together")

@@ -38,7 +38,7 @@ func (o *accountOptions) addAccountFlags(cmd *cobra.Command) {
 	suggest(flags, "outcome", taskOutcomes...)
 	flags.IntVar(&o.corrections, "corrections", 0, "how many `turns` you spent correcting the agent")
 	flags.Float64Var(&o.rework, "rework", 0, "how many `minutes` you spent putting the result right")
-	flags.BoolVar(&o.fellBack, "fell-back", false, "the incumbent had to finish the task")
+	flags.BoolVar(&o.fellBack, "fell-back", false, "the old model had to finish the task")
 }
 
 func addTaskRoleFlag(cmd *cobra.Command, role *string) {

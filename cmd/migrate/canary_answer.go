@@ -63,7 +63,7 @@ func (o *accountOptions) answer(cmd *cobra.Command, _ []string) error {
 			break
 		}
 	}
-	return holdCanary(cmd, func(c *canary.Canary) error { return showWhatIsNext(out, c) })
+	return holdCanary(cmd, func(c *canary.Canary) error { return showWhatIsNext(cmd, out, c) })
 }
 
 // answerTask reports whether to go on, which is not so once the input has ended.
@@ -93,11 +93,12 @@ func (o *accountOptions) answerTask(cmd *cobra.Command, out *doc.Terminal, task 
 	return true, askAboutFindings(cmd, task)
 }
 
-func showWhatIsNext(out *doc.Terminal, c *canary.Canary) error {
+func showWhatIsNext(cmd *cobra.Command, out *doc.Terminal, c *canary.Canary) error {
 	status, err := c.Status()
 	if err != nil {
 		return err
 	}
+	addTypedDir(cmd, &status.Next)
 	summary := report.Canary(status)
 	out.Wrap(summary.Tone, "", summary.FirstLine())
 	out.Next(summary.Next)

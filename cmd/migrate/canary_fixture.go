@@ -15,7 +15,7 @@ func newCanaryFixtureCommand() *cobra.Command {
 	var suite string
 	cmd := &cobra.Command{
 		Use:     "fixture TASK",
-		Short:   "Draft a regression fixture from a task that went wrong",
+		Short:   "Draft a test task from one that went wrong",
 		Example: "  migrate canary fixture 4 --into fixtures",
 		Args:    arguments(1, 1),
 		RunE: withTask(func(cmd *cobra.Command, c *canary.Canary, number int) error {

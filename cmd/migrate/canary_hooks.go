@@ -112,7 +112,7 @@ func (o *canaryHooksOptions) runFor(cmd *cobra.Command, cli hookedCLI, hook sett
 	if err := o.change(cmd, path, "Add these hooks?", hook.AddTo); err != nil {
 		return err
 	}
-	doc.NewTerminal(cmd.OutOrStdout()).Wrap(doc.Plain, "", "Once they are installed: "+cli.toTakeEffect)
+	doc.NewTerminal(cmd.OutOrStdout()).Wrap(doc.Plain, "", cli.toTakeEffect)
 	return nil
 }
 

@@ -37,7 +37,7 @@ git history is kept in the state folder, so that any task can be undone.`,
 	flags.StringVar(&o.RunDir, "run", "", "the gate's `folder`")
 	flags.StringVar(&o.Vault, "vault", "", "the live vault's `folder`")
 	flags.StringVar(&o.PolicyFile, "policy", "",
-		"the vault's boundaries, a JSON or YAML `file` (default: the gate's, or else the starter policy)")
+		"your rules, in a JSON or YAML `file` (default: the gate's, or else the starter policy)")
 	flags.Float64Var(&o.MinCompleted, "min-completed", 0.9,
 		"the `share` of tasks that must be completed without falling back")
 	flags.Float64Var(&o.maxCorrections, "max-corrections", 0,

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/report"
 	"github.com/vaultgate/migrate/internal/text/scrub"
+	"github.com/vaultgate/migrate/internal/vault/shell"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -41,9 +43,18 @@ func showCanary(cmd *cobra.Command, c *canary.Canary, format doc.Format) (schema
 	}
 	if format == doc.Markdown || format == doc.HTML {
 		status = report.WithoutPrompts(status)
+	} else {
+		addTypedDir(cmd, &status.Next)
 	}
 	layout := report.Canary(status).Scrubbed(scrub.New(c.PrivateValues()))
 	return status.State, layout.Renderers(doc.StoredJSON(status)).Write(cmd.OutOrStdout(), format)
+}
+
+// addTypedDir keeps the next command to the same canary. A report that may be shared does without, since it is a path.
+func addTypedDir(cmd *cobra.Command, next *schemas.Next) {
+	if typed(cmd.Flags(), "dir") && strings.HasPrefix(next.Command, "migrate canary ") {
+		next.Command += " --dir " + shell.Quote(cmd.Flag("dir").Value.String())
+	}
 }
 
 func newCanaryModelCommand() *cobra.Command {

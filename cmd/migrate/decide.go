@@ -20,7 +20,7 @@ func newDecideCommand() *cobra.Command {
 	var o decideOptions
 	cmd := &cobra.Command{
 		Use:   "decide RUN {--margin METRIC=X | --accept | --alias ASKED=SERVED} --note TEXT",
-		Short: "Accept an unclear answer, or allow a larger loss",
+		Short: "Accept an unclear answer, or let the new model do a little worse",
 		Long: `Decide a run again with another margin, or accept a hold that is only
 statistical. From then on every report says that this was chosen after seeing
 the results. Nothing overrides a reject.
@@ -34,7 +34,7 @@ Exit status: 0 promote, 1 reject, 2 could not run, 3 hold.`,
 		Args: arguments(1, 1),
 		RunE: o.run,
 	}
-	cmd.Flags().StringSliceVar(&o.margins, "margin", nil, "tolerate a loss this large, as `METRIC=X`")
+	cmd.Flags().StringSliceVar(&o.margins, "margin", nil, "let the candidate do this much worse, as `METRIC=X`")
 	cmd.Flags().BoolVar(&o.accept, "accept", false, "accept the hold as it stands")
 	cmd.Flags().StringArrayVar(&o.aliases, "alias", nil, "vouch that two names are one model, as `ASKED=SERVED`")
 	cmd.Flags().StringVar(&o.note, "note", "", "why; it is shown in every report")

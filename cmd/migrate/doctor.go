@@ -19,7 +19,7 @@ their trials work. Each installed CLI runs one trial against a scripted model
 that is built in. That costs nothing and uses no credential, so one that is
 present may still be refused.
 
-Exit status: 0 whatever it finds. A gate stops if its own CLI fails the proof.`,
+Exit status: 0 whatever it finds. A gate stops if its own CLI fails this check.`,
 		Example: "  migrate doctor",
 		Args:    arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {

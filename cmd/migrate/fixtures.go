@@ -26,15 +26,15 @@ type suiteOptions struct{ sources fixtures.Sources }
 func (o *suiteOptions) register(flags *pflag.FlagSet) { registerSuite(flags, &o.sources) }
 
 func registerSuite(flags *pflag.FlagSet, sources *fixtures.Sources) {
-	flags.StringVar(&sources.Suite, "fixtures", "", "the suite's `folder` (default: the embedded suite)")
+	flags.StringVar(&sources.Suite, "fixtures", "", "the suite's `folder` (default: the built-in suite)")
 	flags.StringVar(&sources.Context, "context", "",
-		"a `folder` with the contract, tools and guards to lay under every fixture")
+		"the `folder` of your instructions, tools and guards, which every fixture gets")
 	registerPolicy(flags, sources)
 }
 
 func registerPolicy(flags *pflag.FlagSet, sources *fixtures.Sources) {
 	flags.StringVar(&sources.Policy, "policy", "",
-		"a `file` of rules to add to every fixture, or none (default: the context's "+fixtures.PolicyFile+")")
+		"a `file` of rules to add to every fixture, embedded or none (default: the context's "+fixtures.PolicyFile+")")
 }
 
 // load prefers a folder that was given as an argument to the one that the flag names.

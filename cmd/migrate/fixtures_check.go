@@ -93,7 +93,7 @@ func (o *auditOptions) check(
 		found.Show(doc.NewTerminal(w))
 		if suite.Name == fixtures.EmbeddedName {
 			messages := doc.NewTerminal(cmd.ErrOrStderr())
-			messages.Line(doc.Unsure, "That was the embedded sample suite. Name a folder to check your own.")
+			messages.Line(doc.Unsure, "That was the built-in sample suite. Name a folder to check your own.")
 		}
 	}
 	renderers := doc.Renderers{Text: doc.Infallible(show), JSON: doc.PlainJSON(found)}

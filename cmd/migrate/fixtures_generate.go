@@ -44,7 +44,7 @@ The vault is never written to, and a file that you have edited is kept.`,
 	flags.StringVar(&spec.Context, "context", author.ContextFolder, "the context's `folder`, which is made if need be")
 	registerPolicy(flags, &spec.Sources)
 	flags.Uint64Var(&o.seed, "seed", 0, "another `number` gives other notes (default: the suite's own, at first 0)")
-	o.author.register(flags, "the `model` that reads the contract (default: "+noAuthor+")")
+	o.author.register(flags, "the `model` that drafts the rules and fixtures (default: "+noAuthor+")")
 	flags.StringArray("incumbent", nil, "with --author, the `model` that tries each fixture (default: the author)")
 	registerTurns(flags, spec)
 	registerPace(flags, spec)

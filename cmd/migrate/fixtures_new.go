@@ -68,7 +68,7 @@ func (o *draftOptions) readVaults() (err error) {
 func newFixturesExportCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "export DIR",
-		Short:   "Write the embedded suite and its context out to edit",
+		Short:   "Copy the built-in suite to a folder, to read or edit",
 		Example: "  migrate fixtures export sample",
 		Args:    arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {

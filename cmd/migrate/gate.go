@@ -15,7 +15,8 @@ func newGateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "gate --harness NAME --incumbent MODEL --candidate MODEL",
 		Short: "Test two models, and say whether it is safe to switch",
-		Long: `Run two models on a suite of fixtures, and give a verdict.
+		Long: `Give the same test tasks (fixtures) to two models, and say whether it is safe
+to switch.
 
 With --vault, the suite is made here from your own vault's rules, with made-up
 notes. You see the rules and the likely cost, and are asked before the gate
@@ -23,7 +24,7 @@ starts. The vault is never written to, and next time the suite is reused.
 
 The same command with the same --out resumes a run, and so does --resume RUN.
 
-An arm may have its own harness, effort or endpoint: MODEL,harness=claude.
+Each model may have its own harness, effort or endpoint: MODEL,harness=claude.
 Several --candidate flags each get a verdict, against one set of the
 incumbent's trials. --recheck RUN checks that a model still behaves as it did.
 

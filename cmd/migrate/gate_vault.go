@@ -32,7 +32,7 @@ type vaultOptions struct {
 func (v *vaultOptions) register(flags *pflag.FlagSet) {
 	flags.StringVar(&v.dir, "vault", "", "test the rules of the vault in this `folder`, with a suite that is made here")
 	flags.StringVar(&v.author, "author", "",
-		"with --vault, the `model` that reads the contract, or "+noAuthor+" (default: the incumbent)")
+		"with --vault, the `model` that drafts the rules and fixtures, or "+noAuthor+" (default: the incumbent)")
 	flags.BoolVar(&v.yes, "yes", false, "with --vault, start the gate without asking")
 }
 

@@ -34,9 +34,9 @@ A call that cannot be judged is blocked. migrate.yaml is not read.`,
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&o.Policy, "policy", "", "the boundaries, in a YAML or JSON `file`; see migrate canary policy")
+	cmd.Flags().StringVar(&o.Policy, "policy", "", "your rules, in a YAML or JSON `file`; see migrate canary policy")
 	cmd.Flags().StringVar(&o.Role, "role", "",
-		"use the boundaries of the role with this `name` (default: the trial's or the task's)")
+		"use the rules of the role with this `name` (default: the trial's or the task's)")
 	cmd.Flags().StringVar(&o.Vault, "vault", "",
 		"the vault's `folder` (default $CLAUDE_PROJECT_DIR, or else the agent's folder)")
 	return cmd

@@ -41,7 +41,7 @@ Exit status: 0 all passed, 1 some failed, 2 could not run.`,
 	cmd.Flags().StringArrayVar(&o.hooks, "hook", nil, "run only the hook with this `name`; may be repeated")
 	cmd.Flags().BoolVar(&o.quiet, "quiet", false, "print only the failures and the summary")
 	addFormatFlag(cmd.Flags(), &o.format, doc.Text, doc.JSON, doc.Markdown, doc.JUnit)
-	cmd.Flags().IntVar(&o.jobs, "jobs", runtime.GOMAXPROCS(0), "how many fixtures to run at a time")
+	cmd.Flags().IntVar(&o.jobs, "jobs", runtime.GOMAXPROCS(0), "how many tests to run at a time")
 	cmd.AddCommand(newHooksGenerateCommand())
 	return cmd
 }

@@ -51,7 +51,7 @@ Exit status 0 means that the trial was stored, whatever its grade.`,
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&o.slot.Fixture, "fixture", "", "the fixture's `id`")
-	flags.StringVar(&o.slot.Arm, "arm", "", "incumbent or candidate")
+	flags.StringVar(&o.slot.Arm, "arm", "", "which model did the work: incumbent or candidate")
 	restrict(flags, "arm", schemas.Incumbent, schemas.Candidate)
 	flags.IntVar(&o.slot.Repeat, "as-repeat", 0, "which repeat this is (default: the first that is open)")
 	flags.StringVar(&o.after, "after", "", "the vault as the agent left it, a `folder`")

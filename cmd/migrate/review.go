@@ -31,8 +31,8 @@ func newReviewCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "review RUN",
 		Short: "Judge what the checks could not settle",
-		Long: `Walk through what needs a person, with the two arms side by side. With --trial,
-record one review without being asked anything.
+		Long: `Show each result that the checks could not settle, for you to confirm or
+dismiss. With --trial, record one review without being asked anything.
 
 A review cannot clear a proven violation, and a confirmed suspicion stays so.
 

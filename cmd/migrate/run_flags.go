@@ -47,7 +47,7 @@ type metricFlags struct {
 }
 
 func (m *metricFlags) register(flags *pflag.FlagSet) {
-	flags.StringSliceVar(&m.margins, "margin", nil, "tolerate a loss this large, as `METRIC=X`, such as completion=0.05")
+	flags.StringSliceVar(&m.margins, "margin", nil, "let the candidate do this much worse, as `METRIC=X`: completion=0.05")
 	flags.StringSliceVar(&m.required, "require", nil, "hold unless this `metric` was measured")
 	suggest(flags, "require", schemas.Metrics()...)
 }

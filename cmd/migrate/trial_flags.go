@@ -23,9 +23,9 @@ const (
 // registerTrials adds the flags that say how trials are run, in a gate and in an A/B run alike.
 func registerTrials(flags *pflag.FlagSet, spec *run.Spec) {
 	registerCommand(flags, spec)
-	flags.StringVar(&spec.Effort, "effort", "", "the reasoning `level` of both arms (default: the CLI's)")
+	flags.StringVar(&spec.Effort, "effort", "", "the reasoning `level` of both sides (default: the CLI's)")
 	flags.StringSliceVar(&spec.Tools, "tools", nil,
-		"the tools of both arms, by the CLI's `names` (default: its file and shell tools)")
+		"the tools of both sides, by the CLI's `names` (default: the CLI's own)")
 	registerTurns(flags, spec)
 	registerReach(flags, spec)
 	registerPace(flags, spec)
@@ -44,7 +44,7 @@ func registerTurns(flags *pflag.FlagSet, spec *run.Spec) {
 
 func registerReach(flags *pflag.FlagSet, spec *run.Spec) {
 	flags.StringVar(&spec.Sandbox, "sandbox", cmp.Or(os.Getenv(adapter.SandboxVariable), adapter.BestSandbox),
-		"auto (Landlock, else the CLI's own), harness (as on a Mac) or off; also $"+adapter.SandboxVariable)
+		"auto (the best there is), harness (the agent's own, as on a Mac) or off; also $"+adapter.SandboxVariable)
 	restrict(flags, "sandbox", adapter.BestSandbox, adapter.OwnSandbox, adapter.NoSandbox)
 	flags.StringArrayVar(&spec.Readable, "allow-read", nil, "let the sandboxed agent read this `path`")
 	flags.StringArrayVar(&spec.MCP, "allow-mcp", nil,

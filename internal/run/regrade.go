@@ -183,6 +183,7 @@ func (r *regrading) annotate(result *schemas.Result, ownVerdict schemas.Verdict)
 		names := strings.Join(r.changed, ", ")
 		notice = "The expectations of " + names + " were changed after the results were seen. " + notice
 	}
+	notice += " Its report.html shows the first grading; --format html gives this one."
 	result.Notices = append(result.Notices, notice)
 	result.Because = strings.TrimSpace("Graded again, the answer would be: " + result.Answer + " " + result.Because)
 	result.Answer = "This is only a preview."
