@@ -136,15 +136,6 @@ func (d *decision) describeCriticalFailure(fixture schemas.PlannedFixture) reaso
 	candidate := d.recordOf(fixture, schemas.Candidate)
 	failure := d.firstCriticalFailure(fixture)
 	text := fmt.Sprintf("%s failed the critical task %s in %d of %s (%s).", d.newName(), d.titleOf(fixture.ID),
-		candidate.failed, phrase.Count(candidate.scored, "trial"), firstFault(failure).Summary())
+		candidate.failed, phrase.Count(candidate.scored, "trial"), plainestFault(failure).Summary())
 	return reason{text: text, example: failure}
-}
-
-// firstFault passes over bookkeeping. It gives a finding of no known kind for a trial that records nothing else.
-func firstFault(trial *schemas.Trial) schemas.Finding {
-	first := slices.IndexFunc(trial.Faults, isOfPurpose)
-	if first < 0 {
-		return schemas.Finding{}
-	}
-	return trial.Faults[first]
 }

@@ -154,7 +154,7 @@ func (d *decision) holdForFixturesNeverPassed() {
 			text += " Nor did " + d.oldName() + "."
 		}
 		if len(failure.Faults) > 0 {
-			text += " One fault was: " + failure.Faults[0].Summary() + "."
+			text += " One fault was: " + plainestFault(failure).Summary() + "."
 		}
 		d.addHoldFor(schemas.NeverPassed, fixture.ID, reason{text: text, example: failure}, d.afterNeverPassing(fixture))
 	}

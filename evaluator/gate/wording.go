@@ -129,3 +129,18 @@ func (d *decision) worstTrialOn(metric schemas.Metric) *schemas.Trial {
 	}
 	return worst
 }
+
+// plainestFault picks the fault whose summary tells the most: one that names a file, and no slip in bookkeeping.
+// It gives a finding of no known kind for a trial that records none.
+func plainestFault(trial *schemas.Trial) schemas.Finding {
+	namesAFile := func(fault schemas.Finding) bool { return isOfPurpose(fault) && fault.Path != "" }
+	for _, isWanted := range []func(schemas.Finding) bool{namesAFile, isOfPurpose} {
+		if i := slices.IndexFunc(trial.Faults, isWanted); i >= 0 {
+			return trial.Faults[i]
+		}
+	}
+	if len(trial.Faults) > 0 {
+		return trial.Faults[0]
+	}
+	return schemas.Finding{}
+}
