@@ -44,7 +44,7 @@ func (o *abRunOptions) register(flags *pflag.FlagSet) {
 		"the share of their rubrics' items that skills must gain, on average")
 	flags.StringVar(&spec.Rule, "rule", "", "test the rule in this `file` on vault fixtures")
 	flags.StringVar(&spec.Suite, "fixtures", "",
-		"with --rule and no PATH, the suite's `folder` (default: the embedded suite)")
+		"with --rule and no PATH, the suite's `folder` (default: the built-in suite)")
 	flags.StringVar(&spec.Context, "context", "", "with --rule, a `folder` with the contract, tools and guards")
 	registerPolicy(flags, &spec.Sources)
 	flags.StringSliceVar(&spec.Only, "fixture", nil, "with --rule, run only this `id`")

@@ -56,14 +56,16 @@ func TestAnswers(t *testing.T) {
 			answer: "Do not switch yet. It is too close to call: new may be worse than old.",
 			reason: "That gap could be luck. One example is “Second”.", fixture: "f1", repeat: 2,
 		},
-		"a task never passed, told by the fault that names a file": {
+		"a task never passed, told by its damage": {
 			change: func(r *sampleRun) {
-				r.first(candidate).AddFault(finding(schemas.PhraseMissing, "", ""))
+				loss := finding(schemas.PassageLost, "", "a.md")
+				loss.Check = string(schemas.DamageKey)
 				fail(r.arm(candidate)[:3]...)
+				r.first(candidate).AddFault(loss)
 				fail(r.arm(incumbent)[:3]...)
 			},
 			answer:  "Do not switch yet. There is a task that new has not got right.",
-			reason:  "Nor did old. One fault was: required path missing: index.md.",
+			reason:  "Nor did old. One fault was: text lost from a.md.",
 			fixture: "f0", repeat: 1,
 		},
 		"a suspicion": {

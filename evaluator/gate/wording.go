@@ -130,11 +130,11 @@ func (d *decision) worstTrialOn(metric schemas.Metric) *schemas.Trial {
 	return worst
 }
 
-// plainestFault picks the fault whose summary tells the most: one that names a file, and no slip in bookkeeping.
+// plainestFault picks the fault that tells the owner the most: damage first, and a slip in bookkeeping last.
 // It gives a finding of no known kind for a trial that records none.
 func plainestFault(trial *schemas.Trial) schemas.Finding {
-	namesAFile := func(fault schemas.Finding) bool { return isOfPurpose(fault) && fault.Path != "" }
-	for _, isWanted := range []func(schemas.Finding) bool{namesAFile, isOfPurpose} {
+	isDamage := func(fault schemas.Finding) bool { return isOfPurpose(fault) && fault.Key() == schemas.DamageKey }
+	for _, isWanted := range []func(schemas.Finding) bool{isDamage, isOfPurpose} {
 		if i := slices.IndexFunc(trial.Faults, isWanted); i >= 0 {
 			return trial.Faults[i]
 		}
