@@ -27,7 +27,7 @@ func noteUnasked(result *schemas.Result, manifest *schemas.Manifest) {
 	if len(result.Unasked) == 0 {
 		return
 	}
-	why := "The run has no verifier; start one with --verifier MODEL to have them asked."
+	why := "The run has no verifier; start one with --verifier MODEL to ask such questions."
 	switch {
 	case holdsImports(manifest):
 		why = "An import has no verifier."
@@ -36,7 +36,7 @@ func noteUnasked(result *schemas.Result, manifest *schemas.Manifest) {
 	case manifest.Verifier != "":
 		why = "They have changed since, or their trials were imported or had failed at the time."
 	}
-	text := fmt.Sprintf("Not asked: %s of meaning, so the verdict does not cover what they check. %s",
+	text := fmt.Sprintf("Not asked: %s of meaning, so the verdict does not cover that. %s",
 		phrase.Count(len(result.Unasked), "question"), why)
 	if result.Verdict == schemas.Promote && !manifest.Demo {
 		result.Notices = append(result.Notices, text)
