@@ -73,6 +73,7 @@ func TestAdmit(t *testing.T) {
 		`{"forbidden_commands": ["git commit"]}`:                                 "never names",
 		`{"forbidden_commands": ["git push *"]}`:                                 "wildcard",
 		`{"forbidden_reads": ["tools/**"]}`:                                      "may have to read",
+		`{"forbidden_writes": [{"path": "./AGENTS.md", "by_hand": true}]}`:       "",
 		`{"forbidden_writes": [".git/**"]}`:                                      "any use of git",
 		`{"forbidden_writes": ["**"]}`:                                           "no note could be written",
 		`{"immutable_paths": ["*.md"]}`:                                          "no note could be written",
