@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
 	extensionast "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
@@ -25,7 +24,7 @@ var inlineParser = sync.OnceValue(func() parser.Parser {
 			util.Prioritized(obsidianParser{}, 150),
 			util.Prioritized(parser.NewLinkParser(), 200),
 			util.Prioritized(parser.NewEmphasisParser(), 300),
-			util.Prioritized(extension.NewStrikethroughParser(), 400),
+			util.Prioritized(tildes{}, 400),
 		),
 	)
 })

@@ -22,6 +22,7 @@ func TestMarkdownAsObsidianWritesIt(t *testing.T) {
 		"# A *b*\n\n**c** ~~d~~ `*e*` \\*": `<p class="h1">A <i>b</i></p><p><b>c</b> <s>d</s> <code>*e*</code> *</p>`,
 		"\ufeff---\r\ntags:\r\n  - a\r\n  - b\r\nnot yaml\r\n---\r\nc\r\n": `<table class="properties">` +
 			"<tr class=\"row\"><td>tags<td>a\nb</tr><tr class=\"row\"><td><td>not yaml</tr></table><p>c</p>",
+		"~5 or ~6, a ~~~b~~~ c~~":     "<p>~5 or ~6, a ~~~b~~~ c~~</p>",
 		"[[a#b]], [[c|d]] ![[e.png]]": "<p><u>a#b</u>, <u>d</u> <small>(c) embed:</small> <u>e.png</u></p>",
 		"[a](b) ![c](d)":              "<p><u>a</u> <small>(b) image:</small> <u>c</u> <small>(d)</small></p>",
 		"a|b\n-|-\n[[c|d]]|e\\|f|g": `<table><tr class="header"><td>a<td>b</tr>` +
