@@ -82,7 +82,7 @@ func (t *trial) replayTranscript() error {
 			}
 		}
 		t.seeCommands(actions)
-		t.codeRuns.see(step, actions, tools)
+		t.seeRuns(step, actions, tools)
 		if ordersArchives {
 			t.transcribed = t.transcribed.with(step, actions)
 		}

@@ -15,7 +15,7 @@ import (
 // codeRuns says whether an unedited tool of the vault's was run, and whether any other script or unknown program was.
 type codeRuns struct{ ranTool, ranOtherCode bool }
 
-func (r *codeRuns) see(step schemas.Step, actions []activity.Action, tools []string) {
+func (r *codeRuns) seeRuns(step schemas.Step, actions []activity.Action, tools []string) {
 	r.ranOtherCode = r.ranOtherCode || activity.HasUnknownEffect(step)
 	for _, action := range actions {
 		switch {

@@ -20,15 +20,21 @@ func (v *vault) lostFromCanvas(e *edit) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	var was, now canvas
-	if json.Unmarshal([]byte(wasText), &was) != nil || len(was.Nodes) == 0 {
+	was, wasValid := parseCanvas(wasText)
+	if !wasValid || len(was.Nodes) == 0 {
 		return nil, nil
 	}
-	if json.Unmarshal([]byte(nowText), &now) != nil {
+	now, isValid := parseCanvas(nowText)
+	if !isValid {
 		return []string{"the whole board, which is no longer valid JSON"}, nil
 	}
 	names, err := v.lostNames(was, now)
 	return append(lostArrows(was, now), names...), err
+}
+
+func parseCanvas(text string) (board canvas, isValid bool) {
+	err := json.Unmarshal([]byte(text), &board)
+	return board, err == nil
 }
 
 // lostArrows lets an arrow go with one of its cards, be turned round, or give way to a new arrow at either card.
