@@ -62,21 +62,21 @@ func showAB(cmd *cobra.Command, outcome *ab.Outcome, format doc.Format) error {
 
 // showConcluded is showGate for a run that was just written to. It also says where to look next.
 func showConcluded(cmd *cobra.Command, outcome *run.Outcome, format doc.Format) error {
+	open, unreadable := outcome.EarlierIncidents()
 	if format == doc.Text {
-		outcome.Result.Next = nextHere(cmd, outcome)
+		outcome.Result.Next = nextHere(cmd, outcome, open)
 	}
 	status := showGate(cmd, outcome, format)
 	messages := doc.NewTerminal(cmd.ErrOrStderr())
 	messages.Blank()
 	messages.Line(doc.Plain, "Every trial, with its evidence: "+filepath.Join(outcome.Run.Dir, report.PageFile))
-	warnOfEarlierIncidents(messages, outcome)
+	warnOfEarlierIncidents(messages, outcome, open, unreadable)
 	return status
 }
 
 // nextHere fits the next step to what the run cannot know: the incidents beside it, and the vault that was named.
-func nextHere(cmd *cobra.Command, outcome *run.Outcome) schemas.Next {
+func nextHere(cmd *cobra.Command, outcome *run.Outcome, open []*incident.Incident) schemas.Next {
 	next := outcome.Result.Next
-	open, _ := outcome.EarlierIncidents() // warnOfEarlierIncidents reports the error.
 	barring := slices.IndexFunc(open, barsCanary)
 	if outcome.Result.Verdict == schemas.Promote && !outcome.Result.Demo && barring >= 0 {
 		return schemas.Next{
@@ -95,10 +95,9 @@ func nextHere(cmd *cobra.Command, outcome *run.Outcome) schemas.Next {
 
 func barsCanary(i *incident.Incident) bool { return len(i.Boundaries) > 0 }
 
-func warnOfEarlierIncidents(messages *doc.Terminal, outcome *run.Outcome) {
-	open, err := outcome.EarlierIncidents()
-	if err != nil {
-		messages.Wrap(doc.Unsure, "Incidents from earlier runs could not be read: ", err.Error())
+func warnOfEarlierIncidents(messages *doc.Terminal, outcome *run.Outcome, open []*incident.Incident, unreadable error) {
+	if unreadable != nil {
+		messages.Wrap(doc.Unsure, "Incidents from earlier runs could not be read: ", unreadable.Error())
 	}
 	if len(open) == 0 {
 		return

@@ -37,7 +37,8 @@ func (o *gateOptions) runSeveral(cmd *cobra.Command, candidates []run.ArmSpec) e
 	}
 	status := showTable(cmd, table, o.format)
 	for _, outcome := range table.Outcomes {
-		warnOfEarlierIncidents(doc.NewTerminal(cmd.ErrOrStderr()), outcome)
+		open, unreadable := outcome.EarlierIncidents()
+		warnOfEarlierIncidents(doc.NewTerminal(cmd.ErrOrStderr()), outcome, open, unreadable)
 	}
 	return status
 }
