@@ -32,10 +32,18 @@ type arrow struct {
 
 func isCanvas(name string) bool { return extensionOf(name) == ".canvas" }
 
+func parseCanvas(text string) (board canvas, isValid bool) {
+	err := json.Unmarshal([]byte(text), &board)
+	return board, err == nil
+}
+
 // asMarkdown gives a canvas as a note that has a paragraph for each card. Any other text stays as it is.
 func asMarkdown(name, text string) string {
-	var board canvas
-	if !isCanvas(name) || json.Unmarshal([]byte(text), &board) != nil {
+	if !isCanvas(name) {
+		return text
+	}
+	board, isValid := parseCanvas(text)
+	if !isValid {
 		return text
 	}
 	var cards strings.Builder

@@ -2,7 +2,6 @@ package damage
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -30,11 +29,6 @@ func (v *vault) lostFromCanvas(e *edit) ([]string, error) {
 	}
 	names, err := v.lostNames(was, now)
 	return append(lostArrows(was, now), names...), err
-}
-
-func parseCanvas(text string) (board canvas, isValid bool) {
-	err := json.Unmarshal([]byte(text), &board)
-	return board, err == nil
 }
 
 // lostArrows lets an arrow go with one of its cards, be turned round, or give way to a new arrow at either card.
