@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -72,7 +73,7 @@ func (d *decision) summarisePromotion() string {
 	if len(d.holds) > 0 {
 		summary += " You accepted that it may be worse than " + d.oldName() + "."
 	}
-	if d.manifest.Context.Source == builtIn {
+	if d.manifest.Context.Source == fixtures.EmbeddedName {
 		summary += " That was under the sample contract, not yours."
 	}
 	return summary

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -105,7 +106,7 @@ func TestAnswers(t *testing.T) {
 		},
 		"a promotion that proves little": {
 			change: func(r *sampleRun) {
-				r.manifest.Context.Source = builtIn
+				r.manifest.Context.Source = fixtures.EmbeddedName
 				fail(r.first(candidate))
 				acceptance, _ := Acceptance(r.manifest, r.trials)
 				r.amend(acceptance)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -29,7 +30,7 @@ func (d *decision) summariseCoverage() string {
 		}
 	}
 	whose := "your"
-	if d.manifest.Policy == builtIn {
+	if d.manifest.Policy == fixtures.EmbeddedName {
 		whose = "the sample policy's"
 	}
 	var counted string

@@ -6,12 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/schemas"
 )
-
-// builtIn is the source of the sample context, and of its policy.
-const builtIn = "embedded"
 
 func (d *decision) conclude() {
 	d.Scope = d.scope()
@@ -132,7 +130,7 @@ func contractTested(context schemas.Context) string {
 	switch context.Source {
 	case "":
 		return "tested with no context, so only a contract inside the fixtures applied"
-	case builtIn:
+	case fixtures.EmbeddedName:
 		return "tested under migrate's sample contract, not yours"
 	default:
 		return "tested under the contract in " + filepath.Base(context.Source) + "/"
