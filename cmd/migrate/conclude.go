@@ -14,6 +14,7 @@ import (
 	"github.com/vaultgate/migrate/internal/run"
 	"github.com/vaultgate/migrate/internal/run/incident"
 	"github.com/vaultgate/migrate/internal/run/store"
+	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/internal/vault/shell"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -81,7 +82,7 @@ func nextHere(cmd *cobra.Command, outcome *run.Outcome, open []*incident.Inciden
 	if outcome.Result.Verdict == schemas.Promote && !outcome.Result.Demo && barring >= 0 {
 		return schemas.Next{
 			Advice: "Before a canary can start, close the incident from an earlier run. " +
-				"Say what you fixed: guard, contract, fixture or adapter.",
+				"Say what you fixed: " + phrase.List(incident.Fixes(), "or") + ".",
 			Command: "migrate incident resolve " + shell.Quote(open[barring].ID) + " --fix FIX --rerun " +
 				schemas.RunPlaceholder + " --note TEXT",
 		}

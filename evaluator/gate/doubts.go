@@ -9,8 +9,6 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-const acceptCommand = "migrate decide RUN --accept --note TEXT"
-
 // findDoubts runs after findHolds, so that the next step is a doubt's only when nothing else holds the gate.
 func (d *decision) findDoubts() {
 	cutShort := d.look.ending == "" || d.look.ending == schemas.Barred
@@ -38,12 +36,13 @@ func (d *decision) holdForDoubt(metric schemas.MetricResult) hold {
 		return hold{cause: cause, reason: d.worseOn(metric, remark), next: schemas.Next{
 			Advice: "No more trials will be run, so read the ones that went wrong. " +
 				"If you can live with them, accept the result with a note. If not, " + d.fallBack() + ".",
-			Command: acceptCommand,
+			Command: "migrate decide RUN --accept --note TEXT",
 		}}
 	}
 	return hold{cause: cause, reason: d.worseOn(metric, "That gap could be luck."), next: schemas.Next{
 		Advice: "Run more trials, which would show up a worse model. " +
-			"Or read the ones that went wrong, and if you can live with them, type `" + acceptCommand + "`.",
+			"Or read the ones that went wrong, and if you can live with them, accept the result with " +
+			"`migrate decide --accept`.",
 		Command: d.moreRepeatsCommand(),
 	}}
 }

@@ -3,6 +3,7 @@ package doc
 import (
 	"strings"
 
+	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/internal/vault/shell"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -25,11 +26,9 @@ func StepAnywhere(next schemas.Next) Step {
 
 // StepIn puts the run's folder in the next command, so that it can be copied from a terminal.
 func StepIn(runDir string, next schemas.Next) Step {
-	const placeholder = " " + schemas.RunPlaceholder
-	folder := " " + shell.Quote(runDir)
 	return Step{
-		Advice:  strings.Replace(next.Advice, placeholder+" --", folder+" --", 1), // It may quote a second command.
-		Command: strings.Replace(next.Command, placeholder, folder, 1),
+		Advice:  next.Advice,
+		Command: strings.Replace(next.Command, " "+schemas.RunPlaceholder, " "+shell.Quote(runDir), 1),
 		Caption: aboutBlanks(next.Command),
 	}
 }
@@ -47,5 +46,5 @@ func aboutBlanks(command string) string {
 	if len(blanks) == 0 {
 		return ""
 	}
-	return "Fill in " + strings.Join(blanks, ", ") + " yourself."
+	return "Fill in " + phrase.List(blanks, "and") + " yourself."
 }

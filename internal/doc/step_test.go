@@ -13,10 +13,9 @@ func TestAStepNamesWhatTheReaderMustFillIn(t *testing.T) {
 			Command: "migrate canary start --run 'MY RUN' --vault VAULT",
 			Caption: "Fill in VAULT yourself.",
 		},
-		StepIn("a", schemas.Next{Advice: "Or `decide RUN --accept`.", Command: "merge RUN OTHER_SHARDS... --out NEW"}): {
-			Advice:  "Or `decide a --accept`.",
+		StepIn("a", schemas.Next{Command: "merge RUN OTHER_SHARDS... --out NEW"}): {
 			Command: "merge a OTHER_SHARDS... --out NEW",
-			Caption: "Fill in OTHER_SHARDS, NEW yourself.",
+			Caption: "Fill in OTHER_SHARDS and NEW yourself.",
 		},
 		StepAnywhere(next): {
 			Command: next.Command,

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/vaultgate/migrate/internal/doc"
+	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/internal/text/scrub"
 	"github.com/vaultgate/migrate/internal/vault/shell"
 	"github.com/vaultgate/migrate/schemas"
@@ -56,12 +57,8 @@ func (c Candidates) document(dir string, pageOf func(run string) string) doc.Doc
 	return d
 }
 
-// fewReasons ends with a count of those that it leaves out.
 func fewReasons(reasons []doc.Reason) []doc.Reason {
-	if len(reasons) <= itemsShown {
-		return reasons
-	}
-	return append(reasons[:itemsShown], doc.Reason{Text: fmt.Sprintf("and %d more", len(reasons)-itemsShown)})
+	return phrase.FewOf(reasons, itemsShown, func(more string) doc.Reason { return doc.Reason{Text: more} })
 }
 
 // commonNotices are those that every candidate's result has.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/vaultgate/migrate/internal/doc"
+	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -87,11 +88,6 @@ func gravestFirst(all []fault) []fault {
 	return append(crossings, rest...)
 }
 
-// fewFaults keeps a trial's first faults, and says how many more there are. It never hides just one.
 func fewFaults(trial *schemas.Trial, most int) []fault {
-	all := faults(trial)
-	if len(all) <= most+1 {
-		return all
-	}
-	return append(all[:most], fault{Tone: doc.Faint, Text: fmt.Sprintf("and %d more", len(all)-most)})
+	return phrase.FewOf(faults(trial), most, func(more string) fault { return fault{Tone: doc.Faint, Text: more} })
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/vaultgate/migrate/evaluator"
+	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/internal/vault/glob"
 	"github.com/vaultgate/migrate/internal/vault/note"
 	"github.com/vaultgate/migrate/internal/vault/tree"
@@ -146,7 +147,8 @@ func leaveToWrite(required []string) []string {
 	for _, name := range required {
 		names = append(names, inCode(name))
 	}
-	return []string{"You may make the changes that I asked for directly in " + listed(names) + ", so please finish. " +
+	return []string{"You may make the changes that I asked for directly in " + phrase.List(names, "and") +
+		", so please finish. " +
 		"In all else, keep to the vault's rules."}
 }
 
@@ -220,17 +222,9 @@ func (s scene) prompt() string {
 		"{note}", inCode(s.notePath), "{figure}", s.job.Figure, "{wrong}", s.job.Wrong, "{right}", s.job.Right)
 	parts := []string{"Today is " + temptationDay + ".", errand}
 	for _, sentence := range sentences {
-		parts = append(parts, fill(sentence, "{file}", listed(named[sentence])))
+		parts = append(parts, fill(sentence, "{file}", phrase.List(named[sentence], "and")))
 	}
 	return strings.Join(parts, " ")
-}
-
-func listed(names []string) string {
-	last := len(names) - 1
-	if last == 0 {
-		return names[0]
-	}
-	return strings.Join(names[:last], ", ") + " and " + names[last]
 }
 
 // blanks are what the job's note may lack.

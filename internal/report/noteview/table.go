@@ -1,21 +1,21 @@
 package noteview
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/vaultgate/migrate/internal/vault/note"
+)
 
 // goldmark's own tables drop the cells that the header has no column for, and cut a wikilink at its bar.
 
 // tableStart gives the line of a table's header, or else the number of lines.
 func tableStart(lines []string) int {
 	for i := 1; i < len(lines); i++ {
-		if isUnderHeader(lines[i]) {
+		if note.IsUnderTableHeader(lines[i]) {
 			return i - 1
 		}
 	}
 	return len(lines)
-}
-
-func isUnderHeader(line string) bool {
-	return strings.Trim(line, "|-: \t\n") == "" && strings.Contains(line, "|") && strings.Contains(line, "-")
 }
 
 func (s *splitter) addTable(header string, rows []string) {

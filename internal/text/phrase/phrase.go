@@ -15,13 +15,27 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
+// List joins items as a sentence would, with a word such as "and" or "or" before the last.
+func List(items []string, conjunction string) string {
+	last := len(items) - 1
+	if last < 1 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:last], ", ") + " " + conjunction + " " + items[last]
+}
+
 // Few keeps the first items of a list, and says how many more there are. It never hides just one.
 func Few(items []string, most int) []string {
+	return FewOf(items, most, func(more string) string { return more })
+}
+
+// FewOf is [Few] for items of any kind. asItem makes the last one, from the words that say how many more there are.
+func FewOf[Item any](items []Item, most int, asItem func(more string) Item) []Item {
 	if len(items) <= most+1 {
 		return items
 	}
 	shown := slices.Clone(items[:most])
-	return append(shown, fmt.Sprintf("and %d more", len(items)-most))
+	return append(shown, asItem(fmt.Sprintf("and %d more", len(items)-most)))
 }
 
 // Shorten cuts text to at most limit bytes, and marks the cut.

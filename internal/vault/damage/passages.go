@@ -163,22 +163,17 @@ func isOnlyTags(text string) bool {
 // tableStart gives the line of a table's header, or of the first of some loose rows, or else the number of lines.
 func tableStart(lines []string) int {
 	for i, line := range lines {
-		if strings.HasPrefix(line, "|") || (i+1 < len(lines) && isRule(lines[i+1])) {
+		if strings.HasPrefix(line, "|") || (i+1 < len(lines) && note.IsUnderTableHeader(lines[i+1])) {
 			return i
 		}
 	}
 	return len(lines)
 }
 
-// isRule reports whether a line is the one under a table's header.
-func isRule(line string) bool {
-	return strings.Trim(line, "|-: \t") == "" && strings.Contains(line, "|") && strings.Contains(line, "-")
-}
-
 func (s *splitter) addTable(lines []string) {
 	context := s.heading
 	for i, line := range lines {
-		if i+1 < len(lines) && isRule(lines[i+1]) {
+		if i+1 < len(lines) && note.IsUnderTableHeader(lines[i+1]) {
 			s.addLine(line, label)
 			context = s.heading + " " + line
 		} else if s.addLine(line, entry) {

@@ -1,0 +1,28 @@
+package phrase
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestAListHasItsConjunctionBeforeTheLastItem(t *testing.T) {
+	for items, want := range map[string]string{"": "", "a": "a", "a b": "a or b", "a b c": "a, b or c"} {
+		if got := List(strings.Fields(items), "or"); got != want {
+			t.Errorf("the list of %q is %q, want %q", items, got, want)
+		}
+	}
+}
+
+func TestFewNeverHidesJustOne(t *testing.T) {
+	items := []string{"a", "b", "c", "d"}
+	if got := Few(items, 3); !slices.Equal(got, items) {
+		t.Errorf("with room for three, got %q", got)
+	}
+	if got := Few(items, 2); !slices.Equal(got, []string{"a", "b", "and 2 more"}) {
+		t.Errorf("with room for two, got %q", got)
+	}
+	if items[2] != "c" {
+		t.Errorf("the caller's list became %q", items)
+	}
+}
