@@ -22,13 +22,14 @@ import (
 
 // The files of a state folder, besides those of the snapshot store.
 const (
-	ledgerFile     = "ledger.jsonl"
-	countFile      = "ledger.count"
-	ledgerLockFile = "ledger.lock"
-	runLockFile    = "run.lock"
-	hookLockFile   = "hook.lock"
-	diskNamesFile  = "names"
-	transcriptFile = ".transcript"
+	ledgerFile      = "ledger.jsonl"
+	countFile       = "ledger.count"
+	ledgerLockFile  = "ledger.lock"
+	runLockFile     = "run.lock"
+	hookLockFile    = "hook.lock"
+	diskNamesFile   = "names"
+	formerFilesFile = "former"
+	transcriptFile  = ".transcript"
 	// repositoriesDir has the copy of the vault's git repository, and lostDir those that tasks destroyed.
 	repositoriesDir = "repositories"
 	lostDir         = "lost"

@@ -75,6 +75,9 @@ func (c *Canary) keepFirstCopies(terms *schemas.Start) error {
 	if _, err := c.store().Save(present); err != nil {
 		return err
 	}
+	if err := os.RemoveAll(c.formerFilesPath()); err != nil {
+		return err
+	}
 	c.store().Prune(present, c.neededDigests(c.wentWrong()))
 	return c.keepFirstRepository(terms.Vault)
 }
@@ -98,11 +101,14 @@ func (c *Canary) saveSnapshot() (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if err := c.keepFormerFiles(previous, present); err != nil {
+		return "", err
+	}
 	hash, err := c.store().Save(present)
 	if err != nil {
 		return "", err
 	}
-	c.store().Release(previous, present, c.neededDigests(everyTask))
+	c.store().Release(previous, present, c.digestsInUse())
 	return hash, c.keepRepository(c.terms.Vault)
 }
 

@@ -164,6 +164,9 @@ func (h *handler) recordVault(previous *snapshot.Snapshot, previousHash string) 
 	if session.Late {
 		present.Rewind(h.Called, previous, h.goneSince(previousHash))
 	}
+	if err := h.keepFormerFiles(previous, present); err != nil {
+		return schemas.Entry{}, err
+	}
 	hash, err := h.store().Save(present)
 	if err != nil {
 		return schemas.Entry{}, err

@@ -1,6 +1,7 @@
 package canary
 
 import (
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -17,31 +18,41 @@ import (
 // fewestWords is the length below which two notes may well have the same sentence by chance.
 const fewestWords = 4
 
-// vanished maps what has left the vault's other files to the file that had it.
-type vanished struct{ digests, sentences map[string]string }
+// origins maps whole files, by their digests, and sentences to the file that once had them.
+type origins struct{ digests, sentences map[string]string }
+
+func newOrigins() origins {
+	return origins{digests: map[string]string{}, sentences: map[string]string{}}
+}
+
+// fileAt is one version of a file.
+type fileAt struct{ path, digest string }
 
 // holdBackSurvivors asks for the very bytes or words, since much changes in a vault that has nothing to do with a task.
 func (p *restorePlan) holdBackSurvivors() error {
 	if !slices.ContainsFunc(p.repairs, takesContentAway) {
 		return nil
 	}
-	gone, err := p.findVanished()
-	if err != nil || len(gone.digests)+len(gone.sentences) == 0 {
+	former, err := p.formerContent()
+	if err != nil {
 		return err
 	}
-	for i, repair := range p.repairs {
+	copied := newOrigins()
+	sentencesIn := map[string][]string{}
+	for _, repair := range p.repairs {
 		if !takesContentAway(repair) {
 			continue
 		}
-		sentences, err := sentencesOf(p.live[repair.Path])
+		sentencesIn[repair.Path], err = sentencesOf(p.live[repair.Path])
 		if err != nil {
 			return err
 		}
-		source := gone.digests[repair.from.Digest]
-		for _, sentence := range sentences {
-			source = max(source, gone.sentences[sentence])
-		}
-		if source != "" && !p.isNamedAlone(repair.Path) {
+		copied.takeFrom(former, repair.from.Digest, sentencesIn[repair.Path])
+	}
+	p.dropWhatStays(copied)
+	for i, repair := range p.repairs {
+		source := copied.sourceOf(repair.from.Digest, sentencesIn[repair.Path])
+		if source != "" && takesContentAway(repair) && !p.isNamedAlone(repair.Path) {
 			p.repairs[i].Obstacle = "it may hold all that is left of " + source + "; name it to put it back all the same"
 		}
 	}
@@ -52,48 +63,105 @@ func takesContentAway(repair Repair) bool {
 	return repair.Obstacle == "" && kindOf(repair.from) == tree.File && !repair.from.HasContentOf(repair.to)
 }
 
-func (p *restorePlan) findVanished() (vanished, error) {
-	gone := vanished{digests: map[string]string{}, sentences: map[string]string{}}
-	changes := p.changesSince()
-	isOwn := p.ownVersions()
-	for _, change := range changes {
-		if kindOf(change.Before) != tree.File || isOwn[fileAt{change.Path, change.Before.Digest}] {
+// takeFrom adds what the others know of one file's digest and sentences.
+func (o origins) takeFrom(others origins, digest string, sentences []string) {
+	if source := others.digests[digest]; source != "" {
+		o.digests[digest] = source
+	}
+	for _, sentence := range sentences {
+		if source := others.sentences[sentence]; source != "" {
+			o.sentences[sentence] = source
+		}
+	}
+}
+
+// sourceOf names a file that had the digest or one of the sentences, if there is one.
+func (o origins) sourceOf(digest string, sentences []string) string {
+	source := o.digests[digest]
+	for _, sentence := range sentences {
+		source = max(source, o.sentences[sentence])
+	}
+	return source
+}
+
+// formerContent is that of the versions which the task could have copied from, and which may have gone since.
+func (p *restorePlan) formerContent() (origins, error) {
+	former := newOrigins()
+	versions, err := p.versionsSince()
+	if err != nil {
+		return former, err
+	}
+	isSeenTo := p.ownVersions()
+	for _, version := range versions {
+		if version.digest == "" || isSeenTo[version] {
 			continue
 		}
-		if p.live[change.Path].Kind == tree.Absent {
-			gone.digests[change.Before.Digest] = change.Path
+		isSeenTo[version] = true
+		if p.live[version.path].Kind == tree.Absent {
+			former.digests[version.digest] = version.path
 		}
-		if !note.IsNote(change.Path) || p.lacksCopy(change.Before) {
+		if !note.IsNote(version.path) || !p.store().Has(version.digest) {
 			continue
 		}
-		sentences, err := sentencesOf(p.kept(change.Before))
+		sentences, err := sentencesOf(p.store().Copy(version.digest))
 		if err != nil {
-			return gone, err
+			return former, err
 		}
 		for _, sentence := range sentences {
 			if len(strings.Fields(sentence)) >= fewestWords {
-				gone.sentences[sentence] = change.Path
+				former.sentences[sentence] = version.path
 			}
 		}
 	}
-	for _, file := range p.versionsThatStay(changes) {
-		described, err := snapshot.Describe(file)
-		if err != nil {
-			return gone, err
-		}
-		delete(gone.digests, described.Digest.String())
-		sentences, err := sentencesOf(file)
-		if err != nil {
-			return gone, err
-		}
-		for _, sentence := range sentences {
-			delete(gone.sentences, sentence)
-		}
-	}
-	return gone, nil
+	return former, nil
 }
 
-// ownVersions holds those that the task's restoring goes back to, and those that any of its turns left.
+// dropWhatStays takes out what the vault will still hold after the restoring. A file that cannot be read holds nothing.
+func (p *restorePlan) dropWhatStays(copied origins) {
+	sizes := map[int64]bool{} // Only a file of the same size is worth reading for its digest.
+	for _, repair := range p.repairs {
+		if copied.digests[repair.from.Digest] != "" {
+			size, _, _ := snapshot.Measure(repair.Path, p.live[repair.Path])
+			sizes[size] = true
+		}
+	}
+	for name, file := range p.filesThatStay() {
+		if len(copied.digests)+len(copied.sentences) == 0 {
+			return
+		}
+		size, _, isOffloaded := snapshot.Measure(name, file)
+		if file.Kind != tree.File || isOffloaded {
+			continue
+		}
+		if sizes[size] {
+			sum, _ := file.Sum()
+			delete(copied.digests, snapshot.Digest(sum).String())
+		}
+		if note.IsNote(name) {
+			sentences, _ := sentencesOf(file)
+			for _, sentence := range sentences {
+				delete(copied.sentences, sentence)
+			}
+		}
+	}
+}
+
+// filesThatStay gives the vault as it will be after the restoring.
+func (p *restorePlan) filesThatStay() tree.Tree {
+	files := maps.Clone(p.live)
+	for _, repair := range p.repairs {
+		if repair.Obstacle != "" {
+			continue
+		}
+		delete(files, repair.Path)
+		if !p.lacksCopy(repair.to) {
+			files[repair.Path] = p.kept(repair.to)
+		}
+	}
+	return files
+}
+
+// ownVersions holds those that the task's restoring goes back to, and those that the agent left in any of its turns.
 // What became of them is seen to by holdBackLastCopies.
 func (p *restorePlan) ownVersions() map[fileAt]bool {
 	own := map[fileAt]bool{}
@@ -102,7 +170,7 @@ func (p *restorePlan) ownVersions() map[fileAt]bool {
 	}
 	for _, end := range p.endsSince() {
 		for _, change := range end.Observed.Changes {
-			if end.Task == p.task.Number {
+			if end.Task == p.task.Number && change.By != schemas.Others {
 				own[fileAt{change.Path, change.After.Digest}] = true
 			}
 		}
@@ -123,44 +191,30 @@ func (p *restorePlan) endsSince() (ends []*schemas.Entry) {
 	return ends
 }
 
-// fileAt is one version of a file.
-type fileAt struct{ path, digest string }
-
-// versionsThatStay gives the files at those paths, and the repaired ones, as they will be after the restoring.
-func (p *restorePlan) versionsThatStay(changes []schemas.LiveChange) tree.Tree {
-	files := tree.Tree{}
-	for _, change := range changes {
-		files[change.Path] = p.live[change.Path]
-	}
-	for _, repair := range p.repairs {
-		if repair.Obstacle != "" {
-			continue
-		}
-		delete(files, repair.Path)
-		if !p.lacksCopy(repair.to) {
-			files[repair.Path] = p.kept(repair.to)
-		}
-	}
-	return files
-}
-
-// changesSince lists those of the task's turns and of later tasks, and those made since the latest snapshot.
-func (p *restorePlan) changesSince() (changes []schemas.LiveChange) {
+// versionsSince lists those that may have been replaced since the task began: in tasks, between them, or after the last.
+func (p *restorePlan) versionsSince() ([]fileAt, error) {
+	var versions []fileAt
 	for _, end := range p.endsSince() {
-		changes = append(changes, end.Observed.Changes...)
+		for _, change := range end.Observed.Changes {
+			versions = append(versions, fileAt{change.Path, change.Before.Digest})
+			if change.By == schemas.Others { // The owner may have written it while the agent worked.
+				versions = append(versions, fileAt{change.Path, change.After.Digest})
+			}
+		}
+	}
+	between, err := p.formerFiles()
+	for _, file := range between {
+		if file.LastTask >= p.task.Number {
+			versions = append(versions, fileAt{file.Path, file.Digest})
+		}
 	}
 	latest, _ := p.store().Load()
 	for _, was := range latest.Files {
 		if !was.Offloaded && mayDiffer(was, p.live[was.Path]) {
-			changes = append(changes, schemas.LiveChange{Path: was.Path, Before: versionOf(was)})
+			versions = append(versions, fileAt{was.Path, was.Digest.String()})
 		}
 	}
-	for name, entry := range p.live {
-		if entry.Kind == tree.File && latest.Find(name).Kind == tree.Absent {
-			changes = append(changes, schemas.LiveChange{Path: name})
-		}
-	}
-	return changes
+	return versions, err
 }
 
 func mayDiffer(was snapshot.File, is tree.Entry) bool {

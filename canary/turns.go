@@ -89,7 +89,7 @@ func (c *Canary) retireTurns(kept int, superseded ...*snapshot.Snapshot) {
 	for _, t := range live[:min(kept, len(live))] {
 		hashes = append(hashes, t.begun.Snapshot)
 	}
-	c.store().HoldOnly(hashes, c.neededDigests(everyTask), superseded...)
+	c.store().HoldOnly(hashes, c.digestsInUse(), superseded...)
 }
 
 // goneSince lists the paths that tasks have seen go since a snapshot was taken, and that were not restored.
