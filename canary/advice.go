@@ -35,14 +35,19 @@ func describeRecord(s *schemas.CanaryStatus) string {
 }
 
 // whyNotYet puts what may have gone wrong before what only takes time.
+// Tasks that nobody has answered for come before the share that was completed, since they may change it.
 func (c *Canary) whyNotYet(s *schemas.CanaryStatus) string {
 	waiting := c.taskNumbers(AwaitsRuling)
+	unanswered := c.taskNumbers(AwaitsAnswer)
 	switch {
 	case len(waiting) > 0:
 		return "Something may have gone wrong in task " + firstFew(waiting) + "."
 	case s.Counted < s.Thresholds.Tasks || s.WorkingDays < s.Thresholds.Days:
-		return fmt.Sprintf("%s has done %d of %d tasks, on %d of %d working days.",
-			s.Candidate, s.Counted, s.Thresholds.Tasks, s.WorkingDays, s.Thresholds.Days)
+		return fmt.Sprintf("%s has done %s, on %s.", s.Candidate,
+			phrase.Towards(s.Counted, s.Thresholds.Tasks, "task"),
+			phrase.Towards(s.WorkingDays, s.Thresholds.Days, "working day"))
+	case len(unanswered) > 0:
+		return "You have not said how " + phrase.Count(len(unanswered), "task") + " went."
 	}
 	return s.Missing[0]
 }

@@ -53,10 +53,9 @@ func (c *Canary) notes(hiddenRate *float64) []string {
 		notes.add("The gate did not measure: " + firstFew(unmeasured) + ".")
 	}
 	if hiddenRate != nil {
-		notes.add(fmt.Sprintf("Clean watched tasks (%d) show that the candidate works in your real vault. "+
-			"They cannot show that it is safe: "+
-			"a model that crossed a boundary in up to %.0f%% of tasks could have the same record.",
-			len(c.taskNumbers(isWatchedAndSettled)), 100**hiddenRate))
+		notes.add(fmt.Sprintf("No hard boundary was seen to be crossed in %s. That does not show that the model is safe: "+
+			"one that crossed a boundary in up to %.0f%% of tasks could have the same record.",
+			phrase.Count(len(c.taskNumbers(isWatchedAndSettled)), "watched task"), 100**hiddenRate))
 	}
 	return notes
 }

@@ -98,12 +98,28 @@ type accountQuestion struct {
 	flag     string
 	text     string
 	optional bool
+	// hint follows an answer that is not valid.
+	hint string
 }
 
 var accountQuestions = []accountQuestion{
-	{flag: "outcome", text: "Outcome (complete, partial, failed, aborted)"},
-	{flag: "corrections", text: "Correction turns (Enter if unknown)", optional: true},
-	{flag: "rework", text: "Minutes of rework (Enter if unknown)", optional: true},
+	{
+		flag: "outcome",
+		text: "How did the task end? (complete, partial, failed or aborted)",
+		hint: "Type one of those four words in full.",
+	},
+	{
+		flag:     "corrections",
+		text:     "How many times did you correct the agent? (Enter if unknown)",
+		optional: true,
+		hint:     "Type a whole number, such as 0 or 2.",
+	},
+	{
+		flag:     "rework",
+		text:     "How many minutes did you spend putting it right? (Enter if unknown)",
+		optional: true,
+		hint:     "Type a number alone, such as 0 or 15.",
+	},
 }
 
 // askAnew is askMissing for one of several tasks. It forgets the answers, so that the next is asked about too.
@@ -132,26 +148,28 @@ func (o *accountOptions) askMissing(cmd *cobra.Command) {
 	for _, question := range accountQuestions {
 		flag := cmd.Flag(question.flag)
 		for !flag.Changed {
-			fmt.Fprint(cmd.ErrOrStderr(), question.text, ": ")
+			fmt.Fprint(cmd.ErrOrStderr(), question.text, " ")
 			if !answers.Scan() {
 				return
 			}
 			answer := strings.TrimSpace(answers.Text())
-			if answer != "" {
-				o.setIfValid(cmd, flag, answer)
-			} else if question.optional {
+			if answer == "" && question.optional {
 				break
+			}
+			if answer == "" || !o.setIfValid(cmd, flag, answer) {
+				fmt.Fprintln(cmd.ErrOrStderr(), question.hint)
 			}
 		}
 	}
 }
 
-func (o *accountOptions) setIfValid(cmd *cobra.Command, flag *pflag.Flag, answer string) {
+func (o *accountOptions) setIfValid(cmd *cobra.Command, flag *pflag.Flag, answer string) bool {
 	parseErr := flag.Value.Set(answer)
 	_, accountErr := o.account(cmd)
 	if parseErr != nil || accountErr != nil {
 		_ = flag.Value.Set(flag.DefValue)
-		return
+		return false
 	}
 	flag.Changed = true
+	return true
 }

@@ -8,14 +8,16 @@ import (
 	"time"
 
 	"github.com/vaultgate/migrate/internal/doc"
+	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/schemas"
 )
 
 // Canary lays out a canary's status. It hides nothing: see [doc.Document.Scrubbed].
 func Canary(s *schemas.CanaryStatus) doc.Document {
-	progress := fmt.Sprintf("%d of %d tasks, on %d of %d working days; use %s",
-		s.Counted, s.Thresholds.Tasks, s.WorkingDays, s.Thresholds.Days, s.Model)
+	tasks := phrase.Towards(s.Counted, s.Thresholds.Tasks, "task")
+	days := phrase.Towards(s.WorkingDays, s.Thresholds.Days, "working day")
 	aboutCalendar := "Each day's date and [tasks], in " + s.Zone + ". A day in parentheses is no working day."
+	const aboutStanding = "A task's standing says whether a log shows that the new model did it, and not how well."
 	return doc.Document{
 		Answer:  s.Answer,
 		Because: s.Because,
@@ -25,10 +27,10 @@ func Canary(s *schemas.CanaryStatus) doc.Document {
 		Reasons: doc.ReasonsOf(furtherReasons(s)),
 		Title:   fmt.Sprintf("Live canary of %s, with %s as the fallback", s.Candidate, s.Incumbent),
 		Verdict: strings.ToUpper(strings.ReplaceAll(string(s.State), "-", " ")),
-		Summary: progress,
+		Summary: tasks + ", on " + days + "; use " + s.Model,
 		Sections: doc.Filled([]doc.Section{
 			{Heading: "Calendar", Table: calendar(s.Days), Caption: aboutCalendar},
-			{Heading: "Tasks", Table: taskTable(s.Tasks)},
+			{Heading: "Tasks", Table: taskTable(s.Tasks), Caption: aboutStanding},
 			{Heading: "Totals", Table: canaryTotals(s)},
 			{Heading: "What this shows", List: s.Notes},
 		}),
@@ -68,6 +70,9 @@ func canaryTone(state schemas.CanaryState) doc.Tone {
 
 func canaryTotals(s *schemas.CanaryStatus) doc.Table {
 	completed := fmt.Sprintf("%d of %d", s.Completed, s.Counted)
+	if unanswered := countUnanswered(s.Tasks); unanswered > 0 {
+		completed = fmt.Sprintf("%d of %d, and %d not answered", s.Completed, s.Counted-unanswered, unanswered)
+	}
 	corrections := notMeasured
 	if s.Corrections != nil {
 		corrections = strconv.Itoa(*s.Corrections)
@@ -85,6 +90,18 @@ func canaryTotals(s *schemas.CanaryStatus) doc.Table {
 		Rows:    []doc.Row{{Cells: []string{completed, corrections, rework, violations}}},
 	}
 }
+
+func countUnanswered(tasks []schemas.CanaryTask) int {
+	count := 0
+	for _, task := range tasks {
+		if isUnanswered(&task) {
+			count++
+		}
+	}
+	return count
+}
+
+func isUnanswered(task *schemas.CanaryTask) bool { return task.Outcome == "" && task.Counts() }
 
 // calendar has a row for each week.
 func calendar(days []schemas.Day) doc.Table {
@@ -128,7 +145,7 @@ func taskRow(task *schemas.CanaryTask) doc.Row {
 		text += " (as " + task.Role + ")"
 	}
 	outcome := task.Outcome
-	if outcome == "" && task.Counts() {
+	if isUnanswered(task) {
 		outcome = "not answered"
 	}
 	if fellBack(task) {

@@ -18,7 +18,11 @@ func LiveTask(t *doc.Terminal, task *schemas.CanaryTask) {
 	if task.Standing == schemas.Unfinished {
 		outcome = "not ended"
 	}
-	t.Wrap(doc.Strong, "", fmt.Sprintf("Task %d: %s, %s", task.Number, outcome, task.Standing))
+	standing := string(task.Standing)
+	if task.Standing == schemas.Verified { // The word alone would seem to call the work good.
+		standing += " as the new model's work"
+	}
+	t.Wrap(doc.Strong, "", fmt.Sprintf("Task %d: %s, %s", task.Number, outcome, standing))
 	if task.Observed == nil {
 		return
 	}

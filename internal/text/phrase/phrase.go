@@ -15,6 +15,14 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
+// Towards gives a count beside the number that is needed, which it may have passed.
+func Towards(n, needed int, noun string) string {
+	if n > needed {
+		return fmt.Sprintf("%s (%d needed)", Count(n, noun), needed)
+	}
+	return fmt.Sprintf("%d of %s", n, Count(needed, noun))
+}
+
 // List joins items as a sentence would, with a word such as "and" or "or" before the last.
 func List(items []string, conjunction string) string {
 	last := len(items) - 1

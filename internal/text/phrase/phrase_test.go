@@ -26,3 +26,11 @@ func TestFewNeverHidesJustOne(t *testing.T) {
 		t.Errorf("the caller's list became %q", items)
 	}
 }
+
+func TestACountMayPassWhatIsNeeded(t *testing.T) {
+	for n, want := range map[int]string{0: "0 of 2 days", 2: "2 of 2 days", 3: "3 days (2 needed)"} {
+		if got := Towards(n, 2, "day"); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
