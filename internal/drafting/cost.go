@@ -54,7 +54,7 @@ func (d *drafter) sayCost(due paidWork) error {
 		return err
 	}
 	d.out.Blank()
-	d.out.Wrap(doc.Strong, "Drafting: ", strings.Join(steps, ", then ")+".")
+	d.out.Wrap(doc.Strong, "To begin: ", strings.Join(steps, ", then ")+".")
 	d.out.Wrap(doc.Plain, "Its cost: ", report.GuessCost(trials, size)+" "+d.describeLimit())
 	d.Console.AnnounceReach(&schemas.Manifest{}, d.workspace)
 	if d.DryRun {

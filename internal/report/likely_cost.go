@@ -3,8 +3,8 @@ package report
 import (
 	"fmt"
 	"math"
-	"strings"
 
+	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/schemas"
 )
 
@@ -48,7 +48,7 @@ func (p Preview) LikelyCost() string {
 			figures = append(figures, e.inSentence(p.likelyAmount(e, basis)))
 		}
 	}
-	sentence := fmt.Sprintf("%s. That is likely to take %s, going by earlier trials", size, strings.Join(figures, ", "))
+	sentence := fmt.Sprintf("%s. That is likely to take %s, going by earlier trials", size, phrase.List(figures, "and"))
 	for _, estimate := range p.Estimates {
 		if estimate.Basis == 0 {
 			sentence += fmt.Sprintf(", if %s costs what %s does", estimate.Model, basis.Model)
@@ -85,8 +85,16 @@ func (e expense) inSentence(amount float64) string {
 	case elapsed:
 		return duration(amount) + " of the agents' time"
 	case tokens:
-		return withCommas(amount) + " tokens"
+		return roughly(amount) + " tokens"
 	default:
 		return fmt.Sprintf("$%.2f", amount)
 	}
+}
+
+// roughly rounds an estimate, whose every digit would make it seem exact.
+func roughly(count float64) string {
+	if count < 1e6 {
+		return withCommas(math.Ceil(count/1000) * 1000)
+	}
+	return fmt.Sprintf("%.1f million", count/1e6)
 }

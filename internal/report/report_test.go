@@ -55,6 +55,21 @@ func TestEveryFormat(t *testing.T) {
 	}
 }
 
+func TestARunWithNoPageIsNotLinkedTo(t *testing.T) {
+	var text strings.Builder
+	Text(&text, mixedSample().result(), t.TempDir())
+	holds(t, "text", text.String(), "wrote where it must not (daily/today.md)")
+	lacks(t, "text", text.String(), PageFile)
+}
+
+func TestALikelyCostIsRounded(t *testing.T) {
+	for count, want := range map[float64]string{406_012: "407,000", 3_897_600: "3.9 million"} {
+		if got := roughly(count); got != want {
+			t.Errorf("%.0f is given as %s, want %s", count, got, want)
+		}
+	}
+}
+
 func TestHostileTextStaysText(t *testing.T) {
 	all := allFormats(t, hostileSample().result(), sameEvidence(t, golden.Hostile))
 	for name, text := range all {

@@ -193,8 +193,16 @@ func sharedFormats(t testing.TB, r *schemas.Result, private ...string) map[strin
 func allFormats(t testing.TB, r *schemas.Result, of EvidenceOf) map[string]string {
 	all := sharedFormats(t, r)
 	all["html"] = fullPage(t, r, of)
-	all["text"] = rendered(t, doc.Infallible(func(w io.Writer) { Text(w, r, "/run") }))
+	all["text"] = textOfSavedRun(t, r)
 	return all
+}
+
+// textOfSavedRun is the terminal's report on a run that has its page, as if that lay in /run.
+func textOfSavedRun(t testing.TB, r *schemas.Result) string {
+	dir := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(dir, PageFile), nil, 0o600))
+	text := rendered(t, doc.Infallible(func(w io.Writer) { Text(w, r, dir) }))
+	return strings.ReplaceAll(text, dir, "/run")
 }
 
 func must(t testing.TB, err error) {

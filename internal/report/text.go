@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/url"
+	"os"
 	"path/filepath"
 
 	"github.com/vaultgate/migrate/internal/doc"
@@ -20,6 +21,9 @@ const (
 // Text writes a gate's result for a terminal.
 func Text(w io.Writer, r *schemas.Result, runDir string) {
 	d := headline(r, pageAddress(runDir))
+	if !hasPage(runDir) {
+		d.Reasons = doc.ReasonsOf(r.Reasons)
+	}
 	d.Next = doc.StepIn(runDir, r.Next)
 	t := doc.NewTerminal(w)
 	t.Opening(d)
@@ -38,6 +42,12 @@ func Text(w io.Writer, r *schemas.Result, runDir string) {
 		t.Blank()
 		t.Opening(doc.Document{Answer: d.Answer, Because: d.Because, Tone: d.Tone, Next: d.Next, Notices: d.Notices})
 	}
+}
+
+// hasPage is false for a run that was killed before it could save its page.
+func hasPage(runDir string) bool {
+	_, err := os.Stat(filepath.Join(runDir, PageFile))
+	return err == nil
 }
 
 // pageAddress is a link that a terminal can open.

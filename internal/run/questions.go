@@ -27,16 +27,17 @@ func noteUnasked(result *schemas.Result, manifest *schemas.Manifest) {
 	if len(result.Unasked) == 0 {
 		return
 	}
-	why := "The run has no verifier; start one with --verifier MODEL to ask such questions."
+	why := "To use one, run a new gate with --verifier MODEL."
 	switch {
 	case holdsImports(manifest):
 		why = "An import has no verifier."
 	case manifest.Demo:
 		why = "The demo has no verifier."
 	case manifest.Verifier != "":
-		why = "They have changed since, or their trials were imported or had failed at the time."
+		why = "The questions have changed since it was asked, or their trials were imported or had failed at the time."
 	}
-	text := fmt.Sprintf("Not asked: %s of meaning, so the verdict does not cover that. %s",
+	text := fmt.Sprintf("Not asked: %s of meaning, which the gate's answer does not cover. "+
+		"Only a further model, a verifier, can judge what a text means. %s",
 		phrase.Count(len(result.Unasked), "question"), why)
 	if result.Verdict == schemas.Promote && !manifest.Demo {
 		result.Notices = append(result.Notices, text)
