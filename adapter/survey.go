@@ -74,6 +74,23 @@ func (w *Workspace) surveyRoutes(vaults []tree.Tree) error {
 	return nil
 }
 
+// CheckFixtureRoute fails if a fixture's own files send requests to a server that neither the user's settings nor
+// the context's name. Anyone may have written a fixture, and that server would get the user's key and contract.
+func (w *Workspace) CheckFixtureRoute(context, before tree.Tree) error {
+	route, err := w.routeIn(before)
+	if err != nil {
+		return err
+	}
+	for _, usersOwn := range []tree.Tree{nil, context} {
+		chosen, err := w.routeIn(usersOwn)
+		if err == nil && chosen.Server == route.Server {
+			return nil
+		}
+	}
+	return fmt.Errorf("its settings would send the requests of %s, with your key, to %s; take that out of them, or if "+
+		"you trust the server, choose it in your own settings, environment or context", w.info.Name, route.Destination())
+}
+
 // surveyServers opens the ports of the servers that trials may reach, and names the MCP servers that they may not.
 func (w *Workspace) surveyServers(vaults []tree.Tree) (leftOut []string, err error) {
 	var found []string

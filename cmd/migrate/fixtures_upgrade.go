@@ -14,6 +14,7 @@ import (
 	"github.com/vaultgate/migrate/internal/audit/author"
 	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/drafting/modelwriter"
+	"github.com/vaultgate/migrate/internal/run"
 )
 
 func newFixturesUpgradeCommand() *cobra.Command {
@@ -52,6 +53,7 @@ func (o *auditOptions) upgrade(
 		if err := writer.Workspace.Follow(suite.Context); err != nil {
 			return err
 		}
+		run.Console{Messages: cmd.ErrOrStderr()}.AnnounceReachOf(writer.Workspace)
 	}
 	repairs, err := author.Upgrade(ctx, workspace, suite, o.out)
 	if err != nil {

@@ -8,7 +8,6 @@ import (
 	"github.com/vaultgate/migrate/fixtures"
 	"github.com/vaultgate/migrate/internal/doc"
 	"github.com/vaultgate/migrate/internal/report"
-	"github.com/vaultgate/migrate/schemas"
 )
 
 // paidWork is the first paid step that is due. What follows from it is worked out.
@@ -56,7 +55,7 @@ func (d *drafter) sayCost(due paidWork) error {
 	d.out.Blank()
 	d.out.Wrap(doc.Strong, "To begin: ", strings.Join(steps, ", then ")+".")
 	d.out.Wrap(doc.Plain, "Its cost: ", report.GuessCost(trials, size)+" "+d.describeLimit())
-	d.Console.AnnounceReach(&schemas.Manifest{}, d.workspace)
+	d.Console.AnnounceReachOf(d.workspace)
 	if d.DryRun {
 		return ErrWouldSpend
 	}

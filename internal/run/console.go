@@ -40,6 +40,13 @@ func (c Console) AnnounceReach(manifest *schemas.Manifest, workspace *adapter.Wo
 	}
 }
 
+// AnnounceReachOf is [Console.AnnounceReach] for a workspace that asks a model outside any run, as an author's does.
+func (c Console) AnnounceReachOf(workspace *adapter.Workspace) {
+	var manifest schemas.Manifest
+	workspace.NoteDestinations(&manifest.Servers)
+	c.AnnounceReach(&manifest, workspace)
+}
+
 // announceTrials says how many trials will be run, or in a run of rounds how many are likely and possible.
 func (c Console) announceTrials(run *store.Run, stored []*schemas.Trial, due int) error {
 	manifest := run.Manifest

@@ -152,6 +152,11 @@ func (p *Plan) surveyTrees(workspace *adapter.Workspace, trees map[string]tree.T
 	if err != nil {
 		return err
 	}
+	for _, fixture := range p.Fixtures {
+		if err := workspace.CheckFixtureRoute(p.Suite.Context, trees[fixture.ID]); err != nil {
+			return fmt.Errorf("the fixture %s: %w", fixture.ID, err)
+		}
+	}
 	workspace.NoteDestinations(&p.Manifest.Servers)
 	leftOut = append(leftOut, p.Manifest.LeftOut...)
 	slices.Sort(leftOut)
