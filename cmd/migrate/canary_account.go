@@ -98,15 +98,18 @@ type accountQuestion struct {
 	flag     string
 	text     string
 	optional bool
+	// words are the answers for which a first letter is enough.
+	words []string
 	// hint follows an answer that is not valid.
 	hint string
 }
 
 var accountQuestions = []accountQuestion{
 	{
-		flag: "outcome",
-		text: "How did the task end? (complete, partial, failed or aborted)",
-		hint: "Type one of those four words in full.",
+		flag:  "outcome",
+		text:  "How did the task end? (complete, partial, failed or aborted)",
+		words: taskOutcomes,
+		hint:  "Type one of those words, or its first letter.",
 	},
 	{
 		flag:     "corrections",
@@ -120,6 +123,15 @@ var accountQuestions = []accountQuestion{
 		optional: true,
 		hint:     "Type a number alone, such as 0 or 15.",
 	},
+}
+
+func (q accountQuestion) spellOut(answer string) string {
+	for _, word := range q.words {
+		if strings.EqualFold(answer, word[:1]) {
+			return word
+		}
+	}
+	return answer
 }
 
 // askAnew is askMissing for one of several tasks. It forgets the answers, so that the next is asked about too.
@@ -152,7 +164,7 @@ func (o *accountOptions) askMissing(cmd *cobra.Command) {
 			if !answers.Scan() {
 				return
 			}
-			answer := strings.TrimSpace(answers.Text())
+			answer := question.spellOut(strings.TrimSpace(answers.Text()))
 			if answer == "" && question.optional {
 				break
 			}
