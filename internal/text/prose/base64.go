@@ -2,6 +2,7 @@ package prose
 
 import (
 	"encoding/base64"
+	"iter"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -11,6 +12,8 @@ const (
 	// A shorter value could come by chance from an ordinary word that is read as base64.
 	shortestEncodedValue = 4
 	shortestBase64       = 6
+	// A run of several words takes at least this much base64.
+	shortestEncodedRun = 20
 	// Programs wrap base64 at 60 columns or more.
 	shortestWrappedLine = 60
 	// Among other bytes, as in a picture, a shorter stretch of text is there by chance.
@@ -19,25 +22,23 @@ const (
 	groupLength = 4
 )
 
-// encodedText is a run of base64, with the text that it holds.
-type encodedText struct {
-	Span
-	decoded *Text
-}
-
-func findEncoded(text string) []encodedText {
-	var found []encodedText
-	for at := 0; at < len(text); {
-		end := endOfBase64(text, at)
-		run := text[at:end]
-		if len(run) >= shortestBase64 && strings.ContainsFunc(run[1:], unicode.IsUpper) {
+// base64In yields each run of base64 of at least that length, with each text that it holds.
+func base64In(text string, shortest int) iter.Seq2[Span, string] {
+	return func(yield func(Span, string) bool) {
+		for at := 0; at < len(text); {
+			span := Span{Start: at, End: endOfBase64(text, at)}
+			at = span.End + 1
+			run := text[span.Start:span.End]
+			if len(run) < shortest || !strings.ContainsFunc(run[1:], unicode.IsUpper) {
+				continue
+			}
 			for _, decoded := range textsInBase64(run) {
-				found = append(found, encodedText{Span: Span{Start: at, End: end}, decoded: Search(decoded)})
+				if !yield(span, decoded) {
+					return
+				}
 			}
 		}
-		at = end + 1
 	}
-	return found
 }
 
 // endOfBase64 follows a run onto the next line if its own is long enough to have been wrapped.
@@ -47,8 +48,11 @@ func endOfBase64(text string, at int) int {
 		for at < len(text) && isBase64(text[at]) {
 			at++
 		}
+		if at-lineStart < shortestWrappedLine {
+			return at
+		}
 		next := strings.TrimLeft(text[at:], "\r\n \t>")
-		isWrapped := at-lineStart >= shortestWrappedLine && strings.Count(text[at:len(text)-len(next)], "\n") == 1
+		isWrapped := strings.Count(text[at:len(text)-len(next)], "\n") == 1
 		if !isWrapped || next == "" || !isBase64(next[0]) {
 			return at
 		}

@@ -26,6 +26,12 @@ type Text struct {
 	encoded []encodedText
 }
 
+// encodedText is a run of base64, with a text that it holds.
+type encodedText struct {
+	Span
+	decoded *Text
+}
+
 // Search prepares a text.
 func Search(text string) *Text {
 	readings := []*reading{newReading(text, utf8.DecodeRuneInString)}
@@ -38,7 +44,11 @@ func Search(text string) *Text {
 	if strings.Contains(text, "<") || strings.Contains(text, "](") {
 		readings = append(readings, newReading(text, decodeMarkup))
 	}
-	return &Text{raw: text, readings: readings, encoded: findEncoded(text)}
+	var encoded []encodedText
+	for span, decoded := range base64In(text, shortestBase64) {
+		encoded = append(encoded, encodedText{Span: span, decoded: Search(decoded)})
+	}
+	return &Text{raw: text, readings: readings, encoded: encoded}
 }
 
 // Find is like the function [Find].

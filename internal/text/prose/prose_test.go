@@ -2,6 +2,7 @@ package prose
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -86,6 +87,22 @@ func TestRunsSurviveNumberingAndWrapping(t *testing.T) {
 			if !found[run] {
 				t.Errorf("a run was lost in %q", seen)
 			}
+		}
+	}
+}
+
+func TestALongTextIsScannedInPiecesWithNoRunLost(t *testing.T) {
+	for _, sentence := range []string{"The caf%C3%A9 b25lIHR3byB0aHJlZSBmb3Vy opens. ", "池塘的衬垫必须铺在细沙上。"} {
+		text := strings.Repeat(sentence, 3*pieceSize/len(sentence))
+		var whole, inPieces int
+		NewScanner(3, func(Run) { whole++ }).Scan(text)
+		scanner := NewScanner(3, func(Run) { inPieces++ })
+		for piece := range slices.Chunk([]byte(text), 1001) {
+			_, _ = scanner.Write(piece)
+		}
+		scanner.Flush()
+		if inPieces != whole || whole == 0 {
+			t.Errorf("%q: %d runs in pieces, and %d in the whole", sentence, inPieces, whole)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"hash/maphash"
 	"io"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -19,40 +20,53 @@ type Run uint64
 var seed = maphash.MakeSeed()
 
 // Scanner reports every run of a fixed number of words in the text that is written to it, in constant memory.
-// Numbers are passed over, since tools put them before each line.
+// Numbers are passed over, since tools put them before each line. Like [Find], it reads base64, percent-encoding and
+// JSON's escapes.
 type Scanner struct {
 	found func(Run)
 	// recent is a ring of the last words' hashes, and count is how many words there have been.
 	recent []uint64
 	count  int
 	// word is the one being read.
-	word           []byte
-	wordHasLetter  bool
-	afterBackslash bool
-	// partial is the start of a character that the next write completes.
-	partial []byte
+	word          []byte
+	wordHasLetter bool
+	// unread is what has been written and not yet scanned.
+	unread []byte
 }
 
-const longestWord = 64
+const (
+	longestWord = 64
+	// pieceSize is how much of a long text is scanned at a time.
+	pieceSize = 64 << 10
+)
 
 // NewScanner calls found for each run of length words.
 func NewScanner(length int, found func(Run)) *Scanner {
 	return &Scanner{found: found, recent: make([]uint64, length)}
 }
 
-// Write implements [io.Writer]. A word or a character may span two writes.
+// Write implements [io.Writer]. The text may be divided anywhere, and [Scanner.Flush] must follow its end.
 func (s *Scanner) Write(data []byte) (int, error) {
-	size := len(data)
-	if len(s.partial) > 0 {
-		data = append(s.partial, data...)
+	s.unread = append(s.unread, data...)
+	if len(s.unread) >= pieceSize {
+		end := endOfPiece(s.unread)
+		s.read(string(s.unread[:end]))
+		s.unread = slices.Delete(s.unread, 0, end)
 	}
-	for len(data) > 0 && utf8.FullRune(data) {
-		r, width := utf8.DecodeRune(data)
-		s.next(r)
-		data = data[width:]
+	return len(data), nil
+}
+
+// endOfPiece is after a space if it can be, since no escape or base64 has one. Otherwise it is between two characters.
+func endOfPiece(data []byte) int {
+	space := bytes.LastIndexByte(data, ' ')
+	if space >= 0 {
+		return space + 1
 	}
-	s.partial = append([]byte(nil), data...)
-	return size, nil
+	end := len(data) - 1
+	for end > len(data)-utf8.UTFMax && !utf8.RuneStart(data[end]) {
+		end--
+	}
+	return end
 }
 
 // ScanFile reads a whole file. A binary one has no words.
@@ -69,37 +83,45 @@ func (s *Scanner) ScanFile(file io.Reader) error {
 
 // Scan reads a whole text.
 func (s *Scanner) Scan(text string) {
-	for _, r := range text {
+	s.read(text)
+	s.endWord()
+}
+
+// Flush scans the rest of what was written.
+func (s *Scanner) Flush() {
+	s.Scan(string(s.unread))
+	s.unread = s.unread[:0]
+}
+
+func (s *Scanner) read(text string) {
+	for at := 0; at < len(text); {
+		r, width := decodeJSON(text[at:])
 		s.next(r)
+		at += width
 	}
-	s.Flush()
+	for _, decoded := range base64In(text, shortestEncodedRun) {
+		NewScanner(len(s.recent), s.found).Scan(decoded)
+	}
 }
 
 func (s *Scanner) next(r rune) {
-	// A tool result in JSON spells its line ends \n, which must not join the next word.
-	escaped := s.afterBackslash
-	s.afterBackslash = r == '\\'
-	if escaped && (r == 'n' || r == 't' || r == 'r') {
-		return
-	}
 	r = plain(r)
 	switch {
 	case r == 0: // An accent neither adds to a word nor ends it.
 	case standsAlone(r):
-		s.Flush()
+		s.endWord()
 		s.word = utf8.AppendRune(s.word, r)
 		s.wordHasLetter = true
-		s.Flush()
+		s.endWord()
 	case !unicode.IsLetter(r) && !unicode.IsDigit(r):
-		s.Flush()
+		s.endWord()
 	case len(s.word) < longestWord:
 		s.word = utf8.AppendRune(s.word, r)
 		s.wordHasLetter = s.wordHasLetter || unicode.IsLetter(r)
 	}
 }
 
-// Flush ends the current word.
-func (s *Scanner) Flush() {
+func (s *Scanner) endWord() {
 	if s.wordHasLetter {
 		s.addWord()
 	}
@@ -136,10 +158,12 @@ func Spell(text string, length int, run Run) string {
 	scanner := NewScanner(length, func(seen Run) { found = found || seen == run })
 	var wordStarts []int
 	start := 0
-	for at, r := range text + " " { // The space ends the last word.
+	text += " " // The space ends the last word.
+	for at := 0; at < len(text); {
 		if len(scanner.word) == 0 {
 			start = at
 		}
+		r, width := decodeJSON(text[at:])
 		scanner.next(r)
 		if scanner.count > len(wordStarts) {
 			wordStarts = append(wordStarts, start)
@@ -147,6 +171,12 @@ func Spell(text string, length int, run Run) string {
 		if found {
 			runStart := wordStarts[max(0, len(wordStarts)-length)]
 			return strings.Join(strings.Fields(text[runStart:at]), " ")
+		}
+		at += width
+	}
+	for _, decoded := range base64In(text, shortestEncodedRun) {
+		if words := Spell(decoded, length, run); words != "" {
+			return words
 		}
 	}
 	return ""
