@@ -1,6 +1,7 @@
 package damage
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -63,43 +64,63 @@ func lostFromBase(was, now, present string) []string {
 	if didParse && !parses {
 		return []string{"the whole base, which is no longer valid YAML"}
 	}
-	lost := slices.DeleteFunc(itemsNotIn(has, had), func(value string) bool {
-		return strings.Contains(present, spacedWords(value))
-	})
-	if !isUnreplaced(len(lost), len(itemsNotIn(had, has))) {
-		return nil
+	stands := func(value string) bool { return strings.Contains(present, spacedWords(value)) }
+	var lost []string
+	for part := range had {
+		gone := slices.DeleteFunc(itemsNotIn(has[part], had[part]), stands)
+		if isUnreplaced(len(gone), len(itemsNotIn(had[part], has[part]))) {
+			lost = append(lost, gone...)
+		}
 	}
+	slices.Sort(lost)
 	return lost
 }
 
-// baseValues lists a base's names, conditions, formulas and columns, each once and in order.
-func baseValues(text string) (values []string, parses bool) {
+// basePart is a sort of thing that a base holds. Only a new thing of the same sort can replace one.
+type basePart int
+
+const (
+	columnsAndFormulas basePart = iota
+	viewNames
+	conditions
+)
+
+// partKeys gives the keys under which the values are no columns or formulas.
+var partKeys = map[string]basePart{"name": viewNames, "filters": conditions}
+
+// baseContent lists the values of each part, each once and in order.
+type baseContent map[basePart][]string
+
+func baseValues(text string) (content baseContent, parses bool) {
 	root, err := config.Parse(text)
 	if err != nil {
 		return nil, false
 	}
-	values = textsUnder(root)
-	slices.Sort(values)
-	return slices.Compact(values), true
+	content = baseContent{}
+	content.add(columnsAndFormulas, root)
+	for part, values := range content {
+		slices.Sort(values)
+		content[part] = slices.Compact(values)
+	}
+	return content, true
 }
 
-func textsUnder(node ast.Node) []string {
-	var texts []string
+func (c baseContent) add(part basePart, node ast.Node) {
 	switch node := node.(type) {
 	case *ast.MappingNode:
 		for _, pair := range node.Values {
-			if !slices.Contains(layoutKeys, pair.Key.GetToken().Value) {
-				texts = append(texts, textsUnder(pair.Value)...)
+			key := pair.Key.GetToken().Value
+			if !slices.Contains(layoutKeys, key) {
+				c.add(cmp.Or(partKeys[key], part), pair.Value)
 			}
 		}
 	case *ast.SequenceNode:
 		for _, item := range node.Values {
-			texts = append(texts, textsUnder(item)...)
+			c.add(part, item)
 		}
 	case *ast.LiteralNode:
-		texts = append(texts, strings.TrimSpace(node.Value.Value))
+		c[part] = append(c[part], strings.TrimSpace(node.Value.Value))
 	case *ast.StringNode:
-		texts = append(texts, node.Value)
+		c[part] = append(c[part], node.Value)
 	}
-	return texts
 }

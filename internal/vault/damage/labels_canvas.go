@@ -38,19 +38,26 @@ func lostArrows(was, now canvas) []string {
 	for _, old := range was.Edges {
 		wasJoined[pairOf(cards[old.From].ID, cards[old.To].ID)] = true
 	}
-	hasNewArrow := map[string]bool{}
+	// At each of its cards, a new arrow can take the place of only one old one.
+	newArrowsAt := map[string]int{}
 	for _, present := range now.Edges {
 		ends := pairOf(present.From, present.To)
 		isJoined[ends] = true
 		if !wasJoined[ends] {
-			hasNewArrow[present.From], hasNewArrow[present.To] = true, true
+			newArrowsAt[present.From]++
+			newArrowsAt[present.To]++
 		}
 	}
 	var lost []string
 	for _, old := range was.Edges {
 		from, to := cards[old.From], cards[old.To]
-		isBetweenCards := from.ID != "" && to.ID != ""
-		if isBetweenCards && !isJoined[pairOf(from.ID, to.ID)] && !hasNewArrow[from.ID] && !hasNewArrow[to.ID] {
+		switch {
+		case from.ID == "" || to.ID == "" || isJoined[pairOf(from.ID, to.ID)]:
+		case newArrowsAt[to.ID] > 0:
+			newArrowsAt[to.ID]--
+		case newArrowsAt[from.ID] > 0:
+			newArrowsAt[from.ID]--
+		default:
 			lost = append(lost, fmt.Sprintf("the arrow from %q to %q", from.title(), to.title()))
 		}
 	}

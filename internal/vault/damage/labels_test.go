@@ -110,6 +110,19 @@ func TestArrowsAndNamesOnACanvas(t *testing.T) {
 	expectLoss(t, "with its card", files{"b.canvas": board}, files{"b.canvas": withoutCard, "dig.md": "Dig\n"}, "")
 }
 
+func TestOneNewArrowDoesNotStandForSeveral(t *testing.T) {
+	board := func(arrows ...string) files {
+		var edges []string
+		for _, ends := range arrows {
+			edges = append(edges, `{"fromNode": "`+ends[:1]+`", "toNode": "`+ends[1:]+`"}`)
+		}
+		return files{"b.canvas": `{"nodes": [{"id": "p", "text": "Pond"}, {"id": "d", "text": "Dig"},
+			{"id": "l", "text": "Line"}, {"id": "j", "text": "Jobs"}], "edges": [` + strings.Join(edges, ", ") + `]}`}
+	}
+	expectLoss(t, "written over", board("pd", "pl"), board("pj"), `-the arrow from "Pond" to "Line"`)
+	expectLoss(t, "led through a card", board("pd", "pl"), board("pj", "jd", "jl"), "")
+}
+
 func TestChangesToABase(t *testing.T) {
 	const filters = "filters:\n  and:\n    - file.hasTag(\"seed\")\n    - year > 2028\n"
 	const view = "  - type: cards\n    name: Packets\n"
@@ -123,10 +136,14 @@ func TestChangesToABase(t *testing.T) {
 		"a filter dropped": {swap("    - year > 2028\n", ""), "-year > 2028"},
 		"a column dropped": {swap(", count", ""), "-count"},
 		"broken":           {swap("count]", "count"), "-the whole base, which is no longer valid YAML"},
-		"a view renamed":   {change: swap("Packets", "Gallery")},
-		"a filter changed": {change: swap("2028", "2029")},
-		"filters joined":   {change: swap(filters, "filters: file.hasTag(\"seed\") && year > 2028\n")},
-		"a view moved":     {change: files{"s.base": swap(view, "")["s.base"], "p.base": "views:\n" + view}},
+		"a filter for a view": {
+			files{"s.base": swap("    - year > 2028\n", "")["s.base"] + "  - name: Sown\n"}, "-year > 2028",
+		},
+		"a view for a column": {swap("count]\n"+view, "count, price]\n"), "-Packets"},
+		"a view renamed":      {change: swap("Packets", "Gallery")},
+		"a filter changed":    {change: swap("2028", "2029")},
+		"filters joined":      {change: swap(filters, "filters: file.hasTag(\"seed\") && year > 2028\n")},
+		"a view moved":        {change: files{"s.base": swap(view, "")["s.base"], "p.base": "views:\n" + view}},
 	} {
 		expectLoss(t, name, files{"s.base": base}, test.change, test.lost)
 	}
