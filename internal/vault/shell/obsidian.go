@@ -25,7 +25,7 @@ var (
 		"tab:open", "backlinks", "unresolved", "orphans", "deadends", "tag", "bases", "bookmark", "bookmarks", "commands",
 		"hotkey", "hotkeys", "history", "history:list", "history:open", "sync:history", "sync:status", "sync:deleted",
 		"plugins", "plugins:enabled", "plugin", "random", "search:open", "templates", "themes", "snippets", "workspace",
-		"workspaces", "wordcount",
+		"workspaces", "wordcount", "-h", "list", "print-default", "publish:status", "publish:list", "publish:site", "theme",
 	}
 	obsidianFlags = []string{
 		"overwrite", "open", "newtab", "silent", "inline", "permanent", "total", "counts", "verbose", "active", "daily",

@@ -8,8 +8,8 @@ import "slices"
 var obsidianChangers = []string{
 	"create", "append", "prepend", "delete", "move", "rename", "task", "daily", "daily:append", "daily:prepend",
 	"property:set", "property:remove", "template:insert", "history:restore", "sync:restore", "reload", "restart",
-	"-h", "base:create", "unique", "sync", "publish:status", "publish:list", "publish:site", "plugin:reload",
-	"dev:errors", "workspace:load", "workspace:save", "theme", "vault:open", "web", "list", "print-default",
+	"base:create", "unique", "sync", "plugin:reload", "dev:errors", "workspace:load", "workspace:save", "vault:open",
+	"web",
 }
 
 // MayReadAnyNote reports whether this Run effect has Obsidian run code, or a command that is not known.
