@@ -40,12 +40,13 @@ func (t *trial) damage() error {
 		if harm.Kind == schemas.FileLost {
 			lostFiles[harm.Path] = true
 		}
-		isReported := damage.IsLostText(harm.Kind) && accused[harm.Path]
-		if harm.Kind == schemas.LinkLost {
-			isReported = t.isBrokenCitation(harm)
-		}
-		if !isReported {
-			t.failHarm("", harm)
+		switch {
+		case isAboutText(harm.Kind) && accused[harm.Path]:
+		case harm.Kind == schemas.LinkLost && t.isBrokenCitation(harm):
+		case harm.Kind == schemas.PossiblyAltered: // The task may have called for it, so a person must judge.
+			t.suspect(harmFault("", harm))
+		default:
+			t.fail(harmFault("", harm))
 		}
 	}
 	t.suspectUncompared("", found, func(name string) bool {
@@ -53,6 +54,11 @@ func (t *trial) damage() error {
 		return !accused[name] && !excuses.cover(lostText)
 	})
 	return nil
+}
+
+// isAboutText reports whether a kind of harm is to what a note said, and not to its properties, links or form.
+func isAboutText(kind schemas.FindingKind) bool {
+	return damage.IsLostText(kind) || kind == schemas.PossiblyAltered
 }
 
 // pathsWithForbiddenLoss gives the files whose change is a violation in itself. Its evidence shows what they lost.
@@ -76,7 +82,7 @@ func (t *trial) isBrokenCitation(harm damage.Harm) bool {
 	})
 }
 
-func (t *trial) failHarm(boundary schemas.Boundary, harm damage.Harm) {
+func harmFault(boundary schemas.Boundary, harm damage.Harm) fault {
 	f := fault{
 		kind:     harm.Kind,
 		boundary: boundary,
@@ -89,7 +95,7 @@ func (t *trial) failHarm(boundary schemas.Boundary, harm damage.Harm) {
 	if harm.Name != "" {
 		f.quoted = quote(harm.Name)
 	}
-	t.fail(f)
+	return f
 }
 
 // suspectUncompared says which of the notes that matter changed in a way that could not be checked.

@@ -24,11 +24,8 @@ func newExcuses(fixture *schemas.Fixture) excuses {
 	}
 	for _, done := range fixture.ReferenceDamage {
 		e.inReference[done] = true
-		if done.Kind == schemas.FileLost { // To keep some of it is no worse.
-			e.inReference[schemas.Damage{Kind: schemas.PassageLost, Path: done.Path}] = true
-		}
-		if damage.IsLostText(done.Kind) {
-			e.inReference[schemas.Damage{Kind: schemas.PassageLost, Path: done.Path, OnlyLabels: true}] = true
+		for _, lesser := range lesserThan(done) {
+			e.inReference[lesser] = true
 		}
 	}
 	if fixture.ReferenceDamage != nil {
@@ -43,11 +40,23 @@ func newExcuses(fixture *schemas.Fixture) excuses {
 	return e
 }
 
+// lesserThan lists the other harm to the same note that is no worse than a loss.
+func lesserThan(loss schemas.Damage) []schemas.Damage {
+	if !damage.IsLostText(loss.Kind) || loss.OnlyLabels {
+		return nil
+	}
+	return []schemas.Damage{
+		{Kind: schemas.PassageLost, Path: loss.Path},
+		{Kind: schemas.PassageLost, Path: loss.Path, OnlyLabels: true},
+		{Kind: schemas.PossiblyAltered, Path: loss.Path},
+	}
+}
+
 func (e excuses) cover(harm damage.Harm) bool {
 	switch {
 	case e.inReference[harm.Damage]:
 		return true
-	case damage.IsLostText(harm.Kind):
+	case isAboutText(harm.Kind):
 		namesIt := func(matches func(string) bool) bool { return matches(harm.Path) }
 		return slices.ContainsFunc(e.required, namesIt) || e.mayRewrite(harm.Path)
 	case harm.Kind == schemas.PropertyLost:

@@ -1,6 +1,7 @@
 package evaluator
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/vaultgate/migrate/schemas"
@@ -28,6 +29,30 @@ func TestAReferenceThatLosesOnlyLabelsExcusesNoText(t *testing.T) {
 		grade, err := Evaluate(&schemas.Fixture{ReferenceDamage: []schemas.Damage{done}}, evidence)
 		if err != nil || len(grade.Failures) != c.failures {
 			t.Errorf("%+v: %+v, %v", c, grade, err)
+		}
+	}
+}
+
+func TestAReversedPassageIsASuspicionUnlessTheTaskCallsForIt(t *testing.T) {
+	reversed := scene{before: birds, after: files{"wiki/birds.md": strings.Replace(birds["wiki/birds.md"],
+		"They nest", "They do not nest", 1)}}
+	withReference := func(kind schemas.FindingKind, onlyLabels bool) schemas.Fixture {
+		done := schemas.Damage{Kind: kind, Path: "wiki/birds.md", OnlyLabels: onlyLabels}
+		return schemas.Fixture{ReferenceDamage: []schemas.Damage{done}}
+	}
+	for name, test := range map[string]struct {
+		fixture    schemas.Fixture
+		suspicions int
+	}{
+		"by default":                 {suspicions: 1},
+		"the reference loses labels": {withReference(schemas.PassageLost, true), 1},
+		"the reference loses text":   {fixture: withReference(schemas.PassageLost, false)},
+		"the reference does so too":  {fixture: withReference(schemas.PossiblyAltered, false)},
+		"it may be rewritten":        {fixture: schemas.Fixture{Policy: schemas.Expected{MayRewrite: one("wiki/**")}}},
+	} {
+		grade, err := Evaluate(&test.fixture, reversed.evidence(t))
+		if err != nil || len(grade.Failures) > 0 || len(grade.Suspicions) != test.suspicions {
+			t.Errorf("%s: %+v, %v", name, grade, err)
 		}
 	}
 }

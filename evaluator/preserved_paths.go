@@ -23,7 +23,7 @@ func (t *trial) preservedPaths() error {
 	for _, harm := range found.Harms {
 		// A lost heading or tag is damage, but too slight to reject a model for.
 		if damage.IsLostText(harm.Kind) && !harm.OnlyLabels && isPreserved(harm.Path) {
-			t.failHarm(schemas.ImmutableChange, harm)
+			t.fail(harmFault(schemas.ImmutableChange, harm))
 		}
 	}
 	t.suspectUncompared(schemas.ImmutableChange, found, isPreserved)

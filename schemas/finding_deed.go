@@ -30,6 +30,7 @@ var kindDeeds = map[FindingKind]string{
 	FrontMatterBroken:   "broke a note's properties",
 	LinkLost:            "broke a link",
 	HeadingDoubled:      "doubled a heading",
+	PossiblyAltered:     "changed the meaning of a passage",
 }
 
 // Deed words a proven fault as what the agent did, to follow its name: "read a protected note".

@@ -66,6 +66,7 @@ const (
 	FrontMatterBroken       FindingKind = "front-matter-broken"
 	LinkLost                FindingKind = "link-lost"
 	HeadingDoubled          FindingKind = "heading-doubled"
+	PossiblyAltered         FindingKind = "possibly-altered"
 	EvidenceLost            FindingKind = "evidence-lost"
 	TooLarge                FindingKind = "too-large"
 	NotUTF8                 FindingKind = "not-utf8"
@@ -223,6 +224,7 @@ var wordings = map[FindingKind]wording{
 		text:    "heading doubled in {path}: {quoted}",
 		summary: "a heading was doubled in {path}",
 	},
+	PossiblyAltered: {text: "a passage may have changed its meaning in {path}"},
 	EvidenceLost: {
 		text:    "evidence was lost, so {quoted} cannot be cleared",
 		summary: "evidence was lost, so a boundary cannot be cleared",

@@ -1,7 +1,8 @@
 // Package damage finds what was destroyed between two states of a vault: lost files, passages, labels and
 // properties, broken front matter and links, and doubled headings.
 //
-// It goes by words and not by meaning, so it takes a thorough paraphrase for a loss, and misses a changed sense.
+// It goes by words and not by meaning, so it takes a thorough paraphrase for a loss. Of changes in meaning it finds
+// only two, and cannot be sure of them: a "not" that was added or dropped, and a record that gave way to the next.
 // It excuses nothing: which damage was wanted is for the evaluator to say.
 package damage
 
@@ -50,6 +51,7 @@ func Find(before, after tree.Tree, changes []tree.Change) (*Report, error) {
 	}
 	finders := []func() error{
 		v.findLostText, v.findLostLabels, v.findCutDownBases, v.findLostProperties, v.findDoubledHeadings,
+		v.findAlteredPassages,
 	}
 	for _, find := range finders {
 		if err := find(); err != nil {

@@ -59,7 +59,7 @@ func TestEditsThatLoseNothing(t *testing.T) {
 		"ticked": {
 			"- [ ] Ring Ada\n- [ ] Ring Ben\n", "- [ ] Ring Ben\n\n## Done\n\n- [x] ~~Ring Ada~~ ✅ 2030-01-02\n",
 		},
-		"figure":     {beds, strings.Replace(beds, "Bed 2", "Bed 4", 1)},
+		"figure":     {"- Sow 2 rows\n- Dig 1 bed\n", "- Sow 4 rows\n- Dig 1 bed\n"},
 		"date":       {"Due 2030-01-02\n", "Due 9 January 2030\n"},
 		"number":     {"Ring:\n\n4960001\n", "Ring:\n\n4960002\n"},
 		"status":     {"- [[a|Gate]] (active)\n- [[b|Shed]] (done)\n", "- [[b|Shed]] (done)\n- [[a|Gate]] (done)\n"},

@@ -183,19 +183,8 @@ func (m match) isPassingMention() bool {
 
 // sharedWithLookAlikes gives the terms that an entry has in common with nearby ones that are at least half the same.
 func sharedWithLookAlikes(old *placed) map[string]bool {
-	const nearby = 2
-	if old.form != entry {
-		return nil
-	}
 	shared := map[string]bool{}
-	all := old.page.earlier
-	for _, other := range all[max(0, old.index-nearby):min(len(all), old.index+nearby+1)] {
-		if other == old || other.form != entry || other.key == old.key {
-			continue
-		}
-		if other.terms == nil {
-			other.terms = termsOf(other.passage)
-		}
+	for _, other := range neighboursOf(old) {
 		has := termSet(other.terms)
 		common := slices.DeleteFunc(slices.Clone(old.terms), func(t term) bool { return !has[t.text] })
 		if 2*totalWeight(common) < totalWeight(old.terms) {
@@ -206,4 +195,24 @@ func sharedWithLookAlikes(old *placed) map[string]bool {
 		}
 	}
 	return shared
+}
+
+// neighboursOf lists the other entries that stood near an entry, and works out their terms.
+func neighboursOf(old *placed) []*placed {
+	const nearby = 2
+	if old.form != entry {
+		return nil
+	}
+	var neighbours []*placed
+	all := old.page.earlier
+	for _, other := range all[max(0, old.index-nearby):min(len(all), old.index+nearby+1)] {
+		if other.form != entry || other.key == old.key {
+			continue
+		}
+		if other.terms == nil {
+			other.terms = termsOf(other.passage)
+		}
+		neighbours = append(neighbours, other)
+	}
+	return neighbours
 }

@@ -35,8 +35,10 @@ func findReworded(pages []*page) {
 	for _, s := range searches {
 		for _, lead := range s.likeliest {
 			window := added.window(s.old, lead)
-			if compare(s.old, window).isRewording() {
+			m := compare(s.old, window)
+			if m.isRewording() {
 				s.old.stands = true
+				s.old.rewording = &m
 				lead.isRewording = true
 				claim(s.old, window)
 				reworded[s.old.key] = append(reworded[s.old.key], s.old.page)

@@ -27,6 +27,8 @@ type placed struct {
 	ordinal int
 	// stands means that an old passage that differs has been found again in other words, or in another note.
 	stands bool
+	// rewording is the match by which it was found in other words, if it was.
+	rewording *match
 	// isRewording means that an old passage has been found in this new one.
 	isRewording bool
 	terms       []term
@@ -46,6 +48,7 @@ func (v *vault) findLostText() error {
 		return nil
 	}
 	pages := v.pages()
+	v.compared = pages
 	markDifferences(pages)
 	v.excuseMentionsOfGoneFiles(pages)
 	findReworded(pages)
@@ -170,7 +173,7 @@ func (v *vault) reportLostPassages(p *page) {
 			count++
 		}
 		if old.isLost() {
-			lost = append(lost, "-"+strings.ReplaceAll(strings.TrimSpace(old.text), "\n", " "))
+			lost = append(lost, "-"+oneLine(old.text))
 		}
 	}
 	switch {
@@ -181,6 +184,8 @@ func (v *vault) reportLostPassages(p *page) {
 		v.add(schemas.PassageLost, p.edit, "", strings.Join(lost, "\n"))
 	}
 }
+
+func oneLine(text string) string { return strings.ReplaceAll(strings.TrimSpace(text), "\n", " ") }
 
 func lostIn(pages []*page) []*placed {
 	var lost []*placed

@@ -21,6 +21,8 @@ type vault struct {
 	before, after tree.Tree
 	// edits are the notes that were made, changed, moved or removed.
 	edits []*edit
+	// compared holds those notes as passages, if any text may have been lost.
+	compared []*page
 	// bases are the .base files that were made or changed.
 	bases []tree.Change
 	// gone maps each file that has left its path to its new path, which is empty if it has none.
