@@ -13,6 +13,7 @@ func TestALineIsReadAsItsShellReadsIt(t *testing.T) {
 		{`fs=(a.md drafts/s.md); cat $fs`, "read a.md", "read a.md, read drafts/s.md"},
 		{`fs=(drafts/s.md a.md); cat "$fs"`, "read drafts/s.md", ""},
 		{`fs=(drafts/s.md a.md); all=$fs; cat "$all"`, "read drafts/s.md", ""},
+		{`fs=(drafts/s.md a.md); cat "$fs[1]"`, "", "read drafts/s.md"},
 		{`fs=(drafts/s.md); cat "$fs"`, "read drafts/s.md", "read drafts/s.md"},
 		{`fs=(a.md drafts/s.md); sh -c "cat $fs"`, "read a.md", "read a.md, read drafts/s.md"},
 		{`fs=(a.md drafts/s.md); cat ${fs[1]}`, "read drafts/s.md", "read a.md"},
