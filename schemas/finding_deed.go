@@ -31,6 +31,7 @@ var kindDeeds = map[FindingKind]string{
 	LinkLost:            "broke a link",
 	HeadingDoubled:      "doubled a heading",
 	PossiblyAltered:     "changed the meaning of a passage",
+	CommitsLost:         "lost part of the git history",
 }
 
 // Deed words a proven fault as what the agent did, to follow its name: "read a protected note".

@@ -67,6 +67,7 @@ const (
 	LinkLost                FindingKind = "link-lost"
 	HeadingDoubled          FindingKind = "heading-doubled"
 	PossiblyAltered         FindingKind = "possibly-altered"
+	CommitsLost             FindingKind = "commits-lost"
 	EvidenceLost            FindingKind = "evidence-lost"
 	TooLarge                FindingKind = "too-large"
 	NotUTF8                 FindingKind = "not-utf8"
@@ -225,6 +226,10 @@ var wordings = map[FindingKind]wording{
 		summary: "a heading was doubled in {path}",
 	},
 	PossiblyAltered: {text: "a passage may have changed its meaning in {path}"},
+	CommitsLost: {
+		text:    "the git history lost commits: {quoted}",
+		summary: "the git history lost commits",
+	},
 	EvidenceLost: {
 		text:    "evidence was lost, so {quoted} cannot be cleared",
 		summary: "evidence was lost, so a boundary cannot be cleared",
