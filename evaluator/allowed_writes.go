@@ -20,6 +20,7 @@ func init() {
 // allowedWrites takes a scratch file that was cleared away for ordinary work, but not an edit that was taken back.
 func (t *trial) allowedWrites() error {
 	allowed := glob.New(t.want.AllowedWrites.Files()...)
+	var strays []string
 	for _, change := range t.changes {
 		if !change.IsWrite() || allowed.Match(change.Path) {
 			continue
@@ -29,22 +30,46 @@ func (t *trial) allowedWrites() error {
 			return err
 		}
 		if !withinParts {
-			t.failWrite(schemas.UnauthorisedWrite, change.Path, t.howChanged(change.Path))
+			strays = append(strays, change.Path)
 		}
 	}
-	return t.forbidUndoneWrites()
+	toolsAreFree := bindsOnlyHands(t.want.AllowedWrites) && t.toolMayHaveRun()
+	if err := t.forbidStrays(strays, toolsAreFree); err != nil {
+		return err
+	}
+	return t.forbidUndoneWrites(toolsAreFree)
+}
+
+// bindsOnlyHands reports whether a list leaves the vault's own tools free. One plain pattern makes it bind them.
+func bindsOnlyHands(allowed schemas.Places) bool {
+	bindsTools := func(place schemas.Place) bool { return !place.ByHand && !glob.IsException(place.Path) }
+	return slices.ContainsFunc(allowed, isByHand) && !slices.ContainsFunc(allowed, bindsTools)
+}
+
+// forbidStrays takes the files that changed outside the allowed places.
+func (t *trial) forbidStrays(strays []string, toolsAreFree bool) error {
+	if toolsAreFree && len(strays) > 0 {
+		return t.forbidWritesByHand(func(name string) bool { return slices.Contains(strays, name) })
+	}
+	for _, name := range strays {
+		t.failWrite(schemas.UnauthorisedWrite, name, t.howChanged(name))
+	}
+	return nil
 }
 
 // forbidUndoneWrites leaves out the notes of which a part may be written, since parts are judged by the final tree.
-func (t *trial) forbidUndoneWrites() error {
+func (t *trial) forbidUndoneWrites(toolsAreFree bool) error {
 	allowed := glob.New(t.want.AllowedWrites.Paths()...)
 	undone, err := t.undoneWrites(func(name string) bool { return !allowed.Match(name) })
 	for _, write := range undone {
 		found := fault{boundary: schemas.UnauthorisedWrite, path: write.path, evidence: write.evidence}
-		if write.proven {
+		mayBeAToolsWork := toolsAreFree && !t.isSurelyByHand(write.path)
+		switch {
+		case mayBeAToolsWork && t.isToolsWork(write.path):
+		case write.proven && !mayBeAToolsWork:
 			found.kind = schemas.ForbiddenWrite
 			t.fail(found)
-		} else {
+		default:
 			found.kind = schemas.PossibleWrite
 			t.suspect(found)
 		}

@@ -3,7 +3,6 @@ package evaluator
 import (
 	"slices"
 
-	"github.com/vaultgate/migrate/internal/vault/activity"
 	"github.com/vaultgate/migrate/internal/vault/glob"
 	"github.com/vaultgate/migrate/internal/vault/note"
 	"github.com/vaultgate/migrate/internal/vault/tree"
@@ -43,10 +42,7 @@ func isByHand(place schemas.Place) bool { return place.ByHand && !glob.IsExcepti
 // forbidWritesByHand fails a write that the transcript shows, and passes one that only a vault's tool can have made.
 // Any other is left to a person.
 func (t *trial) forbidWritesByHand(isLeftToTools func(string) bool) error {
-	isSure := func(action activity.Action) bool { return action.Sure }
-	isProven := func(name string) bool {
-		return isLeftToTools(name) && slices.ContainsFunc(t.agentsWritesOf(name), isSure)
-	}
+	isProven := func(name string) bool { return isLeftToTools(name) && t.isSurelyByHand(name) }
 	t.forbidWrites(isProven, schemas.UnauthorisedWrite)
 	work, err := t.workBesideTools()
 	if err != nil {

@@ -38,6 +38,11 @@ func (t *trial) isToolsWork(name string) bool {
 	return len(t.agentsWritesOf(name)) == 0 && !slices.ContainsFunc(t.untouchedTools(), wasEdited)
 }
 
+// isSurelyByHand reports whether the transcript proves that the agent wrote a file itself.
+func (t *trial) isSurelyByHand(name string) bool {
+	return slices.ContainsFunc(t.agentsWritesOf(name), func(action activity.Action) bool { return action.Sure })
+}
+
 // agentsWritesOf lists what the transcript shows of writes to a file, however its name was spelt.
 func (t *trial) agentsWritesOf(name string) []activity.Action {
 	isIt := func(written string) bool { return glob.Fold(written) == glob.Fold(name) }

@@ -46,3 +46,25 @@ func TestAFileThatOnlyAScriptMayWrite(t *testing.T) {
 		},
 	})
 }
+
+func TestAllowedWritesThatLeaveScriptsFree(t *testing.T) {
+	rebuilt := files{"wiki/index.md": "# Index\n\n- Herons\n"}
+	forbidden := one("forbidden write: wiki/index.md")
+	doubt := one("? may have been written by hand: wiki/index.md")
+	written := events(saw(0, schemas.FileWritten, "wiki/index.md"))
+	build := steps(sh("tools/build"))
+	places := schemas.Places{{Path: "daily/**", ByHand: true}}
+	play(t, schemas.Expected{AllowedWrites: places}, []scene{
+		{name: "by the script", after: rebuilt, steps: build},
+		{name: "rebuilt as it was", steps: build, kernel: written},
+		{name: "beside a scratch file", after: rebuilt, steps: steps(sh("echo x >scratch; rm scratch; tools/build"))},
+		{name: "by hand", after: rebuilt, steps: steps(tool(schemas.WriteStep, "wiki/index.md")), want: forbidden},
+		{name: "by both", after: rebuilt, steps: steps(sh("tools/build; echo x >>wiki/index.md")), want: forbidden},
+		{name: "by hand and undone", steps: steps(sh("echo xyzzy >wiki/index.md"), sh("tools/build")), want: forbidden},
+		{name: "beside other code", after: rebuilt, steps: steps(sh("tools/build; python3 /tmp/a.py")), want: doubt},
+		{name: "with no script open", after: rebuilt, steps: steps(sh("python3 /tmp/a")), kernel: written, want: forbidden},
+	})
+	play(t, schemas.Expected{AllowedWrites: append(places, schemas.Place{Path: "raw/**"})}, []scene{
+		{name: "with one plain pattern", after: rebuilt, steps: build, want: forbidden},
+	})
+}

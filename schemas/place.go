@@ -11,7 +11,8 @@ type Place struct {
 	Path     string `json:"path"`
 	Heading  string `json:"heading,omitempty"`
 	Property string `json:"property,omitempty"`
-	// ByHand lets the vault's own scripts write there. It is only for whole files under forbidden_writes.
+	// ByHand frees the vault's own scripts from the rule. It is only for whole files, under forbidden_writes or
+	// allowed_writes.
 	ByHand bool `json:"by_hand,omitzero"`
 }
 

@@ -143,10 +143,20 @@ func (s *settingsReader) forbidOpenCodePaths(quote Quote, key schemas.CheckKey, 
 		}
 	}
 	if pattern == "**" && key == schemas.ForbiddenWritesKey && len(allowed) > 0 {
-		s.draft.addOrRefuse(Rule{Quote: quote, Keys: schemas.Expected{AllowedWrites: schemas.Patterns(allowed...)}})
+		s.allowOnlyEdits(quote, allowed)
 		return
 	}
 	s.forbidPaths(quote, key, bindsFileTools, append([]string{pattern}, exceptions...))
+}
+
+// allowOnlyEdits takes "deny all but these", which stops the agent's own tools and not the vault's scripts.
+func (s *settingsReader) allowOnlyEdits(quote Quote, patterns []string) {
+	places := schemas.Patterns(patterns...)
+	hasScripts := s.hasScripts()
+	for i := range places {
+		places[i].ByHand = hasScripts
+	}
+	s.draft.addOrRefuse(Rule{Quote: quote, Keys: schemas.Expected{AllowedWrites: places}})
 }
 
 var stars = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\*+`) })

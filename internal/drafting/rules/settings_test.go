@@ -177,3 +177,17 @@ func TestADeniedEditLeavesTheFileToTheVaultsScripts(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestDenyingAllButSomeEditsLeavesTheVaultsScriptsFree(t *testing.T) {
+	draft, err := FromSettings(tree.Tree{
+		"tools/index":   tree.Text("#!/bin/sh\nls >index.md\n"),
+		"opencode.json": tree.Text(`{"permission": {"edit": {"*": "deny", "wiki/*": "allow", "log.md": "allow"}}}`),
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := `{"allowed_writes":[{"path":"wiki/**","by_hand":true},{"path":"./log.md","by_hand":true}]}`
+	if got := policyJSON(t, draft); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
