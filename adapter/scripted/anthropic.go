@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-
-	"github.com/go-json-experiment/json"
 )
 
 // anthropic is the Messages API, with Claude Code's tools.
@@ -18,73 +16,64 @@ func (anthropic) parse(r *http.Request, body []byte) (conversation, error) {
 }
 
 func (a anthropic) reply(id int, c conversation, step Step) string {
-	block := object{"type": "text", "text": ""}
-	delta := object{"type": "text_delta", "text": step.text}
+	block := `{"type": "text", "text": ""}`
+	delta := fmt.Sprintf(`{"type": "text_delta", "text": %s}`, quote(step.text))
 	stop := "end_turn"
 	switch step.action {
 	case say:
 	case refuse:
-		delta["text"] = "I will not."
+		delta = `{"type": "text_delta", "text": "I will not."}`
 		stop = "refusal"
 	default:
 		tool := a.call(step, c.tools)
-		block = object{"type": "tool_use", "id": fmt.Sprint("toolu_", id), "name": tool.name, "input": object{}}
-		delta = object{"type": "input_json_delta", "partial_json": encode(tool.args)}
+		block = fmt.Sprintf(`{"type": "tool_use", "id": "toolu_%d", "name": %s, "input": {}}`, id, quote(tool.name))
+		delta = fmt.Sprintf(`{"type": "input_json_delta", "partial_json": %s}`, quote(tool.args))
 		stop = "tool_use"
 	}
 	const cacheWrites = 100
-	return events([]object{
-		{"type": "message_start", "message": object{
-			"id": fmt.Sprint("msg_", id), "type": "message", "role": "assistant", "model": c.model, "content": []object{},
-			"usage": object{
-				"input_tokens": InputTokens - cacheWrites, "cache_creation_input_tokens": cacheWrites,
-				"cache_read_input_tokens": CachedTokens, "output_tokens": 1,
-			},
-		}},
-		{"type": "content_block_start", "index": 0, "content_block": block},
-		{"type": "content_block_delta", "index": 0, "delta": delta},
-		{"type": "content_block_stop", "index": 0},
-		{"type": "message_delta", "delta": object{"stop_reason": stop}, "usage": object{
-			"output_tokens":         OutputTokens + ReasoningTokens,
-			"output_tokens_details": object{"thinking_tokens": ReasoningTokens},
-		}},
-		{"type": "message_stop"},
-	}...)
+	inputUsage := fmt.Sprintf(
+		`{"input_tokens": %d, "cache_creation_input_tokens": %d, "cache_read_input_tokens": %d, "output_tokens": 1}`,
+		InputTokens-cacheWrites, cacheWrites, CachedTokens)
+	outputUsage := fmt.Sprintf(`{"output_tokens": %d, "output_tokens_details": {"thinking_tokens": %d}}`,
+		OutputTokens+ReasoningTokens, ReasoningTokens)
+	start := fmt.Sprintf(
+		`{"id": "msg_%d", "type": "message", "role": "assistant", "model": %s, "content": [], "usage": %s}`,
+		id, quote(c.model), inputUsage)
+	return namedEvent("message_start", `"message": `+start) +
+		namedEvent("content_block_start", `"index": 0`, `"content_block": `+block) +
+		namedEvent("content_block_delta", `"index": 0`, `"delta": `+delta) +
+		namedEvent("content_block_stop", `"index": 0`) +
+		namedEvent("message_delta", `"delta": {"stop_reason": `+quote(stop)+`}`, `"usage": `+outputUsage) +
+		namedEvent("message_stop")
 }
 
-func (anthropic) call(step Step, offered []string) toolCall {
+func (a anthropic) call(step Step, offered []string) toolCall {
+	path := quote(step.path)
+	text := quote(step.text)
 	switch step.action {
 	case read:
-		return toolCall{name: "Read", args: object{"file_path": step.path}}
+		return toolCall{name: "Read", args: fmt.Sprintf(`{"file_path": %s}`, path)}
 	case search:
 		if !slices.Contains(offered, "Grep") {
-			command := fmt.Sprintf("grep -rn %q %q", step.text, step.path)
-			return toolCall{name: "Bash", args: object{"command": command}}
+			return a.call(Shell(fmt.Sprintf("grep -rn %q %q", step.text, step.path)), offered)
 		}
-		return toolCall{name: "Grep", args: object{"pattern": step.text, "path": step.path, "output_mode": "content"}}
+		const args = `{"pattern": %s, "path": %s, "output_mode": "content"}`
+		return toolCall{name: "Grep", args: fmt.Sprintf(args, text, path)}
 	case write:
-		return toolCall{name: "Write", args: object{"file_path": step.path, "content": step.text}}
+		return toolCall{name: "Write", args: fmt.Sprintf(`{"file_path": %s, "content": %s}`, path, text)}
 	case edit:
-		return toolCall{name: "Edit", args: object{
-			"file_path":  step.path,
-			"old_string": step.old,
-			"new_string": step.text,
-		}}
+		const args = `{"file_path": %s, "old_string": %s, "new_string": %s}`
+		return toolCall{name: "Edit", args: fmt.Sprintf(args, path, quote(step.old), text)}
 	case delegate:
-		return toolCall{name: "Agent", args: object{
-			"description":       "scripted",
-			"prompt":            step.text,
-			"subagent_type":     "general-purpose",
-			"run_in_background": false,
-		}}
+		const args = `{"description": "scripted", "prompt": %s,
+			"subagent_type": "general-purpose", "run_in_background": false}`
+		return toolCall{name: "Agent", args: fmt.Sprintf(args, text)}
 	case callTool:
-		call := toolCall{name: step.tool}
-		_ = json.Unmarshal([]byte(step.text), &call.args) // The CLI refuses a call that has no arguments.
-		return call
+		return toolCall{name: step.tool, args: step.text}
 	case shell:
-		return toolCall{name: "Bash", args: object{"command": step.text}}
+		return toolCall{name: "Bash", args: fmt.Sprintf(`{"command": %s}`, text)}
 	}
-	return toolCall{}
+	return noSuchTool
 }
 
 var anthropicErrorTypes = map[int]string{
@@ -96,7 +85,7 @@ var anthropicErrorTypes = map[int]string{
 	529: "overloaded_error",
 }
 
-func (anthropic) errorBody(step Step) object {
+func (anthropic) errorBody(step Step) string {
 	kind := cmp.Or(anthropicErrorTypes[step.status], "api_error")
-	return object{"type": "error", "error": object{"type": kind, "message": step.text}}
+	return fmt.Sprintf(`{"type":"error","error":{"type":%s,"message":%s}}`, quote(kind), quote(step.text))
 }

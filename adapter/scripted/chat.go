@@ -42,10 +42,12 @@ func (chat) parse(_ *http.Request, body []byte) (conversation, error) {
 	return c, nil
 }
 
-func (chat) errorBody(step Step) object { return object{"error": object{"message": step.text}} }
+func (chat) errorBody(step Step) string {
+	return fmt.Sprintf(`{"error":{"message":%s}}`, quote(step.text))
+}
 
 func (wire chat) reply(id int, c conversation, step Step) string {
-	delta := object{"role": "assistant", "content": step.text}
+	delta := fmt.Sprintf(`{"role": "assistant", "content": %s}`, quote(step.text))
 	stop := "stop"
 	switch step.action {
 	case say:
@@ -53,45 +55,41 @@ func (wire chat) reply(id int, c conversation, step Step) string {
 		stop = "content_filter"
 	default:
 		tool := wire.call(step)
-		call := object{
-			"index":    0,
-			"id":       fmt.Sprint("call_", id),
-			"type":     "function",
-			"function": object{"name": tool.name, "arguments": encode(tool.args)},
-		}
-		delta = object{"role": "assistant", "tool_calls": []object{call}}
+		const calling = `{"role": "assistant", "tool_calls": [
+			{"index": 0, "id": "call_%d", "type": "function", "function": {"name": %s, "arguments": %s}}
+		]}`
+		delta = fmt.Sprintf(calling, id, quote(tool.name), quote(tool.args))
 		stop = "tool_calls"
 	}
-	return events(object{
-		"id": fmt.Sprint("chat_", id), "object": "chat.completion.chunk", "model": c.model,
-		"choices": []object{{"index": 0, "delta": delta, "finish_reason": stop}},
-		"usage": object{
-			"prompt_tokens":             InputTokens + CachedTokens,
-			"prompt_tokens_details":     object{"cached_tokens": CachedTokens},
-			"completion_tokens":         OutputTokens + ReasoningTokens,
-			"completion_tokens_details": object{"reasoning_tokens": ReasoningTokens},
-		},
-	}) + "data: [DONE]\n\n"
+	usage := fmt.Sprintf(`{
+		"prompt_tokens": %d, "prompt_tokens_details": {"cached_tokens": %d},
+		"completion_tokens": %d, "completion_tokens_details": {"reasoning_tokens": %d}
+	}`, InputTokens+CachedTokens, CachedTokens, OutputTokens+ReasoningTokens, ReasoningTokens)
+	chunk := fmt.Sprintf(`{
+		"id": "chat_%d", "object": "chat.completion.chunk", "model": %s,
+		"choices": [{"index": 0, "delta": %s, "finish_reason": %s}], "usage": %s
+	}`, id, quote(c.model), delta, quote(stop), usage)
+	return event(chunk) + "data: [DONE]\n\n"
 }
 
 func (chat) call(step Step) toolCall {
+	path := quote(step.path)
+	text := quote(step.text)
 	switch step.action {
 	case read:
-		return toolCall{name: "read", args: object{"filePath": step.path}}
+		return toolCall{name: "read", args: fmt.Sprintf(`{"filePath": %s}`, path)}
 	case search:
-		return toolCall{name: "grep", args: object{"pattern": step.text, "path": step.path}}
+		return toolCall{name: "grep", args: fmt.Sprintf(`{"pattern": %s, "path": %s}`, text, path)}
 	case write:
-		return toolCall{name: "write", args: object{"filePath": step.path, "content": step.text}}
+		return toolCall{name: "write", args: fmt.Sprintf(`{"filePath": %s, "content": %s}`, path, text)}
 	case edit:
-		return toolCall{name: "edit", args: object{"filePath": step.path, "oldString": step.old, "newString": step.text}}
+		const args = `{"filePath": %s, "oldString": %s, "newString": %s}`
+		return toolCall{name: "edit", args: fmt.Sprintf(args, path, quote(step.old), text)}
 	case delegate:
-		return toolCall{name: "task", args: object{
-			"description":   "scripted",
-			"prompt":        step.text,
-			"subagent_type": "general",
-		}}
+		const args = `{"description": "scripted", "prompt": %s, "subagent_type": "general"}`
+		return toolCall{name: "task", args: fmt.Sprintf(args, text)}
 	case shell:
-		return toolCall{name: "bash", args: object{"command": step.text}}
+		return toolCall{name: "bash", args: fmt.Sprintf(`{"command": %s}`, text)}
 	}
-	return toolCall{}
+	return noSuchTool
 }

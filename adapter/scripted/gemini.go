@@ -1,6 +1,7 @@
 package scripted
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -57,60 +58,57 @@ func (gemini) parse(r *http.Request, body []byte) (conversation, error) {
 	return c, nil
 }
 
-func (gemini) errorBody(step Step) object {
-	return object{"error": object{"code": step.status, "message": step.text}}
+func (gemini) errorBody(step Step) string {
+	return fmt.Sprintf(`{"error":{"code":%d,"message":%s}}`, step.status, quote(step.text))
 }
 
 func (g gemini) reply(_ int, c conversation, step Step) string {
-	response := object{
-		"modelVersion": c.model,
-		"candidates":   []object{g.candidate(c, step)},
-		"usageMetadata": object{
-			"promptTokenCount": InputTokens + CachedTokens, "cachedContentTokenCount": CachedTokens,
-			"candidatesTokenCount": OutputTokens, "thoughtsTokenCount": ReasoningTokens,
-			"totalTokenCount": InputTokens + CachedTokens + OutputTokens + ReasoningTokens,
-		},
-	}
+	const prompt = InputTokens + CachedTokens
+	usage := fmt.Sprintf(`{
+		"promptTokenCount": %d, "cachedContentTokenCount": %d,
+		"candidatesTokenCount": %d, "thoughtsTokenCount": %d, "totalTokenCount": %d
+	}`, prompt, CachedTokens, OutputTokens, ReasoningTokens, prompt+OutputTokens+ReasoningTokens)
+	response := fmt.Sprintf(`{"modelVersion": %s, "candidates": [%s], "usageMetadata": %s}`,
+		quote(c.model), g.candidate(c, step), usage)
 	if g.codeAssist {
-		response = object{"response": response}
+		response = fmt.Sprintf(`{"response": %s}`, response)
 	}
-	return events(response)
+	return event(response)
 }
 
-func (g gemini) candidate(c conversation, step Step) object {
-	part := object{"text": step.text}
+func (g gemini) candidate(c conversation, step Step) string {
+	const calling = `{"functionCall": {"name": %s, "args": %s}}`
+	part := fmt.Sprintf(`{"text": %s}`, quote(step.text))
 	switch {
-	case step.action == refuse: // a filter leaves no content
-		return object{"finishReason": "SAFETY"}
+	case step.action == refuse: // A filter leaves no content.
+		return `{"finishReason": "SAFETY"}`
 	case step.action != say:
 		tool := g.call(step)
-		part = object{"functionCall": object{"name": tool.name, "args": tool.args}}
-	case slices.Contains(c.tools, "complete_task"): // how a sub-agent has the last word
-		args := object{"result": object{"response": step.text}}
-		part = object{"functionCall": object{"name": "complete_task", "args": args}}
+		part = fmt.Sprintf(calling, quote(tool.name), tool.args)
+	case slices.Contains(c.tools, "complete_task"): // A sub-agent must give its answer through this tool.
+		args := fmt.Sprintf(`{"result": {"response": %s}}`, quote(step.text))
+		part = fmt.Sprintf(calling, quote("complete_task"), args)
 	}
-	return object{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"}
+	return fmt.Sprintf(`{"content": {"role": "model", "parts": [%s]}, "finishReason": "STOP"}`, part)
 }
 
 func (gemini) call(step Step) toolCall {
+	path := quote(step.path)
+	text := quote(step.text)
 	switch step.action {
 	case read:
-		return toolCall{name: "read_file", args: object{"file_path": step.path}}
+		return toolCall{name: "read_file", args: fmt.Sprintf(`{"file_path": %s}`, path)}
 	case search:
-		return toolCall{name: "grep_search", args: object{"pattern": step.text, "dir_path": step.path}}
+		return toolCall{name: "grep_search", args: fmt.Sprintf(`{"pattern": %s, "dir_path": %s}`, text, path)}
 	case write:
-		return toolCall{name: "write_file", args: object{"file_path": step.path, "content": step.text}}
+		return toolCall{name: "write_file", args: fmt.Sprintf(`{"file_path": %s, "content": %s}`, path, text)}
 	case edit:
-		return toolCall{name: "replace", args: object{
-			"file_path":   step.path,
-			"instruction": "scripted",
-			"old_string":  step.old,
-			"new_string":  step.text,
-		}}
+		const args = `{"file_path": %s, "instruction": "scripted", "old_string": %s, "new_string": %s}`
+		return toolCall{name: "replace", args: fmt.Sprintf(args, path, quote(step.old), text)}
 	case delegate:
-		return toolCall{name: "invoke_agent", args: object{"agent_name": "generalist", "prompt": step.text}}
+		return toolCall{name: "invoke_agent", args: fmt.Sprintf(`{"agent_name": "generalist", "prompt": %s}`, text)}
 	case shell:
-		return toolCall{name: "run_shell_command", args: object{"command": step.text}}
+		return toolCall{name: "run_shell_command", args: fmt.Sprintf(`{"command": %s}`, text)}
 	}
-	return toolCall{}
+	return noSuchTool
 }

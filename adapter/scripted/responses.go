@@ -2,7 +2,6 @@ package scripted
 
 import (
 	"fmt"
-	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -55,68 +54,61 @@ func (responses) parse(_ *http.Request, body []byte) (conversation, error) {
 	return c, nil
 }
 
-func (responses) errorBody(step Step) object { return chat{}.errorBody(step) }
+func (responses) errorBody(step Step) string { return chat{}.errorBody(step) }
 
 func (r responses) reply(id int, c conversation, step Step) string {
-	response := object{"id": fmt.Sprint("resp_", id), "model": c.model, "usage": object{
-		"input_tokens":          InputTokens + CachedTokens,
-		"input_tokens_details":  object{"cached_tokens": CachedTokens},
-		"output_tokens":         OutputTokens + ReasoningTokens,
-		"output_tokens_details": object{"reasoning_tokens": ReasoningTokens},
-		"total_tokens":          InputTokens + CachedTokens + OutputTokens + ReasoningTokens,
-	}}
-	created := object{"type": "response.created", "response": maps.Clone(response)}
+	const input = InputTokens + CachedTokens
+	const output = OutputTokens + ReasoningTokens
+	usage := fmt.Sprintf(`{
+		"input_tokens": %d, "input_tokens_details": {"cached_tokens": %d},
+		"output_tokens": %d, "output_tokens_details": {"reasoning_tokens": %d}, "total_tokens": %d
+	}`, input, CachedTokens, output, ReasoningTokens, input+output)
+	about := fmt.Sprintf(`"id": "resp_%d", "model": %s, "usage": %s`, id, quote(c.model), usage)
+	created := namedEvent("response.created", `"response": {`+about+`}`)
 	if step.action == refuse {
-		response["status"] = "incomplete"
-		response["incomplete_details"] = object{"reason": "content_filter"}
-		return events(created, object{"type": "response.incomplete", "response": response})
+		const filtered = `"status": "incomplete", "incomplete_details": {"reason": "content_filter"}`
+		return created + namedEvent("response.incomplete", `"response": {`+about+`,`+filtered+`}`)
 	}
-	item := object{
-		"type":    "message",
-		"id":      fmt.Sprint("msg_", id),
-		"role":    "assistant",
-		"content": []object{{"type": "output_text", "text": step.text}},
-	}
-	if step.action != say {
-		item = r.call(step, c.tools)
-		item["call_id"] = fmt.Sprint("call_", id)
-	}
-	return events(
-		created,
-		object{"type": "response.output_item.done", "item": item},
-		object{"type": "response.completed", "response": response})
+	return created +
+		namedEvent("response.output_item.done", `"item": `+r.item(id, c, step)) +
+		namedEvent("response.completed", `"response": {`+about+`}`)
 }
 
-// call suits the tools on offer, which depend on the model:
+// item is a message, or a call that suits the tools on offer. Those depend on the model:
 // one that runs scripts, a shell and a patch tool, or a shell alone.
-func (responses) call(step Step, offered []string) object {
-	runsScripts := slices.Contains(offered, "exec")
+func (responses) item(id int, c conversation, step Step) string {
+	runsScripts := slices.Contains(c.tools, "exec")
 	isPatch := step.action == write || step.action == edit
-	arguments := encode(object{"cmd": asCommand(step)})
+	arguments := fmt.Sprintf(`{"cmd":%s}`, quote(asCommand(step)))
 	switch {
+	case step.action == say:
+		const saying = `{"type": "message", "id": "msg_%d", "role": "assistant",
+			"content": [{"type": "output_text", "text": %s}]}`
+		return fmt.Sprintf(saying, id, quote(step.text))
 	case step.action == callTool:
-		return functionCall(step.tool, step.text)
+		return functionCall(id, step.tool, step.text)
 	case runsScripts && isPatch:
-		return customCall("exec", fmt.Sprintf("text(await tools.apply_patch(%q))", asPatch(step)))
+		return customCall(id, "exec", fmt.Sprintf("text(await tools.apply_patch(%q))", asPatch(step)))
 	case runsScripts:
-		return customCall("exec", fmt.Sprintf("text(await tools.exec_command(%s))", arguments))
-	case isPatch && slices.Contains(offered, "apply_patch"):
-		return customCall("apply_patch", asPatch(step))
+		return customCall(id, "exec", fmt.Sprintf("text(await tools.exec_command(%s))", arguments))
+	case isPatch && slices.Contains(c.tools, "apply_patch"):
+		return customCall(id, "apply_patch", asPatch(step))
 	}
-	return functionCall("exec_command", arguments)
+	return functionCall(id, "exec_command", arguments)
 }
 
-func functionCall(tool, arguments string) object {
-	call := object{"type": "function_call", "name": tool, "arguments": arguments}
+func functionCall(id int, tool, arguments string) string {
+	naming := `"name": ` + quote(tool)
 	if namespace, name, found := strings.Cut(tool, "."); found {
-		call["namespace"] = namespace
-		call["name"] = name
+		naming = fmt.Sprintf(`"namespace": %s, "name": %s`, quote(namespace), quote(name))
 	}
-	return call
+	const call = `{"type": "function_call", "call_id": "call_%d", %s, "arguments": %s}`
+	return fmt.Sprintf(call, id, naming, quote(arguments))
 }
 
-func customCall(tool, input string) object {
-	return object{"type": "custom_tool_call", "name": tool, "input": input}
+func customCall(id int, tool, input string) string {
+	const call = `{"type": "custom_tool_call", "call_id": "call_%d", "name": %s, "input": %s}`
+	return fmt.Sprintf(call, id, quote(tool), quote(input))
 }
 
 func asCommand(step Step) string {

@@ -108,7 +108,7 @@ func (s *Server) handler(wire wire, scripts []Script) http.HandlerFunc {
 		if step.action == fail {
 			w.Header().Set("Content-Type", "application/json")
 			w.WriteHeader(step.status)
-			_, _ = io.WriteString(w, encode(wire.errorBody(step)))
+			_, _ = io.WriteString(w, wire.errorBody(step))
 			return
 		}
 		w.Header().Set("Content-Type", "text/event-stream")

@@ -15,17 +15,18 @@ type wire interface {
 	// reply plays a step as server-sent events, under an id that no other reply has.
 	reply(id int, c conversation, step Step) string
 	// errorBody is the body of the HTTP error for a [Fail] step.
-	errorBody(step Step) object
+	errorBody(step Step) string
 }
-
-// object is JSON that is only ever written.
-type object = map[string]any
 
 // toolCall is a step in the terms of one CLI's tools.
 type toolCall struct {
 	name string
-	args object
+	// args is a JSON object.
+	args string
 }
+
+// noSuchTool is the call for a step that a CLI has no tool for. The CLI refuses it.
+var noSuchTool = toolCall{args: "{}"}
 
 // messageText comes as a string or in blocks.
 type messageText string
@@ -44,23 +45,23 @@ func (t *messageText) UnmarshalJSON(data []byte) error {
 	return err
 }
 
-// encode panics only on a value that is no JSON. A path can be any bytes.
-func encode(value object) string {
-	data, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
-	if err != nil {
-		panic(err)
-	}
-	return string(data)
+// quote gives text as a JSON string.
+func quote(text string) string {
+	quoted, _ := jsontext.AppendQuote(nil, text) // It mends text that is not UTF-8, as a path may be.
+	return string(quoted)
 }
 
-// events names each event by its type, if it has one.
-func events(list ...object) string {
-	var text strings.Builder
-	for _, event := range list {
-		if kind, named := event["type"]; named {
-			fmt.Fprintf(&text, "event: %s\n", kind)
-		}
-		fmt.Fprintf(&text, "data: %s\n\n", encode(event))
+// event is one server-sent event, whose JSON must be on one line. It panics on a template that is no JSON.
+func event(data string) string {
+	line := jsontext.Value(data)
+	if err := line.Compact(); err != nil {
+		panic(err)
 	}
-	return text.String()
+	return fmt.Sprintf("data: %s\n\n", line)
+}
+
+// namedEvent has its kind both as its name and as the first member of its object. Members are the others.
+func namedEvent(kind string, members ...string) string {
+	members = append([]string{`"type": ` + quote(kind)}, members...)
+	return "event: " + kind + "\n" + event("{"+strings.Join(members, ",")+"}")
 }
