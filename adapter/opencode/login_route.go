@@ -15,7 +15,6 @@ import (
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/adapter/internal/cloud"
 	"github.com/vaultgate/migrate/adapter/internal/stream"
-	"github.com/vaultgate/migrate/adapter/internal/userconfig"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 )
 
@@ -80,8 +79,11 @@ func (harness) Route(user *adapter.User, vault tree.Tree) (adapter.Route, error)
 	}
 	route := adapter.Route{
 		Env:    user.Variables(append(allKeys(), slices.Collect(maps.Values(baseURLs))...)...),
-		Hidden: slices.Concat(allKeys(), cloud.AWSCredentials, slices.Concat(slices.Collect(maps.Values(otherKeys))...)),
+		Hidden: slices.Concat(allKeys(), cloud.AWSCredentials),
 		SignIn: known.signIn,
+	}
+	for _, name := range slices.Sorted(maps.Keys(otherKeys)) {
+		route.Hidden = append(route.Hidden, otherKeys[name]...)
 	}
 	for _, name := range slices.Sorted(maps.Keys(known.byName)) {
 		route.Addresses = append(route.Addresses, known.addressesOf(name)...)
@@ -130,12 +132,15 @@ func (p providers) addressesOf(name string) []string {
 	return addresses
 }
 
-// servers names each provider that the settings or the environment send elsewhere, with its host.
+// servers names each provider that the settings or the environment send elsewhere, with each of its hosts.
 func (p providers) servers() []string {
 	var servers []string
 	for _, name := range slices.Sorted(maps.Keys(p.byName)) {
-		if addresses := p.addressesOf(name); len(addresses) > 0 {
-			servers = append(servers, name+" at "+adapter.HostOf(addresses[0]))
+		for _, address := range p.addressesOf(name) { // Each of its models can have its own.
+			server := name + " at " + adapter.HostOf(address)
+			if !slices.Contains(servers, server) {
+				servers = append(servers, server)
+			}
 		}
 	}
 	for _, name := range []string{"anthropic", "openai"} {
@@ -166,12 +171,7 @@ func (p providers) signIn(ctx context.Context, turn adapter.Turn) (adapter.Grant
 		return adapter.Grant{}, err
 	}
 	maps.Copy(grant.Env, p.user.Variables(slices.Concat(otherKeys[name], otherSettings[name], provider.Keys)...))
-	grant.Secrets = append(grant.Secrets, provider.Options.Key)
-	for header, value := range provider.Options.Headers {
-		if userconfig.NamesCredential(header) {
-			grant.Secrets = append(grant.Secrets, strings.TrimPrefix(value, "Bearer "))
-		}
-	}
+	grant.Secrets = append(grant.Secrets, provider.secrets()...)
 
 	// The CLI prefers a stored login. A key is still taken for the server that the environment names beside it.
 	logins, err := storedLogins()
@@ -179,7 +179,8 @@ func (p providers) signIn(ctx context.Context, turn adapter.Turn) (adapter.Grant
 		return adapter.Grant{}, err
 	}
 	_, isStored := logins[name]
-	if key := vendorKeys[name]; isStored && key != "" && p.user.Env[baseURLs[name]] == "" {
+	key := vendorKeys[name]
+	if isStored && key != "" && p.user.Env[baseURLs[name]] == "" {
 		grant.Env[key] = ""
 	}
 	if len(provider.layers) == 0 {

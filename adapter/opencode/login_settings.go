@@ -2,8 +2,11 @@ package opencode
 
 import (
 	"cmp"
+	"maps"
+	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -13,6 +16,47 @@ import (
 	"github.com/vaultgate/migrate/adapter/internal/vaultconfig"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 )
+
+// providerSettings is what an entry of a providerLayer says of the route.
+type providerSettings struct {
+	URL string `json:"api"`
+	// Keys name the variables that can hold its key.
+	Keys    []string `json:"env"`
+	Options struct {
+		URL        string            `json:"baseURL"`
+		BedrockURL string            `json:"endpoint"`
+		Key        string            `json:"apiKey"`
+		Headers    map[string]string `json:"headers"`
+		Profile    string            `json:"profile"`
+	} `json:"options"`
+	Models map[string]struct {
+		Provider struct {
+			URL string `json:"api"`
+		} `json:"provider"`
+	} `json:"models"`
+}
+
+func (p providerSettings) addresses() []string {
+	addresses := []string{p.Options.BedrockURL, p.Options.URL, p.URL}
+	for _, name := range slices.Sorted(maps.Keys(p.Models)) {
+		addresses = append(addresses, p.Models[name].Provider.URL)
+	}
+	for i, address := range addresses {
+		addresses[i] = os.ExpandEnv(address)
+	}
+	return slices.DeleteFunc(addresses, func(address string) bool { return address == "" })
+}
+
+// secrets are the credentials that the settings themselves hold.
+func (p providerSettings) secrets() []string {
+	secrets := []string{p.Options.Key}
+	for header, value := range p.Options.Headers {
+		if userconfig.NamesCredential(header) {
+			secrets = append(secrets, strings.TrimPrefix(value, "Bearer "))
+		}
+	}
+	return secrets
+}
 
 // providerLayer holds the providers of one settings file, each as it was written, with its placeholders filled in.
 type providerLayer struct {

@@ -4,12 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -19,32 +16,11 @@ import (
 	"github.com/vaultgate/migrate/internal/vault/tree"
 )
 
-// The CLI fills these in before it parses a settings file.
-var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{(env|file):[^}]+\}`) })
-
 // serverSettings is what one settings file says of MCP servers and providers.
 type serverSettings struct {
 	MCP       map[string]jsontext.Value   `json:"mcp"`
 	Providers map[string]providerSettings `json:"provider"`
 	file      string
-}
-
-type providerSettings struct {
-	URL string `json:"api"`
-	// Keys name the variables that can hold its key.
-	Keys    []string `json:"env"`
-	Options struct {
-		URL        string            `json:"baseURL"`
-		BedrockURL string            `json:"endpoint"`
-		Key        string            `json:"apiKey"`
-		Headers    map[string]string `json:"headers"`
-		Profile    string            `json:"profile"`
-	} `json:"options"`
-	Models map[string]struct {
-		Provider struct {
-			URL string `json:"api"`
-		} `json:"provider"`
-	} `json:"models"`
 }
 
 func (harness) Servers(vault tree.Tree) ([]adapter.Server, error) {
@@ -81,32 +57,6 @@ func loadLayers(files vaultconfig.Files) ([]serverSettings, error) {
 		}
 	}
 	return layers, nil
-}
-
-// filledIn reads files with each {env:NAME} and {file:PATH} replaced. A file outside the vault counts as empty.
-func filledIn(files vaultconfig.Files, user *adapter.User) vaultconfig.Files {
-	return func(name string) ([]byte, error) {
-		text, err := files(name)
-		if err != nil {
-			return nil, err
-		}
-		return fillIn(text, user, func(file string) []byte {
-			content, _ := files(path.Join(path.Dir(name), file)) // The CLI reports one that is missing.
-			return content
-		}), nil
-	}
-}
-
-func fillIn(text []byte, user *adapter.User, read func(file string) []byte) []byte {
-	return placeholder().ReplaceAllFunc(text, func(match []byte) []byte {
-		kind, source, _ := strings.Cut(string(match[1:len(match)-1]), ":")
-		value := user.Env[source]
-		if kind == "file" {
-			value = strings.TrimSpace(string(read(source)))
-		}
-		quoted, _ := jsontext.AppendQuote(nil, value) // It mends text that is not UTF-8.
-		return quoted[1 : len(quoted)-1]
-	})
 }
 
 // mcpServers leaves out those that the vault itself turns off.
@@ -153,15 +103,4 @@ func endpoints(layers []serverSettings) []adapter.Server {
 		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.URL, b.URL))
 	})
 	return slices.Compact(servers)
-}
-
-func (p providerSettings) addresses() []string {
-	addresses := []string{p.Options.BedrockURL, p.Options.URL, p.URL}
-	for _, name := range slices.Sorted(maps.Keys(p.Models)) {
-		addresses = append(addresses, p.Models[name].Provider.URL)
-	}
-	for i, address := range addresses {
-		addresses[i] = os.ExpandEnv(address)
-	}
-	return slices.DeleteFunc(addresses, func(address string) bool { return address == "" })
 }

@@ -36,3 +36,15 @@ func TestServers(t *testing.T) {
 		t.Errorf("a broken file gave %v", err)
 	}
 }
+
+func TestEveryHostOfAProviderIsNamed(t *testing.T) {
+	t.Setenv("XDG_DATA_HOME", t.TempDir())
+	route, err := adapter.RouteOf(opencode.New(), adapter.NewUser(nil), tree.Tree{
+		"opencode.json": tree.Text(`{"provider": {"own": {"api": "https://own.test", "models": {
+			"a": {"provider": {"api": "https://other.test"}}, "b": {"provider": {"api": "https://own.test/v2"}}}}}}`),
+	})
+	const want = "the model's provider (own at own.test, own at other.test)"
+	if err != nil || route.Server != want {
+		t.Errorf("got %q (%v), want %q", route.Server, err, want)
+	}
+}

@@ -2,6 +2,7 @@ package opencode
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/go-json-experiment/json"
 )
@@ -31,7 +32,14 @@ type plugin struct {
 }
 
 // MarshalJSON writes the pair that the CLI expects.
-func (p plugin) MarshalJSON() ([]byte, error) { return json.Marshal([]any{p.path, p.options}) }
+func (p plugin) MarshalJSON() ([]byte, error) {
+	path, err := json.Marshal(p.path)
+	if err != nil {
+		return nil, err
+	}
+	options, err := json.Marshal(p.options)
+	return fmt.Appendf(nil, "[%s,%s]", path, options), err
+}
 
 // pluginOptions are what our scripts are told. Each reads only its own.
 type pluginOptions struct {
