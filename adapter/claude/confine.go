@@ -135,7 +135,7 @@ func (v vaultSettings) hasHookWithArgs() bool {
 // Front matter is searched and not parsed, since the CLI accepts some that is not valid YAML.
 var (
 	hooksEntry = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^["']?hooks["']?\s*:.*(\n([ \t\r#].*)?)*`)
+		return regexp.MustCompile(`(?m)^[ \t]*["']?hooks["']?\s*:.*(\n([ \t\r#].*)?)*`)
 	})
 	argsKey = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?m)(^[\s-]+|[{,]\s*)["']?args["']?\s*:`)
@@ -150,7 +150,7 @@ func hooksOfExtension(vault tree.Tree, name string) []byte {
 	}
 	text, _ := vaultconfig.InTree(vault)(name) // The CLI cannot read it either.
 	front, _ := note.Split(text)
-	return hooksEntry().Find(front)
+	return slices.Concat(hooksEntry().FindAll(front, -1)...)
 }
 
 func mayHaveHooksInExtensions(vault tree.Tree) bool {

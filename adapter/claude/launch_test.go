@@ -125,6 +125,7 @@ func TestOnlyAHookWithArgsCannotBeConfined(t *testing.T) {
 		{skill, skillHook + "      args: [x]\n---\n", true},
 		{skill, strings.ReplaceAll(skillHook+"      args: [x]\n---\n", "\n", "\r\n"), true},
 		{"skills/tidy/SKILL.md", "---\nhooks: {Stop: [{hooks: [{command: sh, args: [x]}]}]}\n---\n", true},
+		{skill, "---\n name: tidy\n hooks: {Stop: [{hooks: [{command: sh, args: [x]}]}]}\n---\n", true},
 		{skill, skillHook + "\nargs: a note\n---\n", false},
 		{"notes/fishing.md", skillHook + "      args: [x]\n---\n", false},
 	} {
