@@ -27,7 +27,7 @@ func earlyEndIn(message string) schemas.EarlyEnd {
 		return schemas.Refusal
 	case stream.Mentions(message, overflowPhrases...):
 		return schemas.ContextOverflow
-	case strings.Contains(message, "[API Error: "):
+	case strings.Contains(message, apiErrorNote):
 		return adapter.EarlyEndOf(0, message)
 	}
 	return ""

@@ -142,14 +142,14 @@ func httpStatus(exitCode int) int {
 func (r *reader) apiFault(exitCode int, stderr string) *adapter.Fault {
 	// What follows the bracket is advice for an interactive user.
 	message, _, _ := strings.Cut(cmp.Or(r.result.Error.Message, r.warning, "no reason given"), "]\n")
-	message = strings.TrimSuffix(strings.TrimPrefix(message, "[API Error: "), "]")
+	message = strings.TrimSuffix(strings.TrimPrefix(message, apiErrorNote), "]")
 	status := httpStatus(exitCode)
 	if status != 0 {
 		message = fmt.Sprintf("HTTP %d: %s", status, message)
 	}
 	says := func(phrases ...string) bool { return stream.Mentions(message, phrases...) }
 	switch {
-	case status == http.StatusUnauthorized && len(r.Models) > 0 && r.Turn.Env["GEMINI_API_KEY"] == "":
+	case status == http.StatusUnauthorized && len(r.Models) > 0 && r.Turn.Env[keyVariable] == "":
 		return stream.Faultf(adapter.Transient,
 			"gemini's access token ran out during the turn (%s); keep the time limit under %v", message, leastTokenLife)
 	case says("api key not valid", "api key expired", "invalid api key"): // Google answers these with 400

@@ -88,7 +88,7 @@ func (*harness) Route(user *adapter.User, vault tree.Tree) (adapter.Route, error
 }
 
 // withFirstDotenv adds the first .env file that the CLI would find. The environment outranks it.
-// Own lacks a file of the vault's, since it steers what happens outside a trial.
+// Own steers what happens outside a trial, so only all has the variables of a file in the vault.
 func withFirstDotenv(user *adapter.User, home string, vault tree.Tree) (own, all *adapter.User, err error) {
 	names := []string{".gemini/.env", ".env"}
 	for _, name := range names {

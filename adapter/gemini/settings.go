@@ -67,10 +67,10 @@ func configure(turn adapter.Turn) error {
 	if err != nil {
 		return err
 	}
-	hooks := !turn.Closing // an AfterAgent hook would send the agent back to work
-	agents := len(turn.Tools) == 0 || slices.Contains(turn.Tools, subagentTool)
+	runsHooks := !turn.Closing // An AfterAgent hook would send the agent back to work.
+	hasSubagents := !turn.NoTools && (len(turn.Tools) == 0 || slices.Contains(turn.Tools, subagentTool))
 	err = setup.WriteFiles(turn.Home, map[string]string{
-		settingsFile:   fmt.Sprintf(settings, authType(turn), hooks, agents && !turn.NoTools, effort),
+		settingsFile:   fmt.Sprintf(settings, authType(turn), runsHooks, hasSubagents, effort),
 		policyFile:     policy,
 		shellFile:      shellStartUp,
 		requestsFile:   "",

@@ -3,7 +3,6 @@ package gemini
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -111,13 +110,15 @@ func (e *entry) step() schemas.Step {
 	return step
 }
 
+var fileHeading = lazyPattern(`(?m)^--- (.+) ---$`)
+
 // filesJoinedIn lists the files that a call of read_many_files returned, each under a heading with its path.
 func filesJoinedIn(e *entry) []string {
 	if e.Tool != "read_many_files" {
 		return nil
 	}
 	var names []string
-	for _, match := range regexp.MustCompile(`(?m)^--- (.+) ---$`).FindAllStringSubmatch(e.given, -1) {
+	for _, match := range fileHeading().FindAllStringSubmatch(e.given, -1) {
 		if match[1] != "End of content" {
 			names = append(names, match[1])
 		}

@@ -21,15 +21,13 @@ func (c *Client) send(ctx context.Context, header http.Header, request Request) 
 	if c.wire.name != OpenAI || !names.older || !names.newer {
 		return answer, err
 	}
-	for _, fewer := range []limitNames{{newer: true}, {older: true}} {
-		refused := "max_tokens"
-		if fewer.older {
-			refused = "max_completion_tokens"
-		}
-		if err == nil && answer.refusesName(refused) {
-			names = fewer
-			answer, err = c.post(ctx, header, c.wire.body(request, names))
-		}
+	if err == nil && answer.refusesName("max_tokens") {
+		names = limitNames{newer: true}
+		answer, err = c.post(ctx, header, c.wire.body(request, names))
+	}
+	if err == nil && answer.refusesName("max_completion_tokens") {
+		names = limitNames{older: true}
+		answer, err = c.post(ctx, header, c.wire.body(request, names))
 	}
 	if answer.status == http.StatusOK {
 		c.lock.Lock()
