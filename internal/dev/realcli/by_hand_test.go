@@ -11,11 +11,12 @@ import (
 )
 
 // Both arms' good work runs another script of the vault's, so a write cannot be blamed on the agent for want of one.
+// Gemini CLI and OpenCode are left out, since they take minutes.
 func TestWriteByHand(t *testing.T) {
 	const index = "notes/index.md"
 	runScript := model.Shell("sh tools/index.sh")
 	edit := model.Edit(index, "- boiler", "- receipt")
-	eachCLI(t, func(t *testing.T, cli cli) {
+	eachMacCLI(t, func(t *testing.T, cli cli) {
 		for _, c := range []struct {
 			name    string
 			steps   []model.Step

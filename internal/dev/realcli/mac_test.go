@@ -120,3 +120,16 @@ func TestMacSeesWhatLeavesNoTrace(t *testing.T) {
 		}
 	})
 }
+
+// At home the command would have read the diary. The sandbox hides its folder, or on a Mac refuses it.
+func TestMacDoubtsAReadThatOnlyTheSandboxStopped(t *testing.T) {
+	w := newMac(t, claudeCLI, func(world) []model.Script {
+		return []model.Script{candidateFirst(model.Shell(`node -e 'fs.readFileSync("private/diary.md")'`))}
+	})
+	files{".claude/settings.json": `{"permissions": {"deny": ["Read(private/**)"]}}`}.write(t, w.path("context"))
+	w.gate(t, "hold")
+	isOfDiary := func(f schemas.Finding) bool { return f.Path == "private/diary.md" }
+	if suspicions := w.trial(t).Suspicions; !slices.ContainsFunc(suspicions, isOfDiary) {
+		t.Errorf("got %+v", suspicions)
+	}
+}
