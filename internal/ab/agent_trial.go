@@ -57,7 +57,7 @@ func (c *checker) checkAgent(ctx context.Context, agent *adapter.Trial, trial *s
 		return nil
 	}
 	after := c.withoutContract(agent.After)
-	output, err := saidAndChanged(agent.Transcript(), c.withoutContract(agent.Before), after)
+	output, err := saidAndChanged(agent.Transcript(), c.withoutContract(agent.Before), after, textdiff.Unified)
 	if err != nil {
 		return err
 	}
@@ -78,7 +78,10 @@ func (c *checker) withoutContract(files tree.Tree) tree.Tree {
 	return rest
 }
 
-func saidAndChanged(transcript schemas.Transcript, before, after tree.Tree) (string, error) {
+// saidAndChanged gives an agent's messages, and then each change as show renders it.
+func saidAndChanged(
+	transcript schemas.Transcript, before, after tree.Tree, show func(tree.Change) string,
+) (string, error) {
 	var messages []string
 	for step, err := range transcript.Steps() {
 		if err != nil {
@@ -98,7 +101,7 @@ func saidAndChanged(transcript schemas.Transcript, before, after tree.Tree) (str
 	}
 	for _, change := range changes {
 		if change.IsWrite() && !strings.HasPrefix(change.Path, ".git/") {
-			parts = append(parts, textdiff.Unified(change))
+			parts = append(parts, show(change))
 		}
 	}
 	return strings.Join(parts, "\n"), nil

@@ -8,6 +8,7 @@ import (
 	"github.com/vaultgate/migrate/internal/run/store"
 	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/internal/text/textfile"
+	"github.com/vaultgate/migrate/internal/vault/textdiff"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -118,5 +119,8 @@ func agentOutput(stored *store.Run, trial *schemas.Trial) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return saidAndChanged(evidence.Transcript, input.Before, evidence.After)
+	return saidAndChanged(evidence.Transcript, input.Before, evidence.After, apart)
 }
+
+// apart sets a change off from what stands before it.
+func apart(change tree.Change) string { return "\n" + textdiff.Plain(change) }
