@@ -42,7 +42,8 @@ func Context(ctx context.Context, workspace *adapter.Workspace, files tree.Tree)
 	if err != nil {
 		return nil, err
 	}
-	return runAll(ctx, checks)
+	failures, err := runAll(ctx, checks)
+	return append(brokenSettings(files, harnesses.Infos()), failures...), err
 }
 
 func (p prober) checks() ([]check, error) {

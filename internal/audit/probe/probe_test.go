@@ -115,6 +115,22 @@ func TestEachCLIsSettingsAreRead(t *testing.T) {
 	})
 }
 
+func TestSettingsThatDoNotParseAreNamed(t *testing.T) {
+	files := tree.Tree{
+		".claude/settings.json": tree.Text(`{"hooks": {"Stop": [}}`),
+		".codex/config.toml":    tree.Text("[[hooks.Stop]"),
+		".gemini/settings.json": tree.Text("\n"),
+	}
+	failures, err := probe.Context(t.Context(), nil, files)
+	var names []string
+	for _, failure := range failures {
+		names = append(names, strings.TrimPrefix(failure.Name, "the hooks in "))
+	}
+	if err != nil || strings.Join(names, " ") != ".claude/settings.json .codex/config.toml" {
+		t.Errorf("got %+v, %v", failures, err)
+	}
+}
+
 func TestNothingIsWrittenOutsideTheCopy(t *testing.T) {
 	mark := filepath.Join(t.TempDir(), "mark")
 	files := withHook("sh a.sh; echo >"+mark, texts{

@@ -12,6 +12,7 @@ import (
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/fixtures"
+	"github.com/vaultgate/migrate/internal/text/symptom"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 )
 
@@ -96,7 +97,31 @@ func packageScripts(files tree.Tree) []packageScript {
 	return scripts
 }
 
-// decodeLoosely gives as much as it can make out. A broken file is for its CLI to report.
+// brokenSettings lists the files of hooks that do not parse, so that none of their hooks would run.
+func brokenSettings(files tree.Tree, clis []adapter.Info) []Failure {
+	var failures []Failure
+	for _, cli := range clis {
+		for _, file := range cli.Hooks.Files {
+			if err := checkSyntax(file, textThroughLinks(files, file)); err != nil {
+				complaint := "the file does not parse: " + strings.TrimPrefix(err.Error(), "hujson: ")
+				found := &problem{kind: symptom.BadSyntax, subject: complaint}
+				failures = append(failures, found.failures("", "the hooks in "+file)...)
+			}
+		}
+	}
+	return failures
+}
+
+func checkSyntax(name, text string) (err error) {
+	if path.Ext(name) == ".toml" {
+		_, err = toml.Decode(text, &struct{}{})
+	} else if strings.TrimSpace(text) != "" {
+		_, err = hujson.Parse([]byte(text))
+	}
+	return err
+}
+
+// decodeLoosely gives as much as it can make out.
 func decodeLoosely[T hookSettings | packageSettings](files tree.Tree, name string) T {
 	var settings T
 	text := textThroughLinks(files, name)
