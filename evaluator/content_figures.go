@@ -75,7 +75,7 @@ func (t *trial) reportFigures(queries []figures.Query, w writing, scope schemas.
 		}
 		switch {
 		case query.Support == figures.Doubtful:
-			f.evidence += "\nIt may have been counted, rounded or worked out from the sources."
+			f.evidence += "\nIt may have been counted, rounded or worked out from the sources, or have another unit or sign."
 			t.suspect(f)
 		case unread != "":
 			f.evidence += "\nIt may be in " + unread + ", which could not be read."

@@ -189,6 +189,8 @@ func TestAMinusThatIsDroppedOrAddedIsDoubted(t *testing.T) {
 	for _, c := range []struct{ source, written, want string }{
 		{source, "The balance is £450.", "£450?"},
 		{source, "The yield grew by 12%.", "12%?"},
+		{source, "The cost of the yield rose by 12%.", "12%?"},
+		{"Waiting time: -35%", "The wait improved by 35%.", ""},
 		{source, "The net is 38.", "38?"},
 		{source, "The fund holds -£900.", "£900?"},
 		{source, "The balance is −£450, and the fund holds £900.", ""},

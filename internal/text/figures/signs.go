@@ -45,7 +45,10 @@ var (
 	unclearBefore = regexp.MustCompile(`(?i)(?:\d\S* +(?:[-−–]|minus) ?|\n-|\()$`)
 	downwardWord  = regexp.MustCompile(`(?i)\b(?:los[st]|f[ae]ll|drop|down|decl|decreas|reduc|shr[aiu]nk|cut|less|` +
 		`lower|fewer|below|under|behind|short|negative|deficit|overdra|overspen|debt|debit|owe|owing|in the red|` +
-		`spen[dt]|paid|pay|cost|expens|outgoing|withdr|refund|discount|sav(?:ed|ing\b)|off\b)`)
+		`spen[dt]|paid|pay|cost|expens|outgoing|withdr|refund|discount|sav(?:ed|ing\b)|off\b|` +
+		`improv|faster|quicker|cheaper|smaller)`)
+	// riseBefore outweighs a downward word, as in "costs rose by 12%".
+	riseBefore = regexp.MustCompile(`(?i)\b(?:rose|risen|grew|grown|increased|up) by $`)
 	// currencyNames gives each sign's other spellings, in lower case.
 	currencyNames = map[string][]string{"£": {"gbp"}, "$": {"usd", "dollar"}, "€": {"eur"}, "¥": nil, "₹": nil}
 )
@@ -70,6 +73,8 @@ func sideOf(f Figure, text string) side {
 		return eitherSide
 	case hasMinus:
 		return belowZero
+	case riseBefore.MatchString(before):
+		return aboveZero
 	case downwardWord.MatchString(sentenceAround(before, after)):
 		return eitherSide
 	}
