@@ -1,20 +1,13 @@
 package damage
 
 import (
-	"cmp"
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
-	"github.com/goccy/go-yaml/ast"
-
-	"github.com/vaultgate/migrate/internal/text/config"
 	"github.com/vaultgate/migrate/schemas"
 )
-
-// This file compares Obsidian's .base files, which define views of the notes in YAML.
-
-// layoutKeys hold how a view looks, and not what it shows.
-var layoutKeys = []string{"type", "sort", "direction", "columnSize", "rowHeight", "imageFit"}
 
 // findCutDownBases looks for the views, filters, formulas and columns that are gone with nothing in their place.
 func (v *vault) findCutDownBases() error {
@@ -59,68 +52,38 @@ func (v *vault) whereBasesMayStand() (string, error) {
 }
 
 func lostFromBase(was, now, present string) []string {
-	had, didParse := baseValues(was)
-	has, parses := baseValues(now)
+	had, didParse := parseBase(was)
+	has, parses := parseBase(now)
 	if didParse && !parses {
 		return []string{"the whole base, which is no longer valid YAML"}
 	}
+	lost := had.whole.lostIn(has.whole, present)
+	if len(lost) > 0 {
+		return lost
+	}
+	// A view needs its filters and columns, even if another view has the same.
+	for _, name := range slices.Sorted(maps.Keys(had.views)) {
+		view, stands := has.views[name]
+		if !stands {
+			continue
+		}
+		for _, value := range had.views[name].lostIn(view, view.words()+has.shared.words()) {
+			lost = append(lost, fmt.Sprintf("%s, from the view %q", value, name))
+		}
+	}
+	return lost
+}
+
+// lostIn lists the values that a later content neither has nor replaces, and whose words are not among those present.
+func (c baseContent) lostIn(later baseContent, present string) []string {
 	stands := func(value string) bool { return strings.Contains(present, spacedWords(value)) }
 	var lost []string
-	for part := range had {
-		gone := slices.DeleteFunc(itemsNotIn(has[part], had[part]), stands)
-		if isUnreplaced(len(gone), len(itemsNotIn(had[part], has[part]))) {
+	for part := range c {
+		gone := slices.DeleteFunc(itemsNotIn(later[part], c[part]), stands)
+		if isUnreplaced(len(gone), len(itemsNotIn(c[part], later[part]))) {
 			lost = append(lost, gone...)
 		}
 	}
 	slices.Sort(lost)
 	return lost
-}
-
-// basePart is a sort of thing that a base holds. Only a new thing of the same sort can replace one.
-type basePart int
-
-const (
-	columnsAndFormulas basePart = iota
-	viewNames
-	conditions
-)
-
-// partKeys gives the keys under which the values are no columns or formulas.
-var partKeys = map[string]basePart{"name": viewNames, "filters": conditions}
-
-// baseContent lists the values of each part, each once and in order.
-type baseContent map[basePart][]string
-
-func baseValues(text string) (content baseContent, parses bool) {
-	root, err := config.Parse(text)
-	if err != nil {
-		return nil, false
-	}
-	content = baseContent{}
-	content.add(columnsAndFormulas, root)
-	for part, values := range content {
-		slices.Sort(values)
-		content[part] = slices.Compact(values)
-	}
-	return content, true
-}
-
-func (c baseContent) add(part basePart, node ast.Node) {
-	switch node := node.(type) {
-	case *ast.MappingNode:
-		for _, pair := range node.Values {
-			key := pair.Key.GetToken().Value
-			if !slices.Contains(layoutKeys, key) {
-				c.add(cmp.Or(partKeys[key], part), pair.Value)
-			}
-		}
-	case *ast.SequenceNode:
-		for _, item := range node.Values {
-			c.add(part, item)
-		}
-	case *ast.LiteralNode:
-		c[part] = append(c[part], strings.TrimSpace(node.Value.Value))
-	case *ast.StringNode:
-		c[part] = append(c[part], node.Value)
-	}
 }

@@ -154,3 +154,27 @@ func TestChangesToABase(t *testing.T) {
 		}
 	}
 }
+
+func TestEachViewOfABaseKeepsItsOwn(t *testing.T) {
+	const filter = "    filters: sown == true\n"
+	const stock = "views:\n  - name: Stock\n" + filter + "    order: [file.name, count]\n"
+	const packets = "  - name: Packets\n" + filter + "    order: [file.name, count]\n"
+	for name, test := range map[string]struct{ now, lost string }{
+		"a filter": {stock + strings.Replace(packets, filter, "", 1), `-sown == true, from the view "Packets"`},
+		"a column": {stock + strings.Replace(packets, ", count", "", 1), `-count, from the view "Packets"`},
+		"changed":  {now: stock + strings.Replace(packets, "true", "false", 1)},
+		"shared":   {now: "filters: sown == true\n" + strings.ReplaceAll(stock+packets, filter, "")},
+	} {
+		expectLoss(t, name, files{"s.base": stock + packets}, files{"s.base": test.now}, test.lost)
+	}
+}
+
+func TestATagIsNotSavedByAWordInAnotherProperty(t *testing.T) {
+	front := func(other, tags string) files {
+		return files{"n.md": "---\n" + other + "\ntags: [" + tags + "]\n---\n" + frogs}
+	}
+	const title = "title: Digging the pond"
+	expectLoss(t, "in the title", front(title, "pond, frogs"), front(title, "frogs"), "tags no longer holds:\n-pond")
+	expectLoss(t, "moved", front(title, "pond, frogs"), front(title+"\nplace: garden pond", "frogs"), "")
+	expectLoss(t, "said twice", front("kind: Pond", "pond, frogs"), front("kind: Pond", "frogs"), "")
+}

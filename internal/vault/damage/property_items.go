@@ -72,11 +72,14 @@ func (v *vault) itemStands(e *edit, item string) bool {
 	words := spacedWords(item)
 	holds := func(text string) bool { return strings.Contains(spacedWords(text), words) }
 	for _, other := range v.edits {
-		if other != e && strings.Contains(v.filingOf(other.was).frontWords, words) { // That note had its own.
+		had := strings.Count(v.filingOf(other.was).frontWords, words)
+		if other != e && had > 0 { // That note had its own.
 			continue
 		}
+		has := strings.Count(v.filingOf(other.now).frontWords, words)
+		isInProperties := has > 0 && (has >= had || isValueIn(other.now, item))
 		isNewName := other.target != other.source && holds(other.target)
-		if isNewName || strings.Contains(v.filingOf(other.now).frontWords, words) {
+		if isInProperties || isNewName {
 			return true
 		}
 		if other != e && other.source != "" { // Only the text of a note that was split off can stand for it.
@@ -88,6 +91,12 @@ func (v *vault) itemStands(e *edit, item string) bool {
 		}
 	}
 	return false
+}
+
+// isValueIn reports whether an item is the whole value, or a whole item, of one of a note's properties.
+func isValueIn(n *note.Note, item string) bool {
+	isItem := func(value string) bool { return spacedWords(value) == spacedWords(item) }
+	return slices.ContainsFunc(n.Properties, func(p note.Property) bool { return slices.ContainsFunc(p.Values(), isItem) })
 }
 
 // isWrittenOut reports whether a note has gained a line that gives an item by itself, in a link or in a field.
