@@ -14,18 +14,24 @@ func (v *vault) findAlteredPassages() error {
 		if slices.ContainsFunc(p.earlier, (*placed).isLost) {
 			continue
 		}
-		var changes []string
-		for _, old := range p.earlier {
-			m := old.rewording
-			if m != nil && (m.isReversal() || m.isAnotherRecord()) {
-				changes = append(changes, "-"+oneLine(old.text), "+"+oneLine(m.lead.text))
-			}
-		}
+		changes := append(p.alteredPassages(), displacedHeadings(p.edit)...)
 		if len(changes) > 0 {
 			v.add(schemas.PossiblyAltered, p.edit, "", strings.Join(changes, "\n"))
 		}
 	}
 	return nil
+}
+
+// alteredPassages lists them as a diff.
+func (p *page) alteredPassages() []string {
+	var changes []string
+	for _, old := range p.earlier {
+		m := old.rewording
+		if m != nil && (m.isReversal() || m.isAnotherRecord()) {
+			changes = append(changes, "-"+oneLine(old.text), "+"+oneLine(m.lead.text))
+		}
+	}
+	return changes
 }
 
 // isReversal reports whether a "not" was put in or taken out of a passage that is otherwise much the same.

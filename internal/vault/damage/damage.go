@@ -2,7 +2,7 @@
 // properties, broken front matter and links, and doubled headings.
 //
 // It goes by words and not by meaning, so it takes a thorough paraphrase for a loss. Of changes in meaning it finds
-// only two, and cannot be sure of them: a "not" that was added or dropped, and a record that gave way to the next.
+// only a few, such as a "not" that was added or dropped, and cannot be sure of them.
 // It excuses nothing: which damage was wanted is for the evaluator to say.
 package damage
 

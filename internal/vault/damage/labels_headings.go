@@ -15,11 +15,32 @@ func lostHeadings(e *edit) []string {
 	var lost []string
 	for i, old := range o.earlier {
 		if old.level > 0 && o.has[old.key] < o.had[old.key] && o.isLost(i) {
-			lost = append(lost, strings.Repeat("#", old.level)+" "+old.text)
+			lost = append(lost, asHeading(old))
 		}
 	}
 	return lost
 }
+
+// displacedHeadings lists, as a diff, each heading that gave way to a new section, which now has the old one's text.
+// That is a slip if a section was to be put in before it, but the old one may have been renamed and added to.
+func displacedHeadings(e *edit) []string {
+	if !e.isComparable() || e.isMerge || !hasFewerOfAHeading(e) {
+		return nil
+	}
+	o := newOutline(e)
+	var changes []string
+	for i, old := range o.earlier {
+		if old.level == 0 || o.has[old.key] > 0 {
+			continue
+		}
+		if heading, found := o.newSectionOver(i); found {
+			changes = append(changes, "-"+asHeading(old), "+"+asHeading(heading))
+		}
+	}
+	return changes
+}
+
+func asHeading(p passage) string { return strings.Repeat("#", p.level) + " " + p.text }
 
 func hasFewerOfAHeading(e *edit) bool {
 	now := countHeadings(e.now)
@@ -89,6 +110,27 @@ func (o *outline) isLost(at int) bool {
 	isSaidAbove := shareIn(text.context, heading) == 1
 	isTitle := o.opensNote(at) && shareIn(path.Base(o.target)+" "+o.now.Front, heading) >= shareInPlace
 	return !isUnderNewHeading && !isSaidAbove && !isTitle
+}
+
+// newSectionOver finds a heading on another subject, with text of its own, that stands where an old heading stood.
+func (o *outline) newSectionOver(at int) (heading passage, found bool) {
+	old := o.earlier[at]
+	first, isKept := o.firstKeptUnder(at)
+	if !isKept || first.key != o.earlier[at+1].key || o.opensNote(at) {
+		return passage{}, false
+	}
+	index, stayed := o.seams[[2]key{o.lastKeptBefore(at), first.key}]
+	added := o.addedBefore(index)
+	hasOwnText := len(added) > 1 && added[len(added)-1].level == 0
+	if !stayed || !hasOwnText || standsInFor(added[len(added)-1], old) || o.isNextLogEntry(added, old) {
+		return passage{}, false
+	}
+	isAkin := func(p passage) bool { return p.level > 0 && shareIn(p.text, old) >= shareIfSwapped }
+	peer := slices.IndexFunc(added, func(p passage) bool { return p.level == old.level })
+	if peer < 0 || slices.ContainsFunc(added, isAkin) {
+		return passage{}, false
+	}
+	return added[peer], true
 }
 
 // firstKeptUnder gives the first passage of a heading's section that the note still has.

@@ -19,10 +19,10 @@ type statement struct {
 const clauseEdge = ""
 
 var (
-	denialWords = []string{"no", "not", "never", "cannot"}
+	denialWords = []string{"no", "not", "never", "cannot", "without"}
 	// helpingWords come and go with a denial, as in "does not", "not any" and "no longer".
-	helpingWords = strings.Fields(`a an the any some always longer do does did am is are was were be been has have had
-		can could will would shall should may might must`)
+	helpingWords = strings.Fields(`a an the any some with always longer do does did am is are was were be been has have
+		had can could will would shall should may might must`)
 	contractions = strings.NewReplacer("can't", "cannot", "won't", "will not", "shan't", "shall not", "n't", " not")
 )
 
