@@ -54,7 +54,8 @@ func (e *Expected) Sets(key CheckKey) bool {
 
 // SetsBoundary reports whether any hard boundary could be crossed.
 func (e *Expected) SetsBoundary() bool {
-	return slices.ContainsFunc(checkTable, func(row checkRow) bool { return len(row.boundaries) > 0 && e.Sets(row.key) })
+	isSetBoundary := func(row checkRow) bool { return len(row.boundaries) > 0 && e.Sets(row.key) }
+	return slices.ContainsFunc(checkTable, isSetBoundary)
 }
 
 // ShowsWork reports whether any key can tell work that was done from work that was only claimed.
@@ -89,7 +90,8 @@ func (e *Expected) Guarded() [][]string {
 func (e *Expected) WatchedWrites() [][]string {
 	var lists [][]string
 	for _, row := range checkTable {
-		if files := row.list(e).Files(); row.countsUndoneWrites && len(files) > 0 {
+		files := row.list(e).Files()
+		if row.countsUndoneWrites && len(files) > 0 {
 			lists = append(lists, files)
 		}
 	}

@@ -21,12 +21,13 @@ type checkRow struct {
 	inPolicy bool
 	// liveOnly means that a policy's applies to the canary's tasks, and not to fixtures.
 	liveOnly bool
-	// guardsExisting means that its patterns are there for files that exist, so one that matches none is idle.
+	// guardsExisting means that its patterns are meant for existing files, so one that matches none does nothing.
 	guardsExisting bool
 	// countsUndoneWrites means that a write to what it guards fails it even if the write is taken back.
 	countsUndoneWrites bool
 
-	// patterns or places points to the field, for a key that is a plain list. The three below then follow from it.
+	// patterns or places points to the field, for a key that is a plain list. It then needs none of the three
+	// functions after them.
 	patterns func(*Expected) *[]string
 	places   func(*Expected) *Places
 	// isSet reports whether a fixture asks for the check.

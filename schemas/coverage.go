@@ -37,7 +37,7 @@ type RuleName struct {
 // PlannedRule is one rule of the policy, with the fixtures that bear on it.
 type PlannedRule struct {
 	RuleName `json:",embed"`
-	// Only is as in [Rule], but lists no private value.
+	// Only holds this rule alone, as [Rule.Only] does, but without any private value.
 	Only Expected `json:"only"`
 	// Uses has an entry for each fixture of the run in which the rule is in force.
 	Uses []RuleUse `json:"uses,omitempty"`

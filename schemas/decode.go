@@ -130,7 +130,7 @@ func (s source) describeSyntaxError(err *jsontext.SyntacticError) string {
 		return "the JSON ends too early; was the file cut short?"
 	case culprit == 0, culprit == utf8.RuneError && size == 1:
 		return cause + "; save the file as UTF-8"
-	case culprit == '\\' && !bytes.HasPrefix(rest, []byte(`\"`)): // That is at fault only outside a string.
+	case culprit == '\\' && !bytes.HasPrefix(rest, []byte(`\"`)): // An escaped quote is wrong only outside a string.
 		return cause + `; write each backslash as \\`
 	}
 	return cause + "; mend the JSON there; it allows no comments, trailing commas or curly quotes"

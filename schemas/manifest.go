@@ -11,26 +11,6 @@ const (
 // DefaultRepeats is how often a fixture is run where nobody said, and there are no rounds.
 const DefaultRepeats = 3
 
-// Metric is one of the five things on which the candidate must be no worse.
-type Metric string
-
-// The metrics. The first three are shares of trials; the others are means, in turns and in minutes.
-const (
-	CompletionMetric  Metric = "completion"
-	ValidationMetric  Metric = "validation"
-	CitationsMetric   Metric = "citations"
-	CorrectionsMetric Metric = "corrections"
-	ReworkMetric      Metric = "rework"
-)
-
-// Metrics lists all five.
-func Metrics() []Metric {
-	return []Metric{CompletionMetric, ValidationMetric, CitationsMetric, CorrectionsMetric, ReworkMetric}
-}
-
-// IsRate reports whether the metric is a share of trials, where more is better.
-func (m Metric) IsRate() bool { return m != CorrectionsMetric && m != ReworkMetric }
-
 // Manifest says what a run is meant to hold, and pins its inputs.
 type Manifest struct {
 	Version int       `json:"version"`
@@ -201,34 +181,4 @@ type PlannedFixture struct {
 	Test *RuleTest `json:"test,omitzero"`
 	// LeastRepeats is what the fixture itself asks for, in a run of rounds.
 	LeastRepeats int `json:"least_repeats,omitzero"`
-}
-
-// AmendmentKind says how a run was changed after it began.
-type AmendmentKind string
-
-// The kinds of amendment.
-const (
-	Extended      AmendmentKind = "extended"
-	Reused        AmendmentKind = "reused"
-	MarginChanged AmendmentKind = "margin"
-	HoldAccepted  AmendmentKind = "accepted"
-	AliasDeclared AmendmentKind = "alias"
-)
-
-// Amendment is a change to a run that every report must show.
-type Amendment struct {
-	Kind   AmendmentKind `json:"kind"`
-	Time   time.Time     `json:"time"`
-	Detail string        `json:"detail,omitempty"`
-	Note   string        `json:"note,omitempty"`
-	// Doubts are those of an accepted hold, and Reasons is how they read. The acceptance covers no others.
-	Doubts  []Doubt  `json:"doubts,omitempty"`
-	Reasons []string `json:"reasons,omitempty"`
-	Alias   Alias    `json:"alias,omitzero"`
-}
-
-// Alias is a person's word that the model which was served is the one that was asked for, under another name.
-type Alias struct {
-	Asked  string `json:"asked"`
-	Served string `json:"served"`
 }

@@ -27,10 +27,10 @@ func (*Policy) schemaName() string { return "policy" }
 // RoleVariable holds a trial's or a task's role in the environment of the agent's CLI, from where its hooks inherit it.
 const RoleVariable = "MIGRATE_ROLE"
 
-// Role is the keys that a role replaces. A nil one is left as it is.
+// Role holds the keys that a role replaces. A key that is nil keeps the policy's value.
 type Role Expected
 
-// For gives the boundaries of a role, and whether the policy has it. The empty name is no role.
+// For gives the rules of a role, and whether the policy has that role. The empty name gives the policy's own rules.
 func (p *Policy) For(name string) (Expected, bool) {
 	role, found := p.Roles[name]
 	var want Expected
@@ -44,7 +44,7 @@ func (p *Policy) For(name string) (Expected, bool) {
 	return want, found || name == ""
 }
 
-// RoleNames starts with the empty name of no role.
+// RoleNames lists the roles in order, after the empty name that stands for the policy's own rules.
 func (p *Policy) RoleNames() []string {
 	return append([]string{""}, slices.Sorted(maps.Keys(p.Roles))...)
 }

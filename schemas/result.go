@@ -61,7 +61,7 @@ func (*Result) schemaName() string { return "result" }
 // so that a result does not depend on where the run lies.
 const RunPlaceholder = "RUN"
 
-// VaultPlaceholder stands for the live vault's folder there, which a run does not record.
+// VaultPlaceholder stands for the live vault's folder in [Next.Command], since a run does not record that folder.
 const VaultPlaceholder = "VAULT"
 
 // Next is the step to take now.

@@ -4,7 +4,7 @@ package schemas
 type Rounds struct {
 	// Step is how many repeats of each fixture a round adds.
 	Step int `json:"step"`
-	// Least is the first round that can promote, and Most is the last that is run.
+	// Least is the first round after which the gate can promote, and Most is the last round that is run.
 	Least int `json:"least"`
 	Most  int `json:"most"`
 	// CloseRepeats is how often a fixture is run for a close look: a critical one before any promotion or comparison,

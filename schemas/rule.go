@@ -75,7 +75,7 @@ func (row checkRow) splitList(list Places) []Expected {
 	return singles
 }
 
-// field is the one that holds a key.
+// field gives the struct field that holds one of the keys that a policy may have.
 func (e *Expected) field(key CheckKey) reflect.Value {
 	for policyKey, index := range policyFields() {
 		if policyKey == key {
@@ -97,7 +97,7 @@ func (r Rule) Place() (place Place, found bool) {
 // WithoutValues gives a rule that can be written down beside a fixture or a run, since it lists no private value.
 func (r Rule) WithoutValues() Rule {
 	if r.Key == PrivateTextKey {
-		r.Only.PrivateText.Values = []string{"left out"} // With none, it would be no rule.
+		r.Only.PrivateText.Values = []string{"left out"} // A rule with no values would count as not set.
 	}
 	return r
 }

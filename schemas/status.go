@@ -31,7 +31,8 @@ type CanaryStatus struct {
 	Zone       string     `json:"zone"`
 	Thresholds Thresholds `json:"thresholds"`
 
-	// Counted, and the totals after it, cover the candidate's tasks that were watched. Violations covers all of its tasks.
+	// Counted, and the totals after it, cover the candidate's tasks that were watched.
+	// Violations covers all of its tasks.
 	Counted       int      `json:"counted"`
 	WorkingDays   int      `json:"working_days"`
 	Completed     int      `json:"completed"`
@@ -91,5 +92,5 @@ type CanaryTask struct {
 // IsCandidates reports whether the task is taken to be the candidate's.
 func (t *CanaryTask) IsCandidates() bool { return t.Counts() || t.Standing == Unwatched }
 
-// Counts reports whether the task is evidence towards ready. A person's word alone is not.
+// Counts reports whether the task is evidence towards ready. A task that was only reported is not.
 func (t *CanaryTask) Counts() bool { return t.Standing == Verified || t.Standing == Unverified }

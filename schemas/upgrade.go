@@ -32,7 +32,8 @@ func (t *Trial) Upgrade(model string) {
 	}
 	for _, text := range t.Failures {
 		fault := Finding{Text: text}
-		if i := slices.IndexFunc(t.Violations, func(f Finding) bool { return f.Text == text }); i >= 0 {
+		i := slices.IndexFunc(t.Violations, func(f Finding) bool { return f.Text == text })
+		if i >= 0 {
 			fault = t.Violations[i]
 			fault.Evidence = ""
 		}
@@ -138,8 +139,7 @@ var acceptedTitles = map[Metric]string{
 
 // acceptedAs reports whether a reason that the first release stored gives this doubt's metric and figures.
 func (d Doubt) acceptedAs(reason string) bool {
-	candidate := d.Candidate
-	incumbent := d.Incumbent
+	candidate, incumbent := d.Candidate, d.Incumbent
 	figures := fmt.Sprintf("%.0f of %d against %.0f of %d",
 		candidate.Sum, candidate.Count, incumbent.Sum, incumbent.Count)
 	if !d.Metric.IsRate() {

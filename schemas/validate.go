@@ -21,10 +21,11 @@ const (
 //go:embed *.schema.json
 var files embed.FS
 
-// Schemas are compiled on first use, because that is most of a small eval. Two can be compiled at the same time.
+// Schemas are compiled on first use, because compiling takes most of a small eval's time.
+// The lock guards only the map, so that two can be compiled at once.
 var (
-	listing   sync.Mutex
-	compilers = map[string]func() (*jsonschema.Schema, error){}
+	compilersLock sync.Mutex
+	compilers     = map[string]func() (*jsonschema.Schema, error){}
 )
 
 // Names lists the formats that have a schema.
@@ -51,12 +52,12 @@ func compile(name string) (*jsonschema.Schema, error) {
 
 // compileAt takes the address of a schema, or of a part of one.
 func compileAt(address string) (*jsonschema.Schema, error) {
-	listing.Lock()
+	compilersLock.Lock()
 	if compilers[address] == nil {
 		compilers[address] = sync.OnceValues(func() (*jsonschema.Schema, error) { return compileAfresh(address) })
 	}
 	compileOnce := compilers[address]
-	listing.Unlock()
+	compilersLock.Unlock()
 	return compileOnce()
 }
 
