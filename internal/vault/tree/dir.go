@@ -34,10 +34,12 @@ func Holds(folder, path string) bool {
 	}
 	current, _ := filepath.Abs(path)
 	for current != "" {
-		if resolved, err := filepath.EvalSymlinks(current); err == nil {
+		resolved, err := filepath.EvalSymlinks(current)
+		if err == nil {
 			current = resolved
 		}
-		if info, err := os.Stat(current); err == nil && os.SameFile(info, folderInfo) {
+		info, err := os.Stat(current)
+		if err == nil && os.SameFile(info, folderInfo) {
 			return true
 		}
 		parent := filepath.Dir(current)

@@ -18,9 +18,9 @@ func Read(source fs.FS) (Tree, error) {
 	return l.read()
 }
 
-// ReadAround is Read for a folder that others own parts of. It leaves out, and names, each folder that is closed to us.
+// ReadAround is [Read], but it leaves out each folder that we have no permission to read, and lists those as closed.
 func ReadAround(source fs.FS) (t Tree, closed []string, err error) {
-	l := listing{source: source, passesClosed: true}
+	l := listing{source: source, skipsClosed: true}
 	t, err = l.read()
 	for _, folder := range l.closed {
 		delete(t, folder)
@@ -46,9 +46,9 @@ type listing struct {
 	source  fs.FS
 	folders [][]keyedEntry
 	size    int
-	// closed lists the folders that could not be read, if passesClosed lets the listing go on.
-	passesClosed bool
-	closed       []string
+	// closed lists the folders that could not be read, if skipsClosed lets the listing go on.
+	skipsClosed bool
+	closed      []string
 }
 
 // keyedEntry is an entry with its path in the tree, which may be spelt differently from that in the source.
@@ -59,7 +59,7 @@ type keyedEntry struct {
 
 func (l *listing) addFolder(folder, folderKey string) error {
 	items, err := fs.ReadDir(l.source, folder)
-	if l.passesClosed && folder != "." && errors.Is(err, fs.ErrPermission) {
+	if l.skipsClosed && folder != "." && errors.Is(err, fs.ErrPermission) {
 		l.closed = append(l.closed, folderKey)
 		return nil
 	}

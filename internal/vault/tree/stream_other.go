@@ -2,9 +2,7 @@
 
 package tree
 
-import (
-	"io"
-)
+import "io"
 
 // opener opens files in the ordinary way.
 type opener struct{}

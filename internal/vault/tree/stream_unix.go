@@ -11,8 +11,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// descriptor is a file read with bare system calls. An [os.File] spends five more
-// on each, to learn that it cannot be polled, which tells in a large vault of small notes.
+// descriptor is a file read with bare system calls. An [os.File] makes five more calls for each file,
+// only to learn that it cannot be polled, and that slows down a large vault of small notes.
 type descriptor struct {
 	fd   int
 	dir  Dir

@@ -10,7 +10,7 @@ import (
 )
 
 // Visit reads those regular files, several at a time, and passes over any of more than MaxText bytes.
-// The data is good only until visit returns. Names in path order are read the fastest.
+// The data is valid only until visit returns. Names in path order are read the fastest.
 func (t Tree) Visit(names []string, visit func(name string, data []byte)) error {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
