@@ -58,10 +58,13 @@ func (c *Canary) observe(logs []string) (*schemas.Observation, error) {
 		return nil, err
 	}
 	if before.Repository().IsLostIn(after.Repository()) {
-		if err := c.keepLostRepository(before.Repository()); err != nil {
-			return nil, err
-		}
 		o.result.Findings = append(o.result.Findings, repositoryLost())
+		err = c.keepLostRepository(before.Repository())
+	} else {
+		err = c.checkCommits(o, before)
+	}
+	if err != nil {
+		return nil, err
 	}
 	return &o.result, o.validate(want.RequiredValidations, c.terms.Vault)
 }

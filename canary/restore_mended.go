@@ -33,6 +33,8 @@ func (p *restorePlan) isMended(harm schemas.LiveFinding, done progress) bool {
 	switch {
 	case isRepositoryLost(harm):
 		return p.isRepositoryBack()
+	case harm.Kind == schemas.CommitsLost:
+		return false
 	case harm.Kind == schemas.LinkLost: // A link needs the note at its other end too.
 		return done.oldAreBack
 	}

@@ -1,5 +1,5 @@
-// Package history recognises a vault's git repository, and copies it as plain files.
-// It does not run git, and cannot tell what a commit holds.
+// Package history recognises a vault's git repository, copies it as plain files, and finds the commits that it lost.
+// It runs git only to read, and does not look at what a commit holds.
 package history
 
 import (
@@ -52,6 +52,12 @@ func identify(repository string) Identity {
 func (earlier Identity) IsLostIn(later Identity) bool {
 	isReplaced := earlier.Made != 0 && later.Made != earlier.Made
 	return earlier.Exists && (!later.Exists || isReplaced)
+}
+
+// HasObjects is false of a folder with no repository, or with only a pointer to one that is kept elsewhere.
+func HasObjects(folder string) bool {
+	_, err := os.Lstat(filepath.Join(folder, tree.GitFolder, objectsFolder))
+	return err == nil
 }
 
 // Size gives the bytes of the repository at the top of a folder, as far as it can be read.

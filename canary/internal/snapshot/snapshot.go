@@ -56,9 +56,12 @@ type Snapshot struct {
 	Files, Folders []File
 	// Unreadable lists the files and folders that were closed to us, and so are in neither list.
 	Unreadable []string
-	// HasRepository and RepositoryMade are all that a snapshot knows of git's own files.
+	// HasRepository and RepositoryMade tell the vault's git repository from another.
 	HasRepository  bool
 	RepositoryMade int64
+	// HasTips is false if git could not list the branches and tags, and in a snapshot that an earlier release took.
+	HasTips bool
+	Tips    history.Tips
 }
 
 // Repository says which git repository the vault had.

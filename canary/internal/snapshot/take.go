@@ -76,6 +76,10 @@ func (s Store) Take(vault string, previous *Snapshot) (*Snapshot, tree.Tree, err
 	repository := history.Identify(vault)
 	now.HasRepository = repository.Exists
 	now.RepositoryMade = repository.Made
+	if repository.Exists {
+		now.Tips, err = history.ReadTips(vault)
+		now.HasTips = err == nil
+	}
 	return now, listing.Entries, nil
 }
 
