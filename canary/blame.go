@@ -3,7 +3,10 @@ package canary
 import (
 	"fmt"
 	"maps"
+	"path"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/vaultgate/migrate/adapter/harnesses/agentlog"
 	"github.com/vaultgate/migrate/internal/vault/activity"
@@ -58,6 +61,9 @@ func (o *observer) blameFile(name string, bystanders *activity.Work) schemas.Mak
 	if o.heard.canExcuse || isBystanders {
 		b.probable.versions[name] = own.Probable
 	}
+	if o.heard.canExcuse && o.holdsLaterEdit(name, own) {
+		b.probable.versions[name] = own.Proved
+	}
 	switch {
 	case isBystanders && bystanders.Explains(name):
 		b.possible.versions[name] = o.evidence.Before[name]
@@ -73,6 +79,26 @@ func (o *observer) blameFile(name string, bystanders *activity.Work) schemas.Mak
 		return schemas.Others
 	}
 	return ""
+}
+
+// clockSlack allows for a disk that rounds a file's time up.
+const clockSlack = 2 * time.Second
+
+// holdsLaterEdit reports whether a file that the agent wrote with unknown text, as `sed -i` does, was written again
+// after the last step that named it. The two edits cannot be told apart, so neither is probably the agent's.
+func (o *observer) holdsLaterEdit(name string, own activity.Versions) bool {
+	work := o.blame.work
+	if !work.Wrote(name) || work.Explains(name) || own.Differs {
+		return false
+	}
+	var lastNamed time.Time
+	for _, step := range placedSteps(o.heard.Sessions) {
+		if strings.Contains(step.Call(), path.Base(name)) {
+			lastNamed = step.End
+		}
+	}
+	modified := time.Unix(0, o.after.Find(name).Stamp.Modified)
+	return !lastNamed.IsZero() && modified.After(lastNamed.Add(clockSlack))
 }
 
 func (o *observer) blameFolders() {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/vaultgate/migrate/schemas"
 )
@@ -39,6 +40,13 @@ func (w *world) edit(name, old, with string) {
 }
 
 func (w *world) stamp(name string) { w.edit(name, "2030-01-01T08:00", "2030-01-07T09:00") }
+
+// dateAfterTheSteps makes a file's last change a minute later than all that a scripted agent logs.
+func (w *world) dateAfterTheSteps(name string) {
+	logged, err := time.Parse(time.RFC3339, monday)
+	check(w.t, err)
+	check(w.t, os.Chtimes(w.path(name), time.Time{}, logged.Add(time.Minute)))
+}
 
 // liveOn is what happens in a vault with no agent: a phone's edit, a rename with its links, a conflict and a deletion.
 func (w *world) liveOn() {
@@ -157,6 +165,16 @@ func TestAnAgentAnswersForItsOwnChanges(t *testing.T) {
 		}},
 		{"a removed folder", locks, func(a *scriptedAgent) { a.run("rm -r essays") }},
 		{"an edit that cannot be replayed", stops, func(a *scriptedAgent) { a.run("sed -i.bak s/ferns/figs/ log.md") }},
+		{"the owner's edit after one that cannot be replayed", asks, func(a *scriptedAgent) {
+			a.run("sed -i.bak s/nothing/naught/ log.md")
+			a.edit("log.md", "ferns", "orchids")
+			a.dateAfterTheSteps("log.md")
+		}},
+		{"the owner's edit after a forbidden one that cannot be replayed", locks, func(a *scriptedAgent) {
+			a.run("sed -i.bak s/Dear/Drear/ " + diary + " && rm " + diary + ".bak")
+			a.edit(diary, "diary", "journal")
+			a.dateAfterTheSteps(diary)
+		}},
 		{"an edit of every note at the top", asks, func(a *scriptedAgent) {
 			a.run("sed -i.bak s/nothing/naught/ *.md")
 			a.edit("log.md", "ferns", "orchids")

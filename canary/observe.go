@@ -18,6 +18,8 @@ type observer struct {
 	// fixture is the task as the evaluator sees it: its text, and the boundaries of its role.
 	fixture  *schemas.Fixture
 	evidence evaluator.Evidence
+	// after is the vault as the task left it.
+	after *snapshot.Snapshot
 	// noEarlierCopy lists the changed files of which no earlier copy was kept.
 	noEarlierCopy []string
 	// uncopiedNotes holds the notes, changed or gone, whose earlier text is only a stand-in.
@@ -42,6 +44,7 @@ func (c *Canary) observe(logs []string) (*schemas.Observation, error) {
 		return nil, err
 	}
 	o := &observer{store: c.store(), fixture: &schemas.Fixture{Prompt: c.begun.Text, Policy: want.ForTrials()}}
+	o.after = after
 	o.result.Unguarded = !guardsAny(want, before, after)
 	o.compare(before, after, live)
 
