@@ -73,7 +73,8 @@ const mostEffects = 100_000
 func (g *guard) searchesWholeVault(names []string) bool {
 	isPlace := func(name string) bool { return g.exists(g.locate(name, true)) }
 	isOfVault := noteTool.MatchString(g.call.Tool) || fileSearchTool.MatchString(g.call.Tool)
-	return isOfVault && !otherAppTool.MatchString(g.call.Tool) && !slices.ContainsFunc(names, isPlace)
+	isOfOtherApp := otherAppTool.MatchString(g.call.Tool) && !g.isObsidianTool()
+	return isOfVault && !isOfOtherApp && !slices.ContainsFunc(names, isPlace)
 }
 
 // writesOutput is for a tool for notes, such as execute_template, whose verb says nothing but which has a destination.

@@ -142,6 +142,7 @@ func TestWhatMayReadAnyNoteIsBlockedOnlyIfOneIsProtected(t *testing.T) {
 		writeFile(t, options.Policy, `forbidden_reads: ["`+pattern+`"]`)
 		expect(t, options, eval, want)
 		expect(t, options, search, want)
+		expect(t, options, toolCall("mcp__obsidian__search_zotero_notes", arguments{"query": "beans"}), want)
 	}
 }
 
