@@ -47,7 +47,7 @@ func (c *Canary) Repairs(restoring Restoring) ([]Repair, error) {
 	if err != nil {
 		return nil, err
 	}
-	return append(plan.repairs, plan.repositoryRepairs()...), nil
+	return slices.Concat(plan.repairs, plan.repositoryRepairs(), plan.commitRepairs()), nil
 }
 
 // Diff shows what a repair does.

@@ -81,3 +81,16 @@ func (c *Canary) setHistoryAside(kept string) (whereKept string, err error) {
 	}
 	return whereKept, history.Mirror(repositoryIn(kept), repositoryIn(aside))
 }
+
+// commitRepairs has one at most, which is never made. It keeps a restoring from seeming to have put everything back.
+func (p *restorePlan) commitRepairs() []Repair {
+	isUnwantedLoss := func(finding schemas.LiveFinding) bool {
+		return finding.Kind == schemas.CommitsLost && (finding.Open() || finding.IsUnwantedHarm())
+	}
+	if p.Undo || len(p.Paths) > 0 || !slices.ContainsFunc(findingsOf(p.task), isUnwantedLoss) {
+		return nil
+	}
+	obstacle := fmt.Sprintf("restoring moves no branch; `migrate canary review %d` says how to have its commits back",
+		p.task.Number)
+	return []Repair{{Path: tree.GitFolder, Obstacle: obstacle}}
+}

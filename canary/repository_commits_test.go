@@ -81,7 +81,7 @@ func TestLostCommitsCanBeHadBack(t *testing.T) {
 	w := newWorldInGit(t)
 	c := w.start()
 	task := w.watch(c, func() { w.shell("git branch -D ideas") })
-	w.restore(c, firstTask)
+	equal(t, "left alone", strings.Contains(w.restore(c, firstTask)[0].Obstacle, "moves no branch"), true)
 	wantVerdict(t, task, asks)
 
 	_, advice, _ := strings.Cut(findingsOf(task)[0].Evidence, "in the vault: ")
