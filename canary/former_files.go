@@ -12,7 +12,6 @@ import (
 	"github.com/vaultgate/migrate/canary/internal/snapshot"
 	"github.com/vaultgate/migrate/internal/text/textfile"
 	"github.com/vaultgate/migrate/internal/vault/note"
-	"github.com/vaultgate/migrate/internal/vault/tree"
 )
 
 // This file remembers what left the vault from one snapshot to the next. The ledger has only what left during a task,
@@ -42,13 +41,11 @@ func (c *Canary) formerFiles() ([]formerFile, error) {
 	return files, nil
 }
 
-// keepFormerFiles adds each file that has gone since the previous snapshot, and each note that has changed.
+// keepFormerFiles adds each file that has gone since the previous snapshot, and each note that has lost text.
 func (c *Canary) keepFormerFiles(previous, present *snapshot.Snapshot) error {
 	var added []formerFile
 	for _, was := range previous.Files {
-		is := present.Find(was.Path)
-		hasLeft := is.Digest != was.Digest && (is.Kind == tree.Absent || note.IsNote(was.Path))
-		if hasLeft && was.Digest.String() != "" {
+		if c.hasLostContent(was, present.Find(was.Path)) {
 			added = append(added, formerFile{Path: asInLedger(was.Path), Digest: was.Digest.String(), LastTask: len(c.tasks)})
 		}
 	}
@@ -64,6 +61,20 @@ func (c *Canary) keepFormerFiles(previous, present *snapshot.Snapshot) error {
 		return err
 	}
 	return textfile.Replace(c.formerFilesPath(), &data)
+}
+
+// hasLostContent is false of a note that was only added to, and of an attachment that is still there.
+func (c *Canary) hasLostContent(was, is snapshot.File) bool {
+	switch {
+	case was.Digest == is.Digest || was.Digest.String() == "":
+		return false
+	case is.Digest.String() == "":
+		return true
+	case !note.IsNote(was.Path):
+		return false
+	}
+	lost, err := sentencesOnlyIn(c.store().Copy(was.Digest.String()), c.store().Copy(is.Digest.String()))
+	return err != nil || len(lost) > 0
 }
 
 // digestsInUse lists the copies that a restoring of any task may need. Of a former attachment it needs only the digest.

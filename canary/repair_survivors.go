@@ -191,7 +191,7 @@ func (p *restorePlan) endsSince() (ends []*schemas.Entry) {
 	return ends
 }
 
-// versionsSince lists those that may have been replaced since the task began: in tasks, between them, or after the last.
+// versionsSince lists those that may have been replaced since the task began, in a task or outside any.
 func (p *restorePlan) versionsSince() ([]fileAt, error) {
 	var versions []fileAt
 	for _, end := range p.endsSince() {

@@ -77,7 +77,7 @@ func Losses(folder, copied string, earlier Tips) ([]Loss, error) {
 // reader runs git on the repository in a folder. If copied is set, git can use the objects of that one too.
 type reader struct{ folder, copied string }
 
-// authorTimes has one for each commit that the objects hold and the tips do not. It leaves out merges, as a rebase does.
+// authorTimes has one for each commit that the objects hold and the tips do not. Like a rebase, it skips merges.
 func (r reader) authorTimes(objects []string, excluded Tips) ([]string, error) {
 	for _, tip := range excluded {
 		objects = append(objects, "^"+tip)
