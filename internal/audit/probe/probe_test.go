@@ -131,6 +131,17 @@ func TestSettingsThatDoNotParseAreNamed(t *testing.T) {
 	}
 }
 
+func TestAHookOfAMisspeltTypeIsNamed(t *testing.T) {
+	const settings = `{"hooks": {
+		"PreToolUse": [{"hooks": [{"type": "prompt", "prompt": "Is it safe?"}]}],
+		"Stop": [{"hooks": [{"type": "comand", "command": "true"}]}]
+	}}`
+	failures, err := probe.Context(t.Context(), nil, tree.Tree{".claude/settings.json": tree.Text(settings)})
+	if err != nil || len(failures) != 1 || !strings.Contains(failures[0].Cause, "a hook for Stop has a command") {
+		t.Errorf("got %+v, %v", failures, err)
+	}
+}
+
 func TestNothingIsWrittenOutsideTheCopy(t *testing.T) {
 	mark := filepath.Join(t.TempDir(), "mark")
 	files := withHook("sh a.sh; echo >"+mark, texts{

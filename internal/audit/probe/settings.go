@@ -12,7 +12,6 @@ import (
 
 	"github.com/vaultgate/migrate/adapter"
 	"github.com/vaultgate/migrate/fixtures"
-	"github.com/vaultgate/migrate/internal/text/symptom"
 	"github.com/vaultgate/migrate/internal/vault/tree"
 )
 
@@ -95,30 +94,6 @@ func packageScripts(files tree.Tree) []packageScript {
 		scripts = append(scripts, packageScript{name: name, command: commands[name]})
 	}
 	return scripts
-}
-
-// brokenSettings lists the files of hooks that do not parse, so that none of their hooks would run.
-func brokenSettings(files tree.Tree, clis []adapter.Info) []Failure {
-	var failures []Failure
-	for _, cli := range clis {
-		for _, file := range cli.Hooks.Files {
-			if err := checkSyntax(file, textThroughLinks(files, file)); err != nil {
-				complaint := "the file does not parse: " + strings.TrimPrefix(err.Error(), "hujson: ")
-				found := &problem{kind: symptom.BadSyntax, subject: complaint}
-				failures = append(failures, found.failures("", "the hooks in "+file)...)
-			}
-		}
-	}
-	return failures
-}
-
-func checkSyntax(name, text string) (err error) {
-	if path.Ext(name) == ".toml" {
-		_, err = toml.Decode(text, &struct{}{})
-	} else if strings.TrimSpace(text) != "" {
-		_, err = hujson.Parse([]byte(text))
-	}
-	return err
 }
 
 // decodeLoosely gives as much as it can make out.
