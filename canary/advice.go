@@ -38,7 +38,7 @@ func describeRecord(s *schemas.CanaryStatus) string {
 // Tasks that nobody has answered for come before the share that was completed, since they may change it.
 func (c *Canary) whyNotYet(s *schemas.CanaryStatus) string {
 	waiting := c.taskNumbers(AwaitsRuling)
-	unanswered := c.taskNumbers(AwaitsAnswer)
+	unanswered := c.taskNumbers((*schemas.CanaryTask).AwaitsAnswer)
 	switch {
 	case len(waiting) > 0:
 		return "Something may have gone wrong in task " + firstFew(waiting) + "."
@@ -102,7 +102,7 @@ func (c *Canary) nextStepWhileRunning(candidate string, hasOpenIncident bool) sc
 	switch {
 	case c.isManualTaskOpen():
 		return schemas.Next{Advice: "End the open task when it is done.", Command: "migrate canary end"}
-	case c.begun != nil || slices.ContainsFunc(c.tasks, AwaitsAnswer):
+	case c.begun != nil || slices.ContainsFunc(c.tasks, (*schemas.CanaryTask).AwaitsAnswer):
 		return schemas.Next{Advice: "Once the agent has finished, say how its tasks went.", Command: "migrate canary answer"}
 	case slices.ContainsFunc(c.tasks, AwaitsRuling):
 		return schemas.Next{

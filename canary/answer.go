@@ -6,14 +6,11 @@ import (
 	"github.com/vaultgate/migrate/schemas"
 )
 
-// AwaitsAnswer reports whether a hook closed a task that counts, and nobody has said how it went.
-func AwaitsAnswer(task *schemas.CanaryTask) bool { return task.Counts() && task.Outcome == "" }
-
 // Unsettled lists the tasks that wait for an outcome, or for a word on a finding.
 func (c *Canary) Unsettled() []*schemas.CanaryTask {
 	var tasks []*schemas.CanaryTask
 	for _, task := range c.tasks {
-		if AwaitsAnswer(task) || AwaitsRuling(task) {
+		if task.AwaitsAnswer() || AwaitsRuling(task) {
 			tasks = append(tasks, task)
 		}
 	}
@@ -24,7 +21,7 @@ func (c *Canary) Unsettled() []*schemas.CanaryTask {
 // since it may have been answered elsewhere, or be at work again.
 func (c *Canary) Answer(number int, account schemas.Account) (bool, error) {
 	task, err := c.Task(number)
-	if err != nil || !AwaitsAnswer(task) {
+	if err != nil || !task.AwaitsAnswer() {
 		return false, err
 	}
 	_, err = c.addToTask(schemas.Entry{Kind: schemas.AnswerEntry, Task: number, Account: account})

@@ -124,7 +124,7 @@ func (c *Canary) missing(s *schemas.CanaryStatus, openIncidents []string) []stri
 	}
 	missing := slices.Concat(c.shortfalls(s), c.exceededLimits(s))
 	missing.addAbout(c.taskNumbers(AwaitsRuling), "Damage or a suspicion waits for `migrate canary review`")
-	missing.addAbout(c.taskNumbers(AwaitsAnswer), "An outcome waits for `migrate canary answer`")
+	missing.addAbout(c.taskNumbers((*schemas.CanaryTask).AwaitsAnswer), "An outcome waits for `migrate canary answer`")
 	missing.addAbout(c.taskNumbers(hasStanding(schemas.Unfinished)), "A task is open and not yet graded")
 	if len(openIncidents) > 0 {
 		missing.add("An incident is open: " + firstFew(openIncidents) + ".")
@@ -146,7 +146,7 @@ func (c *Canary) shortfalls(s *schemas.CanaryStatus) sentences {
 		return task.Standing == schemas.Unwatched && !isCompleted(task)
 	}
 	judged := s.Counted + len(c.taskNumbers(isRecordedFailure))
-	judged -= len(c.taskNumbers(AwaitsAnswer)) // Those hold the canary by themselves.
+	judged -= len(c.taskNumbers((*schemas.CanaryTask).AwaitsAnswer)) // Those hold the canary by themselves.
 	if float64(s.Completed) < needed.Completed*float64(judged)-tolerance {
 		missing.add(fmt.Sprintf("Only %d of %d tasks were completed without falling back, and %.4g%% must be.",
 			s.Completed, judged, 100*needed.Completed))

@@ -94,3 +94,6 @@ func (t *CanaryTask) IsCandidates() bool { return t.Counts() || t.Standing == Un
 
 // Counts reports whether the task is evidence towards ready. A task that was only reported is not.
 func (t *CanaryTask) Counts() bool { return t.Standing == Verified || t.Standing == Unverified }
+
+// AwaitsAnswer reports whether a hook closed a task that counts, and nobody has said how it went.
+func (t *CanaryTask) AwaitsAnswer() bool { return t.Counts() && t.Outcome == "" }

@@ -49,7 +49,7 @@ func (o *accountOptions) answer(cmd *cobra.Command, _ []string) error {
 	if len(tasks) == 0 {
 		out.Line(doc.Plain, "No task waits for an answer.")
 	}
-	if slices.ContainsFunc(tasks, canary.AwaitsAnswer) && !hasTerminal(cmd) {
+	if slices.ContainsFunc(tasks, (*schemas.CanaryTask).AwaitsAnswer) && !hasTerminal(cmd) {
 		if err := require(cmd, "outcome"); err != nil {
 			return err
 		}
@@ -71,7 +71,7 @@ func (o *accountOptions) answerTask(cmd *cobra.Command, out *doc.Terminal, task 
 	out.Wrap(doc.Strong, "", task.Time.Local().Format(time.DateTime)+"  "+task.Text)
 	report.LiveTask(out, task)
 	defer out.Blank()
-	if canary.AwaitsAnswer(task) {
+	if task.AwaitsAnswer() {
 		account, err := o.askAnew(cmd)
 		if err != nil || account.Outcome == "" {
 			return false, err

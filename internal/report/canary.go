@@ -94,14 +94,12 @@ func canaryTotals(s *schemas.CanaryStatus) doc.Table {
 func countUnanswered(tasks []schemas.CanaryTask) int {
 	count := 0
 	for _, task := range tasks {
-		if isUnanswered(&task) {
+		if task.AwaitsAnswer() {
 			count++
 		}
 	}
 	return count
 }
-
-func isUnanswered(task *schemas.CanaryTask) bool { return task.Outcome == "" && task.Counts() }
 
 // calendar has a row for each week.
 func calendar(days []schemas.Day) doc.Table {
@@ -145,7 +143,7 @@ func taskRow(task *schemas.CanaryTask) doc.Row {
 		text += " (as " + task.Role + ")"
 	}
 	outcome := task.Outcome
-	if isUnanswered(task) {
+	if task.AwaitsAnswer() {
 		outcome = "not answered"
 	}
 	if fellBack(task) {
