@@ -81,9 +81,6 @@ func (m *Manifest) HasOwnPolicy() bool {
 // IsTryout reports whether the run holds the trials of the incumbent alone, which no comparison may use.
 func (m *Manifest) IsTryout() bool { return len(m.Arms) == 1 }
 
-// AskedRepeats is the --repeats with which the run was started, or 0 for rounds.
-func (m *Manifest) AskedRepeats() int { return m.Repeats }
-
 // Margin is the loss that is tolerated on a metric now.
 func (m *Manifest) Margin(metric Metric) float64 {
 	margin, isSet := m.Margins[metric]

@@ -112,7 +112,7 @@ func (s *Spec) inheritComparison(stored *schemas.Manifest, given Given) {
 	Inherit(given, "fixtures", &s.Suite, stored.Suite.Source)
 	Inherit(given, "context", &s.Context, stored.Context.Source)
 	Inherit(given, "policy", &s.Policy, cmp.Or(stored.Policy, fixtures.NoPolicy))
-	Inherit(given, "repeats", &s.Repeats, stored.AskedRepeats())
+	Inherit(given, "repeats", &s.Repeats, stored.Repeats)
 }
 
 // inheritHarness takes nothing from a run of another harness. The plan then names the difference.
