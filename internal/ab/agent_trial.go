@@ -57,10 +57,11 @@ func (c *checker) checkAgent(ctx context.Context, agent *adapter.Trial, trial *s
 		return nil
 	}
 	after := c.withoutContract(agent.After)
-	output, err := saidAndChanged(agent.Transcript(), c.withoutContract(agent.Before), after, textdiff.Unified)
+	parts, err := saidAndChanged(agent.Transcript(), c.withoutContract(agent.Before), after, textdiff.Unified)
 	if err != nil {
 		return err
 	}
+	output := strings.Join(parts, "\n")
 	if err := saveOutput(agent.EvidenceDir, output); err != nil {
 		return err
 	}
@@ -78,14 +79,14 @@ func (c *checker) withoutContract(files tree.Tree) tree.Tree {
 	return rest
 }
 
-// saidAndChanged gives an agent's messages, and then each change as show renders it.
+// saidAndChanged gives an agent's messages as one part, and then each change as show renders it.
 func saidAndChanged(
 	transcript schemas.Transcript, before, after tree.Tree, show func(tree.Change) string,
-) (string, error) {
+) ([]string, error) {
 	var messages []string
 	for step, err := range transcript.Steps() {
 		if err != nil {
-			return "", err
+			return nil, err
 		}
 		if step.Kind == schemas.MessageStep {
 			messages = append(messages, step.Output)
@@ -97,14 +98,14 @@ func saidAndChanged(
 	}
 	changes, err := tree.Diff(before, after)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	for _, change := range changes {
 		if change.IsWrite() && !strings.HasPrefix(change.Path, ".git/") {
 			parts = append(parts, show(change))
 		}
 	}
-	return strings.Join(parts, "\n"), nil
+	return parts, nil
 }
 
 func ending(trial *schemas.Trial, timedOut bool) schemas.Ending {

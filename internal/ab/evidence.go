@@ -119,8 +119,9 @@ func agentOutput(stored *store.Run, trial *schemas.Trial) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return saidAndChanged(evidence.Transcript, input.Before, evidence.After, apart)
+	parts, err := saidAndChanged(evidence.Transcript, input.Before, evidence.After, textdiff.Plain)
+	for i, part := range parts {
+		parts[i] = strings.TrimRight(part, "\n")
+	}
+	return strings.Join(parts, "\n\n"), err
 }
-
-// apart sets a change off from what stands before it.
-func apart(change tree.Change) string { return "\n" + textdiff.Plain(change) }
