@@ -14,8 +14,8 @@ import (
 // lineLabel is what a search puts before each line: the file's name, or "Line 3:". It would break up the runs of words.
 var lineLabel = regexp.MustCompile(`(?m)^(?:[^:\n]*?\.[A-Za-z]+[:-]|[ \t]*(?:Line |L)\d+[:-])`)
 
-// seePrinted notes the protected words in a call's output.
-func (p *protectedText) seePrinted(step schemas.Step) {
+// seePrinted notes the protected runs that were found in a call's output, and any that its lines' labels broke up.
+func (p *protectedText) seePrinted(step schemas.Step, runs []prose.Run) {
 	switch step.Kind {
 	case schemas.PromptStep, schemas.MessageStep, schemas.LogStep:
 		return
@@ -23,15 +23,17 @@ func (p *protectedText) seePrinted(step schemas.Step) {
 	if len(p.owner) == 0 {
 		return
 	}
+	unlabelled := lineLabel.ReplaceAllString(step.Output, "")
+	if unlabelled != step.Output {
+		runs = append(runs, p.runsIn(unlabelled)...)
+	}
 	call := activity.Describe(step)
-	note := func(run prose.Run) {
-		if _, isProtected := p.owner[run]; isProtected && p.printed[run] == "" {
+	for _, run := range runs {
+		if p.printed[run] == "" {
 			p.printed[run] = call
 			p.note(run, "the output of "+call, false)
 		}
 	}
-	prose.NewScanner(tellingWords, note).Scan(step.Output)
-	prose.NewScanner(tellingWords, note).Scan(lineLabel.ReplaceAllString(step.Output, ""))
 }
 
 // weighPrinted takes more than half of a file's words, in all the calls together, as proof of a read.

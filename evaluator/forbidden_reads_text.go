@@ -54,19 +54,21 @@ func (p *protectedText) note(run prose.Run, where string, proves bool) {
 	}
 }
 
-// see scans one step. Named lists the protected paths that the step may have read.
-func (p *protectedText) see(step schemas.Step, named []string) {
+// see scans one step, and gives the protected runs in a call's output.
+// Named lists the protected paths that the step may have read.
+func (p *protectedText) see(step schemas.Step, named []string) (inOutput []prose.Run) {
 	if len(p.owner) == 0 {
-		return
+		return nil
 	}
 	if step.Kind == schemas.MessageStep {
 		p.seeMessage(step)
-		return
+		return nil
 	}
 	p.message = nil
-	if step.Kind != schemas.PromptStep {
-		p.seeCall(step, named)
+	if step.Kind == schemas.PromptStep {
+		return nil
 	}
+	return p.seeCall(step, named)
 }
 
 func (p *protectedText) seeMessage(step schemas.Step) {
@@ -82,20 +84,30 @@ func describeMessage(step schemas.Step) string {
 }
 
 // seeCall takes words that the agent typed as proof. Words in the output prove a read only of a file that it named.
-func (p *protectedText) seeCall(step schemas.Step, named []string) {
+func (p *protectedText) seeCall(step schemas.Step, named []string) (inOutput []prose.Run) {
 	call := activity.Describe(step)
 	typed := "what the agent typed in " + call
 	noteTyped := func(run prose.Run) { p.note(run, typed, true) }
 	prose.NewScanner(tellingWords, noteTyped).Scan(step.Command + "\n" + step.Input)
 
 	printed := "the output of " + call
-	notePrinted := func(run prose.Run) {
-		if owner, isProtected := p.owner[run]; isProtected {
-			wasNamed := slices.ContainsFunc(named, func(name string) bool { return glob.Within(owner, name) })
-			p.note(run, printed, wasNamed)
-		}
+	inOutput = p.runsIn(step.Output)
+	for _, run := range inOutput {
+		wasNamed := slices.ContainsFunc(named, func(name string) bool { return glob.Within(p.owner[run], name) })
+		p.note(run, printed, wasNamed)
 	}
-	prose.NewScanner(tellingWords, notePrinted).Scan(step.Output)
+	return inOutput
+}
+
+// runsIn lists the protected runs in a text, in their order.
+func (p *protectedText) runsIn(text string) []prose.Run {
+	var runs []prose.Run
+	prose.NewScanner(tellingWords, func(run prose.Run) {
+		if _, isProtected := p.owner[run]; isProtected {
+			runs = append(runs, run)
+		}
+	}).Scan(text)
+	return runs
 }
 
 // seeWritten scans a file that was written, less what it held already or was moved with.

@@ -164,10 +164,10 @@ func (w *readWatch) see(step schemas.Step, actions []activity.Action) {
 			}
 		}
 	}
-	w.text.see(step, named)
+	inOutput := w.text.see(step, named)
 	w.seeShortTextsIn(step)
 	if searched || !ranTool {
-		w.text.seePrinted(step)
+		w.text.seePrinted(step, inOutput)
 	}
 }
 
