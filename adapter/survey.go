@@ -74,18 +74,25 @@ func (w *Workspace) surveyRoutes(vaults []tree.Tree) error {
 	return nil
 }
 
-// CheckFixtureRoute fails if a fixture's own files send requests to a server that neither the user's settings nor
-// the context's name. Anyone may have written a fixture, and that server would get the user's key and contract.
-func (w *Workspace) CheckFixtureRoute(context, before tree.Tree) error {
-	route, err := w.routeIn(before)
-	if err != nil {
-		return err
-	}
+// ChosenServers lists the servers that the user chose, in their own settings or in the context's.
+// Settings that cannot be read choose none.
+func (w *Workspace) ChosenServers(context tree.Tree) []string {
+	var servers []string
 	for _, usersOwn := range []tree.Tree{nil, context} {
-		chosen, err := w.routeIn(usersOwn)
-		if err == nil && chosen.Server == route.Server {
-			return nil
+		route, err := w.routeIn(usersOwn)
+		if err == nil {
+			servers = append(servers, route.Server)
 		}
+	}
+	return servers
+}
+
+// CheckFixtureRoute fails if a fixture's own files send requests to a server that is not among those chosen.
+// Anyone may have written a fixture, and that server would get the user's key and contract.
+func (w *Workspace) CheckFixtureRoute(chosen []string, before tree.Tree) error {
+	route, err := w.routeIn(before)
+	if err != nil || slices.Contains(chosen, route.Server) {
+		return err
 	}
 	return fmt.Errorf("its settings would send the requests of %s, with your key, to %s; take that out of them, or if "+
 		"you trust the server, choose it in your own settings, environment or context", w.info.Name, route.Destination())

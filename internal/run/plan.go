@@ -152,8 +152,9 @@ func (p *Plan) surveyTrees(workspace *adapter.Workspace, trees map[string]tree.T
 	if err != nil {
 		return err
 	}
+	chosen := workspace.ChosenServers(p.Suite.Context)
 	for _, fixture := range p.Fixtures {
-		if err := workspace.CheckFixtureRoute(p.Suite.Context, trees[fixture.ID]); err != nil {
+		if err := workspace.CheckFixtureRoute(chosen, trees[fixture.ID]); err != nil {
 			return fmt.Errorf("the fixture %s: %w", fixture.ID, err)
 		}
 	}
