@@ -43,13 +43,16 @@ func (c *Canary) formerFiles() ([]formerFile, error) {
 
 // keepFormerFiles adds each file that has gone since the previous snapshot, and each note that has lost text.
 func (c *Canary) keepFormerFiles(previous, present *snapshot.Snapshot) error {
+	if len(c.tasks) == 0 {
+		return nil
+	}
 	var added []formerFile
 	for _, was := range previous.Files {
 		if c.hasLostContent(was, present.Find(was.Path)) {
 			added = append(added, formerFile{Path: asInLedger(was.Path), Digest: was.Digest.String(), LastTask: len(c.tasks)})
 		}
 	}
-	if len(added) == 0 || len(c.tasks) == 0 {
+	if len(added) == 0 {
 		return nil
 	}
 	earlier, err := c.formerFiles()
