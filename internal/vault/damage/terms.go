@@ -89,7 +89,7 @@ func wordTerm(token, previous string) term {
 		return term{text: token, weight: ideographWeight}
 	case prose.IsUnspaced(token):
 		return term{text: previous + token, weight: pairWeight}
-	case slices.Contains([]string{"no", "not", "never", "cannot", "without", "unless", "except"}, token):
+	case slices.Contains(denialWords, token), token == "unless", token == "except":
 		return term{text: "not", weight: negationWeight}
 	case len(token) <= 2 || fillers()[token]:
 		return term{text: token, weight: fillerWeight}
