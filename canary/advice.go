@@ -43,9 +43,7 @@ func (c *Canary) whyNotYet(s *schemas.CanaryStatus) string {
 	case len(waiting) > 0:
 		return "Something may have gone wrong in task " + firstFew(waiting) + "."
 	case s.Counted < s.Thresholds.Tasks || s.WorkingDays < s.Thresholds.Days:
-		return fmt.Sprintf("%s has done %s, on %s.", s.Candidate,
-			phrase.Towards(s.Counted, s.Thresholds.Tasks, "task"),
-			phrase.Towards(s.WorkingDays, s.Thresholds.Days, "working day"))
+		return s.Candidate + " has done " + s.Progress() + "."
 	case len(unanswered) > 0:
 		return "You have not said how " + phrase.Count(len(unanswered), "task") + " went."
 	}

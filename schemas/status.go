@@ -1,6 +1,10 @@
 package schemas
 
-import "time"
+import (
+	"time"
+
+	"github.com/vaultgate/migrate/internal/text/phrase"
+)
 
 // CanaryState is where a canary stands.
 type CanaryState string
@@ -74,6 +78,13 @@ const (
 	Voided     Standing = "void"
 	Unfinished Standing = "open"
 )
+
+// Progress words the tasks and the days that are done, beside those that are needed.
+func (s *CanaryStatus) Progress() string {
+	tasks := phrase.Towards(s.Counted, s.Thresholds.Tasks, "task")
+	days := phrase.Towards(s.WorkingDays, s.Thresholds.Days, "working day")
+	return tasks + ", on " + days
+}
 
 // CanaryTask is a task as it stands after every amendment and ruling.
 type CanaryTask struct {

@@ -8,14 +8,11 @@ import (
 	"time"
 
 	"github.com/vaultgate/migrate/internal/doc"
-	"github.com/vaultgate/migrate/internal/text/phrase"
 	"github.com/vaultgate/migrate/schemas"
 )
 
 // Canary lays out a canary's status. It hides nothing: see [doc.Document.Scrubbed].
 func Canary(s *schemas.CanaryStatus) doc.Document {
-	tasks := phrase.Towards(s.Counted, s.Thresholds.Tasks, "task")
-	days := phrase.Towards(s.WorkingDays, s.Thresholds.Days, "working day")
 	aboutCalendar := "Each day's date and [tasks], in " + s.Zone + ". A day in parentheses is no working day."
 	const aboutStanding = "A task's standing says whether a log shows that the new model did it, and not how well."
 	return doc.Document{
@@ -27,7 +24,7 @@ func Canary(s *schemas.CanaryStatus) doc.Document {
 		Reasons: doc.ReasonsOf(furtherReasons(s)),
 		Title:   fmt.Sprintf("Live canary of %s, with %s as the fallback", s.Candidate, s.Incumbent),
 		Verdict: strings.ToUpper(strings.ReplaceAll(string(s.State), "-", " ")),
-		Summary: tasks + ", on " + days + "; use " + s.Model,
+		Summary: s.Progress() + "; use " + s.Model,
 		Sections: doc.Filled([]doc.Section{
 			{Heading: "Calendar", Table: calendar(s.Days), Caption: aboutCalendar},
 			{Heading: "Tasks", Table: taskTable(s.Tasks), Caption: aboutStanding},
